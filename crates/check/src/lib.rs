@@ -1,0 +1,1 @@
+//! Puts a payment client through every failure and reports on it.

@@ -1,0 +1,1 @@
+//! Payments as values and state machines, with no I/O and no clock.

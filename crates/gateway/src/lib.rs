@@ -1,0 +1,1 @@
+//! The use cases of Umavez: the idempotent runner, jobs, webhooks and faults.

@@ -1,0 +1,1 @@
+//! The HTTP faces of Umavez: three profiles, the control API and the console.

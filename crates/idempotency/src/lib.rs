@@ -1,0 +1,1 @@
+//! Idempotency keys, payload fingerprints and the decision to run, replay or refuse.

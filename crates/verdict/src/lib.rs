@@ -1,0 +1,1 @@
+//! Rules that judge whether a client can pay twice.
