@@ -1,1 +1,3 @@
 //! Payments as values and state machines, with no I/O and no clock.
+
+pub mod brazil;

@@ -1,0 +1,30 @@
+//! Brazilian payment formats: tax documents, Pix, boleto and cards.
+//!
+//! `parse` takes what a person typed or pasted and gives one canonical value. Its error completes
+//! a sentence that starts with the field's name, and never holds the value. Deserializing does not
+//! validate again: it is for values that were stored after parsing.
+
+mod boleto;
+mod br_code;
+mod card;
+mod decline;
+mod document;
+mod masking;
+mod pix_key;
+mod settlement;
+mod typed;
+
+pub use boleto::{Boleto, InvalidBoleto, sao_paulo_date};
+pub use br_code::{BrCode, InvalidBrCode};
+pub use card::{Brand, CardNumber, InvalidCardNumber};
+pub use decline::{Decline, DeclineReason};
+pub use document::{Document, InvalidDocument};
+pub use masking::mask_card_numbers;
+pub use pix_key::{InvalidPixKey, PixKey, PixKeyType};
+pub use settlement::{end_to_end_id, refund_window_open};
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
