@@ -1,1 +1,3 @@
 //! Every SQL statement of Umavez, and its private PostgreSQL server.
+
+pub mod private;
