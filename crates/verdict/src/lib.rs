@@ -1,1 +1,68 @@
-//! Rules that judge whether a client can pay twice.
+//! Judges whether a client can pay twice, from what one account's gateway saw.
+//!
+//! The work goes in four steps, each near linear in the journal:
+//!
+//! 1. `attempt` gathers the requests that the gateway treats as one: those that share a key.
+//! 2. `knowledge` works out what the client knew of each attempt, and when.
+//! 3. `purchase` joins the attempts that were meant to pay for the same thing.
+//! 4. `rules` reads the three and writes findings.
+//!
+//! Nothing here does I/O or reads a clock.
+
+mod attempt;
+mod case;
+mod evidence;
+mod finding;
+mod knowledge;
+mod purchase;
+mod rules;
+mod sightings;
+#[cfg(test)]
+mod tests;
+pub mod wording;
+
+pub use evidence::{
+    Decision, Delivery, Evidence, Fault, Key, Kind, Operation, Purchase, Request, Shown, Standing,
+    Time,
+};
+pub use finding::{Finding, Outcome, Rule, Severity, Verdict};
+pub use purchase::Orders;
+
+use case::Case;
+
+/// The verdict on an account that may hold any number of orders.
+pub fn judge(evidence: &Evidence) -> Verdict {
+    let findings = findings(evidence, Orders::Unknown);
+    let mut gaps = Vec::new();
+    if evidence.operations.is_empty()
+        && !evidence.requests.iter().any(|request| request.purchase.is_some())
+    {
+        gaps.push(
+            "No payment was attempted: this account has had no valid request that moves money."
+                .to_owned(),
+        );
+    }
+    for fault in evidence.faults.iter().filter(|fault| fault.fired == 0) {
+        gaps.push(format!(
+            "The fault {} was armed and never fired, so the client did not meet it.",
+            fault.kind
+        ));
+    }
+    let result = match () {
+        () if findings.iter().any(Finding::is_error) => Outcome::Fail,
+        () if gaps.is_empty() => Outcome::Pass,
+        () => Outcome::Inconclusive,
+    };
+    let mut notes = gaps;
+    if evidence.trimmed {
+        notes.push(
+            "The journal was trimmed: the oldest requests are gone and were not judged.".to_owned(),
+        );
+    }
+    Verdict { result, findings, notes, trimmed: evidence.trimmed }
+}
+
+/// Every rule that the client broke, the gravest first.
+pub fn findings(evidence: &Evidence, orders: Orders) -> Vec<Finding> {
+    rules::apply(&Case::new(evidence, orders))
+}

@@ -1,0 +1,250 @@
+//! What the gateway saw of one account. It is the verdict's only input.
+
+use std::collections::HashMap;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+pub type Time = DateTime<Utc>;
+
+/// The facts that a verdict is drawn from.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Evidence {
+    /// In order of arrival.
+    pub requests: Vec<Request>,
+    pub operations: Vec<Operation>,
+    pub deliveries: Vec<Delivery>,
+    pub faults: Vec<Fault>,
+    /// How long a key stays in flight after its holder dies.
+    pub lease_seconds: u32,
+    /// The journal has dropped its oldest requests.
+    pub trimmed: bool,
+}
+
+/// One request to a profile, and what became of it.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = EvidenceRequest)]
+pub struct Request {
+    pub id: Uuid,
+    /// Its arrival on the account's clock.
+    pub at: DateTime<Utc>,
+    /// Its arrival in real time.
+    pub arrived_at: DateTime<Utc>,
+    /// When the gateway was done with it, in real time. Null while it is held.
+    pub answered_at: Option<DateTime<Utc>>,
+    pub profile: String,
+    pub method: String,
+    /// With its query string.
+    pub path: String,
+    /// The route's template, such as `/v1/charges/{uuid}/pay`.
+    pub route: String,
+    /// The id, key or reference that a lookup asked for.
+    pub asked_for: Option<String>,
+    /// The key that protects it. One that the route ignores is not here.
+    pub key: Option<Key>,
+    /// The route would have honoured a key.
+    pub takes_key: bool,
+    /// Equal for payloads that the route takes to be the same.
+    pub fingerprint: Option<String>,
+    pub decision: Decision,
+    /// On a mismatch, the paths that changed.
+    pub differences: Vec<String>,
+    pub status: Option<u16>,
+    /// The error's code.
+    pub error: Option<String>,
+    /// The error's message.
+    pub message: Option<String>,
+    pub retry_after_seconds: Option<u32>,
+    /// The gateway's answer reached the client whole.
+    pub delivered: bool,
+    /// The kinds of the faults that hit it.
+    pub faults: Vec<String>,
+    /// Present on every valid request to a route that moves money.
+    pub purchase: Option<Purchase>,
+    /// The operations in the answer.
+    pub shown: Vec<Shown>,
+}
+
+impl Request {
+    pub fn was_hit_by(&self, fault: &str) -> bool {
+        self.faults.iter().any(|kind| kind == fault)
+    }
+
+    /// The status and time of the gateway's own answer, if the client got it.
+    pub fn answer(&self) -> Option<(u16, Time)> {
+        let replaced_by_a_proxy = self.was_hit_by("error_after_commit");
+        self.status.zip(self.answered_at).filter(|_| self.delivered && !replaced_by_a_proxy)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[schema(as = EvidenceKey)]
+pub struct Key {
+    /// Equal keys in different spaces have nothing to do with each other.
+    pub space: String,
+    pub value: String,
+}
+
+/// What the gateway did about the request's key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = EvidenceDecision)]
+pub enum Decision {
+    Executed,
+    ExecutedWithoutKey,
+    KeyIgnored,
+    Replayed,
+    InFlight,
+    Mismatch,
+    Spent,
+    TakenOver,
+    Refused,
+    Read,
+}
+
+impl Decision {
+    /// The operation was started for this request.
+    pub fn ran(self) -> bool {
+        matches!(
+            self,
+            Self::Executed | Self::ExecutedWithoutKey | Self::KeyIgnored | Self::TakenOver
+        )
+    }
+}
+
+/// What a request set out to pay.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = EvidencePurchase)]
+pub struct Purchase {
+    pub kind: Kind,
+    /// Null when the request leaves it to the gateway, as in a full refund.
+    pub amount_cents: Option<i64>,
+    /// The merchant's name for the order, where the profile has one apart from the key.
+    pub reference: Option<String>,
+    /// Who pays, or who is paid.
+    pub party: Option<String>,
+    pub description: Option<String>,
+    /// The operation that it pays or refunds.
+    pub target: Option<Uuid>,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = EvidenceKind)]
+pub enum Kind {
+    Charge,
+    Transaction,
+    PaymentIntent,
+    Refund,
+    Withdrawal,
+    PixCharge,
+    PixTransfer,
+}
+
+impl Kind {
+    /// The key is saved as the operation's name, so there is no reference beside it.
+    pub fn is_named_by_key(self) -> bool {
+        matches!(self, Self::PixCharge | Self::PixTransfer)
+    }
+}
+
+/// A status, reduced to what decides whether trying again is safe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = EvidenceStanding)]
+pub enum Standing {
+    Payable,
+    Undecided,
+    Paid,
+    Failed,
+    Expired,
+    Canceled,
+    Refunded,
+}
+
+impl Standing {
+    /// Money has moved and stayed, or may still move.
+    pub fn is_live(self) -> bool {
+        matches!(self, Self::Payable | Self::Undecided | Self::Paid)
+    }
+}
+
+/// An operation as an answer or a webhook showed it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = EvidenceShown)]
+pub struct Shown {
+    pub operation_id: Uuid,
+    pub standing: Standing,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = EvidenceOperation)]
+pub struct Operation {
+    pub id: Uuid,
+    pub kind: Kind,
+    /// A transaction's charge, or a refund's payment.
+    pub parent_id: Option<Uuid>,
+    /// The request that made it.
+    pub request_id: Uuid,
+    pub amount_cents: i64,
+    /// In `pix`, its key.
+    pub reference: Option<String>,
+    pub standing: Standing,
+    /// It starts undecided only as every payout and refund does, for the moment that it takes to send.
+    pub routine: bool,
+    /// When a payout or refund ended, on the account's clock.
+    pub ended_at: Option<DateTime<Utc>>,
+}
+
+/// A webhook that the client acknowledged.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = EvidenceDelivery)]
+pub struct Delivery {
+    pub shown: Shown,
+    /// The event's time on the account's clock.
+    pub at: DateTime<Utc>,
+    /// When the acknowledged attempt began, in real time: a handler may act before it answers.
+    pub sent_at: DateTime<Utc>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = EvidenceFault)]
+pub struct Fault {
+    pub kind: String,
+    pub fired: u32,
+}
+
+impl Evidence {
+    /// Each operation's standing, as it bears on paying again. A charge stays open after its
+    /// payments are declined, but nobody can pay it until the client asks again, so it counts as
+    /// its transactions do.
+    pub fn standings(&self) -> HashMap<Uuid, Standing> {
+        let mut by_charge: HashMap<Uuid, Standing> = HashMap::new();
+        let weight = |standing: Standing| {
+            (standing == Standing::Paid, standing.is_live(), standing == Standing::Refunded)
+        };
+        for transaction in
+            self.operations.iter().filter(|operation| operation.kind == Kind::Transaction)
+        {
+            let Some(charge) = transaction.parent_id else { continue };
+            let standing = by_charge.entry(charge).or_insert(transaction.standing);
+            if weight(transaction.standing) > weight(*standing) {
+                *standing = transaction.standing;
+            }
+        }
+        let standing = |operation: &Operation| {
+            by_charge.get(&operation.id).copied().unwrap_or(operation.standing)
+        };
+        self.operations.iter().map(|operation| (operation.id, standing(operation))).collect()
+    }
+}

@@ -1,0 +1,119 @@
+//! What a verdict says.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+/// Whether this account's client can pay twice.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Verdict {
+    pub result: Outcome,
+    /// The gravest first.
+    pub findings: Vec<Finding>,
+    /// What could not be judged, and why.
+    pub notes: Vec<String>,
+    /// The journal has dropped its oldest requests.
+    pub trimmed: bool,
+}
+
+/// `fail` with any error; else `inconclusive` when no payment was attempted or an armed fault never fired.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = VerdictResult)]
+pub enum Outcome {
+    Pass,
+    Fail,
+    Inconclusive,
+}
+
+impl Outcome {
+    pub fn exit_code(self) -> u8 {
+        match self {
+            Self::Pass => 0,
+            Self::Fail => 1,
+            Self::Inconclusive => 2,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Finding {
+    pub rule: Rule,
+    pub severity: Severity,
+    /// What the client did.
+    pub explanation: String,
+    /// What it should do instead.
+    pub advice: String,
+    /// The journal entries that show it, in order of arrival.
+    pub request_ids: Vec<Uuid>,
+}
+
+impl Finding {
+    pub fn new(rule: Rule, explanation: String, advice: String, request_ids: Vec<Uuid>) -> Self {
+        Self { rule, severity: rule.severity(), explanation, advice, request_ids }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// The rules, the gravest first. Only `umavez check` reports `payment_missing`, since only it knows
+/// what the client believes.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = VerdictRule)]
+pub enum Rule {
+    DuplicatePayment,
+    NewKeyAfterUnknownOutcome,
+    BodyChangedOnRetry,
+    KeyReused,
+    ExpiredKeyReused,
+    PaymentMissing,
+    MissingKey,
+    RetryAfterIgnored,
+    SpentKeyRetried,
+    OutcomeNeverLearnt,
+}
+
+impl Rule {
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::DuplicatePayment
+            | Self::NewKeyAfterUnknownOutcome
+            | Self::BodyChangedOnRetry
+            | Self::KeyReused
+            | Self::ExpiredKeyReused
+            | Self::PaymentMissing => Severity::Error,
+            Self::MissingKey
+            | Self::RetryAfterIgnored
+            | Self::SpentKeyRetried
+            | Self::OutcomeNeverLearnt => Severity::Warning,
+        }
+    }
+}
+
+/// These print as they are spelled in JSON.
+macro_rules! display_as_serialized {
+    ($($name:ty),*) => {$(
+        impl fmt::Display for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.serialize(formatter)
+            }
+        }
+    )*};
+}
+
+display_as_serialized!(Outcome, Severity, Rule, crate::Standing);

@@ -1,0 +1,49 @@
+//! One function for each rule.
+
+mod keys;
+mod payments;
+mod retries;
+
+use uuid::Uuid;
+
+use crate::case::Case;
+use crate::knowledge::{Cause, Doubt};
+use crate::{Finding, Request};
+
+pub fn apply(case: &Case) -> Vec<Finding> {
+    let rules = [
+        payments::duplicate_payment,
+        payments::new_key_after_unknown_outcome,
+        payments::outcome_never_learnt,
+        keys::payload_changed,
+        keys::reused_after_retention,
+        keys::missing_key,
+        retries::retry_after_ignored,
+        retries::spent_key_retried,
+    ];
+    let mut findings: Vec<Finding> = rules.iter().flat_map(|rule| rule(case)).collect();
+    findings.sort_by_key(|finding| (finding.rule, finding.request_ids.first().copied()));
+    findings
+}
+
+fn ids<'e>(requests: impl IntoIterator<Item = &'e Request>) -> Vec<Uuid> {
+    let mut arrivals: Vec<_> =
+        requests.into_iter().map(|request| (request.arrived_at, request.id)).collect();
+    arrivals.sort_unstable();
+    arrivals.dedup();
+    arrivals.into_iter().map(|(_, id)| id).collect()
+}
+
+/// Completes "The request ...".
+fn left_in_doubt(doubt: &Doubt) -> String {
+    let status = doubt.request.status.unwrap_or_default();
+    match doubt.cause {
+        Cause::NoAnswer if doubt.request.was_hit_by("truncate_response") => {
+            "got only half an answer".to_owned()
+        }
+        Cause::NoAnswer => "got no answer".to_owned(),
+        Cause::ServerError => format!("got a {status}"),
+        Cause::InFlight => format!("was still in flight ({status})"),
+        Cause::Undecided | Cause::Sending => "was still being decided".to_owned(),
+    }
+}

@@ -1,0 +1,219 @@
+//! Writes evidence as the gateway would, one request at a time.
+
+use chrono::TimeDelta;
+use uuid::Uuid;
+
+use crate::*;
+
+pub struct Story {
+    pub evidence: Evidence,
+    kind: Kind,
+    now: Time,
+    clock_ahead: TimeDelta,
+}
+
+impl Story {
+    pub fn new(kind: Kind) -> Self {
+        let evidence = Evidence { lease_seconds: 30, ..Evidence::default() };
+        Self { evidence, kind, now: Time::UNIX_EPOCH, clock_ahead: TimeDelta::zero() }
+    }
+
+    pub fn rules(&self) -> Vec<Rule> {
+        judge(&self.evidence).findings.iter().map(|finding| finding.rule).collect()
+    }
+
+    pub fn wait_ms(&mut self, ms: i64) {
+        self.now += TimeDelta::milliseconds(ms);
+    }
+
+    pub fn advance_clock(&mut self, seconds: i64) {
+        self.clock_ahead += TimeDelta::seconds(seconds);
+    }
+
+    /// An empty key stands for none.
+    pub fn send(&mut self, key: &str) -> Call<'_> {
+        let purchase = Purchase {
+            kind: self.kind,
+            amount_cents: Some(1000),
+            reference: None,
+            party: Some("52998224725".into()),
+            description: None,
+            target: matches!(self.kind, Kind::Transaction | Kind::Refund).then_some(PARENT),
+        };
+        let request = self.arrive("POST");
+        request.key = (!key.is_empty()).then(|| Key { space: "space".into(), value: key.into() });
+        request.decision =
+            if key.is_empty() { Decision::ExecutedWithoutKey } else { Decision::Executed };
+        (request.status, request.purchase, request.fingerprint) =
+            (Some(201), Some(purchase), Some(String::new()));
+        Call(self)
+    }
+
+    pub fn search(&mut self, name: Option<&str>, found: &[(Uuid, Standing)]) -> &mut Request {
+        let request = self.arrive("GET");
+        request.asked_for = name.map(Into::into);
+        request.shown = found
+            .iter()
+            .map(|&(operation_id, standing)| Shown { operation_id, standing })
+            .collect();
+        request
+    }
+
+    pub fn settle(&mut self, id: Uuid, standing: Standing) {
+        self.wait_ms(10);
+        let operation =
+            self.evidence.operations.iter_mut().find(|operation| operation.id == id).unwrap();
+        (operation.standing, operation.ended_at) = (standing, Some(self.now + self.clock_ahead));
+    }
+
+    pub fn webhook(&mut self, operation_id: Uuid, standing: Standing) {
+        self.wait_ms(10);
+        let (at, sent_at) = (self.now + self.clock_ahead, self.now);
+        self.evidence.deliveries.push(Delivery {
+            shown: Shown { operation_id, standing },
+            at,
+            sent_at,
+        });
+    }
+
+    /// Adds a transaction to the charge that the last request made.
+    pub fn with_transaction(&mut self, charge: Uuid, standing: Standing) {
+        let mut transaction = self.evidence.operations.last().unwrap().clone();
+        transaction.id = Uuid::new_v4();
+        (transaction.kind, transaction.parent_id, transaction.standing) =
+            (Kind::Transaction, Some(charge), standing);
+        self.last().shown.push(Shown { operation_id: transaction.id, standing });
+        self.evidence.operations.push(transaction);
+    }
+
+    /// The request at this position had been open until now.
+    pub fn answer_late(&mut self, position: usize) {
+        self.wait_ms(10);
+        self.evidence.requests[position].answered_at = Some(self.now);
+    }
+
+    fn last(&mut self) -> &mut Request {
+        self.evidence.requests.last_mut().unwrap()
+    }
+
+    fn arrive(&mut self, method: &str) -> &mut Request {
+        self.wait_ms(10);
+        let route = match self.kind {
+            Kind::Charge | Kind::Transaction | Kind::Refund => "/v1/charges",
+            Kind::PaymentIntent => "/api/v1/paymentintents",
+            Kind::Withdrawal => "/api/v1/withdrawals",
+            Kind::PixCharge | Kind::PixTransfer => "/pix/v1/transactions",
+        };
+        self.evidence.requests.push(Request {
+            id: Uuid::from_u128(self.now.timestamp_millis() as u128),
+            at: self.now + self.clock_ahead,
+            arrived_at: self.now,
+            answered_at: Some(self.now + TimeDelta::milliseconds(5)),
+            profile: "profile".into(),
+            method: method.into(),
+            path: route.into(),
+            route: route.into(),
+            asked_for: None,
+            key: None,
+            takes_key: true,
+            fingerprint: None,
+            decision: Decision::Read,
+            differences: Vec::new(),
+            status: Some(200),
+            error: None,
+            message: None,
+            retry_after_seconds: None,
+            delivered: true,
+            faults: Vec::new(),
+            purchase: None,
+            shown: Vec::new(),
+        });
+        self.last()
+    }
+}
+
+/// The charge or payment that a story's transactions and refunds belong to.
+pub const PARENT: Uuid = Uuid::max();
+
+pub struct Call<'s>(&'s mut Story);
+
+impl Call<'_> {
+    pub fn with(self, change: impl FnOnce(&mut Request)) -> Self {
+        change(self.0.last());
+        self
+    }
+
+    pub fn buying(self, change: impl FnOnce(&mut Purchase)) -> Self {
+        self.with(|request| {
+            change(request.purchase.as_mut().unwrap());
+            request.fingerprint = Some(format!("{:?}", request.purchase));
+        })
+    }
+
+    pub fn of(self, reference: &str) -> Self {
+        self.buying(|purchase| purchase.reference = Some(reference.into()))
+    }
+
+    pub fn amount(self, cents: i64) -> Self {
+        self.buying(|purchase| purchase.amount_cents = Some(cents))
+    }
+
+    /// Changes a field that says nothing of the purchase, such as the card.
+    pub fn edited(self) -> Self {
+        self.with(|request| request.fingerprint.as_mut().unwrap().push('*'))
+    }
+
+    pub fn cut_by(self, fault: &str) -> Self {
+        self.with(|request| {
+            (request.status, request.delivered, request.faults) = (None, false, vec![fault.into()])
+        })
+    }
+
+    pub fn lost(self) -> Self {
+        self.cut_by("drop_response")
+    }
+
+    pub fn dropped(self) {
+        self.answered(Decision::Refused, 0).cut_by("drop_request");
+    }
+
+    pub fn answered(self, decision: Decision, status: u16) -> Self {
+        self.with(|request| (request.decision, request.status) = (decision, Some(status)))
+    }
+
+    pub fn rejected(self, status: u16) {
+        self.answered(Decision::Refused, status).with(|request| {
+            (request.retry_after_seconds, request.faults) = (Some(1), vec!["reject".into()])
+        });
+    }
+
+    pub fn mismatch(self) {
+        self.answered(Decision::Mismatch, 409)
+            .with(|request| request.differences = vec!["amount".into()]);
+    }
+
+    pub fn replays(self, operation_id: Uuid, standing: Standing) {
+        self.answered(Decision::Replayed, 201)
+            .with(|request| request.shown = vec![Shown { operation_id, standing }]);
+    }
+
+    pub fn makes(self, standing: Standing) -> Uuid {
+        let (id, request) = (Uuid::new_v4(), self.0.last());
+        request.shown.push(Shown { operation_id: id, standing });
+        let purchase = request.purchase.clone().unwrap();
+        let sent_out = matches!(purchase.kind, Kind::Refund | Kind::Withdrawal | Kind::PixTransfer);
+        let operation = Operation {
+            id,
+            kind: purchase.kind,
+            parent_id: purchase.target,
+            request_id: request.id,
+            amount_cents: purchase.amount_cents.unwrap(),
+            reference: purchase.reference,
+            standing,
+            routine: sent_out && request.status != Some(202),
+            ended_at: None,
+        };
+        self.0.evidence.operations.push(operation);
+        id
+    }
+}

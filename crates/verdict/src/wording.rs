@@ -1,0 +1,77 @@
+//! The words that findings and reports share.
+
+use crate::{Key, Kind, Purchase};
+
+/// How many things a sentence names before it counts the rest.
+const NAMED_AT_MOST: usize = 4;
+
+/// Centavos as Brazilians write them: `R$ 1.234,56`.
+pub fn reais(cents: i64) -> String {
+    let mut whole = (cents / 100).to_string();
+    for position in (1..whole.len()).rev().skip(2).step_by(3) {
+        whole.insert(position, '.');
+    }
+    format!("R$ {whole},{:02}", cents % 100)
+}
+
+pub fn noun(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Charge => "charge",
+        Kind::Transaction => "transaction",
+        Kind::PaymentIntent => "payment intent",
+        Kind::Refund => "refund",
+        Kind::Withdrawal => "withdrawal",
+        Kind::PixCharge => "Pix charge",
+        Kind::PixTransfer => "Pix transfer",
+    }
+}
+
+/// `1 charge`, `2 charges`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `a, b and c`, cut short when it is long.
+pub fn list(items: impl IntoIterator<Item = String>) -> String {
+    let mut items = items.into_iter();
+    let mut named: Vec<String> = items.by_ref().take(NAMED_AT_MOST).collect();
+    match items.count() {
+        0 => {}
+        rest => named.push(format!("{rest} more")),
+    }
+    match named.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => named.concat(),
+    }
+}
+
+/// The client's own text is quoted and escaped, so that it cannot pass for ours or steer a terminal.
+pub fn key(key: Option<&Key>) -> String {
+    key.map_or_else(|| "no key".to_owned(), |key| format!("key {:?}", key.value))
+}
+
+/// `a charge of R$ 10,00 for "order-7"`.
+pub(crate) fn purchase(purchase: &Purchase) -> String {
+    let amount =
+        purchase.amount_cents.map(|cents| format!(" of {}", reais(cents))).unwrap_or_default();
+    let reference = purchase
+        .reference
+        .as_ref()
+        .map(|reference| format!(" for {reference:?}"))
+        .unwrap_or_default();
+    format!("a {}{amount}{reference}", noun(purchase.kind))
+}
+
+/// How to make a key that is the same on every retry and every run, in the form that the route takes.
+pub fn key_recipe(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Charge | Kind::Transaction => {
+            "Make the key once per attempt, outside the retry loop: a UUID derived from the order's id and the \
+             attempt's number, or a random one saved with the order before the first call."
+        }
+        _ => {
+            "Make the key once per attempt, outside the retry loop: derive it from the order's id, as in \
+             ORDER-t1, or save a random one with the order before the first call."
+        }
+    }
+}
