@@ -1,0 +1,90 @@
+//! A client of the gateway's control API.
+
+use std::error::Error as _;
+use std::time::Duration;
+
+use reqwest::{Method, StatusCode};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use umavez_verdict::Verdict;
+
+/// Moving the clock waits for webhooks, and a receiver may take ten seconds over each.
+const CALL_TIMEOUT: Duration = Duration::from_secs(120);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+
+#[derive(Debug, thiserror::Error)]
+pub enum ControlError {
+    #[error(
+        "no gateway answers at {url}: {cause}. Start one with `umavez serve`, or correct --url"
+    )]
+    Unreachable { url: String, cause: String },
+    #[error("the gateway at {url} refused the credential. Give its own with {option}")]
+    Unauthorized { url: String, option: &'static str },
+    #[error("the gateway answered {status} to {call}: {detail}")]
+    Refused { call: String, status: StatusCode, detail: String },
+    #[error("{url} does not answer as Umavez does. Give --url the gateway's address, with no path")]
+    NotUmavez { url: String },
+}
+
+#[derive(Clone)]
+pub struct Control {
+    http: reqwest::Client,
+    url: String,
+}
+
+impl Control {
+    /// `url` has no final slash.
+    pub fn new(url: &str) -> Result<Self, ControlError> {
+        // A sandbox sits beside its user, and a proxy named in the environment would not find it.
+        let http = reqwest::Client::builder()
+            .no_proxy()
+            .timeout(CALL_TIMEOUT)
+            .connect_timeout(CONNECT_TIMEOUT)
+            .build();
+        Ok(Self { http: http.map_err(|error| unreachable(url, &error))?, url: url.to_owned() })
+    }
+
+    pub async fn verdict(&self, api_key: &str) -> Result<Verdict, ControlError> {
+        self.call(api_key, Method::GET, "/verdict", None).await
+    }
+
+    pub(crate) async fn call<T: DeserializeOwned>(
+        &self,
+        credential: &str,
+        method: Method,
+        path: &str,
+        body: Option<Value>,
+    ) -> Result<T, ControlError> {
+        let call = format!("{method} /sandbox/v1{path}");
+        let mut request = self
+            .http
+            .request(method, format!("{}/sandbox/v1{path}", self.url))
+            .bearer_auth(credential);
+        if let Some(body) = body {
+            request = request.json(&body);
+        }
+        let response = request.send().await.map_err(|error| unreachable(&self.url, &error))?;
+        let status = response.status();
+        let body = response.bytes().await.map_err(|error| unreachable(&self.url, &error))?;
+        let not_umavez = || ControlError::NotUmavez { url: self.url.clone() };
+        if status.is_success() {
+            return serde_json::from_slice(if body.is_empty() { b"null" } else { &body })
+                .map_err(|_| not_umavez());
+        }
+        if status == StatusCode::UNAUTHORIZED {
+            let option = if path.starts_with("/accounts") { "--admin-token" } else { "--api-key" };
+            return Err(ControlError::Unauthorized { url: self.url.clone(), option });
+        }
+        let problem: Value = serde_json::from_slice(&body).map_err(|_| not_umavez())?;
+        let detail = problem["detail"].as_str().ok_or_else(not_umavez)?.to_owned();
+        Err(ControlError::Refused { call, status, detail })
+    }
+}
+
+fn unreachable(url: &str, error: &reqwest::Error) -> ControlError {
+    let root = std::iter::successors(error.source(), |cause| (*cause).source()).last();
+    ControlError::Unreachable {
+        url: url.to_owned(),
+        cause: root.map_or_else(|| error.to_string(), ToString::to_string),
+    }
+}

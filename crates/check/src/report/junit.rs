@@ -1,0 +1,90 @@
+//! JUnit XML. A failure is a failure, what is inconclusive is an error, and a warning is output.
+
+use quick_junit::{NonSuccessKind, SerializeError, TestCase, TestCaseStatus, TestSuite};
+use umavez_verdict::{Finding, Outcome, Verdict};
+
+use super::{Report, text};
+use crate::{Trial, TrialResult};
+
+pub fn check(report: &Report) -> Result<String, SerializeError> {
+    let mut cases: Vec<TestCase> = report.trials.iter().map(trial_case).collect();
+    if report.result == Outcome::Inconclusive
+        && report.trials.iter().all(|each| each.result != TrialResult::Inconclusive)
+    {
+        cases.push(inconclusive(
+            "check",
+            "This flow cannot meet any of the scenarios that were asked for.",
+        ));
+    }
+    document("umavez check", cases)
+}
+
+pub fn verdict(verdict: &Verdict) -> Result<String, SerializeError> {
+    let finding_case = |finding: &Finding| {
+        let details = plain(&text::finding(finding));
+        let status =
+            if finding.is_error() { failure(finding, &details) } else { TestCaseStatus::success() };
+        let mut case = TestCase::new(format!("{}: {}", finding.rule, finding.explanation), status);
+        case.set_system_out(details);
+        case
+    };
+    let mut cases: Vec<TestCase> = verdict.findings.iter().map(finding_case).collect();
+    match verdict.result {
+        Outcome::Pass => cases.push(TestCase::new("verdict", TestCaseStatus::success())),
+        Outcome::Inconclusive => cases.push(inconclusive("verdict", &verdict.notes.join(" "))),
+        Outcome::Fail => {}
+    }
+    document("umavez verdict", cases)
+}
+
+fn trial_case(trial: &Trial) -> TestCase {
+    let details = plain(&text::details(trial));
+    let mut status = match (trial.result, trial.findings.first()) {
+        (TrialResult::Fail, Some(gravest)) => failure(gravest, &details),
+        (TrialResult::Pass, _) => TestCaseStatus::success(),
+        (TrialResult::Skipped, _) => TestCaseStatus::skipped(),
+        _ => TestCaseStatus::non_success(NonSuccessKind::Error),
+    };
+    if let Some(note) = trial.note.as_ref().filter(|_| trial.result != TrialResult::Fail) {
+        status.set_message(note);
+    }
+    let route = trial.route.as_ref().map(|route| format!(" {route}")).unwrap_or_default();
+    let mut case = TestCase::new(format!("{}{route}", trial.scenario), status);
+    case.set_time(trial.took);
+    if trial.result == TrialResult::Inconclusive
+        || trial.result == TrialResult::Pass && !trial.findings.is_empty()
+    {
+        case.set_system_out(details);
+    }
+    case
+}
+
+fn failure(finding: &Finding, details: &str) -> TestCaseStatus {
+    let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+    status
+        .set_type(finding.rule.to_string())
+        .set_message(&finding.explanation)
+        .set_description(details);
+    status
+}
+
+fn inconclusive(name: &str, why: &str) -> TestCase {
+    let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+    status.set_message(why);
+    TestCase::new(name, status)
+}
+
+fn document(name: &str, cases: Vec<TestCase>) -> Result<String, SerializeError> {
+    let mut suite = TestSuite::new(name);
+    for mut case in cases {
+        case.set_classname(name);
+        suite.add_test_case(case);
+    }
+    let mut report = quick_junit::Report::new(name);
+    report.add_test_suite(suite);
+    report.to_string()
+}
+
+fn plain(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}

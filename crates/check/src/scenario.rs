@@ -1,0 +1,112 @@
+//! The ways in which a payment can go wrong.
+
+use std::fmt;
+
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scenario {
+    Clean,
+    RequestLost,
+    ResponseLost,
+    ResponseTruncated,
+    ErrorBefore,
+    ErrorAfterCommit,
+    RateLimited,
+    StoreUnavailable,
+    InFlight,
+    GatewayCrash,
+    Declined,
+    Undecided,
+    ClientKilled,
+    DoubleClick,
+    TwoOrders,
+}
+
+/// A fault's kind, with its status where the default will not do.
+pub(crate) type FaultChoice = (&'static str, Option<u16>);
+
+impl Scenario {
+    pub const ALL: [Self; 15] = [
+        Self::Clean,
+        Self::RequestLost,
+        Self::ResponseLost,
+        Self::ResponseTruncated,
+        Self::ErrorBefore,
+        Self::ErrorAfterCommit,
+        Self::RateLimited,
+        Self::StoreUnavailable,
+        Self::InFlight,
+        Self::GatewayCrash,
+        Self::Declined,
+        Self::Undecided,
+        Self::ClientKilled,
+        Self::DoubleClick,
+        Self::TwoOrders,
+    ];
+
+    /// What happens to the client.
+    pub fn story(self) -> &'static str {
+        match self {
+            Self::Clean => "Nothing goes wrong.",
+            Self::RequestLost => "The connection breaks before the gateway acts on the request.",
+            Self::ResponseLost => "The payment goes through, but its response is lost.",
+            Self::ResponseTruncated => {
+                "The payment goes through, but only half of its response arrives."
+            }
+            Self::ErrorBefore => "The gateway answers 503 and does nothing.",
+            Self::ErrorAfterCommit => "The payment goes through, but a proxy answers 504.",
+            Self::RateLimited => "The gateway answers 429, with Retry-After.",
+            Self::StoreUnavailable => "The gateway cannot record the key, and says so.",
+            Self::InFlight => {
+                "The connection breaks, and the payment is still in flight when the client comes back."
+            }
+            Self::GatewayCrash => {
+                "The gateway dies mid-payment, and the key stays in flight until its lease ends."
+            }
+            Self::Declined => "The payment is declined, or the payout fails.",
+            Self::Undecided => "The network takes a while to decide, and then approves.",
+            Self::ClientKilled => {
+                "The client is killed once it has paid, and run again with the same UMAVEZ_ORDER_ID."
+            }
+            Self::DoubleClick => "The client runs twice at once, with the same UMAVEZ_ORDER_ID.",
+            Self::TwoOrders => "Two orders differ only in UMAVEZ_ORDER_ID, and both must be paid.",
+        }
+    }
+
+    pub(crate) fn fault(self) -> Option<FaultChoice> {
+        let kind = match self {
+            Self::Clean | Self::TwoOrders => return None,
+            Self::RateLimited => return Some(("reject", Some(429))),
+            Self::RequestLost => "drop_request",
+            Self::ResponseLost => "drop_response",
+            Self::ResponseTruncated => "truncate_response",
+            Self::ErrorBefore => "reject",
+            Self::ErrorAfterCommit => "error_after_commit",
+            Self::StoreUnavailable => "store_unavailable",
+            Self::InFlight => "drop_in_flight",
+            Self::GatewayCrash => "crash",
+            Self::Declined => "decline",
+            Self::Undecided => "undecided",
+            Self::ClientKilled => "delay_response",
+            Self::DoubleClick => "hold",
+        };
+        Some((kind, None))
+    }
+
+    /// Why a flow may never meet this scenario's fault.
+    pub(crate) fn unreached(self) -> &'static str {
+        match self {
+            Self::StoreUnavailable => "the request has no key to record",
+            Self::Declined | Self::Undecided => "the request asks nothing of the processor",
+            _ => "the command did not reach this route",
+        }
+    }
+}
+
+impl fmt::Display for Scenario {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
