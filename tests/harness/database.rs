@@ -1,0 +1,61 @@
+//! A PostgreSQL server of the test's own. It cleans up after itself, however the run ends.
+
+use std::process::Command;
+
+use umavez_postgres::private::{PrivateServer, binaries};
+
+use super::{RUNTIME, Serve};
+
+pub struct Database(PrivateServer);
+
+impl Database {
+    pub fn start() -> Self {
+        Self(RUNTIME.block_on(PrivateServer::ephemeral()).expect("PostgreSQL starts"))
+    }
+
+    pub fn url(&self) -> String {
+        self.0.url()
+    }
+
+    /// The options of a gateway on this database.
+    pub fn serve(&self) -> Serve {
+        Serve::with(&["--database-url", &self.url()])
+    }
+
+    /// Stops it in immediate mode.
+    pub fn crash(&mut self) {
+        RUNTIME.block_on(self.0.crash());
+    }
+
+    pub fn restart(&mut self) {
+        RUNTIME.block_on(self.0.restart());
+    }
+
+    /// What `psql` printed, or its error.
+    pub fn try_query(&self, sql: &str) -> Result<String, String> {
+        self.run("psql", &["--no-psqlrc", "--no-align", "--tuples-only", "--command", sql])
+    }
+
+    #[track_caller]
+    pub fn query(&self, sql: &str) -> String {
+        self.try_query(sql).unwrap()
+    }
+
+    pub fn dump(&self) -> String {
+        self.run("pg_dump", &[]).unwrap()
+    }
+
+    /// How many other sessions are inside a transaction at this moment.
+    pub fn open_transactions(&self) -> u32 {
+        let sql = "SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend' \
+                   AND xact_start IS NOT NULL AND pid <> pg_backend_pid()";
+        self.query(sql).parse().unwrap()
+    }
+
+    fn run(&self, program: &str, args: &[&str]) -> Result<String, String> {
+        let mut command = Command::new(binaries().unwrap().join(program));
+        let output = command.args(["--dbname", &self.url()]).args(args).output().unwrap();
+        let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
+        if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+    }
+}
