@@ -36,12 +36,18 @@ impl Control {
     /// `url` has no final slash.
     pub fn new(url: &str) -> Result<Self, ControlError> {
         // A sandbox sits beside its user, and a proxy named in the environment would not find it.
-        let http = reqwest::Client::builder()
+        let mut http = reqwest::Client::builder()
             .no_proxy()
             .timeout(CALL_TIMEOUT)
-            .connect_timeout(CONNECT_TIMEOUT)
-            .build();
-        Ok(Self { http: http.map_err(|error| unreachable(url, &error))?, url: url.to_owned() })
+            .connect_timeout(CONNECT_TIMEOUT);
+        if url.starts_with("http:") {
+            // A slim image has no certificates to load.
+            http = http.tls_certs_only([]);
+        }
+        Ok(Self {
+            http: http.build().map_err(|error| unreachable(url, &error))?,
+            url: url.to_owned(),
+        })
     }
 
     pub async fn verdict(&self, api_key: &str) -> Result<Verdict, ControlError> {

@@ -36,7 +36,7 @@ impl<'e> Attempt<'e> {
     pub fn name(&self) -> Option<&str> {
         match self.key() {
             Some(key) if self.purchase.kind.is_named_by_key() => Some(&key.value),
-            _ => self.purchase.reference.as_deref(),
+            _ => self.purchase.reference(),
         }
     }
 
@@ -46,7 +46,7 @@ impl<'e> Attempt<'e> {
         let purchase = Purchase {
             kind: first.kind,
             amount_cents: Some(first.amount_cents),
-            reference: first.reference.clone(),
+            identity: first.identity.clone(),
             party: None,
             description: None,
             target: first.parent_id,

@@ -38,7 +38,7 @@ impl<'e> Case<'e> {
 
     /// Whether two payloads under one key are known to be for the same purchase.
     pub fn is_same_order(&self, one: &Purchase, other: &Purchase) -> bool {
-        let named_alike = one.reference.is_some() && one.reference == other.reference;
+        let named_alike = one.reference().is_some() && one.reference() == other.reference();
         (named_alike || self.orders == Orders::One)
             && (one.kind, one.amount_cents, &one.party)
                 == (other.kind, other.amount_cents, &other.party)

@@ -53,11 +53,12 @@ pub struct Request {
     pub decision: Decision,
     /// On a mismatch, the paths that changed.
     pub differences: Vec<String>,
+    /// What the gateway answered, whether or not that reached the client.
     pub status: Option<u16>,
     /// The error's code.
     pub error: Option<String>,
-    /// The error's message.
-    pub message: Option<String>,
+    /// Why it was refused, if it was.
+    pub refusal: Option<String>,
     pub retry_after_seconds: Option<u32>,
     /// The gateway's answer reached the client whole.
     pub delivered: bool,
@@ -76,8 +77,7 @@ impl Request {
 
     /// The status and time of the gateway's own answer, if the client got it.
     pub fn answer(&self) -> Option<(u16, Time)> {
-        let replaced_by_a_proxy = self.was_hit_by("error_after_commit");
-        self.status.zip(self.answered_at).filter(|_| self.delivered && !replaced_by_a_proxy)
+        self.status.zip(self.answered_at).filter(|_| self.delivered)
     }
 }
 
@@ -124,13 +124,22 @@ pub struct Purchase {
     pub kind: Kind,
     /// Null when the request leaves it to the gateway, as in a full refund.
     pub amount_cents: Option<i64>,
-    /// The merchant's name for the order, where the profile has one apart from the key.
-    pub reference: Option<String>,
+    /// The merchant's name for it: the reference, or in `pix` the key less its attempt number.
+    pub identity: Option<String>,
     /// Who pays, or who is paid.
     pub party: Option<String>,
     pub description: Option<String>,
     /// The operation that it pays or refunds.
     pub target: Option<Uuid>,
+}
+
+impl Purchase {
+    /// The identity, where it says something that the key does not.
+    pub fn reference(&self) -> Option<&str> {
+        self.identity
+            .as_deref()
+            .filter(|identity| !self.kind.is_named_by_key() && !identity.trim().is_empty())
+    }
 }
 
 #[derive(
@@ -196,8 +205,8 @@ pub struct Operation {
     /// The request that made it.
     pub request_id: Uuid,
     pub amount_cents: i64,
-    /// In `pix`, its key.
-    pub reference: Option<String>,
+    /// As in a purchase.
+    pub identity: Option<String>,
     pub standing: Standing,
     /// It starts undecided only as every payout and refund does, for the moment that it takes to send.
     pub routine: bool,
@@ -210,7 +219,7 @@ pub struct Operation {
 #[serde(rename_all = "camelCase")]
 #[schema(as = EvidenceDelivery)]
 pub struct Delivery {
-    pub shown: Shown,
+    pub shown: Vec<Shown>,
     /// The event's time on the account's clock.
     pub at: DateTime<Utc>,
     /// When the acknowledged attempt began, in real time: a handler may act before it answers.

@@ -89,12 +89,7 @@ impl<'e> Knowledge<'e> {
 /// What one of the attempt's own requests told the client.
 fn answer<'e>(attempt: &Attempt<'e>, request: &'e Request) -> Option<(Time, Signal<'e>)> {
     let Some((status, time)) = request.answer() else {
-        let cause = if request.was_hit_by("error_after_commit") {
-            Cause::ServerError
-        } else {
-            Cause::NoAnswer
-        };
-        return Some((gave_up_at(request), Signal::Doubt(cause, request)));
+        return Some((gave_up_at(request), Signal::Doubt(Cause::NoAnswer, request)));
     };
     let signal = match (status, request.decision) {
         (500.., _) => Signal::Doubt(Cause::ServerError, request),

@@ -63,22 +63,26 @@ impl<'e> Purchases<'e> {
 
 /// The attempts that may be one purchase, each group with whether a name makes that certain.
 fn groups(attempts: &[Attempt], orders: Orders) -> Vec<(bool, Vec<usize>)> {
-    let keys = attempts
+    // A key with no attempt number may be a random one, so it is a name only if another key builds on it.
+    let is_bare_key = |attempt: &Attempt| {
+        attempt.purchase.kind.is_named_by_key()
+            && attempt.name() == attempt.purchase.identity.as_deref()
+    };
+    let built_on: HashSet<&str> = attempts
         .iter()
-        .filter(|attempt| attempt.purchase.kind.is_named_by_key())
-        .filter_map(Attempt::name);
-    let stems: HashSet<&str> = keys.filter_map(stem).collect();
+        .filter(|each| !is_bare_key(each))
+        .filter_map(|each| each.purchase.identity.as_deref())
+        .collect();
     let mut groups: HashMap<(Kind, Option<i64>, Likeness), Vec<usize>> = HashMap::new();
     for (index, attempt) in attempts.iter().enumerate() {
         let purchase = &attempt.purchase;
         let name = match purchase.kind {
             // Several of these may rightly share their parent's reference and amount.
             Kind::Transaction | Kind::Refund => None,
-            // A key with no attempt number may be a random one, which names nothing.
             kind if kind.is_named_by_key() => {
-                attempt.name().and_then(|key| stem(key).or(stems.get(key).copied()))
+                purchase.identity.as_deref().filter(|name| built_on.contains(name))
             }
-            _ => attempt.name().filter(|reference| !reference.trim().is_empty()),
+            _ => purchase.reference(),
         };
         let looks = (name.is_none() || orders == Orders::One).then(|| Likeness::Looks {
             party: purchase.party.as_deref(),
@@ -95,12 +99,6 @@ fn groups(attempts: &[Attempt], orders: Orders) -> Vec<(bool, Vec<usize>)> {
         .collect();
     groups.sort_by_key(|(named, group)| (!named, group[0]));
     groups
-}
-
-/// A key less its attempt number: `ORDER-7` of `ORDER-7-t2`.
-fn stem(key: &str) -> Option<&str> {
-    let (stem, number) = key.rsplit_once("-t")?;
-    (!number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit())).then_some(stem)
 }
 
 /// Pairs each attempt with the newest doubt that was open when it began. Every doubt enters and

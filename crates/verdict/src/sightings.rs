@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use uuid::Uuid;
 
 use crate::attempt::Attempt;
-use crate::{Decision, Evidence, Kind, Request, Standing, Time};
+use crate::{Decision, Evidence, Kind, Request, Shown, Standing, Time};
 
 /// A delivered answer or an acknowledged webhook.
 #[derive(Clone, Copy)]
@@ -40,10 +40,7 @@ impl<'e> Sightings<'e> {
         for request in &evidence.requests {
             let Some((status, got_at)) = request.answer() else { continue };
             let look = Look { at: request.at, asked_at: request.arrived_at, got_at };
-            for shown in &request.shown {
-                let sighting = Sighting { look, standing: shown.standing };
-                index.of_operation.entry(shown.operation_id).or_default().push(sighting);
-            }
+            index.add(look, &request.shown);
             if request.method == "GET"
                 && request.decision == Decision::Read
                 && matches!(status, 200 | 404)
@@ -59,8 +56,7 @@ impl<'e> Sightings<'e> {
         for delivery in &evidence.deliveries {
             let look =
                 Look { at: delivery.at, asked_at: delivery.sent_at, got_at: delivery.sent_at };
-            let sighting = Sighting { look, standing: delivery.shown.standing };
-            index.of_operation.entry(delivery.shown.operation_id).or_default().push(sighting);
+            index.add(look, &delivery.shown);
         }
         index
             .of_operation
@@ -68,6 +64,12 @@ impl<'e> Sightings<'e> {
             .for_each(|sightings| sightings.sort_by_key(|each| each.look.asked_at));
         index.searches.values_mut().for_each(|looks| looks.sort_by_key(|look| look.asked_at));
         index
+    }
+
+    fn add(&mut self, look: Look, shown: &[Shown]) {
+        for &Shown { operation_id, standing } in shown {
+            self.of_operation.entry(operation_id).or_default().push(Sighting { look, standing });
+        }
     }
 
     pub fn of(&self, operation: Uuid) -> &[Sighting] {

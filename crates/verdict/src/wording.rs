@@ -54,11 +54,8 @@ pub fn key(key: Option<&Key>) -> String {
 pub(crate) fn purchase(purchase: &Purchase) -> String {
     let amount =
         purchase.amount_cents.map(|cents| format!(" of {}", reais(cents))).unwrap_or_default();
-    let reference = purchase
-        .reference
-        .as_ref()
-        .map(|reference| format!(" for {reference:?}"))
-        .unwrap_or_default();
+    let reference =
+        purchase.reference().map(|reference| format!(" for {reference:?}")).unwrap_or_default();
     format!("a {}{amount}{reference}", noun(purchase.kind))
 }
 

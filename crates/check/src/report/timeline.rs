@@ -81,7 +81,9 @@ fn did(request: &Request, evidence: &Evidence) -> Vec<String> {
             let paths = wording::list(request.differences.iter().map(|path| printable(path)));
             format!("knew the key with another body (changed: {paths})")
         }
-        Decision::Refused if request.purchase.is_some() => "did nothing".to_owned(),
+        Decision::Refused if !request.faults.is_empty() => "did nothing".to_owned(),
+        // The gateway's own words are what mends a request that it would not take.
+        Decision::Refused => printable(request.refusal.as_deref().unwrap_or_default()),
         _ => return Vec::new(),
     };
     vec![deed]
@@ -90,10 +92,10 @@ fn did(request: &Request, evidence: &Evidence) -> Vec<String> {
 fn got(request: &Request) -> String {
     let Some((status, _)) = request.answer() else {
         return match request.status {
-            Some(status) if request.was_hit_by("error_after_commit") => {
-                format!("got {status}, a proxy's HTML page")
+            _ if request.was_hit_by("error_after_commit") => {
+                "got 504, a proxy's HTML page".to_owned()
             }
-            Some(status) if request.was_hit_by("truncate_response") => {
+            Some(status @ ..204) if request.was_hit_by("truncate_response") => {
                 format!("got {status} and half of the body")
             }
             _ => "got no answer".to_owned(),
@@ -107,14 +109,6 @@ fn got(request: &Request) -> String {
         None if request.method == "GET" && status == 200 => line += ", with no operation in it",
         None => {}
     }
-    // The gateway's own words are what mends a request that it would not read.
-    line.extend(
-        request
-            .message
-            .as_ref()
-            .filter(|_| request.purchase.is_none())
-            .map(|why| format!(": {}", printable(why))),
-    );
     line
 }
 

@@ -25,9 +25,7 @@ impl<'e> Change<'e> {
 
     fn changes_the_reference(self) -> bool {
         self.purchases().is_some_and(|(before, after)| {
-            before.reference.is_some()
-                && after.reference.is_some()
-                && before.reference != after.reference
+            before.reference().zip(after.reference()).is_some_and(|(before, after)| before != after)
         })
     }
 

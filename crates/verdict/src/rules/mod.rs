@@ -41,6 +41,9 @@ fn left_in_doubt(doubt: &Doubt) -> String {
         Cause::NoAnswer if doubt.request.was_hit_by("truncate_response") => {
             "got only half an answer".to_owned()
         }
+        Cause::NoAnswer if doubt.request.was_hit_by("error_after_commit") => {
+            "got a proxy's error page".to_owned()
+        }
         Cause::NoAnswer => "got no answer".to_owned(),
         Cause::ServerError => format!("got a {status}"),
         Cause::InFlight => format!("was still in flight ({status})"),

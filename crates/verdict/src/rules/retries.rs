@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 use super::ids;
 use crate::attempt::Attempt;
 use crate::case::Case;
-use crate::{Decision, Finding, Key, Kind, Request, Rule, Time, wording};
+use crate::{Decision, Finding, Key, Kind, Purchase, Request, Rule, Time, wording};
 
 /// Timers may fire a little early, and a client that set one has obeyed.
 const TIMER_SLACK: TimeDelta = TimeDelta::milliseconds(50);
@@ -62,8 +62,8 @@ pub fn retry_after_ignored(case: &Case) -> Vec<Finding> {
     by_route.into_iter().map(finding).collect()
 }
 
-fn payload(request: &Request) -> (&str, &str, Option<&str>) {
-    (&request.method, &request.path, request.fingerprint.as_deref())
+fn payload(request: &Request) -> (&str, &str, Option<&str>, Option<&Purchase>) {
+    (&request.method, &request.path, request.fingerprint.as_deref(), request.purchase.as_ref())
 }
 
 fn first_after<'e>(requests: &[&'e Request], time: Time) -> Option<&'e Request> {

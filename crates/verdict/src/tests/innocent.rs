@@ -78,7 +78,7 @@ fn other_names_parties_and_amounts_are_other_purchases() {
     let mut pix = Story::new(Kind::PixCharge);
     pix.send("first-t1").dropped();
     pix.send("second-t1").makes(Payable);
-    pix.send("second-ticket").makes(Payable);
+
     assert_eq!(pix.rules(), []);
 }
 

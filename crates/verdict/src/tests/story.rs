@@ -35,7 +35,10 @@ impl Story {
         let purchase = Purchase {
             kind: self.kind,
             amount_cents: Some(1000),
-            reference: None,
+            identity: self
+                .kind
+                .is_named_by_key()
+                .then(|| key.trim_end_matches(['1', '2']).trim_end_matches("-t").into()),
             party: Some("52998224725".into()),
             description: None,
             target: matches!(self.kind, Kind::Transaction | Kind::Refund).then_some(PARENT),
@@ -70,7 +73,7 @@ impl Story {
         self.wait_ms(10);
         let (at, sent_at) = (self.now + self.clock_ahead, self.now);
         self.evidence.deliveries.push(Delivery {
-            shown: Shown { operation_id, standing },
+            shown: vec![Shown { operation_id, standing }],
             at,
             sent_at,
         });
@@ -121,7 +124,7 @@ impl Story {
             differences: Vec::new(),
             status: Some(200),
             error: None,
-            message: None,
+            refusal: None,
             retry_after_seconds: None,
             delivered: true,
             faults: Vec::new(),
@@ -151,7 +154,7 @@ impl Call<'_> {
     }
 
     pub fn of(self, reference: &str) -> Self {
-        self.buying(|purchase| purchase.reference = Some(reference.into()))
+        self.buying(|purchase| purchase.identity = Some(reference.into()))
     }
 
     pub fn amount(self, cents: i64) -> Self {
@@ -208,7 +211,7 @@ impl Call<'_> {
             parent_id: purchase.target,
             request_id: request.id,
             amount_cents: purchase.amount_cents.unwrap(),
-            reference: purchase.reference,
+            identity: purchase.identity,
             standing,
             routine: sent_out && request.status != Some(202),
             ended_at: None,
