@@ -1,0 +1,85 @@
+//! Cards: the secret that passes through, and what is kept of it.
+
+use chrono::{DateTime, Datelike, Utc};
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use crate::brazil::{Brand, CardNumber, sao_paulo_date};
+use crate::{Amount, Head, Refusal};
+
+/// A card on its way to the processor. It can be neither serialized nor printed, so it cannot
+/// reach the database or a log.
+#[derive(Clone)]
+pub struct Card {
+    pub number: CardNumber,
+    pub security_code: String,
+    pub expiry: Expiry,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Expiry {
+    pub year: i32,
+    pub month: u32,
+}
+
+impl Expiry {
+    /// Takes the year as cards print it, with two digits, or in full.
+    pub fn new(month: u32, year: i32) -> Self {
+        Self { year: if year < 100 { 2000 + year } else { year }, month }
+    }
+
+    /// A card is good through the last day of its month.
+    pub fn has_passed(self, now: DateTime<Utc>) -> bool {
+        let today = sao_paulo_date(now);
+        self < Self { year: today.year(), month: today.month() }
+    }
+}
+
+/// A card that the processor keeps for us.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct VaultedCard {
+    pub processor_reference: String,
+    pub brand: Brand,
+    pub last4: String,
+    pub expiry: Expiry,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CardToken {
+    pub head: Head,
+    pub card: VaultedCard,
+}
+
+/// Authentication for one attempt with one card and amount.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ThreeDsSession {
+    pub head: Head,
+    pub card_token_id: Uuid,
+    pub amount: Amount,
+    pub used: bool,
+}
+
+impl ThreeDsSession {
+    pub fn spend(&mut self, card_token_id: Uuid, amount: Amount) -> Result<(), Refusal> {
+        if self.used {
+            return Err(Refusal::ThreeDsSessionUsed);
+        }
+        if (self.card_token_id, self.amount) != (card_token_id, amount) {
+            return Err(Refusal::ThreeDsSessionMismatch);
+        }
+        self.used = true;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_card_is_good_until_its_month_ends_in_sao_paulo() {
+        let expiry = Expiry::new(12, 30);
+        assert!(!expiry.has_passed("2031-01-01T02:59:59Z".parse().unwrap()));
+        assert!(expiry.has_passed("2031-01-01T03:00:00Z".parse().unwrap()));
+    }
+}

@@ -1,0 +1,34 @@
+//! The business rules that can turn down a well-formed request.
+
+/// Each profile maps these to its own codes. The message is for the integrator.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("the balance has {available_cents} centavos available, and this needs {needed_cents}")]
+    InsufficientBalance { available_cents: i64, needed_cents: i64 },
+    #[error(
+        "the payments exceed the {open_cents} centavos of this charge that are neither paid nor awaited"
+    )]
+    ExceedsCharge { open_cents: i64 },
+    #[error("the charge is canceled")]
+    ChargeCanceled,
+    #[error("a charge holds at most {} transactions", crate::Charge::MAX_TRANSACTIONS)]
+    TooManyTransactions,
+    #[error("a charge cannot be canceled while it holds paid money or an undecided card")]
+    ChargeHoldsMoney,
+    #[error("only an authorized card, or a pending Pix or boleto, can be paid")]
+    NotPayable,
+    #[error("the operation has ended")]
+    Ended,
+    #[error("only a paid payment can be refunded")]
+    NotRefundable,
+    #[error("the refund exceeds the payment: {refundable_cents} centavos are left to refund")]
+    RefundExceedsPayment { refundable_cents: i64 },
+    #[error("a Pix can be refunded for 90 days after it was paid")]
+    RefundWindowClosed,
+    #[error("split gives away more than the net amount of {net_cents} centavos")]
+    SplitExceedsNet { net_cents: i64 },
+    #[error("this 3DS session was used; open a new one for each attempt")]
+    ThreeDsSessionUsed,
+    #[error("this 3DS session was opened for another card token or amount")]
+    ThreeDsSessionMismatch,
+}
