@@ -1,3 +1,36 @@
 //! Every SQL statement of Umavez, and its private PostgreSQL server.
+//!
+//! [`Store`] reads, claims keys and takes jobs. Whatever must commit together goes through a
+//! [`Unit`]. Nothing here asks for a second connection while it holds one.
 
+mod accounts;
+mod clock;
+mod events;
+mod faults;
+mod jobs;
+mod journal;
+mod keys;
+mod ledger;
+mod page;
 pub mod private;
+mod resources;
+mod signals;
+mod store;
+mod sweep;
+mod unit;
+
+pub use accounts::{Account, Settings, SettingsChange};
+pub use clock::Agenda;
+pub use events::{Attempt, DeliveryState, Event, NewEvent};
+pub use faults::{ArmedFault, Fault, FaultKind, FaultPlan, Hit};
+pub use jobs::{Capacity, Job, NewJob, Task};
+pub use journal::{
+    Bodies, Decision, JournalEntry, JournalFilter, JournalRow, Journalled, Purchase,
+};
+pub use keys::{Claim, Claimant, StoredKey};
+pub use ledger::{Audit, EntryRow};
+pub use page::{Page, Paging};
+pub use resources::Filter;
+pub use signals::{Signals, Subscription};
+pub use store::{OpenError, PoolUse, Result, Store, StoreError};
+pub use unit::{Ending, Unit};

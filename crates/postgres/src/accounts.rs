@@ -1,0 +1,222 @@
+//! Accounts: opening, settings, reset and deletion.
+//!
+//! Whatever changes the clock or erases data first calls `stop_account`, which waits for the
+//! account's writes in progress and keeps new ones out until the transaction ends.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use sqlx::types::Json;
+use sqlx::{PgConnection, PgTransaction};
+use umavez_domain::{Posting, Rate};
+use uuid::Uuid;
+
+use crate::store::timely;
+use crate::{ArmedFault, Page, Paging, Result, Store, StoreError, Unit, clock};
+
+/// An account as it was at `now`.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Account {
+    pub id: Uuid,
+    pub epoch: i32,
+    pub name: String,
+    pub webhook_secret: String,
+    pub webhook_url: Option<String>,
+    pub fee: Rate,
+    /// On the account's own clock.
+    pub now: DateTime<Utc>,
+    pub clock_frozen: bool,
+    pub journal_trimmed: bool,
+    pub created_at: DateTime<Utc>,
+    pub armed: Vec<ArmedFault>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Settings {
+    pub name: String,
+    pub webhook_url: Option<String>,
+    pub fee: Rate,
+    pub balance_cents: i64,
+    pub clock_frozen: bool,
+}
+
+/// `None` leaves a setting as it is.
+#[derive(Clone, Debug, Default)]
+pub struct SettingsChange {
+    pub name: Option<String>,
+    pub webhook_secret: Option<String>,
+    pub webhook_url: Option<Option<String>>,
+    pub fee: Option<Rate>,
+    pub balance_cents: Option<i64>,
+    pub clock_frozen: Option<bool>,
+}
+
+impl From<Settings> for SettingsChange {
+    fn from(settings: Settings) -> Self {
+        Self {
+            name: Some(settings.name),
+            webhook_secret: None,
+            webhook_url: Some(settings.webhook_url),
+            fee: Some(settings.fee),
+            balance_cents: Some(settings.balance_cents),
+            clock_frozen: Some(settings.clock_frozen),
+        }
+    }
+}
+
+impl Store {
+    pub async fn account_with_key(&self, api_key_hash: &[u8]) -> Result<Option<Account>> {
+        let query = sqlx::query_scalar!(
+            r#"SELECT state AS "state!: Json<Account>" FROM account_states WHERE api_key_hash = $1"#,
+            api_key_hash
+        );
+        Ok(timely(query.fetch_optional(&self.pool)).await?.map(|state| state.0))
+    }
+
+    pub async fn account(&self, id: Uuid) -> Result<Account> {
+        read(&mut *timely(self.pool.acquire()).await?, id).await
+    }
+
+    pub async fn accounts(&self, paging: Paging) -> Result<Page<Account>> {
+        let query = sqlx::query_scalar!(
+            r#"SELECT state AS "state!: Json<Account>" FROM account_states WHERE id < $1 ORDER BY id DESC LIMIT $2"#,
+            paging.before(),
+            paging.rows()
+        );
+        let states = timely(query.fetch_all(&self.pool)).await?;
+        Ok(paging.cut(states.into_iter().map(|state| state.0), |account| account.id))
+    }
+
+    /// `None` when another account has this key.
+    pub async fn open_account(
+        &self,
+        api_key_hash: &[u8],
+        webhook_secret: &str,
+        settings: Settings,
+    ) -> Result<Option<Account>> {
+        let mut transaction = timely(self.pool.begin()).await?;
+        let query = sqlx::query_scalar!(
+            "WITH opened AS (
+                 INSERT INTO accounts (id, api_key_hash, webhook_secret, name, fee_bps, opening)
+                 VALUES ($1, $2, $3, '', 0, $4) ON CONFLICT (api_key_hash) DO NOTHING RETURNING id
+             )
+             INSERT INTO balances SELECT id, 0 FROM opened RETURNING account_id",
+            Uuid::now_v7(),
+            api_key_hash,
+            webhook_secret,
+            Json(&settings) as _
+        );
+        match timely(query.fetch_optional(&mut *transaction)).await? {
+            Some(id) => self.configure(transaction, id, settings.into()).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    pub async fn change_account(&self, id: Uuid, change: SettingsChange) -> Result<Account> {
+        self.configure(self.stop_account(id).await?, id, change).await
+    }
+
+    /// Changes the webhook settings that a reset brings back.
+    pub async fn change_opening_webhook_url(&self, id: Uuid, url: &str) -> Result<()> {
+        let query = sqlx::query!(
+            "UPDATE accounts SET opening = jsonb_set(opening::jsonb, '{webhook_url}', to_jsonb($2::text))::json
+             WHERE id = $1",
+            id,
+            url
+        );
+        timely(query.execute(&self.pool)).await.map(drop)
+    }
+
+    pub async fn reset_account(&self, id: Uuid) -> Result<Account> {
+        let mut transaction = self.stop_account(id).await?;
+        erase(&mut transaction, id).await?;
+        let query = sqlx::query_scalar!(
+            r#"WITH emptied AS (UPDATE balances SET folded_cents = 0 WHERE account_id = $1)
+               UPDATE accounts SET epoch = epoch + 1, frozen_at = NULL, clock_offset = '0', journal_trimmed = false
+               WHERE id = $1 RETURNING opening AS "opening: Json<Settings>""#,
+            id
+        );
+        let Json(opening) = timely(query.fetch_one(&mut *transaction)).await?;
+        self.configure(transaction, id, opening.into()).await
+    }
+
+    pub async fn delete_account(&self, id: Uuid) -> Result<()> {
+        let mut transaction = self.stop_account(id).await?;
+        erase(&mut transaction, id).await?;
+        let query = sqlx::query!(
+            "WITH closed AS (DELETE FROM balances WHERE account_id = $1) DELETE FROM accounts WHERE id = $1",
+            id
+        );
+        timely(query.execute(&mut *transaction)).await?;
+        timely(transaction.commit()).await
+    }
+
+    pub(crate) async fn stop_account(&self, id: Uuid) -> Result<PgTransaction<'static>> {
+        let mut transaction = timely(self.pool.begin()).await?;
+        let query = sqlx::query_scalar!(r#"SELECT stop_account($1) AS "exists!""#, id);
+        let exists = timely(query.fetch_one(&mut *transaction)).await?;
+        exists.then_some(transaction).ok_or(StoreError::AccountGone)
+    }
+
+    async fn configure(
+        &self,
+        mut transaction: PgTransaction<'static>,
+        id: Uuid,
+        change: SettingsChange,
+    ) -> Result<Account> {
+        let query = sqlx::query!(
+            "UPDATE accounts
+             SET name = coalesce($2, name), webhook_secret = coalesce($3, webhook_secret),
+                 webhook_url = CASE WHEN $4 THEN $5 ELSE webhook_url END, fee_bps = coalesce($6::bigint, fee_bps)
+             WHERE id = $1",
+            id,
+            change.name,
+            change.webhook_secret,
+            change.webhook_url.is_some(),
+            change.webhook_url.flatten(),
+            change.fee.map(Rate::bps)
+        );
+        timely(query.execute(&mut *transaction)).await?;
+        if let Some(frozen) = change.clock_frozen {
+            clock::set_frozen(&mut transaction, id, frozen).await?;
+        }
+        let account = read(&mut transaction, id).await?;
+        let mut unit = Unit::within(self, &account, transaction);
+        if let Some(balance_cents) = change.balance_cents {
+            let available_cents = unit.lock_balance().await?;
+            unit.post(&Posting::adjustment(balance_cents - available_cents), account.now);
+        }
+        unit.commit().await?;
+        Ok(account)
+    }
+}
+
+async fn read(connection: &mut PgConnection, id: Uuid) -> Result<Account> {
+    let query = sqlx::query_scalar!(
+        r#"SELECT state AS "state!: Json<Account>" FROM account_states WHERE id = $1"#,
+        id
+    );
+    timely(query.fetch_optional(connection))
+        .await?
+        .map(|state| state.0)
+        .ok_or(StoreError::AccountGone)
+}
+
+/// It takes as long as the account is large, so it has no deadline. The signal wakes held requests.
+async fn erase(connection: &mut PgConnection, id: Uuid) -> Result<()> {
+    sqlx::query!("SET LOCAL umavez.erasing = 'on'").execute(&mut *connection).await?;
+    let query = sqlx::query!(
+        "WITH keys AS (DELETE FROM idempotency_keys WHERE account_id = $1),
+              resources AS (DELETE FROM resources WHERE account_id = $1),
+              entries AS (DELETE FROM ledger_entries WHERE account_id = $1),
+              credits AS (DELETE FROM waiting_credits WHERE account_id = $1),
+              jobs AS (DELETE FROM jobs WHERE account_id = $1),
+              events AS (DELETE FROM events WHERE account_id = $1),
+              attempts AS (DELETE FROM delivery_attempts WHERE account_id = $1),
+              faults AS (DELETE FROM faults WHERE account_id = $1),
+              journal AS (DELETE FROM journal WHERE account_id = $1)
+         SELECT FROM pg_notify('umavez', $1::text)",
+        id
+    );
+    query.execute(connection).await?;
+    Ok(())
+}

@@ -1,0 +1,175 @@
+//! Reading resources, and their shape as rows. They are written by [`crate::Unit`].
+
+use serde::Serialize;
+use sqlx::PgExecutor;
+use sqlx::types::Json;
+use umavez_domain::{Amount, Kind, Resource, Status};
+use uuid::Uuid;
+
+use crate::store::timely;
+use crate::{Page, Paging, Result, Store};
+
+pub struct Filter<'a> {
+    pub kinds: &'a [Kind],
+    /// `None` is any.
+    pub statuses: Option<&'a [Status]>,
+    pub reference: Option<&'a str>,
+}
+
+impl Filter<'_> {
+    fn kinds(&self) -> Vec<&'static str> {
+        self.kinds.iter().map(|kind| kind.as_str()).collect()
+    }
+
+    fn statuses(&self) -> Vec<&'static str> {
+        match self.statuses {
+            Some(statuses) => statuses.iter().map(|status| status.as_str()).collect(),
+            None => Status::ALL.map(Status::as_str).into_iter().chain([NO_STATUS]).collect(),
+        }
+    }
+}
+
+const NO_STATUS: &str = "";
+
+#[derive(Serialize)]
+pub(crate) struct ResourceRow<'a> {
+    id: Uuid,
+    profile: &'a str,
+    kind: Kind,
+    status: &'static str,
+    root_id: Uuid,
+    charge_id: Option<Uuid>,
+    reference: Option<&'a str>,
+    boleto_line: Option<&'a str>,
+    amount_cents: Option<i64>,
+    committed_cents: Option<i64>,
+    returned_cents: Option<i64>,
+    document: &'a Resource,
+}
+
+impl<'a> From<&'a Resource> for ResourceRow<'a> {
+    fn from(resource: &'a Resource) -> Self {
+        let head = resource.head();
+        let (charge, transaction) = match resource {
+            Resource::Charge(charge) => (Some(charge), None),
+            Resource::Transaction(transaction) => (None, Some(transaction)),
+            _ => (None, None),
+        };
+        Self {
+            id: head.id,
+            profile: &head.profile,
+            kind: head.kind,
+            status: resource.status().map_or(NO_STATUS, Status::as_str),
+            root_id: head.root_id,
+            charge_id: transaction.and(head.parent_id),
+            reference: head.order.reference.as_deref(),
+            boleto_line: transaction.and_then(|each| Some(each.boleto.as_ref()?.line.as_str())),
+            amount_cents: resource.amount().map(Amount::cents),
+            committed_cents: charge.map(|charge| charge.committed_cents()),
+            returned_cents: transaction.map(|each| each.refunded_cents + each.refunding_cents),
+            document: resource,
+        }
+    }
+}
+
+/// A row of the view `whole_resources`.
+pub(crate) struct Whole {
+    pub document: Json<Resource>,
+    pub transactions: Option<Json<Vec<Resource>>>,
+}
+
+impl From<Whole> for Resource {
+    fn from(Whole { document: Json(mut resource), transactions }: Whole) -> Self {
+        if let (Resource::Charge(charge), Some(Json(parts))) = (&mut resource, transactions) {
+            charge.transactions =
+                parts.into_iter().filter_map(|part| part.try_into().ok()).collect();
+        }
+        resource
+    }
+}
+
+pub(crate) async fn find(
+    executor: impl PgExecutor<'_>,
+    account_id: Uuid,
+    id: Uuid,
+) -> Result<Option<Resource>> {
+    // `IS TRUE` keeps the planner off the indexes that start with the account.
+    let query = sqlx::query_as!(
+        Whole,
+        r#"SELECT document AS "document!: _", transactions AS "transactions: _"
+           FROM whole_resources WHERE id = $2 AND (account_id = $1) IS TRUE"#,
+        account_id,
+        id
+    );
+    Ok(timely(query.fetch_optional(executor)).await?.map(Resource::from))
+}
+
+impl Store {
+    pub async fn resource(&self, account_id: Uuid, id: Uuid) -> Result<Option<Resource>> {
+        find(&self.pool, account_id, id).await
+    }
+
+    /// For the payer's pages, which have no API key.
+    pub async fn owner_of(&self, resource_id: Uuid) -> Result<Option<Uuid>> {
+        let query =
+            sqlx::query_scalar!("SELECT account_id FROM resources WHERE id = $1", resource_id);
+        timely(query.fetch_optional(&self.pool)).await
+    }
+
+    pub async fn boleto_id(&self, line: &str) -> Result<Option<Uuid>> {
+        let query = sqlx::query_scalar!("SELECT id FROM resources WHERE boleto_line = $1", line);
+        timely(query.fetch_optional(&self.pool)).await
+    }
+
+    /// Reads a page from the index for each kind and status, so its cost does not grow with the
+    /// account, however rare the status.
+    pub async fn resources(
+        &self,
+        account_id: Uuid,
+        filter: &Filter<'_>,
+        paging: Paging,
+    ) -> Result<Page<Resource>> {
+        let query = sqlx::query_as!(
+            Whole,
+            r#"SELECT document AS "document!: _", transactions AS "transactions: _" FROM whole_resources
+               WHERE id = ANY (ARRAY(
+                   SELECT id FROM (
+                       SELECT newest.id
+                       FROM unnest($2::text[]) wanted_kind, unnest($3::text[]) wanted_status,
+                            LATERAL (SELECT id FROM resources
+                                     WHERE account_id = $1 AND kind = wanted_kind AND status = wanted_status AND id < $5
+                                     ORDER BY id DESC LIMIT $6) newest
+                       WHERE $4::text IS NULL
+                       UNION ALL
+                       (SELECT id FROM resources
+                        WHERE account_id = $1 AND reference = $4 AND id < $5
+                          AND (kind = ANY ($2) AND status = ANY ($3)) IS TRUE
+                        ORDER BY id DESC LIMIT $6)
+                   ) found ORDER BY id DESC LIMIT $6))
+               ORDER BY id DESC"#,
+            account_id,
+            filter.kinds() as _,
+            filter.statuses() as _,
+            filter.reference,
+            paging.before(),
+            paging.rows()
+        );
+        let rows = timely(query.fetch_all(&self.pool)).await?;
+        Ok(paging.cut(rows.into_iter().map(Resource::from), Resource::id))
+    }
+
+    pub async fn count_resources(&self, account_id: Uuid, filter: &Filter<'_>) -> Result<i64> {
+        let query = sqlx::query_scalar!(
+            r#"SELECT CASE WHEN $4::text IS NULL
+                   THEN (SELECT count(*) FROM resources WHERE account_id = $1 AND kind = ANY ($2) AND status = ANY ($3))
+                   ELSE (SELECT count(*) FROM resources
+                         WHERE account_id = $1 AND reference = $4 AND (kind = ANY ($2) AND status = ANY ($3)) IS TRUE)
+               END AS "total!""#,
+            account_id,
+            filter.kinds() as _,
+            filter.statuses() as _,
+            filter.reference
+        );
+        timely(query.fetch_one(&self.pool)).await
+    }
+}

@@ -1,0 +1,143 @@
+//! The connection pool, migrations, and what a database error means for the caller.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::{ConnectOptions, Connection, PgPool};
+
+const POOL_SIZE: u32 = 16;
+const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
+/// A request hears within five seconds that the database is gone, even if it went silently.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(4);
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    /// No answer came, so a write may or may not have committed.
+    #[error("PostgreSQL is unreachable: {0}")]
+    Unreachable(String),
+    /// It gave way to other work, and nothing committed.
+    #[error("PostgreSQL is busy: {0}")]
+    Busy(String),
+    /// It was refused or its result made no sense, and nothing committed.
+    #[error("a statement failed: {0}")]
+    Failed(String),
+    #[error("the account was reset or deleted")]
+    AccountGone,
+    #[error("another holder took the key over")]
+    Fenced,
+}
+
+pub type Result<T> = std::result::Result<T, StoreError>;
+
+impl From<sqlx::Error> for StoreError {
+    fn from(error: sqlx::Error) -> Self {
+        let message = error.to_string();
+        match &error {
+            sqlx::Error::Database(refusal) => match refusal.code().as_deref().unwrap_or_default() {
+                // A lock timeout or a deadlock.
+                "55P03" | "40P01" => Self::Busy(message),
+                // The classes of lost connections, exhausted resources, shutdowns and system faults,
+                // and the timeout that ends an idle transaction.
+                code if matches!(code.get(..2), Some("08" | "53" | "57" | "58"))
+                    || code == "25P03" =>
+                {
+                    Self::Unreachable(message)
+                }
+                _ => Self::Failed(message),
+            },
+            sqlx::Error::RowNotFound
+            | sqlx::Error::ColumnDecode { .. }
+            | sqlx::Error::Encode(_) => Self::Failed(message),
+            _ => Self::Unreachable(message),
+        }
+    }
+}
+
+/// Bounds a statement that a request waits for.
+pub(crate) async fn timely<T>(statement: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
+    match tokio::time::timeout(ANSWER_TIMEOUT, statement).await {
+        Ok(result) => Ok(result?),
+        Err(_) => Err(StoreError::Unreachable("no answer in time".into())),
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("cannot connect to PostgreSQL")]
+    Connect(#[from] sqlx::Error),
+    #[error("cannot migrate the schema `umavez`")]
+    Migrate(#[from] sqlx::migrate::MigrateError),
+}
+
+#[derive(Clone)]
+pub struct Store {
+    pub(crate) pool: PgPool,
+    last_outage: Arc<Mutex<Instant>>,
+}
+
+pub struct PoolUse {
+    pub open: u32,
+    pub idle: usize,
+}
+
+impl Store {
+    /// Connects and migrates. Gateways that start together take turns under an advisory lock.
+    pub async fn open(url: &str, lease: Duration) -> std::result::Result<Self, OpenError> {
+        let options =
+            url.parse::<PgConnectOptions>()?.application_name("umavez").disable_statement_logging();
+        let options =
+            options.options([("search_path", "umavez"), ("client_min_messages", "warning")]);
+
+        let mut connection = options.connect().await?;
+        let mut migrator = sqlx::migrate!("../../migrations");
+        migrator.create_schema("umavez");
+        migrator.run(&mut connection).await?;
+        connection.close().await?;
+
+        // A paused gateway loses its locks before anyone waiting for them gives up, and both happen
+        // before its lease ends, so it cannot block a takeover.
+        let lock_timeout = ACQUIRE_TIMEOUT.min(lease * 3 / 4);
+        let options = options.options([
+            ("lock_timeout", lock_timeout.as_millis().to_string()),
+            ("idle_in_transaction_session_timeout", (lock_timeout * 3 / 4).as_millis().to_string()),
+            ("default_transaction_isolation", r"read\ committed".into()),
+            // Every statement is written for an index and planned once. A plan made while a table
+            // was still small would otherwise go on scanning it as it grows.
+            ("plan_cache_mode", "force_generic_plan".into()),
+            ("enable_seqscan", "off".into()),
+            ("jit", "off".into()),
+        ]);
+
+        let last_outage = Arc::new(Mutex::new(Instant::now()));
+        let outage = last_outage.clone();
+        let pool = PgPoolOptions::new()
+            .max_connections(POOL_SIZE)
+            .acquire_timeout(ACQUIRE_TIMEOUT)
+            .test_before_acquire(false)
+            .before_acquire(move |_, connection| {
+                let alive = connection.age <= outage.lock().expect("never poisoned").elapsed();
+                Box::pin(async move { Ok(alive) })
+            })
+            .connect_lazy_with(options);
+        Ok(Self { pool, last_outage })
+    }
+
+    /// Retires every open connection, so that no request has to discover that its own is dead.
+    pub(crate) fn note_outage(&self) {
+        *self.last_outage.lock().expect("never poisoned") = Instant::now();
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        timely(async { self.pool.acquire().await?.ping().await }).await
+    }
+
+    pub fn pool_use(&self) -> PoolUse {
+        PoolUse { open: self.pool.size(), idle: self.pool.num_idle() }
+    }
+
+    pub async fn close(&self) {
+        // Connections to a server that has gone silent never finish closing.
+        let _ = tokio::time::timeout(ANSWER_TIMEOUT, self.pool.close()).await;
+    }
+}
