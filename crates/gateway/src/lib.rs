@@ -1,1 +1,39 @@
-//! The use cases of Umavez: the idempotent runner, jobs, webhooks and faults.
+//! The use cases of Umavez. Nothing here knows HTTP or branches on a profile: a [`Profile`] renders
+//! answers and webhooks, and a [`Route`] says what its idempotency key means.
+//!
+//! To follow a payment, start at [`Call::run`].
+
+mod accounts;
+mod admission;
+mod call;
+mod clock;
+mod command;
+mod failure;
+mod faults;
+mod gateway;
+mod jobs;
+mod metrics;
+mod payer;
+mod processor;
+mod profile;
+mod records;
+mod use_cases;
+mod webhooks;
+mod work;
+
+pub use accounts::{Credentials, NewAccount, OPENING_BALANCE_CENTS, OpenedAccount, check_api_key};
+pub use call::{Call, Delivery, Request, RequestLine};
+pub use clock::MAX_CLOCK_LEAD;
+pub use command::{CardSource, Command, Payment, Target};
+pub use failure::{Cause, Failure};
+pub use faults::{MAX_ARMED_FAULTS, Point};
+pub use gateway::{Config, Gateway};
+pub use payer::{Outcome, PayerAction};
+pub use processor::{Authorization, Processor, Simulator};
+pub use profile::{Answer, KeyUse, Message, Notice, Occasion, Profile, Route, Rules, View};
+pub use umavez_postgres::{
+    Account, Attempt, Audit, Bodies, Decision, DeliveryState, EntryRow, Event, Fault, FaultKind,
+    FaultPlan, Filter, JournalEntry, JournalFilter, Journalled, Page, Paging, Purchase, Settings,
+    SettingsChange,
+};
+pub use webhooks::{check_receiver, check_secret, hex_signature, standard_headers};

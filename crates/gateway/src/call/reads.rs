@@ -1,0 +1,106 @@
+//! Lookups and lists. A resource is visible only in the profile that made it.
+
+use umavez_domain::{Kind, Resource};
+use umavez_idempotency::Key;
+use uuid::Uuid;
+
+use super::Call;
+use crate::{Decision, Failure, Filter, Page, Paging, Route};
+
+impl Call {
+    pub async fn find(&mut self, kind: Kind, id: Uuid) -> Result<Resource, Failure> {
+        self.begin_read().await?;
+        let found = self.visible(id, &[kind]).await?;
+        self.found(found, &kind.as_str().replace('_', " "))
+    }
+
+    /// Finds an operation by its id or else by the key that `route` made it under. One that is
+    /// still in flight is shown as a draft.
+    pub async fn find_by_id_or_key(
+        &mut self,
+        kinds: &[Kind],
+        id: Option<Uuid>,
+        route: &Route,
+        key: Option<Key>,
+    ) -> Result<Resource, Failure> {
+        self.begin_read().await?;
+        let mut found = None;
+        if let Some(id) = id {
+            found = self.stored_or_in_flight(id, kinds).await?;
+        }
+        if let (None, Some(key), Some(policy)) = (&found, key, route.policy()) {
+            self.entry.key = Some(key.to_string());
+            let space = self.key_space(&policy, route, None);
+            if let Some(stored) =
+                self.gateway.store.key(&self.account, &space, key.as_str()).await?
+            {
+                found = self.stored_or_in_flight(stored.resource_id, kinds).await?;
+            }
+        }
+        self.found(found, "transaction")
+    }
+
+    pub async fn list(
+        &mut self,
+        filter: &Filter<'_>,
+        paging: Paging,
+    ) -> Result<Page<Resource>, Failure> {
+        self.begin_read().await?;
+        let mut page = self.gateway.store.resources(self.account.id, filter, paging).await?;
+        page.items.retain(|resource| resource.head().profile == self.profile.name());
+        self.has_result = true;
+        Ok(page)
+    }
+
+    pub async fn available_cents(&mut self) -> Result<i64, Failure> {
+        self.begin_read().await?;
+        let available_cents = self.gateway.available_cents(&self.account).await?;
+        self.has_result = true;
+        Ok(available_cents)
+    }
+
+    pub(super) async fn visible(
+        &self,
+        id: Uuid,
+        kinds: &[Kind],
+    ) -> Result<Option<Resource>, Failure> {
+        Ok(self
+            .gateway
+            .store
+            .resource(self.account.id, id)
+            .await?
+            .filter(|resource| self.sees(resource, kinds)))
+    }
+
+    fn sees(&self, resource: &Resource, kinds: &[Kind]) -> bool {
+        resource.head().profile == self.profile.name() && kinds.contains(&resource.head().kind)
+    }
+
+    async fn stored_or_in_flight(
+        &self,
+        id: Uuid,
+        kinds: &[Kind],
+    ) -> Result<Option<Resource>, Failure> {
+        if let Some(resource) = self.visible(id, kinds).await? {
+            return Ok(Some(resource));
+        }
+        match self.gateway.store.held_request(&self.account, id).await? {
+            Some(held) => Ok(Some(self.draft(&held, id)?).filter(|draft| self.sees(draft, kinds))),
+            // It may have finished between the two reads.
+            None => self.visible(id, kinds).await,
+        }
+    }
+
+    async fn begin_read(&mut self) -> Result<(), Failure> {
+        self.arrive().await?;
+        self.decide(Decision::Read, "ALL-12", "A read, which changes nothing");
+        Ok(())
+    }
+
+    fn found(&mut self, resource: Option<Resource>, what: &str) -> Result<Resource, Failure> {
+        let resource = resource.ok_or_else(|| Failure::not_found(what))?;
+        self.entry.operation_id = Some(resource.id());
+        self.has_result = true;
+        Ok(resource)
+    }
+}

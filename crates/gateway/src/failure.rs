@@ -1,0 +1,168 @@
+//! Every way that a request can fail. Each profile gives a cause its own status and code.
+
+use umavez_domain::{Refusal, WrongKind};
+use umavez_postgres::StoreError;
+
+/// Declares the enum and the list of its variants together, so that neither can miss one.
+macro_rules! causes {
+    ($($(#[$doc:meta])* $cause:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Cause { $($(#[$doc])* $cause,)* }
+
+        impl Cause {
+            pub const ALL: &[Self] = &[$(Self::$cause),*];
+        }
+    };
+}
+
+causes! {
+    Unauthenticated,
+    NotFound,
+    WrongMethod,
+    SlowBody,
+    BodyTooLarge,
+    WrongContentType,
+    Invalid,
+    /// A control request that the present state does not allow.
+    Conflict,
+    KeyRequired,
+    KeyInvalid,
+    /// The header and the body carry different keys.
+    KeysDiffer,
+    KeyInFlight,
+    KeyMismatch,
+    KeySpent,
+    ResultLost,
+    /// The key's record cannot be read or written.
+    KeyStoreUnavailable,
+    Declined,
+    InsufficientBalance,
+    ExceedsCharge,
+    InvalidState,
+    RefundExceedsPayment,
+    RefundWindowClosed,
+    SplitExceedsNet,
+    ThreeDsSessionUsed,
+    ThreeDsSessionMismatch,
+    AccountReset,
+    RateLimited,
+    Unavailable,
+    Internal,
+}
+
+/// The message is for the integrator. It never repeats a value from the request.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    pub cause: Cause,
+    pub message: String,
+    /// The database gave no answer, so a write may have committed and another would only wait.
+    pub(crate) store_unreachable: bool,
+    /// Another holder has taken this request's key over.
+    pub(crate) fenced: bool,
+}
+
+impl Cause {
+    /// The request was well formed, and the state of things refused it.
+    pub fn is_business_rule(self) -> bool {
+        matches!(
+            self,
+            Self::InsufficientBalance
+                | Self::ExceedsCharge
+                | Self::InvalidState
+                | Self::RefundExceedsPayment
+                | Self::RefundWindowClosed
+                | Self::SplitExceedsNet
+                | Self::ThreeDsSessionUsed
+                | Self::ThreeDsSessionMismatch
+        )
+    }
+
+    pub fn because(self, message: impl Into<String>) -> Failure {
+        Failure { cause: self, message: message.into(), store_unreachable: false, fenced: false }
+    }
+}
+
+impl Failure {
+    pub fn not_found(what: &str) -> Self {
+        Cause::NotFound.because(format!("there is no such {what} in this account"))
+    }
+
+    pub fn internal() -> Self {
+        Cause::Internal.because("the gateway failed before it recorded anything")
+    }
+
+    pub(crate) fn key_store_unavailable() -> Self {
+        Cause::KeyStoreUnavailable
+            .because("the idempotency key could not be read or recorded; retry with the same key")
+    }
+
+    /// To a request with a key, an unavailable database is an unavailable key store.
+    #[must_use]
+    pub fn for_keyed_request(self) -> Self {
+        if self.store_unreachable {
+            Self { store_unreachable: true, ..Self::key_store_unavailable() }
+        } else {
+            self
+        }
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        let cause = match refusal {
+            Refusal::InsufficientBalance { .. } => Cause::InsufficientBalance,
+            Refusal::ExceedsCharge { .. } => Cause::ExceedsCharge,
+            Refusal::ChargeCanceled
+            | Refusal::TooManyTransactions
+            | Refusal::ChargeHoldsMoney
+            | Refusal::NotPayable
+            | Refusal::Ended
+            | Refusal::NotRefundable => Cause::InvalidState,
+            Refusal::RefundExceedsPayment { .. } => Cause::RefundExceedsPayment,
+            Refusal::RefundWindowClosed => Cause::RefundWindowClosed,
+            Refusal::SplitExceedsNet { .. } => Cause::SplitExceedsNet,
+            Refusal::ThreeDsSessionUsed => Cause::ThreeDsSessionUsed,
+            Refusal::ThreeDsSessionMismatch => Cause::ThreeDsSessionMismatch,
+        };
+        cause.because(refusal.to_string())
+    }
+}
+
+impl From<WrongKind> for Failure {
+    fn from(wrong: WrongKind) -> Self {
+        Cause::NotFound.because(wrong.to_string())
+    }
+}
+
+impl From<StoreError> for Failure {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::Unreachable(_) => {
+                tracing::warn!(%error);
+                Self {
+                    store_unreachable: true,
+                    ..Cause::Unavailable.because("the gateway cannot reach its database")
+                }
+            }
+            StoreError::Busy(_) => {
+                tracing::warn!(%error);
+                Cause::Unavailable.because("the gateway was too busy, and recorded nothing")
+            }
+            StoreError::Failed(_) => {
+                tracing::error!(%error);
+                Self::internal()
+            }
+            StoreError::AccountGone => Cause::AccountReset
+                .because("the account was reset or deleted while this request ran"),
+            StoreError::Fenced => Self { fenced: true, ..Self::key_store_unavailable() },
+        }
+    }
+}
+
+/// Only stored JSON is read here, so this is our fault and not the caller's.
+impl From<serde_json::Error> for Failure {
+    fn from(error: serde_json::Error) -> Self {
+        StoreError::Failed(error.to_string()).into()
+    }
+}

@@ -1,0 +1,8 @@
+//! Background work. Every gateway runs a worker and a sweeper.
+
+mod sweeper;
+mod tasks;
+mod worker;
+
+pub(crate) use sweeper::sweep;
+pub(crate) use worker::work;

@@ -1,0 +1,78 @@
+//! Reading what an account has on record, across profiles.
+
+use umavez_domain::Resource;
+use uuid::Uuid;
+
+use crate::{
+    Account, Audit, Decision, EntryRow, Event, Failure, Filter, Gateway, JournalFilter, Journalled,
+    Page, Paging,
+};
+
+impl Gateway {
+    pub async fn operation(&self, account: &Account, id: Uuid) -> Result<Resource, Failure> {
+        let resource = self.store.resource(account.id, id).await?;
+        resource
+            .filter(|resource| resource.status().is_some())
+            .ok_or_else(|| Failure::not_found("operation"))
+    }
+
+    pub async fn operations(
+        &self,
+        account: &Account,
+        filter: &Filter<'_>,
+        paging: Paging,
+    ) -> Result<Page<Resource>, Failure> {
+        Ok(self.store.resources(account.id, filter, paging).await?)
+    }
+
+    pub async fn count_operations(
+        &self,
+        account: &Account,
+        filter: &Filter<'_>,
+    ) -> Result<i64, Failure> {
+        Ok(self.store.count_resources(account.id, filter).await?)
+    }
+
+    pub async fn available_cents(&self, account: &Account) -> Result<i64, Failure> {
+        Ok(self.store.available_cents(account.id).await?)
+    }
+
+    pub async fn audit(&self, account: &Account) -> Result<Audit, Failure> {
+        Ok(self.store.audit(account.id).await?)
+    }
+
+    pub async fn postings(
+        &self,
+        account: &Account,
+        paging: Paging,
+    ) -> Result<Page<Vec<EntryRow>>, Failure> {
+        Ok(self.store.postings(account.id, paging).await?)
+    }
+
+    pub async fn events(&self, account: &Account, paging: Paging) -> Result<Page<Event>, Failure> {
+        Ok(self.store.events(account.id, paging).await?)
+    }
+
+    pub async fn journal(
+        &self,
+        account: &Account,
+        filter: &JournalFilter<'_>,
+        paging: Paging,
+    ) -> Result<Page<Journalled>, Failure> {
+        let mut page = self.store.journal_page(account.id, filter, paging).await?;
+        // Noted here, so that no payment has to search the journal.
+        for journalled in
+            page.items.iter_mut().filter(|journalled| journalled.follows_invalid_request)
+        {
+            let entry = &mut journalled.entry;
+            if let (Decision::Executed, Some(rule)) =
+                (entry.decision, self.profile(&entry.profile)?.rules().corrected_body)
+            {
+                entry.explanation += &format!(
+                    " This key was used before on a request that got 400; the provider asks for a new key after a correction ({rule})."
+                );
+            }
+        }
+        Ok(page)
+    }
+}
