@@ -19,6 +19,14 @@ pub enum Destination {
 }
 
 impl Destination {
+    /// The Pix key or the BR Code, as text.
+    pub fn address(&self) -> Option<&str> {
+        match self {
+            Self::BrCode(code) => Some(code.as_str()),
+            other => other.key(),
+        }
+    }
+
     /// The Pix key that receives the money, where it is known.
     pub fn key(&self) -> Option<&str> {
         match self {

@@ -147,8 +147,7 @@ impl Command {
             _ => return None,
         };
         let party = match self.destination() {
-            Some(Destination::BrCode(code)) => Some(code.as_str()),
-            Some(destination) => destination.key(),
+            Some(destination) => destination.address(),
             None => order.and_then(|order| Some(order.customer.as_ref()?.document.as_str())),
         };
         let description = match self {

@@ -56,6 +56,8 @@ causes! {
 pub struct Failure {
     pub cause: Cause,
     pub message: String,
+    /// Chosen by a fault, in place of the cause's own.
+    pub status: Option<u16>,
     /// The database gave no answer, so a write may have committed and another would only wait.
     pub(crate) store_unreachable: bool,
     /// Another holder has taken this request's key over.
@@ -79,7 +81,13 @@ impl Cause {
     }
 
     pub fn because(self, message: impl Into<String>) -> Failure {
-        Failure { cause: self, message: message.into(), store_unreachable: false, fenced: false }
+        Failure {
+            cause: self,
+            message: message.into(),
+            status: None,
+            store_unreachable: false,
+            fenced: false,
+        }
     }
 }
 

@@ -8,7 +8,8 @@ use crate::use_cases::Attempt;
 use crate::work::{Origin, Work};
 use crate::{Account, Cause, Failure, Gateway};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Succeeded,
     Failed,

@@ -1,1 +1,20 @@
-//! The HTTP faces of Umavez: three profiles, the control API and the console.
+//! The HTTP faces of Umavez. No business rule lives here: a profile is wire types, an error
+//! mapping and a key policy for each route.
+
+mod access_log;
+mod app;
+mod charges;
+mod directory;
+mod errors;
+mod host;
+mod input;
+mod intents;
+mod openapi;
+mod pix;
+mod profile;
+mod sandbox;
+mod server;
+mod wire;
+
+pub use app::{document, document_names, profiles, router};
+pub use server::serve;

@@ -10,6 +10,8 @@ use crate::store::timely;
 use crate::{Page, Paging, Result, Store};
 
 pub struct Filter<'a> {
+    /// `None` is any.
+    pub profile: Option<&'a str>,
     pub kinds: &'a [Kind],
     /// `None` is any.
     pub statuses: Option<&'a [Status]>,
@@ -138,12 +140,13 @@ impl Store {
                        FROM unnest($2::text[]) wanted_kind, unnest($3::text[]) wanted_status,
                             LATERAL (SELECT id FROM resources
                                      WHERE account_id = $1 AND kind = wanted_kind AND status = wanted_status AND id < $5
+                                       AND ($7::text IS NULL OR profile = $7)
                                      ORDER BY id DESC LIMIT $6) newest
                        WHERE $4::text IS NULL
                        UNION ALL
                        (SELECT id FROM resources
                         WHERE account_id = $1 AND reference = $4 AND id < $5
-                          AND (kind = ANY ($2) AND status = ANY ($3)) IS TRUE
+                          AND (kind = ANY ($2) AND status = ANY ($3) AND ($7 IS NULL OR profile = $7)) IS TRUE
                         ORDER BY id DESC LIMIT $6)
                    ) found ORDER BY id DESC LIMIT $6))
                ORDER BY id DESC"#,
@@ -152,12 +155,14 @@ impl Store {
             filter.statuses() as _,
             filter.reference,
             paging.before(),
-            paging.rows()
+            paging.rows(),
+            filter.profile
         );
         let rows = timely(query.fetch_all(&self.pool)).await?;
         Ok(paging.cut(rows.into_iter().map(Resource::from), Resource::id))
     }
 
+    /// Across profiles.
     pub async fn count_resources(&self, account_id: Uuid, filter: &Filter<'_>) -> Result<i64> {
         let query = sqlx::query_scalar!(
             r#"SELECT CASE WHEN $4::text IS NULL

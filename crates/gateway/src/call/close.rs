@@ -50,6 +50,9 @@ impl Call {
             self.write_journal().await;
         }
         self.gateway.metrics.count_decision(self.profile.name(), self.entry.decision);
+        if matches!(delivery, Delivery::Nothing) {
+            self.connection.cancel();
+        }
         delivery
     }
 
@@ -93,11 +96,7 @@ impl Call {
                 &format!("Refused before any key was claimed: {failure}"),
             );
         }
-        let mut answer = self.profile.refuse(failure);
-        if let Some(status) = self.rejected_with {
-            answer.status = status;
-        }
-        answer
+        self.profile.refuse(failure)
     }
 }
 

@@ -48,8 +48,6 @@ pub struct Call {
     journalled: bool,
     /// The answer reports a commit, a replay or a read, so faults on the response can hit it.
     has_result: bool,
-    /// The status that a `reject` fault chose.
-    rejected_with: Option<u16>,
     ticket: Option<Ticket>,
 }
 
@@ -88,7 +86,6 @@ impl Call {
             bodies: Bodies::default(),
             journalled: false,
             has_result: false,
-            rejected_with: None,
         })
     }
 
@@ -136,14 +133,14 @@ impl Call {
             return Err(self.hang_up().await);
         }
         let status = hit.plan.status.unwrap_or(503);
-        self.rejected_with = Some(status);
-        Err(match status {
+        let failure = match status {
             429 => Cause::RateLimited.because("too many requests"),
             503 => Cause::Unavailable.because("the service is unavailable"),
             500.. => Failure::internal(),
             401 | 403 => Cause::Unauthenticated.because("the request was not authorized"),
             _ => Cause::Invalid.because("the request was rejected"),
-        })
+        };
+        Err(Failure { status: Some(status), ..failure })
     }
 
     /// Counts this request against the faults armed at `point`.

@@ -46,8 +46,8 @@ impl Call {
         paging: Paging,
     ) -> Result<Page<Resource>, Failure> {
         self.begin_read().await?;
-        let mut page = self.gateway.store.resources(self.account.id, filter, paging).await?;
-        page.items.retain(|resource| resource.head().profile == self.profile.name());
+        let filter = Filter { profile: Some(self.profile.name()), ..*filter };
+        let page = self.gateway.store.resources(self.account.id, &filter, paging).await?;
         self.has_result = true;
         Ok(page)
     }

@@ -1,0 +1,54 @@
+//! `umavez serve`.
+
+use std::io::Write;
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::instance::Instance;
+use crate::log;
+use crate::options::{DEMO_API_KEY, Options};
+
+pub async fn run(options: Options) -> anyhow::Result<()> {
+    log::start(options.log_format);
+    // The usual soft limit of 1,024 files is fewer than the connections that one test may hold.
+    let files = getrlimit(Resource::Nofile);
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
+
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut told_to_stop = async || {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+    };
+    let instance = Instance::start(options).await?;
+    // Whoever started us may have stopped reading after the first line.
+    let _ = std::io::stdout().write_all(welcome(&instance).as_bytes());
+
+    told_to_stop().await;
+    tracing::info!("finishing the work in flight; a second signal stops at once");
+    tokio::select! {
+        () = instance.stop() => Ok(()),
+        () = told_to_stop() => anyhow::bail!("stopped before the work in flight had finished"),
+    }
+}
+
+fn welcome(instance: &Instance) -> String {
+    let url = instance.public_url();
+    // Standard output often ends up in a log, so only the public demo key is ever printed.
+    let key =
+        if instance.credentials.api_key == DEMO_API_KEY { DEMO_API_KEY } else { "$UMAVEZ_API_KEY" };
+    format!(
+        r#"listening on http://{address}
+console:  {url}/console
+API docs: {url}/docs
+
+Send this twice, and one Pix charge is made:
+
+curl -i {url}/pix/v1/transactions \
+  -H "Authorization: Bearer {key}" -H "Idempotency-Key: order-1001-t1" -H "Content-Type: application/json" \
+  -d '{{"amount": 25.50, "payer": {{"name": "Cliente Teste", "document": "123.456.789-09"}}}}'
+
+"#,
+        address = instance.address
+    )
+}

@@ -1,0 +1,71 @@
+//! The `webhooks` part of a profile's document, from the event types that the profile really sends.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value, json};
+use umavez_domain::{Kind, Status};
+
+use crate::profile::Dialect;
+
+pub struct Webhooks {
+    /// The envelope's names for the event's type and time.
+    pub type_field: &'static str,
+    pub time_field: &'static str,
+    /// Each with what it holds.
+    pub headers: &'static [(&'static str, &'static str)],
+    /// The schema of `data` for each kind of operation.
+    pub schemas: &'static [(Kind, &'static str)],
+}
+
+impl Webhooks {
+    pub const STANDARD_HEADERS: &'static [(&'static str, &'static str)] = &[
+        ("webhook-id", "The event's id, the same on every attempt."),
+        ("webhook-timestamp", "The attempt's real time, in Unix seconds."),
+        ("webhook-signature", "`v1,` and the signature, as Standard Webhooks defines it."),
+    ];
+}
+
+impl Dialect {
+    /// Each with the schema of its `data`.
+    pub fn event_types(&self) -> BTreeMap<&'static str, &'static str> {
+        let of_kind = |(kind, schema): &(Kind, &'static str)| {
+            Status::ALL.map(|status| Some((self.profile.event_type(*kind, status)?, *schema)))
+        };
+        self.webhooks.schemas.iter().flat_map(of_kind).flatten().collect()
+    }
+}
+
+pub fn describe(document: &mut Value, dialect: &Dialect) {
+    let Webhooks { type_field, time_field, headers, .. } = dialect.webhooks;
+    let events = dialect.event_types();
+    let parameters = Vec::from_iter(headers.iter().map(|(name, description)| {
+        json!({ "name": name, "in": "header", "required": true, "description": description, "schema": { "type": "string" } })
+    }));
+    let mut webhooks = Map::new();
+    for (event_type, data) in &events {
+        let siblings =
+            Vec::from_iter(events.iter().filter(|(_, other)| *other == data).map(|(name, _)| name));
+        document["components"]["schemas"][format!("{data}Event")] = json!({
+            "type": "object",
+            "required": ["id", type_field, time_field, "data"],
+            "properties": {
+                "id": { "type": "string", "format": "uuid", "description": "The same on every attempt." },
+                type_field: { "type": "string", "enum": siblings },
+                time_field: { "type": "string", "format": "date-time" },
+                "data": { "$ref": format!("#/components/schemas/{data}") },
+            },
+        });
+        let schema = json!({ "$ref": format!("#/components/schemas/{data}Event") });
+        let post = json!({
+            "operationId": format!("on_{}", event_type.replace('.', "_")),
+            "summary": event_type,
+            "description": "Sent at least once and in no promised order. `data` is the resource as it was at the event.",
+            "security": [],
+            "parameters": parameters,
+            "requestBody": { "required": true, "content": { "application/json": { "schema": schema } } },
+            "responses": { "200": { "description": "Any 2xx within 10 seconds acknowledges the event." } },
+        });
+        webhooks.insert((*event_type).into(), json!({ "post": post }));
+    }
+    document["webhooks"] = webhooks.into();
+}

@@ -1,0 +1,76 @@
+//! Finding a request's idempotency key, in its header or its body.
+
+use axum::http::HeaderMap;
+use serde_json::Value;
+use umavez_gateway::{Cause, Failure};
+use umavez_idempotency::{Key, Policy};
+
+use super::{Dialect, Endpoint};
+
+pub const KEY_HEADER: &str = "Idempotency-Key";
+
+/// Declares the body field that may carry the key. [`Keys`] reads it, so this only documents it.
+macro_rules! key_field {
+    ($name:ident, $format:expr) => {
+        $crate::wire::field!($name(()), ($crate::openapi::key_schema($format)), |_| Ok(()));
+    };
+}
+
+pub(crate) use key_field;
+
+pub struct Keys<'a> {
+    pub dialect: &'a Dialect,
+    pub endpoint: &'a Endpoint,
+    pub policy: Policy,
+}
+
+impl Keys<'_> {
+    pub fn in_header(&self, headers: &HeaderMap) -> Result<Option<Key>, Failure> {
+        let values = headers.get_all(KEY_HEADER).iter().filter(|_| self.endpoint.key_in_header);
+        let mut keys = values.map(|value| match str::from_utf8(value.as_bytes()) {
+            Ok(raw) => self.parse(KEY_HEADER, raw),
+            Err(_) => {
+                Err(Cause::KeyInvalid.because(format!("{KEY_HEADER} must be encoded as UTF-8")))
+            }
+        });
+        let first = keys.next().transpose()?.flatten();
+        for other in keys {
+            if other? != first {
+                return Err(Cause::KeyInvalid
+                    .because(format!("the request has two different {KEY_HEADER} headers")));
+            }
+        }
+        Ok(first)
+    }
+
+    /// The one key, from the header's and the body's.
+    pub fn settle(&self, in_header: Option<Key>, body: &Value) -> Result<Option<Key>, Failure> {
+        let field = self.endpoint.key_field.unwrap_or_default();
+        let in_body = match self.endpoint.key_field.map(|field| &body[field]) {
+            None | Some(Value::Null) => None,
+            Some(Value::String(raw)) => self.parse(field, raw)?,
+            Some(_) => return Err(Cause::KeyInvalid.because(format!("{field} must be a string"))),
+        };
+        match (in_header, in_body) {
+            (Some(a), Some(b)) if a != b => {
+                Err(Cause::KeysDiffer.because(format!("{KEY_HEADER} and {field} must be equal")))
+            }
+            (None, None) if self.policy.required => Err(Cause::KeyRequired.because(format!(
+                "an idempotency key is required, in the {KEY_HEADER} header or in {field}: {}",
+                self.policy.format
+            ))),
+            (in_header, in_body) => Ok(in_header.or(in_body)),
+        }
+    }
+
+    fn parse(&self, name: &str, raw: &str) -> Result<Option<Key>, Failure> {
+        if self.dialect.blank_key_is_absent && raw.trim().is_empty() {
+            return Ok(None);
+        }
+        self.policy
+            .format
+            .parse(raw)
+            .map(Some)
+            .map_err(|error| Cause::KeyInvalid.because(format!("{name} {error}")))
+    }
+}

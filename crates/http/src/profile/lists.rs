@@ -1,0 +1,63 @@
+//! What every profile's lists have in common.
+
+use serde::{Deserialize, Serialize};
+use umavez_domain::{Kind, Resource, Status};
+use umavez_gateway::{Answer, Failure, Filter, Page, Paging};
+use utoipa::IntoParams;
+
+use super::Reply;
+use super::exchange::Parcel;
+use crate::wire::{Id, Reference, field, query_integer};
+
+const DEFAULT_LIMIT: u16 = 20;
+
+field!(Limit(u16), { "type": "integer", "minimum": 1, "maximum": 100, "default": DEFAULT_LIMIT }, |json| {
+    query_integer(json, 1..=100)
+});
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct PageQuery {
+    /// The cursor that the page before gave.
+    #[param(inline)]
+    cursor: Option<Id>,
+    /// How many at most.
+    #[param(inline)]
+    limit: Option<Limit>,
+}
+
+/// The core statuses that a profile shows as `wanted`.
+pub fn statuses_shown_as<S: PartialEq>(
+    wanted: Option<S>,
+    show: impl Fn(Status) -> S,
+) -> Option<Vec<Status>> {
+    wanted.map(|wanted| Status::ALL.into_iter().filter(|status| show(*status) == wanted).collect())
+}
+
+impl Parcel {
+    pub async fn list(
+        &mut self,
+        kinds: &[Kind],
+        statuses: Option<Vec<Status>>,
+        reference: Option<Reference>,
+    ) -> Result<Page<Resource>, Failure> {
+        let PageQuery { cursor, limit } = self.query()?;
+        let paging = Paging {
+            cursor: cursor.map(|id| id.0),
+            limit: limit.map_or(DEFAULT_LIMIT, |limit| limit.0),
+        };
+        let reference = reference.as_ref().map(|field| field.0.as_str());
+        self.call
+            .list(
+                &Filter { profile: None, kinds, statuses: statuses.as_deref(), reference },
+                paging,
+            )
+            .await
+    }
+}
+
+impl Reply {
+    pub fn list(page: &Page<Resource>, body: &impl Serialize) -> Self {
+        Self(Ok(Answer::json(200, body).showing(&page.items)))
+    }
+}

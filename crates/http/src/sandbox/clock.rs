@@ -1,0 +1,51 @@
+//! The account's clock.
+
+use axum::Json;
+use chrono::{DateTime, TimeDelta, Utc};
+use serde::{Deserialize, Serialize};
+use umavez_gateway::MAX_CLOCK_LEAD;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::Control;
+use super::extract::{Body, Owner};
+use crate::errors::Error;
+use crate::wire::{field, integer};
+
+pub fn add_routes(api: Control) -> Control {
+    api.route(routes!(advance_clock), &[])
+}
+
+/// Advance the clock
+///
+/// Steps through the due times in order, and answers once expiry, settlement and webhook attempts
+/// are done. Key retention and leases follow this clock. Zero waits for what is due now. The clock
+/// can be at most 50 years ahead of real time.
+#[utoipa::path(
+    post, path = "/clock/advance", tag = "clock", request_body = Advance,
+    responses((status = 200, body = Clock, description = "The new time."))
+)]
+async fn advance_clock(
+    Owner(gateway, account): Owner,
+    Body(advance): Body<Advance>,
+) -> Result<Json<Clock>, Error> {
+    Ok(Json(Clock { now: gateway.advance_clock(&account, advance.seconds.0).await? }))
+}
+
+field!(
+    Seconds(TimeDelta),
+    { "type": "integer", "format": "int64", "minimum": 0, "maximum": MAX_CLOCK_LEAD.num_seconds() },
+    |json| integer(json, 0..=MAX_CLOCK_LEAD.num_seconds()).map(TimeDelta::seconds).map_err(|problem| problem + " (50 years)")
+);
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({ "seconds": 60 })))]
+struct Advance {
+    seconds: Seconds,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Clock {
+    now: DateTime<Utc>,
+}

@@ -1,0 +1,123 @@
+//! What the control handlers take from a request.
+
+use std::sync::Arc;
+
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::request::Parts;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use umavez_gateway::{Account, Cause, Gateway, Paging};
+use utoipa::IntoParams;
+
+use crate::errors::Error;
+use crate::input;
+use crate::profile::Credential;
+use crate::wire::{Id, field, query_integer};
+
+/// The gateway, and the account whose API key the request has.
+pub struct Owner(pub Arc<Gateway>, pub Account);
+
+impl FromRequestParts<Arc<Gateway>> for Owner {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, Error> {
+        let key = Credential::Bearer.read(&parts.headers)?;
+        match gateway.authenticate(key).await {
+            Err(_) if gateway.is_admin(key) => Err(Cause::Unauthenticated
+                .because("this route takes an account's API key, not the admin token")
+                .into()),
+            account => Ok(Self(gateway.clone(), account?)),
+        }
+    }
+}
+
+/// The gateway, for a request that has the admin token.
+pub struct Admin(pub Arc<Gateway>);
+
+impl FromRequestParts<Arc<Gateway>> for Admin {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, Error> {
+        if !gateway.is_admin(Credential::Bearer.read(&parts.headers)?) {
+            return Err(Cause::Unauthenticated
+                .because("this route takes the admin token (--admin-token)")
+                .into());
+        }
+        Ok(Self(gateway.clone()))
+    }
+}
+
+/// Control bodies refuse unknown fields: a misspelt one would silently change what a test proves.
+pub struct Body<T>(pub T);
+
+impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Body<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self, Error> {
+        let (parts, body) = request.into_parts();
+        let json = input::parse(&parts.headers, &input::receive(&parts.headers, body).await?)?;
+        Ok(Self(input::read(&json)?.value))
+    }
+}
+
+pub struct Params<T>(pub T);
+
+impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Params<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Error> {
+        Ok(Self(input::query(parts.uri.query())?))
+    }
+}
+
+/// Also the default, so that a test seldom needs a second page.
+const MAX_LIMIT: u16 = 1000;
+
+field!(Limit(u16), { "type": "integer", "minimum": 1, "maximum": MAX_LIMIT, "default": MAX_LIMIT }, |json| {
+    query_integer(json, 1..=MAX_LIMIT.into())
+});
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct PageQuery {
+    /// The `nextCursor` of the page before.
+    #[param(inline)]
+    cursor: Option<Id>,
+    /// How many at most.
+    #[param(inline)]
+    limit: Option<Limit>,
+}
+
+impl From<PageQuery> for Paging {
+    fn from(query: PageQuery) -> Self {
+        Self {
+            cursor: query.cursor.map(|id| id.0),
+            limit: query.limit.map_or(MAX_LIMIT, |limit| limit.0),
+        }
+    }
+}
+
+/// Declares the body of a list, newest first.
+macro_rules! list {
+    ($name:ident of $item:ident) => {
+        #[derive(serde::Serialize, utoipa::ToSchema)]
+        #[serde(rename_all = "camelCase")]
+        struct $name {
+            data: Vec<$item>,
+            /// Null on the last page.
+            #[schema(required)]
+            next_cursor: Option<uuid::Uuid>,
+        }
+
+        impl $name {
+            fn of<T: Into<$item>>(page: umavez_gateway::Page<T>) -> axum::Json<Self> {
+                axum::Json(Self {
+                    data: page.items.into_iter().map(Into::into).collect(),
+                    next_cursor: page.next_cursor,
+                })
+            }
+        }
+    };
+}
+
+pub(super) use list;

@@ -1,0 +1,268 @@
+//! Arming, watching and releasing faults.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use axum::Json;
+use axum::http::StatusCode;
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use umavez_gateway::{self as gateway, Cause, Failure, FaultPlan, Point};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+use uuid::Uuid;
+
+use super::Control;
+use super::extract::{Body, Owner, PageQuery, Params, list};
+use super::mirror::mirror;
+use crate::app::DIALECTS;
+use crate::directory::{LISTINGS, overlap};
+use crate::errors::Error;
+use crate::input::{PathId, invalid};
+use crate::wire::{Text, field, integer, query_integer};
+
+pub fn add_routes(api: Control) -> Control {
+    api.route(routes!(arm_fault), &[Cause::Conflict])
+        .route(routes!(list_faults), &[])
+        .route(routes!(get_fault), &[])
+        .route(routes!(release_fault), &[])
+        .route(routes!(delete_fault), &[])
+}
+
+/// Arm a fault
+///
+/// It skips `skip` matching requests and hits the next `times`, exactly, across gateways. A request
+/// matches only if it reaches the fault's point.
+#[utoipa::path(
+    post, path = "/faults", tag = "faults", request_body = FaultInput,
+    responses((status = 201, body = Fault, description = "The armed fault."))
+)]
+async fn arm_fault(
+    Owner(gateway, account): Owner,
+    Body(input): Body<FaultInput>,
+) -> Result<(StatusCode, Json<Fault>), Error> {
+    let (plan, skip, times) = input.plan()?;
+    Ok((StatusCode::CREATED, Json(gateway.arm_fault(&account, &plan, skip, times).await?.into())))
+}
+
+/// List faults
+///
+/// Newest first, those that have fired too.
+#[utoipa::path(
+    get, path = "/faults", tag = "faults", params(PageQuery),
+    responses((status = 200, body = FaultList, description = "A page of faults."))
+)]
+async fn list_faults(
+    Owner(gateway, account): Owner,
+    Params(page): Params<PageQuery>,
+) -> Result<Json<FaultList>, Error> {
+    Ok(FaultList::of(gateway.faults(&account, page.into()).await?))
+}
+
+/// Get a fault
+///
+/// With `wait`, it answers as soon as the fault has fired, or else when the wait ends.
+#[utoipa::path(
+    get, path = "/faults/{id}", tag = "faults", params(("id" = Uuid, Path, description = "The fault."), WaitQuery),
+    responses((status = 200, body = Fault, description = "The fault."))
+)]
+async fn get_fault(
+    Owner(gateway, account): Owner,
+    PathId(id): PathId,
+    Params(query): Params<WaitQuery>,
+) -> Result<Json<Fault>, Error> {
+    let (fired, wait) = (
+        query.fired.map_or(1, |field| field.0),
+        query.wait.map_or(Duration::ZERO, |field| field.0),
+    );
+    Ok(Json(gateway.fault(&account, id, fired, wait).await?.into()))
+}
+
+/// Release a fault
+///
+/// Lets go of the requests, responses and events that it holds now.
+#[utoipa::path(
+    post, path = "/faults/{id}/release", tag = "faults", params(("id" = Uuid, Path, description = "The fault.")),
+    responses((status = 200, body = Fault, description = "The fault."))
+)]
+async fn release_fault(
+    Owner(gateway, account): Owner,
+    PathId(id): PathId,
+) -> Result<Json<Fault>, Error> {
+    Ok(Json(gateway.release_fault(&account, id).await?.into()))
+}
+
+/// Delete a fault
+///
+/// It also lets go of what it holds.
+#[utoipa::path(
+    delete, path = "/faults/{id}", tag = "faults", params(("id" = Uuid, Path, description = "The fault.")),
+    responses((status = 204, description = "It is gone."))
+)]
+async fn delete_fault(
+    Owner(gateway, account): Owner,
+    PathId(id): PathId,
+) -> Result<StatusCode, Error> {
+    gateway.remove_fault(&account, id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+mirror!(
+    FaultKind(gateway::FaultKind): Reject, DropRequest, StoreUnavailable, Hold, DropInFlight, Fail, Crash, Decline,
+    Undecided, DropResponse, TruncateResponse, ErrorAfterCommit, DelayResponse, LoseResult, WebhookDuplicate,
+    WebhookDrop, WebhookHold, WebhookEarly,
+);
+
+const MAX_COUNT: i64 = 1_000_000;
+const MAX_WAIT_SECONDS: i64 = 600;
+
+field!(Times(i32), { "type": "integer", "minimum": 1, "maximum": MAX_COUNT, "description": "1 by default." }, |json| {
+    integer(json, 1..=MAX_COUNT)
+});
+
+field!(Skip(i32), { "type": "integer", "minimum": 0, "maximum": MAX_COUNT, "description": "0 by default." }, |json| {
+    integer(json, 0..=MAX_COUNT)
+});
+
+field!(ErrorStatus(u16), { "type": "integer", "minimum": 400, "maximum": 599 }, |json| integer(json, 400..=599));
+
+field!(Milliseconds(u32), { "type": "integer", "minimum": 0, "maximum": MAX_WAIT_SECONDS * 1000 }, |json| {
+    integer(json, 0..=MAX_WAIT_SECONDS * 1000)
+});
+
+field!(Wait(Duration), { "type": "integer", "minimum": 0, "maximum": MAX_WAIT_SECONDS }, |json| {
+    query_integer(json, 0..=MAX_WAIT_SECONDS).map(Duration::from_secs)
+});
+
+field!(Fired(i32), { "type": "integer", "minimum": 1, "maximum": MAX_COUNT, "default": 1 }, |json| {
+    query_integer(json, 1..=MAX_COUNT)
+});
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct WaitQuery {
+    /// How many seconds to wait at most.
+    #[param(inline)]
+    wait: Option<Wait>,
+    /// How many hits to wait for.
+    #[param(inline)]
+    fired: Option<Fired>,
+}
+
+#[derive(Clone, Copy, Deserialize, ToSchema)]
+#[serde(rename_all = "UPPERCASE")]
+enum FaultMethod {
+    #[serde(alias = "post")]
+    Post,
+    #[serde(alias = "get")]
+    Get,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({ "kind": "drop_response", "path": "/pix/v1/transactions" })))]
+pub struct FaultInput {
+    kind: FaultKind,
+    /// `POST` by default.
+    method: Option<FaultMethod>,
+    /// The whole path, with `*` for one segment. By default, every route that creates a payment or moves money.
+    path: Option<Text>,
+    /// For webhook faults, the event's type. By default, any.
+    event: Option<Text>,
+    times: Option<Times>,
+    skip: Option<Skip>,
+    /// For `reject` (503 by default) and `error_after_commit` (504).
+    status: Option<ErrorStatus>,
+    /// The longest wait of `hold`, `drop_in_flight` and `delay_response`. 20,000 by default.
+    ms: Option<Milliseconds>,
+}
+
+impl FaultInput {
+    /// With `skip` and `times`. A fault that could never fire would pass a test that proves nothing.
+    pub fn plan(self) -> Result<(FaultPlan, i32, i32), Failure> {
+        let method = if matches!(self.method, Some(FaultMethod::Get)) { "GET" } else { "POST" };
+        let (path, event) = (self.path.map(|field| field.0), self.event.map(|field| field.0));
+        let point = Point::of(self.kind.0);
+        if method == "GET" && !matches!(point, Point::Arrival | Point::Delay | Point::Response) {
+            return Err(invalid(
+                "method",
+                "must be POST for this kind, whose point no GET reaches",
+            ));
+        }
+        let patterns = LISTINGS
+            .iter()
+            .filter(|listing| listing.method == method)
+            .map(|listing| listing.full_pattern());
+        let patterns = Vec::from_iter(patterns);
+        if path.as_ref().is_some_and(|path| !patterns.iter().any(|pattern| overlap(pattern, path)))
+        {
+            return Err(invalid(
+                "path",
+                format_args!("must match a {method} route: {}", patterns.join(", ")),
+            ));
+        }
+        if let Some(event) = &event {
+            let types = BTreeSet::from_iter(
+                DIALECTS.iter().flat_map(|dialect| dialect.event_types().into_keys()),
+            );
+            if !point.is_on_events() {
+                return Err(invalid("event", "is only for the webhook kinds"));
+            } else if !types.contains(event.as_str()) {
+                return Err(invalid(
+                    "event",
+                    format_args!("must be one of {}", Vec::from_iter(types).join(", ")),
+                ));
+            }
+        }
+        let (status, wait_ms) = (self.status.map(|field| field.0), self.ms.map(|field| field.0));
+        let plan =
+            FaultPlan { kind: self.kind.0, method: method.into(), path, event, status, wait_ms };
+        Ok((plan, self.skip.map_or(0, |field| field.0), self.times.map_or(1, |field| field.0)))
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Fault {
+    id: Uuid,
+    kind: FaultKind,
+    method: String,
+    #[schema(required)]
+    path: Option<String>,
+    #[schema(required)]
+    event: Option<String>,
+    times: i32,
+    skip: i32,
+    #[schema(required)]
+    status: Option<u16>,
+    #[schema(required)]
+    ms: Option<u32>,
+    /// How many times it has hit.
+    fired: i32,
+    /// How many matches it has let pass.
+    skipped: i32,
+    created_at: DateTime<Utc>,
+}
+
+impl From<gateway::Fault> for Fault {
+    fn from(fault: gateway::Fault) -> Self {
+        let FaultPlan { kind, method, path, event, status, wait_ms } = fault.plan.0;
+        let gateway::Fault { id, times, skip, fired, skipped, created_at, .. } = fault;
+        Self {
+            id,
+            kind: FaultKind(kind),
+            method,
+            path,
+            event,
+            times,
+            skip,
+            status,
+            ms: wait_ms,
+            fired,
+            skipped,
+            created_at,
+        }
+    }
+}
+
+list!(FaultList of Fault);

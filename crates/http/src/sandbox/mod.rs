@@ -1,0 +1,72 @@
+//! The control API: accounts, time, the other side of each payment, faults and the journal.
+
+mod accounts;
+mod clock;
+mod events;
+mod extract;
+mod faults;
+mod ledger;
+mod mirror;
+mod operations;
+mod requests;
+
+use std::sync::Arc;
+
+use axum::Router;
+use serde_json::{Value, json};
+use umavez_gateway::Gateway;
+use utoipa::OpenApi;
+
+use crate::directory;
+use crate::errors::{self, Error, PROBLEM_JSON, Problem};
+use crate::openapi::{Api, Face};
+use crate::profile::Credential;
+
+pub const NAME: &str = "sandbox";
+pub const PREFIX: &str = "/sandbox/v1";
+
+type Control = Api<Arc<Gateway>>;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(
+        title = "Umavez sandbox",
+        description = "Controls the sandbox from a test: accounts, the clock, payers, faults, the journal and the \
+                       verdict. Amounts are in centavos. Everything belongs to one account, so tests that each make \
+                       their own can run in parallel."
+    ),
+    components(schemas(Problem))
+)]
+struct Document;
+
+fn api() -> Control {
+    let parts = [
+        accounts::add_routes,
+        clock::add_routes,
+        operations::add_routes,
+        ledger::add_routes,
+        events::add_routes,
+        faults::add_routes,
+        requests::add_routes,
+    ];
+    parts.into_iter().fold(Api::new(Document::openapi()), |api, add_routes| add_routes(api))
+}
+
+pub fn router() -> Router<Arc<Gateway>> {
+    let router = api().router.fallback(async || Error(directory::no_route()));
+    router.method_not_allowed_fallback(async || Error(directory::wrong_method()))
+}
+
+pub fn document(base_url: &str) -> Value {
+    let mut document = api().document(&Face {
+        url: format!("{base_url}{PREFIX}"),
+        credential: Credential::Bearer,
+        refusal: errors::common,
+        error_media_type: PROBLEM_JSON,
+        error_schema: "Problem",
+        dialect: None,
+    });
+    document["components"]["securitySchemes"]["adminToken"] =
+        json!({ "type": "http", "scheme": "bearer", "description": "The gateway's admin token." });
+    document
+}

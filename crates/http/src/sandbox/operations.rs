@@ -1,0 +1,159 @@
+//! Operations across profiles, and playing the payer or the bank.
+
+use axum::Json;
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use umavez_domain::{self as domain, Kind, Resource};
+use umavez_gateway::{self as gateway, Cause, Failure, Filter, Gateway};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+use uuid::Uuid;
+
+use super::Control;
+use super::extract::{Body, Owner, PageQuery, Params};
+use super::mirror::mirror;
+use crate::errors::Error;
+use crate::input::PathId;
+use crate::wire::{Reference, Text};
+
+pub fn add_routes(api: Control) -> Control {
+    api.route(routes!(list_operations), &[])
+        .route(routes!(settle_operation), &[Cause::Conflict])
+        .route(routes!(pay_code), &[Cause::NotFound, Cause::Conflict])
+}
+
+/// List operations
+///
+/// Across profiles, newest first. `total` counts all that match, so it tells how many payments were made.
+#[utoipa::path(
+    get, path = "/operations", tag = "operations", params(PageQuery, OperationFilter),
+    responses((status = 200, body = OperationList, description = "A page of operations."))
+)]
+async fn list_operations(
+    Owner(gateway, account): Owner,
+    Params(page): Params<PageQuery>,
+    Params(OperationFilter { kind, reference }): Params<OperationFilter>,
+) -> Result<Json<OperationList>, Error> {
+    let kinds = kind.map_or(Kind::OPERATIONS.to_vec(), |kind| vec![kind.0]);
+    let reference = reference.as_ref().map(|field| field.0.as_str());
+    let filter = Filter { profile: None, kinds: &kinds, statuses: None, reference };
+    let page = gateway.operations(&account, &filter, page.into()).await?;
+    Ok(Json(OperationList {
+        total: gateway.count_operations(&account, &filter).await?,
+        data: page
+            .items
+            .iter()
+            .map(|each| Operation::of(&gateway, each))
+            .collect::<Result<_, _>>()?,
+        next_cursor: page.next_cursor,
+    }))
+}
+
+/// Settle an operation
+///
+/// Ends its present wait as the payer or the bank would. `succeeded` also passes a 3DS challenge and
+/// captures an authorization; on an undecided Pix or boleto it only makes it payable. On a charge it
+/// settles every open transaction. A payout that expires fails.
+#[utoipa::path(
+    post, path = "/operations/{id}/settle", tag = "operations", request_body = Settlement,
+    params(("id" = Uuid, Path, description = "The operation.")),
+    responses((status = 200, body = Operation, description = "The operation as it is now."))
+)]
+async fn settle_operation(
+    Owner(gateway, account): Owner,
+    PathId(id): PathId,
+    Body(settlement): Body<Settlement>,
+) -> Result<Json<Operation>, Error> {
+    Ok(Json(Operation::of(&gateway, &gateway.settle(&account, id, settlement.outcome.0).await?)?))
+}
+
+/// Pay a code
+///
+/// Pays one of this account's BR Codes or boleto lines, as a banking app would.
+#[utoipa::path(
+    post, path = "/pay", tag = "operations", request_body = CodePayment,
+    responses((status = 200, body = Operation, description = "The operation that it paid."))
+)]
+async fn pay_code(
+    Owner(gateway, account): Owner,
+    Body(payment): Body<CodePayment>,
+) -> Result<Json<Operation>, Error> {
+    Ok(Json(Operation::of(&gateway, &gateway.pay_code(&account, &payment.code.0).await?)?))
+}
+
+mirror!(OperationKind(Kind): Charge, Transaction, PaymentIntent, Refund, Withdrawal, PixCharge, PixTransfer);
+mirror!(Standing(domain::Standing): Payable, Undecided, Paid, Failed, Expired, Canceled, Refunded);
+mirror!(Outcome(gateway::Outcome): Succeeded, Failed, Expired);
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct OperationFilter {
+    kind: Option<OperationKind>,
+    /// In `pix`, the key. A transaction has its charge's, and a refund its payment's.
+    #[param(inline)]
+    reference: Option<Reference>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({ "outcome": "succeeded" })))]
+struct Settlement {
+    outcome: Outcome,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct CodePayment {
+    /// A BR Code, or a boleto's line or barcode.
+    code: Text,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Operation {
+    id: Uuid,
+    profile: String,
+    kind: OperationKind,
+    /// In its profile's own words. `standing` says the same in one vocabulary for all.
+    status: &'static str,
+    standing: Standing,
+    amount_cents: i64,
+    #[schema(required)]
+    reference: Option<String>,
+    /// A transaction's charge, or a refund's payment.
+    #[schema(required)]
+    parent_id: Option<Uuid>,
+    /// The journal entry of the request that made it.
+    request_id: Uuid,
+    created_at: DateTime<Utc>,
+}
+
+impl Operation {
+    fn of(gateway: &Gateway, resource: &Resource) -> Result<Self, Failure> {
+        let head = resource.head();
+        let (status, amount) =
+            resource.status().zip(resource.amount()).ok_or_else(Failure::internal)?;
+        Ok(Self {
+            id: head.id,
+            profile: head.profile.clone(),
+            kind: OperationKind(head.kind),
+            status: gateway.profile(&head.profile)?.status_name(head.kind, status),
+            standing: Standing(status.standing()),
+            amount_cents: amount.cents(),
+            reference: head.order.reference.clone(),
+            parent_id: head.parent_id,
+            request_id: head.request_id,
+            created_at: head.created_at,
+        })
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct OperationList {
+    total: i64,
+    data: Vec<Operation>,
+    /// Null on the last page.
+    #[schema(required)]
+    next_cursor: Option<Uuid>,
+}

@@ -1,0 +1,102 @@
+//! Cards and what the network says of them.
+
+use serde::Serialize;
+use umavez_domain::{Expiry, Method, VaultedCard, brazil};
+use umavez_gateway::Failure;
+use utoipa::ToSchema;
+
+use super::{field, integer, text};
+use crate::input::{field_path, invalid};
+
+field!(
+    CardNumber(brazil::CardNumber),
+    {
+        "type": "string", "minLength": 12, "maxLength": 40, "examples": ["4242 4242 4242 4242"],
+        "description": "It must pass the Luhn check. Spaces and hyphens are allowed. It is never stored.",
+    },
+    |json| brazil::CardNumber::parse(text(json, 0, 40)?).map_err(|error| error.to_string())
+);
+
+field!(
+    SecurityCode(String),
+    { "type": "string", "pattern": r"^\s*[0-9]{3,4}\s*$", "description": "4 digits for Amex, else 3. It is never stored." },
+    |json| json.as_str().map(|code| code.trim().into()).ok_or_else(|| "must be a string of 3 or 4 digits".into())
+);
+
+field!(ExpiryMonth(u32), { "type": "integer", "minimum": 1, "maximum": 12 }, |json| integer(json, 1..=12));
+
+field!(
+    ExpiryYear(i32),
+    { "type": "integer", "minimum": 0, "maximum": 2199, "description": "From 2000 in full, or its last two digits." },
+    |json| {
+        let year = integer(json, 0..=99).or_else(|_| integer(json, 2000..=2199));
+        year.map_err(|_| "must be an integer from 2000 to 2199, or its last two digits".into())
+    }
+);
+
+field!(
+    Installments(u8),
+    { "type": "integer", "minimum": 1, "maximum": 12, "description": "1 by default. More only on credit." },
+    |json| integer(json, 1..=12)
+);
+
+/// `path` is that of the object that holds these fields.
+pub fn card(
+    path: &str,
+    number: CardNumber,
+    code: SecurityCode,
+    month: ExpiryMonth,
+    year: ExpiryYear,
+) -> Result<umavez_domain::Card, Failure> {
+    if !number.0.brand().accepts_security_code(&code.0) {
+        return Err(invalid(&field_path(path, "cvv"), "must be 3 digits, or 4 for Amex"));
+    }
+    Ok(umavez_domain::Card {
+        number: number.0,
+        security_code: code.0,
+        expiry: Expiry::new(month.0, year.0),
+    })
+}
+
+pub fn installments(
+    path: &str,
+    installments: Option<Installments>,
+    method: Method,
+) -> Result<u8, Failure> {
+    match (installments.map_or(1, |installments| installments.0), method) {
+        (count, Method::CreditCard | Method::HostedForm) | (count @ 1, _) => Ok(count),
+        _ => Err(invalid(
+            &field_path(path, "installments"),
+            "must be 1 unless the payment is on credit",
+        )),
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Card<'a> {
+    /// `visa`, `mastercard`, `amex`, `elo`, `hipercard` or `unknown`.
+    #[schema(value_type = String)]
+    brand: brazil::Brand,
+    last4: &'a str,
+}
+
+impl<'a> From<&'a VaultedCard> for Card<'a> {
+    fn from(card: &'a VaultedCard) -> Self {
+        Self { brand: card.brand, last4: &card.last4 }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Decline<'a> {
+    /// The ABECS return code.
+    code: &'a str,
+    reason: &'a str,
+    /// Whether the card's brand allows another attempt.
+    retryable: bool,
+}
+
+impl<'a> From<&'a brazil::Decline> for Decline<'a> {
+    fn from(decline: &'a brazil::Decline) -> Self {
+        Self { code: &decline.code, reason: decline.reason.as_str(), retryable: decline.retryable }
+    }
+}
