@@ -1,3 +1,19 @@
 //! Black-box tests: the real binary, real sockets and real PostgreSQL.
 
 mod harness;
+
+mod documented_rules;
+mod documents;
+mod faults;
+mod field_bugs;
+mod model;
+mod pages;
+mod process;
+mod profiles;
+mod races;
+mod rules;
+mod sandbox;
+mod strangers;
+mod torture;
+mod verdict;
+mod webhooks;

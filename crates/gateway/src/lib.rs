@@ -8,6 +8,7 @@ mod admission;
 mod call;
 mod clock;
 mod command;
+mod evidence;
 mod failure;
 mod faults;
 mod gateway;

@@ -6,6 +6,7 @@
 mod accounts;
 mod clock;
 mod events;
+mod evidence;
 mod faults;
 mod jobs;
 mod journal;
@@ -22,6 +23,7 @@ mod unit;
 pub use accounts::{Account, Settings, SettingsChange};
 pub use clock::Agenda;
 pub use events::{Attempt, DeliveryState, Event, NewEvent};
+pub use evidence::{Acknowledgement, History};
 pub use faults::{ArmedFault, Fault, FaultKind, FaultPlan, Hit};
 pub use jobs::{Capacity, Job, NewJob, Task};
 pub use journal::{

@@ -1,0 +1,186 @@
+//! Translates an account's history into the verdict's evidence.
+
+use serde::Serialize;
+use umavez_domain::{Kind, Outlook, Resource, Standing, Status};
+use umavez_verdict::{self as verdict, Evidence, Verdict};
+use uuid::Uuid;
+
+use crate::{Account, Decision, Failure, FaultKind, Gateway, JournalEntry, Purchase};
+
+impl Gateway {
+    pub async fn verdict(&self, account: &Account) -> Result<Verdict, Failure> {
+        let evidence = self.evidence(account, None).await?;
+        // A long journal would keep a thread of the runtime from every other request.
+        let judging = tokio::task::spawn_blocking(move || verdict::judge(&evidence));
+        judging.await.map_err(|_| Failure::internal())
+    }
+
+    /// With `after`, only what came after that request.
+    pub async fn evidence(
+        &self,
+        account: &Account,
+        after: Option<Uuid>,
+    ) -> Result<Evidence, Failure> {
+        let history = self.store.history(account.id, after).await?;
+        let mut requests: Vec<_> = history.journal.into_iter().map(request).collect();
+        requests.sort_unstable_by_key(|request| (request.arrived_at, request.id));
+        let operations = history
+            .operations
+            .iter()
+            .filter_map(|(resource, status)| self.operation_evidence(resource, *status));
+        let deliveries =
+            history.acknowledgements.into_iter().map(|acknowledged| verdict::Delivery {
+                shown: shown(&acknowledged.shown),
+                at: acknowledged.created_at,
+                sent_at: acknowledged.sent_at,
+            });
+        let faults = history.faults.into_iter();
+        Ok(Evidence {
+            requests,
+            operations: operations.collect(),
+            deliveries: deliveries.collect(),
+            faults: faults
+                .map(|(kind, fired)| verdict::Fault {
+                    kind: fault_name(kind),
+                    fired: fired.unsigned_abs(),
+                })
+                .collect(),
+            lease_seconds: self.config.lease.as_secs().try_into().unwrap_or(u32::MAX),
+            trimmed: account.journal_trimmed,
+        })
+    }
+
+    fn operation_evidence(
+        &self,
+        resource: &Resource,
+        status: Status,
+    ) -> Option<verdict::Operation> {
+        let head = resource.head();
+        let profile = self.profile(&head.profile).ok()?;
+        let payout = match resource {
+            Resource::Payout(payout) => Some(payout),
+            _ => None,
+        };
+        Some(verdict::Operation {
+            id: head.id,
+            kind: kind(head.kind)?,
+            parent_id: head.parent_id,
+            request_id: head.request_id,
+            amount_cents: resource.amount()?.cents(),
+            identity: head
+                .order
+                .reference
+                .as_deref()
+                .map(|name| profile.purchase_identity(name).to_owned()),
+            standing: standing(status.standing()),
+            routine: payout.is_some_and(|payout| payout.outlook != Outlook::Undecided),
+            ended_at: payout.filter(|_| !status.is_open()).map(|payout| payout.updated_at),
+        })
+    }
+}
+
+fn request(entry: JournalEntry) -> verdict::Request {
+    let asked_for = asked_for(&entry);
+    verdict::Request {
+        id: entry.id,
+        at: entry.at,
+        arrived_at: entry.received_at,
+        answered_at: entry.answered_at,
+        profile: entry.profile,
+        method: entry.method,
+        route: entry.route.unwrap_or_default(),
+        path: match entry.query {
+            Some(query) => format!("{}?{query}", entry.path),
+            None => entry.path,
+        },
+        asked_for,
+        key: entry.key_space.zip(entry.key).map(|(space, value)| verdict::Key { space, value }),
+        takes_key: entry.takes_key,
+        fingerprint: entry.fingerprint,
+        decision: decision(entry.decision),
+        differences: entry.differences,
+        status: entry.status,
+        error: entry.error_code,
+        refusal: (entry.decision == Decision::Refused).then_some(entry.explanation),
+        retry_after_seconds: entry.retry_after_seconds,
+        delivered: entry.delivered,
+        faults: entry.faults.into_iter().map(fault_name).collect(),
+        purchase: entry.purchase.and_then(purchase),
+        shown: shown(&entry.shown),
+    }
+}
+
+/// The key or id in a lookup's path, or a list's reference. A whole list asks for nothing.
+fn asked_for(entry: &JournalEntry) -> Option<String> {
+    if entry.decision != Decision::Read {
+        None
+    } else if entry.route.as_ref()?.ends_with('}') {
+        entry.key.clone().or_else(|| entry.path.rsplit('/').next().map(str::to_owned))
+    } else {
+        let mut query = url::form_urlencoded::parse(entry.query.as_ref()?.as_bytes());
+        query.find(|(name, _)| name == "reference").map(|(_, reference)| reference.into_owned())
+    }
+}
+
+fn purchase(purchase: Purchase) -> Option<verdict::Purchase> {
+    let Purchase { amount_cents, identity, party, description, target_id: target, .. } = purchase;
+    Some(verdict::Purchase {
+        kind: kind(purchase.kind)?,
+        amount_cents,
+        identity,
+        party,
+        description,
+        target,
+    })
+}
+
+fn shown(shown: &[(Uuid, Standing)]) -> Vec<verdict::Shown> {
+    shown
+        .iter()
+        .map(|&(operation_id, each)| verdict::Shown { operation_id, standing: standing(each) })
+        .collect()
+}
+
+fn fault_name(kind: FaultKind) -> String {
+    std::fmt::from_fn(|formatter| kind.serialize(formatter)).to_string()
+}
+
+fn kind(kind: Kind) -> Option<verdict::Kind> {
+    Some(match kind {
+        Kind::Charge => verdict::Kind::Charge,
+        Kind::Transaction => verdict::Kind::Transaction,
+        Kind::PaymentIntent => verdict::Kind::PaymentIntent,
+        Kind::PixCharge => verdict::Kind::PixCharge,
+        Kind::Refund => verdict::Kind::Refund,
+        Kind::Withdrawal => verdict::Kind::Withdrawal,
+        Kind::PixTransfer => verdict::Kind::PixTransfer,
+        Kind::CardToken | Kind::ThreeDsSession => return None,
+    })
+}
+
+fn standing(standing: Standing) -> verdict::Standing {
+    match standing {
+        Standing::Payable => verdict::Standing::Payable,
+        Standing::Undecided => verdict::Standing::Undecided,
+        Standing::Paid => verdict::Standing::Paid,
+        Standing::Failed => verdict::Standing::Failed,
+        Standing::Expired => verdict::Standing::Expired,
+        Standing::Canceled => verdict::Standing::Canceled,
+        Standing::Refunded => verdict::Standing::Refunded,
+    }
+}
+
+fn decision(decision: Decision) -> verdict::Decision {
+    match decision {
+        Decision::Executed => verdict::Decision::Executed,
+        Decision::ExecutedWithoutKey => verdict::Decision::ExecutedWithoutKey,
+        Decision::KeyIgnored => verdict::Decision::KeyIgnored,
+        Decision::Replayed => verdict::Decision::Replayed,
+        Decision::InFlight => verdict::Decision::InFlight,
+        Decision::Mismatch => verdict::Decision::Mismatch,
+        Decision::Spent => verdict::Decision::Spent,
+        Decision::TakenOver => verdict::Decision::TakenOver,
+        Decision::Refused => verdict::Decision::Refused,
+        Decision::Read => verdict::Decision::Read,
+    }
+}

@@ -1,0 +1,249 @@
+//! Seeded random operations and clock moves, against a model that is a list and a number.
+
+use std::collections::BTreeMap;
+
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+
+use crate::harness::body::*;
+use crate::harness::*;
+
+const STEPS: usize = 120;
+const FEE_BPS: i64 = 275;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum State {
+    /// Ends by itself at this time, well or not.
+    Open {
+        until: u64,
+        succeeds: bool,
+    },
+    Succeeded,
+    Failed,
+    Expired,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    Payment { profile: Profile },
+    Refund { of: usize },
+    Payout,
+}
+
+#[derive(Debug)]
+struct Item {
+    /// A refund in `charges` has no id of its own.
+    id: Option<String>,
+    kind: Kind,
+    amount: i64,
+    state: State,
+}
+
+struct Model {
+    app: TestApp,
+    rng: StdRng,
+    now: u64,
+    items: Vec<Item>,
+    /// Requests that made something, with their time, to be sent again.
+    sent: Vec<(Call, u64)>,
+}
+
+impl Model {
+    /// Worked out afresh from the items, where the gateway keeps a running account.
+    fn balance(&self) -> i64 {
+        let effect = |item: &Item| match (item.kind, item.state) {
+            (Kind::Payment { .. }, State::Succeeded) => {
+                item.amount - (item.amount * FEE_BPS + 5_000) / 10_000
+            }
+            (Kind::Payment { .. }, _) | (_, State::Failed) => 0,
+            _ => -item.amount,
+        };
+        self.items.iter().map(effect).sum()
+    }
+
+    fn open(&self, seconds: u64, succeeds: bool) -> State {
+        State::Open { until: self.now + seconds, succeeds }
+    }
+
+    fn pick(&mut self, wanted: impl Fn(&Item) -> bool) -> Option<usize> {
+        let indices: Vec<usize> =
+            (0..self.items.len()).filter(|i| wanted(&self.items[*i])).collect();
+        indices.choose(&mut self.rng).copied()
+    }
+
+    /// Sends a keyed request that must succeed, and records what it made.
+    fn make(&mut self, call: Call, id_at: &str, kind: Kind, amount: i64, state: State) {
+        let reply = call.send();
+        assert!([201, 202].contains(&reply.status), "{reply:?}");
+        self.items.push(Item { id: Some(reply.json.string(id_at)), kind, amount, state });
+        self.sent.push((call, self.now));
+    }
+
+    fn pay(&mut self) {
+        let amount = self.rng.random_range(1..5_000);
+        let ways = [
+            (APPROVED, State::Succeeded),
+            (APPROVED, State::Succeeded),
+            (DECLINED, State::Failed),
+            (UNDECIDED, self.open(5 * MINUTE, true)),
+            (CHALLENGED, self.open(HOUR, false)),
+            ("Pix", self.open(DAY, false)),
+            ("Boleto", self.open(3 * DAY, false)),
+        ];
+        let (way, state) = *ways.choose(&mut self.rng).unwrap();
+        let by_card = way.starts_with('4');
+        let (path, body, id_at) = match self.rng.random_range(0..3) {
+            0 | 1 if way == "Pix" && self.rng.random() => {
+                (PIX_CHARGES, pix_charge(amount), "/data/id")
+            }
+            0 if by_card => (INTENTS, card_intent(amount, &self.app.card_token(way)), "/id"),
+            0 => (INTENTS, intent(way, amount), "/id"),
+            _ => {
+                let payment =
+                    if by_card { card(amount, way) } else { payment(&way.to_lowercase(), amount) };
+                (CHARGES, charge_paid_by(payment), "/transactions/0/uuid")
+            }
+        };
+        let kind = Kind::Payment { profile: Profile::of(path).unwrap() };
+        self.make(self.app.post(path, body).key(&new_key()), id_at, kind, amount, state);
+    }
+
+    fn pay_out(&mut self) {
+        let amount = self.rng.random_range(1..4_000);
+        let ways = [
+            (PIX_KEY, self.open(1, true)),
+            (FAILING_KEY, self.open(1, false)),
+            (RECONCILING_KEY, self.open(5 * MINUTE, true)),
+        ];
+        let (pix_key, state) = *ways.choose(&mut self.rng).unwrap();
+        let (call, id_at) = if self.rng.random() {
+            (self.app.post(WITHDRAWALS, withdrawal(amount, pix_key)), "/id")
+        } else {
+            (self.app.post(TRANSFERS, transfer(amount, pix_key)), "/data/id")
+        };
+        if amount > self.balance() {
+            call.key(&new_key()).send().fails(422, "insufficient_balance");
+        } else {
+            self.make(call.key(&new_key()), id_at, Kind::Payout, amount, state);
+        }
+    }
+
+    fn refund(&mut self) {
+        let refundable =
+            |item: &Item| matches!(item.kind, Kind::Payment { profile } if profile != Profile::Pix);
+        let Some(of) = self.pick(refundable) else { return };
+        let (kind, payment) = (Kind::Refund { of }, &self.items[of]);
+        let amount = self.rng.random_range(1..=payment.amount);
+        let earlier =
+            self.items.iter().filter(|item| item.kind == kind && item.state != State::Failed);
+        let left = payment.amount - earlier.map(|item| item.amount).sum::<i64>();
+        let id = payment.id.as_ref().unwrap();
+        let in_charges = payment.kind == Kind::Payment { profile: Profile::Charges };
+        let path = match in_charges {
+            true => format!("/v1/transactions/{id}/refund"),
+            false => format!("{INTENTS}/{id}/refund-requests"),
+        };
+        let call = self.app.post(&path, json!({"amount": amount, "idempotencyKey": new_key()}));
+
+        let state = self.open(1, true);
+        if payment.state != State::Succeeded || amount > left.min(self.balance()) {
+            call.send().refused(422);
+        } else if in_charges {
+            call.send().expect(200);
+            self.items.push(Item { id: None, kind, amount, state });
+        } else {
+            self.make(call, "/id", kind, amount, state);
+        }
+    }
+
+    fn settle(&mut self) {
+        let Some(index) = self.pick(|item| item.id.is_some()) else { return };
+        let outcomes = [("succeeded", State::Succeeded), ("failed", State::Failed)];
+        let (outcome, state) = *outcomes.choose(&mut self.rng).unwrap();
+        let item = &mut self.items[index];
+        let reply = self.app.settlement(item.id.as_ref().unwrap(), outcome).send();
+        if matches!(item.state, State::Open { .. }) {
+            reply.expect(200);
+            item.state = state;
+        } else {
+            reply.refused(409);
+        }
+    }
+
+    /// A replay changes nothing, so the model does nothing.
+    fn retry(&mut self) {
+        let Some((call, at)) = self.sent.choose(&mut self.rng) else { return };
+        if Profile::of(&call.path) != Some(Profile::Intents) || self.now < at + DAY {
+            let reply = call.send();
+            assert!(reply.status < 300, "{reply:?}");
+        }
+    }
+
+    fn advance(&mut self) {
+        let seconds = *[0, 1, 1, 59, 4 * MINUTE, 5 * MINUTE, HOUR, 23 * HOUR, 2 * DAY]
+            .choose(&mut self.rng)
+            .unwrap();
+        self.app.advance(seconds);
+        self.now += seconds;
+        for item in &mut self.items {
+            item.state = match (item.state, item.kind) {
+                (State::Open { until, .. }, _) if until > self.now => continue,
+                (State::Open { succeeds: true, .. }, _) => State::Succeeded,
+                (State::Open { .. }, Kind::Payment { .. }) => State::Expired,
+                (State::Open { .. }, _) => State::Failed,
+                _ => continue,
+            };
+        }
+    }
+
+    fn assert_same_states(&self) {
+        let operations = self.app.list("/sandbox/v1/operations");
+        let statuses: BTreeMap<String, String> = operations
+            .iter()
+            .map(|o| (o.string("/id"), o.string("/status").to_lowercase()))
+            .collect();
+        for item in &self.items {
+            let Some(id) = &item.id else { continue };
+            let names: &[&str] = match item.state {
+                State::Open { .. } => {
+                    &["pending", "processing", "requires_action", "requiresaction"]
+                }
+                State::Succeeded => &["paid", "refunded", "succeeded", "approved"],
+                State::Failed => &["declined", "failed"],
+                State::Expired => &["expired", "canceled", "cancelled"],
+            };
+            assert!(names.contains(&statuses[id].as_str()), "{item:?} is {}", statuses[id]);
+        }
+        assert_eq!(operations.iter().filter(|o| o["kind"] != "charge").count(), self.items.len());
+    }
+}
+
+fn run(seed: u64) {
+    let app = TestApp::with(json!({"balanceCents": 0, "feeBps": FEE_BPS}));
+    let rng = StdRng::seed_from_u64(seed);
+    let mut model = Model { app, rng, now: 0, items: Vec::new(), sent: Vec::new() };
+    for step in 0..STEPS {
+        match model.rng.random_range(0..12) {
+            0..=3 => model.pay(),
+            4..=5 => model.pay_out(),
+            6..=7 => model.refund(),
+            8 => model.settle(),
+            9 => model.retry(),
+            _ => model.advance(),
+        }
+        assert_eq!(model.app.balance(), model.balance(), "seed {seed}, step {step}");
+        if step % 10 == 9 {
+            model.assert_same_states();
+        }
+    }
+}
+
+#[test]
+fn the_gateway_agrees_with_the_model() {
+    std::thread::scope(|scope| {
+        for seed in 1..=4 {
+            scope.spawn(move || run(seed));
+        }
+    });
+}

@@ -1,0 +1,1 @@
+//! The console and the payer's pages, without a browser.

@@ -1,0 +1,6 @@
+//! `umavez serve` as a process: what it refuses, what it keeps secret, and what it survives.
+
+mod outages;
+mod safe_defaults;
+mod secrecy;
+mod start_and_stop;

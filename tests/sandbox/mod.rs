@@ -1,0 +1,6 @@
+//! The control API.
+
+mod accounts;
+mod clock;
+mod journal;
+mod operations;

@@ -1,0 +1,1 @@
+//! Correct clients against gateways that keep failing.

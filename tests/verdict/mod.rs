@@ -1,0 +1,1 @@
+//! The verdict, through the control API.
