@@ -101,7 +101,7 @@ impl Store {
         let options = options.options([
             ("lock_timeout", lock_timeout.as_millis().to_string()),
             ("idle_in_transaction_session_timeout", (lock_timeout * 3 / 4).as_millis().to_string()),
-            ("default_transaction_isolation", r"read\ committed".into()),
+            ("default_transaction_isolation", "read committed".into()),
             // Every statement is written for an index and planned once. A plan made while a table
             // was still small would otherwise go on scanning it as it grows.
             ("plan_cache_mode", "force_generic_plan".into()),
