@@ -2,7 +2,7 @@
 export SQLX_OFFLINE := true
 
 .DEFAULT_GOAL := help
-.PHONY: help run test lint openapi openapi-check dist postgres
+.PHONY: help run test lint openapi openapi-check sqlx torture bench examples browser-tests dist postgres
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -24,6 +24,21 @@ openapi: ## Write the OpenAPI documents to openapi/
 
 openapi-check: ## Fail if openapi/ differs from the code
 	scripts/openapi.sh check
+
+sqlx: postgres ## Check the SQL and rewrite crates/postgres/.sqlx
+	scripts/prepare-queries
+
+torture: postgres ## Kill gateways and PostgreSQL under load, then audit; options go in ARGS
+	scripts/torture.sh $(ARGS)
+
+bench: postgres ## Measure a release build against its baselines; options go in ARGS
+	scripts/bench.sh $(ARGS)
+
+examples: postgres ## Put the example clients through `umavez check`
+	scripts/examples.sh
+
+browser-tests: postgres ## Test the console in headless Chromium
+	scripts/browser-tests.sh
 
 dist: ## Build a release archive in dist/
 	scripts/dist.sh
