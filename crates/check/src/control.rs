@@ -3,7 +3,7 @@
 use std::error::Error as _;
 use std::time::Duration;
 
-use reqwest::{Method, StatusCode};
+use reqwest::{Method, StatusCode, Url};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use umavez_verdict::Verdict;
@@ -85,6 +85,23 @@ impl Control {
         let detail = problem["detail"].as_str().ok_or_else(not_umavez)?.to_owned();
         Err(ControlError::Refused { call, status, detail })
     }
+}
+
+/// Reads an address as people type it, and gives it with a scheme and no final slash.
+pub fn gateway_url(text: &str) -> Result<String, &'static str> {
+    let text = text.trim();
+    let url =
+        Url::parse(&if text.contains("://") { text.into() } else { format!("http://{text}") });
+    let plain = |url: &Url| {
+        matches!(url.scheme(), "http" | "https")
+            && url.query().is_none()
+            && url.fragment().is_none()
+    };
+    let url = url
+        .ok()
+        .filter(plain)
+        .ok_or("must be an http or https URL, such as http://localhost:8080")?;
+    Ok(url.as_str().trim_end_matches('/').to_owned())
 }
 
 fn unreachable(url: &str, error: &reqwest::Error) -> ControlError {

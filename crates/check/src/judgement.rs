@@ -19,6 +19,7 @@ pub struct Baseline {
     pub routes: Vec<String>,
     pub took: Duration,
     counts: BTreeMap<Kind, usize>,
+    attempts: BTreeMap<String, usize>,
 }
 
 impl Baseline {
@@ -32,8 +33,26 @@ impl Baseline {
                 .into_iter()
                 .map(|(kind, operations)| (kind, operations.len()))
                 .collect(),
+            attempts: attempts(&clean.evidence),
         }
     }
+
+    /// An order may be paid in equal parts, and the next part looks like a retry of one in doubt. It
+    /// was none if no route got more attempts than in the clean run.
+    fn accounts_for(&self, evidence: &Evidence) -> bool {
+        attempts(evidence).iter().all(|(route, count)| Some(count) <= self.attempts.get(route))
+    }
+}
+
+/// How many attempts each money route got: one for each key, and one for each request with none.
+fn attempts(evidence: &Evidence) -> BTreeMap<String, usize> {
+    let (mut keys, mut by_route) = (HashSet::new(), BTreeMap::new());
+    for request in money_requests(&evidence.requests) {
+        if request.key.as_ref().is_none_or(|key| keys.insert(key)) {
+            *by_route.entry(request.route.clone()).or_default() += 1;
+        }
+    }
+    by_route
 }
 
 pub struct Judgement {
@@ -50,6 +69,11 @@ pub fn judge(
 ) -> Judgement {
     let mut findings = verdict_findings(scenario, record);
     if let Some(baseline) = baseline {
+        if baseline.accounts_for(&record.evidence) {
+            findings.retain(|finding| {
+                !matches!(finding.rule, Rule::DuplicatePayment | Rule::NewKeyAfterUnknownOutcome)
+            });
+        }
         for finding in count_findings(scenario, record, baseline) {
             // Where the verdict saw the same, it has more to say.
             let told = |other: &Finding| {
@@ -114,7 +138,7 @@ fn count_findings(scenario: Scenario, record: &Record, baseline: &Baseline) -> V
         taken.iter().find(|(kind, operations)| operations.len() > expected(**kind))
     {
         let explanation = format!(
-            "{} ended with {}, where the clean run's way gives {}: {}.",
+            "{} ended with {}, where there should be {}: {}.",
             if orders == 1 { "One order" } else { "Two orders" },
             wording::count(operations.len(), wording::noun(kind)),
             expected(kind),
@@ -283,10 +307,14 @@ fn unfit_for_a_baseline(plan: &Plan, record: &Record) -> Option<String> {
     let stranger =
         money_requests(&evidence.requests).find(|request| request.profile != profile.name);
     Some(if evidence.requests.is_empty() {
+        let elsewhere = format!(" The gateway was at {}: does --client-url lead there?", plan.url);
         format!(
             "The command never called the gateway with this account's key. It must send its requests to \
-             $UMAVEZ_BASE_URL, which ends in {}, with the API key in $UMAVEZ_API_KEY, for the order $UMAVEZ_ORDER_ID.",
+             $UMAVEZ_BASE_URL, which ends in {}, with $UMAVEZ_API_KEY in the header `{}`, for the order \
+             $UMAVEZ_ORDER_ID.{}",
             profile.prefix,
+            profile.credential,
+            if plan.client_url == plan.url { "" } else { &elsewhere },
         )
     } else if let Some(request) = stranger {
         format!(

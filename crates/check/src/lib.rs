@@ -16,7 +16,7 @@ mod trial;
 use futures_util::{StreamExt, stream};
 use tokio_util::sync::CancellationToken;
 
-pub use control::{Control, ControlError};
+pub use control::{Control, ControlError, gateway_url};
 pub use plan::{Access, Plan, Profile, shell_word};
 pub use scenario::Scenario;
 pub use trial::{Trial, TrialResult};

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use crate::Scenario;
 
+const BEARER: &str = "Authorization: Bearer KEY";
+
 pub struct Plan {
     pub profile: Profile,
     /// The program and its arguments.
@@ -27,15 +29,22 @@ pub struct Plan {
 pub struct Profile {
     pub name: &'static str,
     pub prefix: &'static str,
+    /// The header that carries the API key.
+    pub credential: &'static str,
     /// Some clients choose their environment by how the API key begins.
     pub api_key_prefix: &'static str,
 }
 
 impl Profile {
     pub const ALL: [Self; 3] = [
-        Self { name: "charges", prefix: "/v1", api_key_prefix: "sk_test_" },
-        Self { name: "intents", prefix: "/api/v1", api_key_prefix: "sk_test_" },
-        Self { name: "pix", prefix: "/pix/v1", api_key_prefix: "nyx_test_" },
+        Self {
+            name: "charges",
+            prefix: "/v1",
+            credential: "api_key: KEY",
+            api_key_prefix: "sk_test_",
+        },
+        Self { name: "intents", prefix: "/api/v1", credential: BEARER, api_key_prefix: "sk_test_" },
+        Self { name: "pix", prefix: "/pix/v1", credential: BEARER, api_key_prefix: "nyx_test_" },
     ];
 }
 

@@ -46,6 +46,26 @@ impl Scenario {
         Self::TwoOrders,
     ];
 
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Clean => "clean",
+            Self::RequestLost => "request_lost",
+            Self::ResponseLost => "response_lost",
+            Self::ResponseTruncated => "response_truncated",
+            Self::ErrorBefore => "error_before",
+            Self::ErrorAfterCommit => "error_after_commit",
+            Self::RateLimited => "rate_limited",
+            Self::StoreUnavailable => "store_unavailable",
+            Self::InFlight => "in_flight",
+            Self::GatewayCrash => "gateway_crash",
+            Self::Declined => "declined",
+            Self::Undecided => "undecided",
+            Self::ClientKilled => "client_killed",
+            Self::DoubleClick => "double_click",
+            Self::TwoOrders => "two_orders",
+        }
+    }
+
     /// What happens to the client.
     pub fn story(self) -> &'static str {
         match self {
@@ -107,6 +127,6 @@ impl Scenario {
 
 impl fmt::Display for Scenario {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(formatter)
+        formatter.pad(self.name())
     }
 }

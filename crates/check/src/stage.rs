@@ -15,7 +15,7 @@ use crate::account::Account;
 use crate::command::{Invocation, Run};
 use crate::{ControlError, Plan, Scenario};
 
-const POLL: Duration = Duration::from_millis(40);
+const POLL: Duration = Duration::from_millis(20);
 
 /// A client that neither retries nor exits may be waiting for a webhook.
 const QUIET_CLIENT: Duration = Duration::from_secs(10);
@@ -28,8 +28,10 @@ const LOOKUPS_ENOUGH: usize = 3;
 const UNDECIDED_FOR: Duration = Duration::from_secs(3);
 const UNDECIDED_ANSWERS_ENOUGH: usize = 8;
 
-/// A second click may be waiting for the first one's lock. It gets this, beyond its usual time.
+/// A second click may be waiting for the first one's lock. It gets this, beyond the time that it
+/// may take to start while other trials run.
 const SECOND_CLICK: Duration = Duration::from_secs(2);
+const SLOWDOWN: u32 = 4;
 
 /// Payouts and refunds settle a second after they are accepted.
 const SETTLEMENT_SECONDS: u32 = 2;
@@ -134,7 +136,7 @@ impl Stage<'_> {
         }
         *mark = Some(self.account.evidence().await?.requests.len());
         let second = async {
-            let patience = (self.usual_time * 2 + SECOND_CLICK).min(self.plan.timeout / 2);
+            let patience = (self.usual_time * SLOWDOWN + SECOND_CLICK).min(self.plan.timeout / 2);
             let release = async {
                 self.watch(
                     patience,

@@ -27,6 +27,8 @@ impl Gateway {
         let operations = history
             .operations
             .iter()
+            // What `after` itself made has a later id than it has.
+            .filter(|(resource, _)| Some(resource.head().request_id) > after)
             .filter_map(|(resource, status)| self.operation_evidence(resource, *status));
         let deliveries =
             history.acknowledgements.into_iter().map(|acknowledged| verdict::Delivery {
@@ -81,11 +83,14 @@ impl Gateway {
 
 fn request(entry: JournalEntry) -> verdict::Request {
     let asked_for = asked_for(&entry);
+    // These close the connection before the entry is complete, and a quick client is back by then.
+    let cut_short =
+        entry.faults.iter().any(|kind| matches!(kind, FaultKind::DropRequest | FaultKind::Crash));
     verdict::Request {
         id: entry.id,
         at: entry.at,
         arrived_at: entry.received_at,
-        answered_at: entry.answered_at,
+        answered_at: if cut_short { Some(entry.received_at) } else { entry.answered_at },
         profile: entry.profile,
         method: entry.method,
         route: entry.route.unwrap_or_default(),

@@ -8,6 +8,9 @@ mod progress;
 mod text;
 mod timeline;
 
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
 use serde::Serialize;
 use umavez_verdict::Outcome;
 
@@ -47,4 +50,24 @@ impl Report {
     pub fn junit(&self) -> Result<String, quick_junit::SerializeError> {
         junit::check(self)
     }
+}
+
+/// A reader that has gone, as `head` does, must not change the exit code.
+pub fn print(text: &str) {
+    let _ = anstream::stdout().write_all(text.as_bytes());
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write {path:?}")]
+pub struct SaveError {
+    path: PathBuf,
+    source: io::Error,
+}
+
+/// Makes the file's folder too, since in CI it is seldom there yet.
+pub fn save(path: &Path, text: &str) -> Result<(), SaveError> {
+    let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+    folder
+        .and_then(|()| std::fs::write(path, text))
+        .map_err(|source| SaveError { path: path.into(), source })
 }

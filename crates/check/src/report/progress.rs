@@ -38,7 +38,7 @@ impl Progress {
     }
 
     pub(crate) fn finished(&mut self, trial: &Trial) {
-        let (scenario, route) = (trial.scenario.to_string(), trial.route.as_deref().unwrap_or("-"));
+        let (scenario, route) = (trial.scenario, trial.route.as_deref().unwrap_or("-"));
         let (width, result) = (self.route_width, text::result_cell(trial));
         self.row(&format!("{scenario:SCENARIO_WIDTH$}  {route:width$}  {result}"));
     }
@@ -49,7 +49,8 @@ impl Progress {
         let _ = writeln!(self.table, "{row}");
     }
 
-    fn status(&self, line: &str) {
+    /// Replaces the line under the table.
+    pub fn status(&self, line: &str) {
         if self.live {
             let _ = write!(io::stderr(), "{ERASE_LINE}{line}");
         }

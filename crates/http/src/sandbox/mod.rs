@@ -1,4 +1,4 @@
-//! The control API: accounts, time, the other side of each payment, faults and the journal.
+//! The control API: accounts, time, the other side of each payment, faults, the journal and the verdict.
 
 mod accounts;
 mod clock;
@@ -9,6 +9,7 @@ mod ledger;
 mod mirror;
 mod operations;
 mod requests;
+mod verdict;
 
 use std::sync::Arc;
 
@@ -48,6 +49,7 @@ fn api() -> Control {
         events::add_routes,
         faults::add_routes,
         requests::add_routes,
+        verdict::add_routes,
     ];
     parts.into_iter().fold(Api::new(Document::openapi()), |api, add_routes| add_routes(api))
 }

@@ -1,0 +1,40 @@
+//! `umavez verdict`.
+
+use std::path::PathBuf;
+
+use umavez_check::{Control, report};
+use umavez_verdict::Outcome;
+
+use crate::options::DEMO_API_KEY;
+
+#[derive(clap::Args)]
+#[command(after_help = "Exits 0 on a pass, 1 on a failure, and 2 when it is inconclusive.")]
+pub struct Options {
+    /// The gateway
+    #[arg(long, env = "UMAVEZ_URL", default_value = "http://localhost:8080", value_parser = umavez_check::gateway_url)]
+    url: String,
+
+    /// The key of the account to judge
+    #[arg(long, env = "UMAVEZ_API_KEY", value_name = "KEY", default_value = DEMO_API_KEY, hide_env_values = true)]
+    api_key: String,
+
+    /// Also write JUnit XML to this file
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+
+    /// Print JSON in place of text
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(options: Options) -> anyhow::Result<Outcome> {
+    let verdict = Control::new(&options.url)?.verdict(&options.api_key).await?;
+    report::print(&match options.json {
+        true => format!("{}\n", serde_json::to_string_pretty(&verdict)?),
+        false => report::verdict_text(&verdict),
+    });
+    if let Some(path) = &options.junit {
+        report::save(path, &report::verdict_junit(&verdict)?)?;
+    }
+    Ok(verdict.result)
+}

@@ -1,0 +1,61 @@
+//! Correct clients pass every scenario with no finding.
+
+use crate::run::{Check, this_program};
+
+tests! {
+    fn the_rust_example_passes() {
+        let check = Check::of("charges", &[&this_program(), "as-example"]);
+        check.json().is_spotless(&["declined /v1/charges", "undecided /v1/charges"]);
+    }
+
+    fn every_fault_is_tried_on_every_step_of_a_payment() {
+        let checked = Check::shop("charge-in-steps").json();
+        checked.is_spotless(&[
+            "declined /v1/charges",
+            "declined /v1/transactions/{uuid}/pay",
+            "undecided /v1/charges",
+            "undecided /v1/transactions/{uuid}/pay",
+        ]);
+        assert_eq!(checked.scenarios().len(), 2 + 13 * 3);
+    }
+
+    fn the_second_half_of_an_order_is_no_retry_of_an_undecided_first() {
+        let check = Check::shop("charge-in-halves").only("undecided,response_lost");
+        check.json().is_spotless(&["undecided /v1/charges"]);
+    }
+
+    fn a_payout_may_be_reported_as_accepted_before_it_fails() {
+        Check::shop("withdrawal").json().is_spotless(&[]);
+        Check::shop("transfer").json().is_spotless(&[]);
+    }
+
+    fn a_payment_may_be_followed_by_its_refund() {
+        Check::shop("intent-then-refund polls-until-decided").json().is_spotless(&[]);
+    }
+
+    fn a_client_may_look_the_payment_up_instead_of_retrying() {
+        for flow in ["charge", "intent", "pix"] {
+            Check::shop(&format!("{flow} looks-up")).json().is_spotless(&[]);
+        }
+    }
+
+    fn a_client_may_store_a_random_key_before_it_calls() {
+        Check::shop("pix stores-random-key").json().is_spotless(&[]);
+        Check::shop("charge stores-random-key sends-no-reference").json().is_spotless(&[]);
+    }
+
+    fn a_client_may_take_a_new_key_after_a_confirmed_decline() {
+        for flow in ["charge", "intent", "withdrawal", "pix", "transfer"] {
+            let check = Check::shop(&format!("{flow} tries-again-after-decline polls-until-decided"));
+            check.only("declined,undecided").json().is_spotless(&[]);
+        }
+        let check = Check::shop("charge-in-steps tries-again-after-decline").only("declined");
+        check.json().is_spotless(&["declined /v1/charges", "declined /v1/transactions/{uuid}/pay"]);
+    }
+
+    fn one_buyer_may_make_two_equal_purchases() {
+        for shop in ["intent sends-no-reference", "withdrawal sends-no-reference", "charge sends-one-reference-for-all"] {
+            Check::shop(shop).only("two_orders").json().is_spotless(&[]);
+        }
+    }
+}

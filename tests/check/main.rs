@@ -1,0 +1,46 @@
+//! `umavez check` against real clients, correct and broken.
+//!
+//! The clients are this same program, run again with `as-shop` or `as-example` as its first argument, so
+//! they are never stale and need nothing but Rust. That takes a `main` of our own.
+
+#[path = "../../examples/charges/buy.rs"]
+mod example;
+#[path = "../harness/mod.rs"]
+mod harness;
+
+/// Defines test functions, and `tests()` to list them for `main`.
+macro_rules! tests {
+    ($($(#[$doc:meta])* fn $name:ident() $body:block)*) => {
+        $($(#[$doc])* fn $name() $body)*
+
+        pub fn tests() -> Vec<libtest_mimic::Trial> {
+            let module = module_path!().rsplit("::").next().unwrap();
+            vec![$(libtest_mimic::Trial::test(format!("{module}::{}", stringify!($name)), || {
+                $name();
+                Ok(())
+            })),*]
+        }
+    };
+}
+
+mod broken;
+mod command_line;
+mod correct;
+mod run;
+mod shop;
+
+use clap::Parser;
+
+fn main() -> anyhow::Result<()> {
+    match std::env::args().nth(1).as_deref() {
+        Some("as-shop") => shop::Shop::parse_from(std::env::args().skip(1)).buy(),
+        Some("as-example") => example::main(),
+        _ => {
+            let tests = [broken::tests(), correct::tests(), command_line::tests()]
+                .into_iter()
+                .flatten()
+                .collect();
+            libtest_mimic::run(&libtest_mimic::Arguments::from_args(), tests).exit()
+        }
+    }
+}
