@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::harness::{Json, Target, TestApp, body, eventually, json};
+use crate::harness::{Json, Target, TestApp, body, eventually};
 use crate::run::{Check, Checked, this_program};
 
 /// Notes its own id and a child's, then waits for ever.
@@ -93,7 +93,7 @@ tests! {
         let check = Check::shop("pix").only("response_lost,in_flight,gateway_crash,client_killed,two_orders");
         check.reaching(&["--url", &app.target.urls[0], "--api-key", &app.api_key]).json().is_spotless(&[]);
         assert_eq!(app.operations("pix_charge").len(), 2 + 1 + 4 + 2);
-        assert_eq!(app.list("/sandbox/v1/faults"), [json!(0); 0]);
+        assert!(app.list("/sandbox/v1/faults").is_empty());
     }
 
     fn the_command_gets_the_address_that_it_is_told_to_and_its_account_goes_afterwards() {
