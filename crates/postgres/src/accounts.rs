@@ -10,6 +10,7 @@ use sqlx::{PgConnection, PgTransaction};
 use umavez_domain::{Posting, Rate};
 use uuid::Uuid;
 
+use crate::json::AsJson;
 use crate::store::timely;
 use crate::{ArmedFault, Page, Paging, Result, Store, StoreError, Unit, clock};
 
@@ -103,7 +104,7 @@ impl Store {
             Uuid::now_v7(),
             api_key_hash,
             webhook_secret,
-            Json(&settings) as _
+            AsJson(&settings) as _
         );
         match timely(query.fetch_optional(&mut *transaction)).await? {
             Some(id) => self.configure(transaction, id, settings.into()).await.map(Some),

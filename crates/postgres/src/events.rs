@@ -7,6 +7,7 @@ use sqlx::types::Json;
 use umavez_domain::Standing;
 use uuid::Uuid;
 
+use crate::json::AsJson;
 use crate::store::timely;
 use crate::{Account, FaultKind, Page, Paging, Result, Store};
 
@@ -122,7 +123,7 @@ impl Store {
             account.id,
             account.epoch,
             event_id,
-            Json(attempts) as _,
+            AsJson(attempts) as _,
             attempts.iter().any(Attempt::succeeded)
         );
         timely(query.execute(&self.pool)).await.map(drop)

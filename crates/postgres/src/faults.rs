@@ -8,6 +8,7 @@ use sqlx::PgExecutor;
 use sqlx::types::Json;
 use uuid::Uuid;
 
+use crate::json::AsJson;
 use crate::store::timely;
 use crate::{Account, Page, Paging, Result, Store, StoreError, Unit};
 
@@ -87,7 +88,7 @@ impl Store {
             account.id,
             account.epoch,
             Uuid::now_v7(),
-            Json(plan) as _,
+            AsJson(plan) as _,
             skip,
             times
         );

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 use uuid::Uuid;
 
+use crate::json::AsJson;
 use crate::store::timely;
 use crate::{Account, Result, Store};
 
@@ -119,7 +120,7 @@ impl Store {
             job.account.epoch,
             job.id,
             job.fence,
-            Json(task) as _,
+            AsJson(task) as _,
             due_at
         );
         timely(query.execute(&self.pool)).await.map(drop)

@@ -8,6 +8,7 @@ use sqlx::types::Json;
 use umavez_domain::{Kind, Standing};
 use uuid::Uuid;
 
+use crate::json::AsJson;
 use crate::store::timely;
 use crate::{Account, FaultKind, Page, Paging, Result, Store};
 
@@ -173,8 +174,8 @@ impl Store {
             row.key,
             row.status.map(i32::from),
             row.operation_id,
-            Json(&row.entry) as _,
-            Json(&row.bodies) as _
+            AsJson(&row.entry) as _,
+            AsJson(&row.bodies) as _
         );
         timely(query.execute(&self.pool)).await.map(drop)
     }

@@ -9,6 +9,7 @@ use sqlx::types::Json;
 use umavez_idempotency::{Fingerprint, Record, State};
 use uuid::Uuid;
 
+use crate::json::AsJson;
 use crate::store::timely;
 use crate::{Account, Result, Store, StoreError, Task};
 
@@ -77,13 +78,13 @@ impl Store {
             claim.resource_id,
             claimant.request_id,
             &claimant.fingerprint.as_bytes()[..],
-            Json(claimant.payload) as _,
-            claimant.held.map(Json) as _,
+            AsJson(claimant.payload) as _,
+            claimant.held.map(AsJson) as _,
             lease as _,
-            claimant
-                .held
-                .map(|_| Json(Task::Resume { space: claim.space.clone(), key: claim.key.clone() }))
-                as _
+            claimant.held.map(|_| AsJson(Task::Resume {
+                space: claim.space.clone(),
+                key: claim.key.clone()
+            })) as _
         );
         timely(query.fetch_optional(&self.pool)).await?.ok_or(StoreError::AccountGone)
     }

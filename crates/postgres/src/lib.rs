@@ -10,6 +10,7 @@ mod evidence;
 mod faults;
 mod jobs;
 mod journal;
+mod json;
 mod keys;
 mod ledger;
 mod page;

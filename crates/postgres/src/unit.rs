@@ -7,11 +7,11 @@
 
 use chrono::{DateTime, Utc};
 use serde_json::value::RawValue;
-use sqlx::types::Json;
 use sqlx::{PgConnection, PgTransaction};
 use umavez_domain::{Posting, Resource};
 use uuid::Uuid;
 
+use crate::json::AsJson;
 use crate::ledger::EntryRow;
 use crate::resources::{self, ResourceRow};
 use crate::store::timely;
@@ -189,15 +189,15 @@ impl<'a> Unit<'a> {
             self.claim.map(|claim| &claim.key),
             self.claim.map(|claim| claim.fence),
             state,
-            snapshot.map(Json) as _,
+            snapshot.map(AsJson) as _,
             expires_at,
-            Json(Vec::from_iter(self.resources.iter().map(ResourceRow::from))) as _,
-            Json(&self.entries) as _,
+            AsJson(Vec::from_iter(self.resources.iter().map(ResourceRow::from))) as _,
+            AsJson(&self.entries) as _,
             self.balance_change_cents,
-            Json(&self.events) as _,
-            Json(&self.jobs) as _,
+            AsJson(&self.events) as _,
+            AsJson(&self.jobs) as _,
             &self.ended_jobs,
-            Json(self.journal.as_slice()) as _
+            AsJson(self.journal.as_slice()) as _
         );
         passed(timely(query.fetch_optional(connection)).await?)
     }

@@ -1,0 +1,27 @@
+//! Sending a value as `json`.
+
+use serde::Serialize;
+use sqlx::encode::IsNull;
+use sqlx::error::BoxDynError;
+use sqlx::postgres::types::Oid;
+use sqlx::postgres::{PgArgumentBuffer, PgTypeInfo};
+use sqlx::{Encode, Postgres, Type};
+
+const JSON: Oid = Oid(114);
+
+/// sqlx's own `Json` travels as `jsonb`, which reorders fields. Snapshots and webhook bodies must
+/// come back byte for byte.
+pub(crate) struct AsJson<T>(pub T);
+
+impl<T> Type<Postgres> for AsJson<T> {
+    fn type_info() -> PgTypeInfo {
+        PgTypeInfo::with_oid(JSON)
+    }
+}
+
+impl<T: Serialize> Encode<'_, Postgres> for AsJson<T> {
+    fn encode_by_ref(&self, buffer: &mut PgArgumentBuffer) -> Result<IsNull, BoxDynError> {
+        serde_json::to_writer(&mut **buffer, &self.0)?;
+        Ok(IsNull::No)
+    }
+}
