@@ -93,8 +93,10 @@ pub fn standard_webhook_body(
 }
 
 /// Declares a profile's words for something, as an enum with `as_str`.
+///
+/// The word is a `tt` since utoipa overlooks a rename that arrives as a `literal`.
 macro_rules! words {
-    ($(#[$meta:meta])* $name:ident { $($variant:ident = $word:literal),* $(,)? }) => {
+    ($(#[$meta:meta])* $name:ident { $($variant:ident = $word:tt),* $(,)? }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
         pub enum $name { $(#[serde(rename = $word)] $variant),* }
