@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::State;
+use axum::extract::{Request, State};
 use axum::http::Uri;
 use axum::http::header::CONTENT_TYPE;
-use axum::middleware::from_fn_with_state;
-use axum::response::{IntoResponse, Redirect};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use tower_http::catch_panic::CatchPanicLayer;
 use umavez_gateway::{Cause, Failure, Gateway, Profile};
@@ -15,7 +15,7 @@ use utoipa_swagger_ui::{Config, SwaggerUi, Url};
 
 use crate::errors::Error;
 use crate::profile::Dialect;
-use crate::{access_log, charges, directory, host, intents, pix, sandbox};
+use crate::{access_log, charges, directory, host, intents, page, payer, pix, sandbox};
 
 /// A fourth provider is one new folder, and one more entry here.
 pub(crate) static DIALECTS: [&Dialect; 3] = [&charges::DIALECT, &intents::DIALECT, &pix::DIALECT];
@@ -49,6 +49,8 @@ pub fn router(gateway: Arc<Gateway>) -> Router {
         .route("/metrics", get(metrics))
         .route("/openapi/{file}", get(openapi))
         .merge(docs())
+        .merge(page::assets())
+        .merge(payer::router())
         .nest(sandbox::PREFIX, sandbox::router())
         .with_state(gateway.clone());
     DIALECTS
@@ -57,7 +59,16 @@ pub fn router(gateway: Arc<Gateway>) -> Router {
         .fallback(no_route)
         .layer(CatchPanicLayer::custom(|_| Error(Failure::internal()).into_response()))
         .layer(from_fn_with_state(public_host.unwrap_or_default(), host::layer))
-        .layer(from_fn_with_state(gateway, access_log::layer))
+        .layer(from_fn_with_state(gateway, log))
+}
+
+/// An open page refreshes every second, which would bury the user's own requests.
+async fn log(gateway: State<Arc<Gateway>>, request: Request, next: Next) -> Response {
+    if page::is_refresh(&request) {
+        next.run(request).await
+    } else {
+        access_log::layer(gateway, request, next).await
+    }
 }
 
 async fn ready(State(gateway): State<Arc<Gateway>>) -> Result<&'static str, Error> {

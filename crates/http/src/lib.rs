@@ -10,6 +10,8 @@ mod host;
 mod input;
 mod intents;
 mod openapi;
+mod page;
+mod payer;
 mod pix;
 mod profile;
 mod sandbox;

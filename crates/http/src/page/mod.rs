@@ -1,0 +1,114 @@
+//! What the console and the payer's pages share: the document, its assets and its forms.
+//!
+//! Every page is whole without JavaScript. `page.js` adds copying and live updates, by fetching the
+//! same address again.
+
+use axum::Router;
+use axum::extract::{FromRequest, Request};
+use axum::http::HeaderValue;
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
+};
+use axum::response::Response;
+use axum::routing::get;
+use maud::{DOCTYPE, Markup, html};
+use serde::de::DeserializeOwned;
+use umavez_gateway::Failure;
+use umavez_verdict::wording;
+use url::form_urlencoded;
+
+use crate::input;
+
+/// No inline script or style, and nothing from another origin.
+const SOURCES: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
+                       img-src 'self' data:; connect-src 'self'; base-uri 'none'";
+
+const ASSETS: [(&str, &str, &str); 4] = [
+    ("/assets/page.css", "text/css; charset=utf-8", include_str!("page.css")),
+    ("/assets/page.js", "text/javascript; charset=utf-8", include_str!("page.js")),
+    ("/assets/icon.svg", "image/svg+xml", include_str!("icon.svg")),
+    ("/assets/payer.css", "text/css; charset=utf-8", include_str!("../payer/payer.css")),
+];
+
+pub fn assets<S: Clone + Send + Sync + 'static>() -> Router<S> {
+    ASSETS.into_iter().fold(Router::new(), |router, (path, media_type, content)| {
+        router.route(path, get(([(CONTENT_TYPE, media_type)], content)))
+    })
+}
+
+/// An open page is asking whether it has changed.
+pub fn is_refresh(request: &Request) -> bool {
+    let is_page =
+        ["/console", "/payer/"].iter().any(|start| request.uri().path().starts_with(start));
+    is_page && request.method().is_safe() && request.headers().contains_key("Umavez-Refresh")
+}
+
+/// `directives` adds to the content security policy.
+pub fn protect(mut response: Response, directives: &[&str]) -> Response {
+    let policy = [&[SOURCES], directives].concat().join("; ");
+    response.headers_mut().extend([
+        (CONTENT_SECURITY_POLICY, HeaderValue::try_from(policy).expect("the policy is ASCII")),
+        (X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff")),
+        // A payer's address is a secret, and the shop that they return to need not see it.
+        (REFERRER_POLICY, HeaderValue::from_static("same-origin")),
+        (CACHE_CONTROL, HeaderValue::from_static("no-store")),
+    ]);
+    response
+}
+
+pub fn document(language: &str, title: &str, stylesheet: &str, body: Markup) -> Markup {
+    html! {
+        (DOCTYPE)
+        html lang=(language) {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) " · Umavez" }
+                link rel="icon" href="/assets/icon.svg";
+                link rel="stylesheet" href="/assets/page.css";
+                link rel="stylesheet" href={ "/assets/" (stylesheet) };
+                script type="module" src="/assets/page.js" {}
+            }
+            body {
+                div #page { (body) }
+                div #toast role="status" {}
+            }
+        }
+    }
+}
+
+pub fn brand() -> Markup {
+    html! { img src="/assets/icon.svg" alt="" width="22" height="22"; b { "Umavez" } }
+}
+
+pub fn money(cents: i64) -> Markup {
+    html! { span.money { @if cents < 0 { "−" } (wording::reais(cents.abs())) } }
+}
+
+/// Copies the text of the element with the id `source`.
+pub fn copy_button(source: &str, label: &str, done: &str) -> Markup {
+    html! { button type="button" data-copy=(source) data-done=(done) { (label) } }
+}
+
+/// Reads a form or a query string as people fill it in: outer spaces and blank fields do not count.
+pub fn fields<T: DeserializeOwned>(encoded: &[u8]) -> Result<T, Failure> {
+    let mut filled = form_urlencoded::Serializer::new(String::new());
+    for (name, value) in form_urlencoded::parse(encoded) {
+        if !value.trim().is_empty() {
+            filled.append_pair(&name, value.trim());
+        }
+    }
+    input::query(Some(&filled.finish()))
+}
+
+/// A posted form. Each page shows the failure in its own way.
+pub struct Form<T>(pub Result<T, Failure>);
+
+impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Form<T> {
+    type Rejection = std::convert::Infallible;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self, Self::Rejection> {
+        let (parts, body) = request.into_parts();
+        Ok(Self(input::receive(&parts.headers, body).await.and_then(|body| fields(&body))))
+    }
+}
