@@ -33,6 +33,11 @@ pub struct Gateway {
     watch: Option<Watch>,
 }
 
+/// The one that cargo built for this run, unless `UMAVEZ_TEST_BINARY` names another build.
+fn binary() -> PathBuf {
+    std::env::var_os("UMAVEZ_TEST_BINARY").unwrap_or(env!("CARGO_BIN_EXE_umavez").into()).into()
+}
+
 impl Serve {
     pub fn with(args: &[&str]) -> Self {
         Self { listen: "127.0.0.1:0".into(), args: Vec::new(), env: Vec::new() }.args(args)
@@ -68,7 +73,7 @@ impl Serve {
     /// Returns once the gateway says that it is listening, or has exited.
     pub fn try_start(&self) -> Result<Gateway, Refusal> {
         let home = scratch_dir();
-        let mut child = Command::new(env!("CARGO_BIN_EXE_umavez"))
+        let mut child = Command::new(binary())
             .args(["serve", "--listen", &self.listen])
             .args(&self.args)
             // Nothing in the developer's shell may configure it, and it may write nowhere else.
