@@ -147,6 +147,8 @@ fn a_wrong_fault_is_refused_with_the_valid_choices() {
     arm(json!({"kind": "reject", "times": 0})).invalid("times");
     arm(json!({"kind": "reject", "skip": -1})).invalid("skip");
     arm(json!({"kind": "hold", "ms": -1})).invalid("ms");
+    arm(json!({"kind": "fail", "status": 502})).invalid("status").says("reject");
+    arm(json!({"kind": "webhook_hold", "ms": 100})).invalid("ms").says("delay_response");
 
     assert!(app.list(FAULTS).is_empty());
 }
