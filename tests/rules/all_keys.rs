@@ -235,6 +235,7 @@ fn all_05_a_former_holder_commits_nothing_and_answers_with_the_result(route: Rou
     let former = former.reply();
     former.expect(route.replay_status());
     assert_eq!(purchase.id(&former), purchase.id(&successor));
+    assert!(app.entry(&former).string("/explanation").contains("taken over"));
     purchase.assert_made(1);
 }
 

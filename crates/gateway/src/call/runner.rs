@@ -117,12 +117,14 @@ impl Call {
         };
         match self.execute(keyed.route, execution, &needed).await {
             Err(failure) if failure.fenced => {
-                self.decide(
-                    Decision::Refused,
-                    "ALL-5",
-                    "Its lease ended and the key was taken over, so it committed nothing",
-                );
-                self.present_state(keyed, failure).await
+                let why = "Its lease ended and the key was taken over, so it committed nothing";
+                self.decide(Decision::Refused, "ALL-5", why);
+                let fenced = self.entry.explanation.clone();
+                let answer = self.present_state(keyed, failure).await;
+                if self.entry.explanation != fenced {
+                    self.entry.explanation = format!("{fenced} {}", self.entry.explanation);
+                }
+                answer
             }
             result => result,
         }
