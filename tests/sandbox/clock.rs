@@ -98,3 +98,28 @@ fn the_clock_goes_neither_back_nor_beyond_fifty_years_in_all() {
     advance(&app, json!(2 * 365 * DAY)).send().refused(400).says("50");
     app.create(INTENTS, intent("Boleto", 100));
 }
+
+#[test]
+fn what_falls_due_while_an_advance_waits_still_runs_at_its_own_time() {
+    let (slow, failing) = (Receiver::start(), Receiver::start());
+    let app = TestApp::with(json!({"clockFrozen": false, "webhookUrl": slow.url}));
+    slow.stall();
+    failing.stall();
+    app.create(INTENTS, card_intent(100, &app.card_token(APPROVED)));
+    slow.wait("payment_intent.succeeded");
+    app.create(WITHDRAWALS, set(withdrawal(100, PIX_KEY), "/webhookUrl", failing.url.as_str()));
+
+    // The withdrawal settles, in real time, while the advance waits for the slow receiver.
+    let advance = app.post("/sandbox/v1/clock/advance", json!({"seconds": HOUR})).start();
+    failing.wait("withdrawal.succeeded");
+    slow.answer_with(200);
+    eventually("the first event is delivered", || {
+        (app.events()[1]["status"] == "delivered").then_some(())
+    });
+    app.journal();
+    failing.answer_with(500);
+    advance.reply().expect(200);
+
+    // At once, and after 5 seconds, 5 minutes and 30 minutes.
+    assert_eq!(failing.deliveries().len(), 4);
+}

@@ -36,6 +36,8 @@ impl Gateway {
             }
             let end = now + left;
             let stop = match next_due_at.filter(|next| *next < end) {
+                // It fell due while we waited. Steps of nothing would never end under traffic.
+                Some(next) if next <= now => end.min(now + STEP_WIDTH),
                 Some(next) => self
                     .store
                     .last_due_at(account, end.min(next + STEP_WIDTH))

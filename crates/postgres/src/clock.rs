@@ -12,7 +12,7 @@ pub struct Agenda {
     pub now: DateTime<Utc>,
     /// Some job that was due by the time asked about has not finished.
     pub behind: bool,
-    /// The first due time after `now`.
+    /// The first due time after the time asked about. A running clock may have passed it already.
     pub next_due_at: Option<DateTime<Utc>>,
 }
 
@@ -22,8 +22,7 @@ impl Store {
             Agenda,
             r#"SELECT account_now(accounts) AS "now!",
                       EXISTS (SELECT FROM jobs WHERE account_id = $1 AND due_at <= $3) AS "behind!",
-                      (SELECT min(due_at) FROM jobs
-                       WHERE account_id = $1 AND due_at > account_now(accounts)) AS next_due_at
+                      (SELECT min(due_at) FROM jobs WHERE account_id = $1 AND due_at > $3) AS next_due_at
                FROM accounts WHERE id = $1 AND epoch = $2"#,
             account.id,
             account.epoch,
