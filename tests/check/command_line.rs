@@ -16,7 +16,7 @@ tests! {
         let check = Check::shop("pix new-key-per-try").only("response_lost");
         let checked = check.text();
         checked.exits(1).says("FAIL response_lost on POST /pix/v1/transactions").says("1. POST /pix/v1/transactions, key");
-        checked.says("made Pix charge").says("got no answer").says("Cause duplicate_payment").says("Fix Make the key once");
+        checked.says("made Pix charge").says("got no answer").says("Cause duplicate_payment").says("Fix Send one key");
         assert!(!checked.stdout.contains('\x1b'), "a pipe gets no colours: {checked:?}");
 
         let token = Target::shared().admin_token;
@@ -108,7 +108,7 @@ tests! {
         let url = &Target::shared().urls[0];
         Check::shop("pix").reaching(&["--url", url, "--admin-token", "wrong"]).text().exits(2).says("--admin-token");
         Check::shop("pix").reaching(&["--url", url, "--api-key", "wrong"]).text().exits(2).says("--api-key");
-        Check::shop("pix").reaching(&["--url", &format!("{url}/pix/v1")]).text().exits(2).says("no path");
+        Check::shop("pix").reaching(&["--url", &format!("{url}/pix/v1")]).text().exits(2).says("no profile's prefix");
         Check::shop("pix").only("lost").text().exits(2).says("response_lost");
     }
 

@@ -101,7 +101,12 @@ pub fn gateway_url(text: &str) -> Result<String, &'static str> {
         .ok()
         .filter(plain)
         .ok_or("must be an http or https URL, such as http://localhost:8080")?;
-    Ok(url.as_str().trim_end_matches('/').to_owned())
+    match url.as_str().trim_end_matches('/') {
+        url if url.ends_with("/v1") => {
+            Err("must be the gateway's address, with no profile's prefix")
+        }
+        url => Ok(url.to_owned()),
+    }
 }
 
 fn unreachable(url: &str, error: &reqwest::Error) -> ControlError {

@@ -63,11 +63,11 @@ pub(crate) fn purchase(purchase: &Purchase) -> String {
 pub fn key_recipe(kind: Kind) -> &'static str {
     match kind {
         Kind::Charge | Kind::Transaction => {
-            "Make the key once per attempt, outside the retry loop: a UUID derived from the order's id and the \
-             attempt's number, or a random one saved with the order before the first call."
+            "Send one key on every retry and every rerun of a step: derive a UUID from the order's id and the \
+             step's name, or save a random one with the order before the first call."
         }
         _ => {
-            "Make the key once per attempt, outside the retry loop: derive it from the order's id, as in \
+            "Send one key on every retry and every rerun of an order: derive it from the order's id, as in \
              ORDER-t1, or save a random one with the order before the first call."
         }
     }
