@@ -49,6 +49,10 @@ tests! {
         checked.exits(2).says("never called the gateway").says("$UMAVEZ_BASE_URL").says("Output no database");
     }
 
+    fn long_output_is_shown_by_its_two_ends() {
+        Check::of("pix", &["seq", "100000"]).text().exits(2).says("Output 1 2 3 4 5 ... 99996 99997");
+    }
+
     fn a_command_for_another_profile_is_told_which() {
         let script = r#"UMAVEZ_BASE_URL=$UMAVEZ_URL/v1 exec "$0" as-shop charge"#;
         Check::of("pix", &["sh", "-c", script, &this_program()]).text().exits(2).says("Use --profile charges");

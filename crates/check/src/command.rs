@@ -14,8 +14,8 @@ use tokio::process::{Child, Command};
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-/// The end of the output is kept, since that is where a program says what went wrong.
-const OUTPUT_KEPT_BYTES: usize = 4096;
+/// Both ends of the output are kept: Node says what went wrong first, and Python last.
+const KEPT_AT_EACH_END_BYTES: usize = 4096;
 
 /// How long a command has to tidy up after SIGTERM.
 const TIDYING: Duration = Duration::from_secs(1);
@@ -26,7 +26,7 @@ const LAST_OUTPUT: Duration = Duration::from_millis(200);
 #[derive(Clone, Debug)]
 pub struct Run {
     pub ending: Ending,
-    /// The end of standard output and standard error together.
+    /// The two ends of standard output and standard error together.
     pub output: String,
     pub took: Duration,
 }
@@ -64,7 +64,7 @@ impl Invocation<'_> {
         let ending = match self.spawn() {
             Err(error) => Ending::NeverStarted(self.explain(&error)),
             Ok((child, pipe)) => {
-                let mut reading = std::pin::pin!(keep_the_end(pipe, &mut output));
+                let mut reading = std::pin::pin!(keep_the_ends(pipe, &mut output));
                 let mut waiting = std::pin::pin!(self.wait(child, kill));
                 tokio::select! {
                     () = &mut reading => waiting.await,
@@ -152,10 +152,12 @@ impl Drop for Group {
     }
 }
 
-async fn keep_the_end(mut pipe: pipe::Receiver, output: &mut Vec<u8>) {
-    let mut chunk = vec![0; OUTPUT_KEPT_BYTES];
+async fn keep_the_ends(mut pipe: pipe::Receiver, output: &mut Vec<u8>) {
+    let mut chunk = vec![0; KEPT_AT_EACH_END_BYTES];
     while let Ok(length @ 1..) = pipe.read(&mut chunk).await {
         output.extend_from_slice(&chunk[..length]);
-        output.drain(..output.len().saturating_sub(OUTPUT_KEPT_BYTES));
+        if output.len() > 2 * KEPT_AT_EACH_END_BYTES {
+            output.drain(KEPT_AT_EACH_END_BYTES..output.len() - KEPT_AT_EACH_END_BYTES);
+        }
     }
 }

@@ -310,7 +310,7 @@ fn unfit_for_a_baseline(plan: &Plan, record: &Record) -> Option<String> {
         let elsewhere = format!(" The gateway was at {}: does --client-url lead there?", plan.url);
         format!(
             "The command never called the gateway with this account's key. It must send its requests to \
-             $UMAVEZ_BASE_URL, which ends in {}, with $UMAVEZ_API_KEY in the header `{}`, for the order \
+             $UMAVEZ_BASE_URL, which ends in {}, with the header `{}$UMAVEZ_API_KEY`, for the order \
              $UMAVEZ_ORDER_ID.{}",
             profile.prefix,
             profile.credential,

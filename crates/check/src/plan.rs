@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::Scenario;
 
-const BEARER: &str = "Authorization: Bearer KEY";
+const BEARER: &str = "Authorization: Bearer ";
 
 pub struct Plan {
     pub profile: Profile,
@@ -29,7 +29,7 @@ pub struct Plan {
 pub struct Profile {
     pub name: &'static str,
     pub prefix: &'static str,
-    /// The header that carries the API key.
+    /// The header that carries the API key, up to the key.
     pub credential: &'static str,
     /// Some clients choose their environment by how the API key begins.
     pub api_key_prefix: &'static str,
@@ -40,7 +40,7 @@ impl Profile {
         Self {
             name: "charges",
             prefix: "/v1",
-            credential: "api_key: KEY",
+            credential: "api_key: ",
             api_key_prefix: "sk_test_",
         },
         Self { name: "intents", prefix: "/api/v1", credential: BEARER, api_key_prefix: "sk_test_" },

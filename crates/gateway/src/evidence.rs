@@ -27,7 +27,7 @@ impl Gateway {
         let operations = history
             .operations
             .iter()
-            // What `after` itself made has a later id than it has.
+            // An operation is younger than its request, so the store gives those of `after` too.
             .filter(|(resource, _)| Some(resource.head().request_id) > after)
             .filter_map(|(resource, status)| self.operation_evidence(resource, *status));
         let deliveries =

@@ -10,7 +10,7 @@ use crate::{Trial, TrialResult};
 
 const WIDTH: usize = 100;
 const INDENT: &str = "            ";
-const OUTPUT_LINES: usize = 8;
+const OUTPUT_LINES_AT_EACH_END: usize = 5;
 
 pub const DIM: Style = Style::new().dimmed();
 const BOLD: Style = Style::new().bold();
@@ -85,11 +85,7 @@ pub fn details(trial: &Trial) -> String {
     text += &paragraph("Scenario", trial.scenario.story());
     text += &block("Requests", timeline::lines(&trial.record));
     for run in trial.record.runs.iter().filter(|run| !run.succeeded() || trial.note.is_some()) {
-        let lines: Vec<_> = run.output.lines().filter(|line| !line.trim().is_empty()).collect();
-        text += &block(
-            "Output",
-            lines[lines.len().saturating_sub(OUTPUT_LINES)..].iter().map(|line| printable(line)),
-        );
+        text += &block("Output", excerpt(&run.output));
     }
     if let Some(note) = &trial.note {
         text += &paragraph("Problem", note);
@@ -102,6 +98,16 @@ pub fn details(trial: &Trial) -> String {
         text += &paragraph("Fix", &finding.advice);
     }
     text + &block("Repeat", [trial.repeat.clone()])
+}
+
+fn excerpt(output: &str) -> Vec<String> {
+    let lines = output.lines().map(printable).filter(|line| !line.trim().is_empty());
+    let mut lines: Vec<String> = lines.collect();
+    let middle = OUTPUT_LINES_AT_EACH_END..lines.len().saturating_sub(OUTPUT_LINES_AT_EACH_END);
+    if middle.len() > 1 {
+        lines.splice(middle, ["...".to_owned()]);
+    }
+    lines
 }
 
 pub fn verdict(verdict: &Verdict) -> String {

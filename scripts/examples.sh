@@ -1,0 +1,22 @@
+#!/bin/sh
+# Puts the Python and TypeScript examples through `umavez check`. The Rust one is part of `make test`.
+set -eu
+cd "$(dirname "$0")/.."
+
+target=${CARGO_TARGET_DIR:-target}
+log=$target/examples.log
+[ -x node_modules/.bin/tsx ] || npm ci --silent
+cargo build --locked --workspace --bins
+
+# Runs a check, and fails unless its last line is the one given.
+ends_with() {
+    wanted=$1
+    shift
+    "$target/debug/umavez" check "$@" >"$log" || true
+    cat "$log"
+    [ "$(tail -n 1 "$log")" = "$wanted" ] || { echo "Expected: $wanted" >&2 && exit 1; }
+}
+
+ends_with "PASS: 15 passed." --profile pix -- python3 examples/pix/buy.py
+ends_with "PASS: 15 passed." --profile intents -- node_modules/.bin/tsx examples/intents/buy.ts
+ends_with "FAIL: 10 failed, 5 passed." --profile pix -- python3 examples/broken/new_key_per_try.py
