@@ -47,6 +47,7 @@ CREATE TABLE resources (
 CREATE INDEX resources_by_status ON resources (account_id, kind, status, id);
 CREATE INDEX resources_by_reference ON resources (account_id, reference, id) WHERE reference IS NOT NULL;
 CREATE INDEX resources_by_charge ON resources (charge_id) WHERE charge_id IS NOT NULL;
+CREATE INDEX refunds_by_root ON resources (root_id, id) WHERE kind = 'refund';
 CREATE INDEX resources_by_boleto_line ON resources (boleto_line) WHERE boleto_line IS NOT NULL;
 
 -- A charge and its transactions, read from one snapshot.

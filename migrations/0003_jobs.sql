@@ -42,6 +42,8 @@ CREATE TABLE events (
     PRIMARY KEY (account_id, id)
 ) WITH (toast_tuple_target = 8160);
 
+CREATE INDEX events_by_operation ON events (operation_id);
+
 CREATE TABLE delivery_attempts (
     account_id  uuid NOT NULL,
     event_id    uuid NOT NULL,

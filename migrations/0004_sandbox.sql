@@ -29,6 +29,10 @@ CREATE TABLE journal (
 ) WITH (toast_tuple_target = 8160);
 
 CREATE INDEX journal_of_invalid_requests ON journal (account_id, key) WHERE status = 400;
+CREATE INDEX journal_by_key ON journal (account_id, key, id) WHERE key IS NOT NULL;
+-- A create does not pay for this one: its operation names it, and its key leads to its replays.
+CREATE INDEX journal_by_operation ON journal (operation_id, id)
+    WHERE operation_id IS NOT NULL AND status IS DISTINCT FROM 201;
 
 -- All that a request needs to know of its account, in one read.
 CREATE VIEW account_states AS
