@@ -35,11 +35,13 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
 fn welcome(instance: &Instance) -> String {
     let url = instance.public_url();
     // Standard output often ends up in a log, so only the public demo key is ever printed.
-    let key =
-        if instance.credentials.api_key == DEMO_API_KEY { DEMO_API_KEY } else { "$UMAVEZ_API_KEY" };
+    let (key, console) = match instance.credentials.api_key.as_str() {
+        DEMO_API_KEY => (DEMO_API_KEY, "/console/demo"),
+        _ => ("$UMAVEZ_API_KEY", "/console"),
+    };
     format!(
         r#"listening on http://{address}
-console:  {url}/console
+console:  {url}{console}
 API docs: {url}/docs
 
 Send this twice, and one Pix charge is made:

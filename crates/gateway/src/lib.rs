@@ -18,6 +18,7 @@ mod payer;
 mod processor;
 mod profile;
 mod records;
+mod timeline;
 mod use_cases;
 mod webhooks;
 mod work;
@@ -32,9 +33,10 @@ pub use gateway::{Config, Gateway};
 pub use payer::{Outcome, PayerAction};
 pub use processor::{Authorization, Processor, Simulator};
 pub use profile::{Answer, KeyUse, Message, Notice, Occasion, Profile, Route, Rules, View};
+pub use timeline::{RECENT_REQUESTS, Story};
 pub use umavez_postgres::{
-    Account, Attempt, Audit, Bodies, Decision, DeliveryState, EntryRow, Event, Fault, FaultKind,
-    FaultPlan, Filter, JournalEntry, JournalFilter, Journalled, Page, Paging, Purchase, Settings,
-    SettingsChange,
+    Account, Attempt, Audit, Bodies, Decision, DeliveryState, EntryRow, Event, EventTrace, Fault,
+    FaultKind, FaultPlan, Filter, JournalEntry, JournalFilter, Journalled, Page, Paging, Purchase,
+    Settings, SettingsChange, TRAIL_LIMIT,
 };
 pub use webhooks::{check_receiver, check_secret, hex_signature, standard_headers};

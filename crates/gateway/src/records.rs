@@ -53,6 +53,21 @@ impl Gateway {
         Ok(self.store.events(account.id, paging).await?)
     }
 
+    pub async fn find_event(&self, account: &Account, id: Uuid) -> Result<Option<Event>, Failure> {
+        Ok(self.store.event(account.id, id).await?)
+    }
+
+    pub async fn find_request(
+        &self,
+        account: &Account,
+        id: Uuid,
+    ) -> Result<Option<Journalled>, Failure> {
+        let cursor = id.as_u128().checked_add(1).map(Uuid::from_u128);
+        let paging = Paging { cursor, limit: 1 };
+        let page = self.journal(account, &JournalFilter::default(), paging).await?;
+        Ok(page.items.into_iter().find(|journalled| journalled.entry.id == id))
+    }
+
     pub async fn journal(
         &self,
         account: &Account,

@@ -12,10 +12,11 @@ use axum::routing::get;
 use tower_http::catch_panic::CatchPanicLayer;
 use umavez_gateway::{Cause, Failure, Gateway, Profile};
 use utoipa_swagger_ui::{Config, SwaggerUi, Url};
+use uuid::Uuid;
 
 use crate::errors::Error;
 use crate::profile::Dialect;
-use crate::{access_log, charges, directory, host, intents, page, payer, pix, sandbox};
+use crate::{access_log, charges, console, directory, host, intents, page, payer, pix, sandbox};
 
 /// A fourth provider is one new folder, and one more entry here.
 pub(crate) static DIALECTS: [&Dialect; 3] = [&charges::DIALECT, &intents::DIALECT, &pix::DIALECT];
@@ -51,6 +52,7 @@ pub fn router(gateway: Arc<Gateway>) -> Router {
         .merge(docs())
         .merge(page::assets())
         .merge(payer::router())
+        .merge(console::router(&gateway))
         .nest(sandbox::PREFIX, sandbox::router())
         .with_state(gateway.clone());
     DIALECTS
@@ -65,7 +67,8 @@ pub fn router(gateway: Arc<Gateway>) -> Router {
 /// An open page refreshes every second, which would bury the user's own requests.
 async fn log(gateway: State<Arc<Gateway>>, request: Request, next: Next) -> Response {
     if page::is_refresh(&request) {
-        next.run(request).await
+        let id = [(access_log::REQUEST_ID_HEADER, Uuid::now_v7().to_string())];
+        (id, next.run(request).await).into_response()
     } else {
         access_log::layer(gateway, request, next).await
     }

@@ -4,6 +4,7 @@
 mod access_log;
 mod app;
 mod charges;
+mod console;
 mod directory;
 mod errors;
 mod host;

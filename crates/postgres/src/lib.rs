@@ -19,6 +19,7 @@ mod resources;
 mod signals;
 mod store;
 mod sweep;
+mod trail;
 mod unit;
 
 pub use accounts::{Account, Settings, SettingsChange};
@@ -36,4 +37,5 @@ pub use page::{Page, Paging};
 pub use resources::Filter;
 pub use signals::{Signals, Subscription};
 pub use store::{OpenError, PoolUse, Result, Store, StoreError};
+pub use trail::{EventTrace, Leads, Named, TRAIL_LIMIT};
 pub use unit::{Ending, Unit};

@@ -23,10 +23,12 @@ use crate::input;
 const SOURCES: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
                        img-src 'self' data:; connect-src 'self'; base-uri 'none'";
 
-const ASSETS: [(&str, &str, &str); 4] = [
+const ASSETS: [(&str, &str, &str); 6] = [
     ("/assets/page.css", "text/css; charset=utf-8", include_str!("page.css")),
     ("/assets/page.js", "text/javascript; charset=utf-8", include_str!("page.js")),
     ("/assets/icon.svg", "image/svg+xml", include_str!("icon.svg")),
+    ("/assets/console.css", "text/css; charset=utf-8", include_str!("../console/console.css")),
+    ("/assets/timeline.css", "text/css; charset=utf-8", include_str!("../console/timeline.css")),
     ("/assets/payer.css", "text/css; charset=utf-8", include_str!("../payer/payer.css")),
 ];
 
@@ -56,7 +58,7 @@ pub fn protect(mut response: Response, directives: &[&str]) -> Response {
     response
 }
 
-pub fn document(language: &str, title: &str, stylesheet: &str, body: Markup) -> Markup {
+pub fn document(language: &str, title: &str, stylesheets: &[&str], body: Markup) -> Markup {
     html! {
         (DOCTYPE)
         html lang=(language) {
@@ -66,7 +68,7 @@ pub fn document(language: &str, title: &str, stylesheet: &str, body: Markup) -> 
                 title { (title) " · Umavez" }
                 link rel="icon" href="/assets/icon.svg";
                 link rel="stylesheet" href="/assets/page.css";
-                link rel="stylesheet" href={ "/assets/" (stylesheet) };
+                @for name in stylesheets { link rel="stylesheet" href={ "/assets/" (name) }; }
                 script type="module" src="/assets/page.js" {}
             }
             body {

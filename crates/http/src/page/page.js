@@ -51,7 +51,9 @@ function morph(old, fresh) {
     if (value === null) old.removeAttribute(name);
     else old.setAttribute(name, value);
   }
-  const spare = Map.groupBy(old.childNodes, identity);
+  /** @type {Map<string, ChildNode[]>} */
+  const spare = new Map([...old.childNodes].map((child) => [identity(child), []]));
+  for (const child of old.childNodes) spare.get(identity(child))?.push(child);
   const pairs = [...fresh.childNodes].map((child) => ({ child, kept: spare.get(identity(child))?.shift() }));
   for (const unused of [...spare.values()].flat()) unused.remove();
   pairs.forEach(({ child, kept }, position) => {

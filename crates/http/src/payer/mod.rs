@@ -14,6 +14,7 @@ use axum::http::StatusCode;
 use axum::middleware::map_response;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
+pub use card_form::TEST_CARDS;
 use card_form::TypedCard;
 use maud::Markup;
 use umavez_domain::{Status, Transaction};

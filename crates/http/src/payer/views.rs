@@ -50,7 +50,7 @@ fn frame(title: &str, live: bool, content: Markup) -> Markup {
         main.card data-live[live] { h1 { (title) } (content) }
         footer.brand { (page::brand()) }
     };
-    page::document("pt-BR", title, "payer.css", body)
+    page::document("pt-BR", title, &["payer.css"], body)
 }
 
 fn pix(code: &BrCode) -> Markup {

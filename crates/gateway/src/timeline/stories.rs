@@ -1,0 +1,133 @@
+//! Sorts requests, operations, events and findings into one story for each purchase.
+
+use std::collections::HashMap;
+
+use umavez_domain::Resource;
+use umavez_postgres::EventTrace;
+use umavez_verdict::{Finding, Rule};
+use uuid::Uuid;
+
+use super::trail::operations_of;
+use crate::JournalEntry;
+
+/// Requests and operations come oldest first, and findings the gravest first.
+#[derive(Default)]
+pub struct Story {
+    pub requests: Vec<JournalEntry>,
+    /// A charge's transactions are here by themselves too.
+    pub operations: Vec<Resource>,
+    pub events: Vec<EventTrace>,
+    pub findings: Vec<Finding>,
+}
+
+/// Whatever shares one of these is in one story.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Link {
+    Id(Uuid),
+    Key {
+        profile: String,
+        key: String,
+    },
+    Name {
+        profile: String,
+        name: String,
+    },
+    /// For what is about no purchase, such as reads of the balance.
+    Path(String),
+}
+
+/// The stories in `all` that hold one of `seeds`, in the order of the seeds.
+pub fn tell(all: Story, seeds: &[Uuid]) -> Vec<Story> {
+    let mut links = Links::default();
+    for entry in &all.requests {
+        links.join(entry.id, links_of(entry));
+    }
+    for head in all.operations.iter().map(Resource::head) {
+        links.join(head.id, [Link::Id(head.root_id), Link::Id(head.request_id)]);
+    }
+    // With a new key and no reference, only the verdict can tell that it was the same purchase.
+    for finding in &all.findings {
+        if let (Rule::DuplicatePayment | Rule::NewKeyAfterUnknownOutcome, [first, rest @ ..]) =
+            (finding.rule, &finding.request_ids[..])
+        {
+            links.join(*first, rest.iter().copied().map(Link::Id));
+        }
+    }
+
+    let mut positions: HashMap<usize, usize> = HashMap::new();
+    for &seed in seeds {
+        let next = positions.len();
+        positions.entry(links.group(Link::Id(seed))).or_insert(next);
+    }
+    let mut stories = Vec::from_iter((0..positions.len()).map(|_| Story::default()));
+    let mut position = |id: Uuid| positions.get(&links.group(Link::Id(id))).copied();
+    for entry in all.requests {
+        if let Some(position) = position(entry.id) {
+            stories[position].requests.push(entry);
+        }
+    }
+    for operation in all.operations {
+        if let Some(position) = position(operation.id()) {
+            stories[position].operations.push(operation);
+        }
+    }
+    for event in all.events {
+        if let Some(position) = position(event.operation_id) {
+            stories[position].events.push(event);
+        }
+    }
+    for finding in all.findings {
+        let mut touched = Vec::from_iter(finding.request_ids.iter().filter_map(|&id| position(id)));
+        touched.sort_unstable();
+        touched.dedup();
+        touched.into_iter().for_each(|position| stories[position].findings.push(finding.clone()));
+    }
+    stories.retain(|story| !story.requests.is_empty() || !story.operations.is_empty());
+    stories
+}
+
+fn links_of(entry: &JournalEntry) -> Vec<Link> {
+    let profile = || entry.profile.clone();
+    let identity = entry.purchase.as_ref().and_then(|purchase| purchase.identity.clone());
+    let name = identity.or_else(|| listed_reference(entry));
+    let mut links = Vec::from_iter(operations_of(entry).map(Link::Id));
+    links.extend(entry.key.clone().map(|key| Link::Key { profile: profile(), key }));
+    links.extend(name.map(|name| Link::Name { profile: profile(), name }));
+    if links.is_empty() && entry.purchase.is_none() {
+        links.push(Link::Path(entry.path.clone()));
+    }
+    links
+}
+
+/// The reference that a list was asked for.
+pub fn listed_reference(entry: &JournalEntry) -> Option<String> {
+    let mut pairs = url::form_urlencoded::parse(entry.query.as_ref()?.as_bytes());
+    pairs.find_map(|(name, value)| (name == "reference").then(|| value.into()))
+}
+
+/// Disjoint sets of links.
+#[derive(Default)]
+struct Links {
+    numbers: HashMap<Link, usize>,
+    parents: Vec<usize>,
+}
+
+impl Links {
+    fn join(&mut self, id: Uuid, links: impl IntoIterator<Item = Link>) {
+        for link in links {
+            let (one, other) = (self.group(Link::Id(id)), self.group(link));
+            self.parents[one] = other;
+        }
+    }
+
+    fn group(&mut self, link: Link) -> usize {
+        let mut number = *self.numbers.entry(link).or_insert_with(|| {
+            self.parents.push(self.parents.len());
+            self.parents.len() - 1
+        });
+        while self.parents[number] != number {
+            number = self.parents[number];
+        }
+        number
+    }
+}

@@ -1,0 +1,127 @@
+//! Gathers what belongs with a few requests: their keys' other requests, their operations, and the
+//! other operations of the same name.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use umavez_domain::Resource;
+use umavez_postgres::Leads;
+use uuid::Uuid;
+
+use super::findings::{self, Stretch};
+use super::stories::{self, Story};
+use crate::{Account, Failure, Gateway, JournalEntry};
+
+pub struct Trail<'a> {
+    gateway: &'a Gateway,
+    account: &'a Account,
+    requests: BTreeMap<Uuid, JournalEntry>,
+    /// A charge's transactions are here by themselves too.
+    operations: BTreeMap<Uuid, Resource>,
+}
+
+impl<'a> Trail<'a> {
+    pub fn new(gateway: &'a Gateway, account: &'a Account) -> Self {
+        Self { gateway, account, requests: BTreeMap::new(), operations: BTreeMap::new() }
+    }
+
+    pub async fn read_stretch(&self, at: Uuid, older: u16, newer: u16) -> Result<Stretch, Failure> {
+        let store = &self.gateway.store;
+        let mut requests = store.requests_around(self.account.id, at, older, newer).await?;
+        requests.sort_unstable_by_key(|entry| entry.id);
+        let is_newest = requests.iter().filter(|entry| entry.id >= at).count() < newer.into();
+        Ok(Stretch { requests, is_newest })
+    }
+
+    pub async fn follow(
+        &mut self,
+        seeds: Vec<JournalEntry>,
+        operation_ids: Vec<Uuid>,
+    ) -> Result<(), Failure> {
+        self.add_operations(seeds.iter().flat_map(operations_of).chain(operation_ids)).await?;
+        self.requests.extend(seeds.into_iter().map(|entry| (entry.id, entry)));
+        self.add_namesakes().await?;
+        let makers = self.operations.values().map(|operation| operation.head().request_id);
+        let firsts = self.requests.values().filter_map(|entry| entry.first_request_id);
+        let unread = makers.chain(firsts).filter(|id| !self.requests.contains_key(id));
+        let leads = Leads {
+            request_ids: distinct(unread),
+            operation_ids: self.operations.keys().copied().collect(),
+            ..Leads::default()
+        };
+        self.add_requests(&leads).await?;
+        let keys = distinct(self.requests.values().filter_map(|entry| entry.key.clone()));
+        self.add_requests(&Leads { keys, ..Leads::default() }).await
+    }
+
+    /// The request that began the latest attempt to pay, or else the latest of any kind.
+    pub fn newest_purchase(&self) -> Option<Uuid> {
+        let is_attempt =
+            |entry: &&JournalEntry| entry.purchase.is_some() && entry.first_request_id.is_none();
+        let newest = self.requests.values().rev().find(is_attempt);
+        newest.or(self.requests.values().next_back()).map(|entry| entry.id)
+    }
+
+    /// The stories that hold these requests or operations, in their order.
+    pub async fn stories(
+        mut self,
+        stretch: Stretch,
+        seeds: &[Uuid],
+    ) -> Result<Vec<Story>, Failure> {
+        let mentioned = self.requests.values().chain(&stretch.requests).flat_map(operations_of);
+        self.add_operations(distinct(mentioned)).await?;
+        let ids = Vec::from_iter(self.operations.keys().copied());
+        let events = self.gateway.store.events_of(self.account.id, &ids).await?;
+        let operations = Vec::from_iter(self.operations.into_values());
+        let findings =
+            findings::find(self.gateway, &stretch, self.requests.values(), &operations, &events);
+        for entry in stretch.requests {
+            self.requests.entry(entry.id).or_insert(entry);
+        }
+        let requests = self.requests.into_values().collect();
+        Ok(stories::tell(Story { requests, operations, events, findings }, seeds))
+    }
+
+    async fn add_operations(&mut self, ids: impl IntoIterator<Item = Uuid>) -> Result<(), Failure> {
+        let unread = distinct(ids.into_iter().filter(|id| !self.operations.contains_key(id)));
+        let found = self.gateway.store.families(self.account.id, &unread).await?;
+        for operation in found.into_iter().filter(|resource| resource.status().is_some()) {
+            if let Resource::Charge(charge) = &operation {
+                let parts = charge.transactions.iter();
+                self.operations.extend(parts.map(|part| (part.head.id, part.clone().into())));
+            }
+            self.operations.insert(operation.id(), operation);
+        }
+        Ok(())
+    }
+
+    async fn add_namesakes(&mut self) -> Result<(), Failure> {
+        let gateway = self.gateway;
+        let asked =
+            self.requests.values().filter_map(|entry| entry.purchase.as_ref()?.identity.clone());
+        let made = self.operations.values().map(Resource::head).filter_map(|head| {
+            Some(gateway.identity(&head.profile, head.order.reference.as_ref()?).to_owned())
+        });
+        let names = distinct(asked.chain(made));
+        let named = gateway.store.named(self.account.id, &names).await?;
+        let namesakes = named.iter().filter(|each| {
+            names.iter().any(|name| name == gateway.identity(&each.profile, &each.reference))
+        });
+        self.add_operations(distinct(namesakes.map(|each| each.id))).await
+    }
+
+    async fn add_requests(&mut self, leads: &Leads) -> Result<(), Failure> {
+        let found = self.gateway.store.requests_by(self.account.id, leads).await?;
+        self.requests.extend(found.into_iter().map(|entry| (entry.id, entry)));
+        Ok(())
+    }
+}
+
+/// The operation that it made or read, and the one that it pays or refunds.
+pub fn operations_of(entry: &JournalEntry) -> impl Iterator<Item = Uuid> + use<> {
+    let target_id = entry.purchase.as_ref().and_then(|purchase| purchase.target_id);
+    entry.operation_id.into_iter().chain(target_id)
+}
+
+fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    BTreeSet::from_iter(items).into_iter().collect()
+}

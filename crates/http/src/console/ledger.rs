@@ -1,0 +1,84 @@
+//! The ledger, one posting a row.
+
+use maud::{Markup, html};
+use umavez_domain::LedgerAccount::{self, Adjustments, Clearing, Fees, Held, Merchant, Splits};
+use umavez_gateway::EntryRow;
+
+use super::Shown;
+use super::layout::{Frame, empty, heading, moment, short_link};
+use super::scope::Scope;
+use crate::page::money;
+
+const COLUMNS: [(LedgerAccount, &str, &str); 6] = [
+    (Merchant, "Merchant", "The available balance"),
+    (Held, "Held", "Reserved for payouts and refunds that have not settled"),
+    (Fees, "Fees", "What the gateway has charged"),
+    (Splits, "Splits", "Owed to the recipients of splits"),
+    (Clearing, "Clearing", "The banks and card networks"),
+    (Adjustments, "Adjustments", "The source of opening balances and of those that a test sets"),
+];
+
+pub async fn show(scope: Scope) -> Shown {
+    let (gateway, account) = (&scope.gateway, &scope.account);
+    let page = gateway.postings(account, scope.query.paging()?).await?;
+    let audit = if scope.query.has("audit") { Some(gateway.audit(account).await?) } else { None };
+    let button = html! { a.button href="?audit" { "Audit every entry" } };
+    let content = html! {
+        (heading("Ledger", "Double-entry and append-only: each row sums to zero.", button))
+        @match &audit {
+            Some(audit) if audit.balanced => p.notice.good {
+                b { "Balanced." } " Every posting sums to zero, and the entries add up to the balance of "
+                (money(audit.available_cents)) "."
+            }
+            Some(_) => p.notice.bad { b { "Not balanced." } " The entries and the balance disagree." }
+            None => {}
+        }
+        @if page.items.is_empty() {
+            (empty("No entries", "Money that comes in or goes out is posted here."))
+        } @else {
+            div.card.table {
+                table {
+                    thead {
+                        tr {
+                            th { "Posted (UTC)" } th { "For" }
+                            @for (_, name, meaning) in COLUMNS { th.number title=(meaning) { (name) } }
+                        }
+                    }
+                    tbody { @for posting in &page.items { (row(&scope, posting)) } }
+                }
+            }
+        }
+        (scope.query.pager(page.next_cursor))
+    };
+    Frame { live: audit.is_none(), ..Frame::of("Ledger") }.around(&scope, content).await
+}
+
+fn row(scope: &Scope, posting: &[EntryRow]) -> Markup {
+    let cents = |account| {
+        posting.iter().find(|entry| entry.ledger_account == account).map(|entry| entry.amount_cents)
+    };
+    let purpose = match (cents(Adjustments), cents(Held), cents(Merchant)) {
+        (Some(_), ..) => "Balance set",
+        (_, None, _) => "Payment",
+        (_, Some(1..), _) => "Funds held",
+        (_, Some(_), Some(_)) => "Funds returned",
+        (_, Some(_), None) => "Funds sent",
+    };
+    let first = &posting[0];
+    html! {
+        tr id={ "posting-" (first.posting_id) } {
+            td.muted { (moment(first.posted_at)) }
+            td {
+                span.kind {
+                    b { (purpose) }
+                    @if let Some(id) = first.operation_id { " " (short_link(scope.url_of("operations", id), id)) }
+                }
+            }
+            @for (account, name, _) in COLUMNS {
+                td.number.muted[account != Merchant] data-label=(name) {
+                    @if let Some(cents) = cents(account) { span.money { @if cents > 0 { "+" } (money(cents)) } }
+                }
+            }
+        }
+    }
+}

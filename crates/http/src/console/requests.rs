@@ -1,0 +1,112 @@
+//! One request: what was sent, what was answered, and on a mismatch what changed.
+
+use maud::{Markup, html};
+use serde_json::Value;
+use umavez_gateway::{Bodies, Decision, Failure, JournalEntry, Journalled};
+
+use super::layout::{Frame, heading, moment};
+use super::scope::Scope;
+use super::{Shown, badges, curl, json};
+use crate::page::copy_button;
+
+pub async fn show(scope: Scope) -> Shown {
+    let (gateway, account) = (&scope.gateway, &scope.account);
+    let found = gateway.find_request(account, scope.id).await?;
+    let Journalled { entry, bodies, .. } = found.ok_or_else(|| Failure::not_found("request"))?;
+    let first = match entry.first_request_id.filter(|_| entry.decision == Decision::Mismatch) {
+        Some(id) => gateway.find_request(account, id).await?,
+        None => None,
+    };
+    let command = curl::repeat(&curl::Target::of(&scope).await?, &entry, &bodies);
+    let command_id = format!("curl-{}", entry.id);
+    let story = html! { a.button href=(scope.search_url(&entry.id.to_string())) { "Show in the timeline" } };
+    let content = html! {
+        (heading(&format!("{} {}", entry.method, entry.path), &entry.explanation, story))
+        section.card.padded { (facts(&scope, &entry, &bodies)) }
+        section.card.padded {
+            // The timeline shows this part inside the request's row.
+            div.stack data-part {
+                div.panes {
+                    @if let Some(first) = &first {
+                        (pane("First sent with this key", request(&first.bodies, &entry.differences, "good")))
+                    }
+                    (pane("This request", request(&bodies, &entry.differences, "bad")))
+                    (pane("Response", response(&entry, &bodies)))
+                    (pane("As curl", html! {
+                        pre.block id=(command_id) { (command.text) }
+                        @if let Some(caveat) = command.caveat { p.muted { (caveat) } }
+                    }))
+                }
+                div.row {
+                    (copy_button(&command_id, "Copy as curl", "Copied."))
+                    a.button.elsewhere href=(scope.url_of("requests", entry.id)) { "All details" }
+                }
+            }
+        }
+    };
+    Frame { title: "Request", ..Frame::of("Timeline") }.around(&scope, content).await
+}
+
+fn facts(scope: &Scope, entry: &JournalEntry, bodies: &Bodies) -> Markup {
+    let link = |collection, id| html! { a href=(scope.url_of(collection, id)) { code { (id) } } };
+    let paths = |paths: &[String]| html! { code { (paths.join(", ")) } };
+    // A claim has an operation's id before there is any operation, and a card token is none.
+    let operation_id =
+        entry.operation_id.filter(|id| entry.shown.iter().any(|(shown, _)| shown == id));
+    html! {
+        dl.facts {
+            dt { "Decision" } dd { (badges::decision(entry.decision)) " " (entry.rule) }
+            dt { "The client" }
+            dd { (badges::answer(entry)) @if let Some(code) = &entry.error_code { " " code { (code) } } }
+            @if !entry.faults.is_empty() {
+                dt { "Faults" } dd.row { @for kind in &entry.faults { (badges::fault(*kind)) } }
+            }
+            @if let Some(key) = &entry.key { dt { "Key" } dd { code { (key) } } }
+            @if !entry.differences.is_empty() { dt { "Changed" } dd { (paths(&entry.differences)) } }
+            @if !entry.ignored_fields.is_empty() { dt { "Unknown fields" } dd { (paths(&entry.ignored_fields)) } }
+            @if let Some(query) = &entry.query { dt { "Query" } dd { code { (query) } } }
+            @if let Some(id) = operation_id { dt { "Operation" } dd { (link("operations", id)) } }
+            @if let Some(id) = entry.first_request_id { dt { "Key first used by" } dd { (link("requests", id)) } }
+            dt { "Account's time" } dd { (moment(entry.at)) " UTC" }
+            dt { "Real time" }
+            dd {
+                (moment(entry.received_at)) " UTC"
+                @if let Some(at) = entry.answered_at {
+                    span.muted { ", took " ((at - entry.received_at).num_milliseconds()) " ms" }
+                }
+            }
+            dt { "Request id" } dd { code { (entry.id) } }
+            @for (name, value) in &bodies.request_headers {
+                @if Some(value) != entry.key.as_ref() { dt { (name) } dd { code { (value) } } }
+            }
+        }
+    }
+}
+
+fn pane(title: &str, content: Markup) -> Markup {
+    html! { section.pane { h3 { (title) } (content) } }
+}
+
+fn request(bodies: &Bodies, changed: &[String], tone: &str) -> Markup {
+    match &bodies.request {
+        Some(body) => html! { div.(tone) { (json::block(body, changed)) } },
+        None => absent(bodies.request_bytes),
+    }
+}
+
+fn response(entry: &JournalEntry, bodies: &Bodies) -> Markup {
+    let body =
+        bodies.response.as_ref().and_then(|raw| serde_json::from_str::<Value>(raw.get()).ok());
+    html! {
+        @match (entry.status, body) {
+            (None, _) => p.muted { "None was made." }
+            (_, Some(body)) => (json::block(&body, &[])),
+            (_, None) => (absent(bodies.response_bytes)),
+        }
+        @if entry.status.is_some() && !entry.delivered { p.muted { "The client did not get this." } }
+    }
+}
+
+fn absent(bytes: usize) -> Markup {
+    html! { p.muted { @if bytes == 0 { "No body." } @else { "A body of " (bytes) " bytes, which was not kept." } } }
+}

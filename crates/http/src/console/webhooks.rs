@@ -1,0 +1,118 @@
+//! Events, and each attempt to deliver them.
+
+use axum::response::Redirect;
+use maud::{Markup, html};
+use umavez_gateway::{Attempt, DeliveryState, Event, Failure};
+use umavez_verdict::wording;
+
+use super::badges::{self, badge};
+use super::layout::{Frame, action, empty, heading, moment, short_link, table};
+use super::scope::Scope;
+use super::{Shown, json};
+
+pub async fn list(scope: Scope) -> Shown {
+    let page = scope.gateway.events(&scope.account, scope.query.paging()?).await?;
+    let rows = html! {
+        @for event in &page.items {
+            @let content = &event.content;
+            tr id={ "event-" (content.id) } {
+                td { a.kind href=(scope.url_of("webhooks", content.id)) { b { (content.event_type) } } }
+                td { (state(event)) }
+                td.wide {
+                    @if let Some(last) = event.attempts.last() {
+                        (reply(last)) " " span.kind.muted { "(" (wording::count(event.attempts.len(), "attempt")) ")" }
+                    }
+                }
+                td { (short_link(scope.url_of("operations", content.operation_id), content.operation_id)) }
+                td.muted { (moment(content.created_at)) }
+                td.controls { (resend_button(&scope, event)) }
+            }
+        }
+    };
+    let (about, label) = match &scope.account.webhook_url {
+        Some(url) => (format!("Sent to the operation's URL, or else to {url}"), "Change the URL"),
+        None => (
+            "This account has no URL, so only operations with their own are sent.".into(),
+            "Set a URL",
+        ),
+    };
+    let content = html! {
+        (heading("Webhooks", &about, html! { a.button href=(scope.url("/settings")) { (label) } }))
+        @if page.items.is_empty() {
+            (empty("No events", "One is recorded when an operation is paid, fails or expires."))
+        } @else {
+            (table(&["Event", "Delivery", "Last reply", "Operation", "Created (UTC)", ""], rows))
+        }
+        (scope.query.pager(page.next_cursor))
+    };
+    Frame::of("Webhooks").around(&scope, content).await
+}
+
+pub async fn show(scope: Scope) -> Shown {
+    let event = scope.gateway.find_event(&scope.account, scope.id).await?;
+    let event = event.ok_or_else(|| Failure::not_found("event"))?;
+    let content = &event.content;
+    let body = serde_json::from_str(content.body.get()).map_err(Failure::from)?;
+    let attempts = html! {
+        @for (index, attempt) in event.attempts.iter().enumerate() {
+            tr {
+                td { "Attempt " (index + 1) }
+                td.wide { (reply(attempt)) }
+                td.muted { (attempt.duration_ms) " ms" }
+                td.muted { (moment(attempt.at)) }
+            }
+        }
+    };
+    let page = html! {
+        (heading(&content.event_type, &content.id.to_string(), resend_button(&scope, &event)))
+        section.card.padded {
+            dl.facts {
+                dt { "Delivery" } dd { (state(&event)) }
+                @if let Some(url) = &content.url { dt { "URL" } dd { code { (url) } } }
+                dt { "Operation" }
+                dd { (short_link(scope.url_of("operations", content.operation_id), content.operation_id)) }
+                dt { "Created" } dd { (moment(content.created_at)) " UTC" }
+                @if let Some(at) = event.next_attempt_at { dt { "Next attempt" } dd { (moment(at)) " UTC" } }
+            }
+        }
+        @if !event.attempts.is_empty() { (table(&["", "Reply", "Took", "Sent (UTC)"], attempts)) }
+        section.card.padded.pane { h3 { "Body" } (json::block(&body, &[])) }
+    };
+    Frame { title: &content.event_type, ..Frame::of("Webhooks") }.around(&scope, page).await
+}
+
+pub async fn resend(scope: Scope) -> Shown<Redirect> {
+    scope.gateway.resend(&scope.account, scope.id).await?;
+    scope.go_to(format_args!("/webhooks/{}", scope.id))
+}
+
+fn resend_button(scope: &Scope, event: &Event) -> Markup {
+    html! {
+        @if event.content.url.is_some() || scope.account.webhook_url.is_some() {
+            (action(scope.url_of("webhooks", event.content.id) + "/resend", "Resend", "One more attempt was made."))
+        }
+    }
+}
+
+fn state(event: &Event) -> Markup {
+    let (tone, text) = match event.state() {
+        DeliveryState::Delivered => ("good", "delivered"),
+        DeliveryState::Pending if event.attempts.is_empty() => ("info", "sending"),
+        DeliveryState::Pending => ("warn", "will retry"),
+        DeliveryState::Held => ("warn", "held"),
+        DeliveryState::Dropped => ("bad", "never sent"),
+        DeliveryState::Failed => ("bad", "failed"),
+        DeliveryState::NoReceiver => ("plain", "no webhook URL"),
+    };
+    html! { (badge(tone, text)) @if let Some(kind) = event.content.fault { " " (badges::fault(kind)) } }
+}
+
+fn reply(attempt: &Attempt) -> Markup {
+    html! {
+        @if let Some(error) = &attempt.error {
+            span.answer { b.bad { "Failed:" } } " " (error)
+        } @else if let Some(status) = attempt.status {
+            span.answer { b.good { (status) } }
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Following a purchase through the journal, the resources and the outbox. Every read is bounded and
+//! goes through an index, so its cost does not grow with the account.
+
+use chrono::{DateTime, Utc};
+use sqlx::types::Json;
+use umavez_domain::{Resource, Standing};
+use uuid::Uuid;
+
+use crate::resources::Whole;
+use crate::store::timely;
+use crate::{Attempt, FaultKind, JournalEntry, Result, Store};
+
+/// How many rows are read for one key, operation or name.
+pub const TRAIL_LIMIT: u16 = 50;
+/// How many requests one read gives, however many leads it has.
+const MAX_REQUESTS: i64 = 1_500;
+
+/// Ways to find requests. Any one of them is enough.
+#[derive(Default)]
+pub struct Leads {
+    pub request_ids: Vec<Uuid>,
+    pub keys: Vec<String>,
+    /// Finds all but the requests that were answered 201, which have the key of the one that made it.
+    pub operation_ids: Vec<Uuid>,
+}
+
+pub struct Named {
+    pub id: Uuid,
+    pub profile: String,
+    pub reference: String,
+}
+
+/// An event without its body.
+pub struct EventTrace {
+    pub id: Uuid,
+    pub operation_id: Uuid,
+    pub event_type: String,
+    pub shown: Json<Vec<(Uuid, Standing)>>,
+    pub has_receiver: bool,
+    pub fault: Option<Json<FaultKind>>,
+    pub created_at: DateTime<Utc>,
+    /// Oldest first.
+    pub attempts: Json<Vec<Attempt>>,
+}
+
+impl Store {
+    /// The `older` entries before `id`, and the `newer` ones from it on.
+    pub async fn requests_around(
+        &self,
+        account_id: Uuid,
+        id: Uuid,
+        older: u16,
+        newer: u16,
+    ) -> Result<Vec<JournalEntry>> {
+        let query = sqlx::query_scalar!(
+            r#"(SELECT entry AS "entry!: Json<JournalEntry>" FROM journal
+                WHERE account_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3)
+               UNION ALL
+               (SELECT entry FROM journal WHERE account_id = $1 AND id >= $2 ORDER BY id LIMIT $4)"#,
+            account_id,
+            id,
+            i64::from(older),
+            i64::from(newer)
+        );
+        Ok(timely(query.fetch_all(&self.pool)).await?.into_iter().map(|entry| entry.0).collect())
+    }
+
+    /// The request that comes just before the newest `count`.
+    pub async fn request_before_newest(
+        &self,
+        account_id: Uuid,
+        count: u16,
+    ) -> Result<Option<Uuid>> {
+        let query = sqlx::query_scalar!(
+            "SELECT id FROM journal WHERE account_id = $1 ORDER BY id DESC OFFSET $2 LIMIT 1",
+            account_id,
+            i64::from(count)
+        );
+        timely(query.fetch_optional(&self.pool)).await
+    }
+
+    /// A request that two leads find comes twice.
+    pub async fn requests_by(&self, account_id: Uuid, leads: &Leads) -> Result<Vec<JournalEntry>> {
+        let query = sqlx::query_scalar!(
+            r#"SELECT entry AS "entry!: Json<JournalEntry>" FROM unnest($2::uuid[]) wanted,
+                   LATERAL (SELECT entry FROM journal WHERE account_id = $1 AND id = wanted LIMIT 1) by_id
+               UNION ALL
+               SELECT entry FROM unnest($3::text[]) wanted,
+                   LATERAL (SELECT entry FROM journal WHERE account_id = $1 AND key BETWEEN wanted AND wanted
+                            ORDER BY key DESC, id DESC LIMIT $5) by_key
+               UNION ALL
+               SELECT entry FROM unnest($4::uuid[]) wanted,
+                   LATERAL (SELECT entry FROM journal
+                            WHERE operation_id = wanted AND status IS DISTINCT FROM 201 AND (account_id = $1) IS TRUE
+                            ORDER BY id DESC LIMIT $5) by_operation
+               LIMIT $6"#,
+            account_id,
+            &leads.request_ids,
+            &leads.keys,
+            &leads.operation_ids,
+            i64::from(TRAIL_LIMIT),
+            MAX_REQUESTS
+        );
+        Ok(timely(query.fetch_all(&self.pool)).await?.into_iter().map(|entry| entry.0).collect())
+    }
+
+    /// These resources with their charges, payments and refunds. A charge holds its transactions.
+    pub async fn families(&self, account_id: Uuid, ids: &[Uuid]) -> Result<Vec<Resource>> {
+        let query = sqlx::query_as!(
+            Whole,
+            r#"WITH found AS (
+                   SELECT id, root_id, charge_id FROM resources WHERE id = ANY ($2) AND (account_id = $1) IS TRUE
+               ),
+               roots AS (SELECT DISTINCT root_id FROM found)
+               SELECT document AS "document!: _", transactions AS "transactions: _" FROM whole_resources
+               WHERE id = ANY (ARRAY(
+                   SELECT id FROM found WHERE charge_id IS NULL
+                   UNION SELECT root_id FROM roots
+                   UNION SELECT id FROM roots,
+                       LATERAL (SELECT id FROM resources WHERE root_id = roots.root_id AND kind = 'refund'
+                                ORDER BY id DESC LIMIT $3) refunds))"#,
+            account_id,
+            ids,
+            i64::from(TRAIL_LIMIT)
+        );
+        Ok(timely(query.fetch_all(&self.pool)).await?.into_iter().map(Resource::from).collect())
+    }
+
+    /// The resources whose reference starts with one of `names`, the closest first.
+    pub async fn named(&self, account_id: Uuid, names: &[String]) -> Result<Vec<Named>> {
+        let query = sqlx::query_as!(
+            Named,
+            r#"SELECT id AS "id!", profile AS "profile!", reference AS "reference!" FROM unnest($2::text[]) wanted,
+                   LATERAL (SELECT id, profile, reference FROM resources
+                            WHERE account_id = $1 AND reference >= wanted AND reference < wanted || $3
+                            ORDER BY reference, id LIMIT $4) found"#,
+            account_id,
+            names,
+            char::MAX.to_string(),
+            i64::from(TRAIL_LIMIT)
+        );
+        timely(query.fetch_all(&self.pool)).await
+    }
+
+    pub async fn events_of(
+        &self,
+        account_id: Uuid,
+        operations: &[Uuid],
+    ) -> Result<Vec<EventTrace>> {
+        let query = sqlx::query_as!(
+            EventTrace,
+            r#"SELECT id AS "id!", operation_id AS "operation_id!", event_type AS "event_type!", shown AS "shown!: _",
+                      url IS NOT NULL AS "has_receiver!", to_json(fault) AS "fault: _", created_at AS "created_at!",
+                      (SELECT coalesce(json_agg(attempt ORDER BY attempt.id), '[]') FROM delivery_attempts attempt
+                       WHERE attempt.account_id = $1 AND event_id = found.id) AS "attempts!: _"
+               FROM unnest($2::uuid[]) wanted,
+                   LATERAL (SELECT id, operation_id, event_type, shown, url, fault, created_at FROM events
+                            WHERE operation_id = wanted AND (account_id = $1) IS TRUE LIMIT $3) found"#,
+            account_id,
+            operations,
+            i64::from(TRAIL_LIMIT)
+        );
+        timely(query.fetch_all(&self.pool)).await
+    }
+}
