@@ -140,7 +140,7 @@ fn a_call_meant_for_another_profile_is_told_the_prefix_or_header() {
     assert!(as_pix("/v1/transactions").send().error().1.contains("/pix/v1"));
     assert!(as_pix("/v1/transfers").send().error().1.contains("/pix/v1"));
     app.get("/v1/paymentintents").refused(404).says("/api/v1");
-    app.get("/api/v1/charges").refused(404).says("/v1/charges");
+    app.get("/api/v1/charges").refused(404).says("the prefix /v1 ");
     as_pix(CHARGES).send().refused(401).says("api_key");
     for path in [INTENTS, PIX_CHARGES] {
         let as_charges = app.call("GET", path).anonymous().header("api_key", &app.api_key);

@@ -46,15 +46,13 @@ fn a_public_gateway_refuses_a_stored_demo_key_and_otherwise_uses_its_own_address
     let public = database.serve().args(&PUBLIC_URL).args(OWN_CREDENTIALS.as_flattened());
     let local = database.serve().start();
     let demo = Target::of(&local).call("GET", "/sandbox/v1/account").api_key("sk_test_demo");
-    let demo_id = demo.send().expect(200).string("/id");
+    demo.send().expect(200);
 
-    assert_refused(&public, "sk_test_demo");
-
-    Target::of(&local)
-        .admin("DELETE", &format!("/sandbox/v1/accounts/{demo_id}"))
-        .send()
-        .expect(204);
     let gateway = public.start();
+    for path in ["/sandbox/v1/account", CHARGES, INTENTS, PIX_CHARGES] {
+        let call = Target::of(&gateway).call("GET", path).api_key("sk_test_demo");
+        call.send().refused(401).says("demo");
+    }
     let accounts = "/sandbox/v1/accounts";
     Target::of(&gateway).admin("GET", accounts).send().refused(401);
     let target = Target::new(vec![gateway.url.clone()], OWN_CREDENTIALS[1][1]);

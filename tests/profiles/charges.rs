@@ -86,7 +86,7 @@ fn an_awaited_amount_cannot_be_paid_again_until_its_transaction_ends() {
         (payment("pix", 60), "pending", DAY),
         (payment("boleto", 60), "pending", 3 * DAY),
         (card(60, CHALLENGED), "requires_action", HOUR),
-        (payment("smart_form", 60), "requires_action", HOUR),
+        (payment("smart_form", 60), "pending", HOUR),
         (uncaptured(60), "authorized", 7 * DAY),
     ];
     for (payment, status, lifetime) in awaited {

@@ -112,7 +112,21 @@ fn a_link_cannot_be_worked_out_from_the_ids_and_ignores_the_requests_host() {
     let link = charge.string("/transactions/0/three_ds/challenge_url");
 
     assert!(link.starts_with("http://localhost:"), "{link}");
+    let (page, secret) = link.rsplit_once('/').unwrap();
+    assert_eq!(secret.len(), 32);
     for id in [charge.string("/uuid"), charge.string("/transactions/0/uuid")] {
-        assert!(!link.replace('-', "").contains(&id.replace('-', "")), "{link}");
+        let guess = format!("{page}/{}", id.replace('-', ""));
+        assert_eq!(app.visit("GET", &guess).send().status, 404);
     }
+}
+
+#[test]
+fn an_operation_links_to_its_payers_page_while_it_waits() {
+    let app = TestApp::new();
+    let id = app.create(PIX_CHARGES, pix_charge(100)).string("/id");
+    let link = app.operations("pix_charge")[0].string("/payerUrl");
+    assert_eq!(app.visit("GET", &link).send().status, 200);
+
+    app.settle(&id, "succeeded");
+    assert_eq!(app.operations("pix_charge")[0]["payerUrl"], Value::Null);
 }

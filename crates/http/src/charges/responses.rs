@@ -160,8 +160,6 @@ struct Pix<'a> {
     /// The BR Code.
     copy_paste: &'a str,
     expires_at: DateTime<Utc>,
-    /// The payer's page.
-    url: String,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -169,8 +167,6 @@ struct Boleto<'a> {
     line: &'a str,
     barcode: &'a str,
     due_date: NaiveDate,
-    /// The payer's page.
-    url: String,
 }
 
 /// Only in the first response: no replay or lookup has it (CH-6).
@@ -233,13 +229,11 @@ impl<'a> Transaction<'a> {
             pix: pix.map(|(code, expires_at)| Pix {
                 copy_paste: code.as_str(),
                 expires_at,
-                url: url(),
             }),
             boleto: transaction.boleto.as_ref().map(|boleto| Boleto {
                 line: &boleto.line,
                 barcode: &boleto.barcode,
                 due_date: boleto.due_date,
-                url: url(),
             }),
             three_ds: (first && transaction.status == Status::RequiresAction)
                 .then(|| ThreeDs { challenge_url: url() }),

@@ -262,8 +262,6 @@ struct Pix<'a> {
     /// The BR Code.
     copy_paste: &'a str,
     expires_at: DateTime<Utc>,
-    /// The payer's page.
-    url: String,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -272,8 +270,6 @@ struct Boleto<'a> {
     line: &'a str,
     barcode: &'a str,
     due_date: NaiveDate,
-    /// The payer's page.
-    url: String,
 }
 
 /// The 3DS challenge to send the buyer to.
@@ -309,13 +305,11 @@ impl<'a> PaymentIntent<'a> {
             pix: pix.map(|(code, expires_at)| Pix {
                 copy_paste: code.as_str(),
                 expires_at,
-                url: url(),
             }),
             boleto: intent.boleto.as_ref().map(|boleto| Boleto {
                 line: &boleto.line,
                 barcode: &boleto.barcode,
                 due_date: boleto.due_date,
-                url: url(),
             }),
             next_action: (intent.status == Status::RequiresAction)
                 .then(|| NextAction { url: url() }),

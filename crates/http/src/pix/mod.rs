@@ -97,7 +97,7 @@ impl Profile for Pix {
             created_at: DateTime<Utc>,
             data: Option<Transaction<'a>>,
         }
-        let data = Transaction::of(notice.resource, notice.view);
+        let data = Transaction::of(notice.resource);
         to_raw_value(&Envelope {
             id: notice.id,
             event: notice.event_type,

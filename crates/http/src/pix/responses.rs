@@ -4,7 +4,6 @@ use chrono::{DateTime, Utc};
 use rust_decimal::Decimal;
 use serde::Serialize;
 use umavez_domain::{self as domain, Destination, Head, Portion, Price, Resource, Status, reais};
-use umavez_gateway::View;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -136,8 +135,6 @@ struct Pix<'a> {
     copy_paste: &'a str,
     /// The same, as a PNG.
     qr_code_base64: String,
-    /// The payer's page.
-    url: String,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -157,9 +154,9 @@ struct Share<'a> {
 }
 
 impl<'a> Transaction<'a> {
-    pub fn of(resource: &'a Resource, view: View<'_>) -> Option<Self> {
+    pub fn of(resource: &'a Resource) -> Option<Self> {
         match resource {
-            Resource::Transaction(charge) => Self::charge(charge, view),
+            Resource::Transaction(charge) => Self::charge(charge),
             Resource::Payout(transfer) => Some(Self {
                 direction: Direction::Out,
                 r#type: TransactionType::Transfer,
@@ -188,7 +185,7 @@ impl<'a> Transaction<'a> {
         self.processing_state.is_some()
     }
 
-    fn charge(charge: &'a domain::Transaction, view: View<'_>) -> Option<Self> {
+    fn charge(charge: &'a domain::Transaction) -> Option<Self> {
         let share = |share: &'a domain::Share| Share {
             recipient: share.rule.recipient.as_str(),
             amount: Exact::of(share.amount_cents),
@@ -201,7 +198,6 @@ impl<'a> Transaction<'a> {
             pix: charge.br_code.as_ref().map(|code| Pix {
                 copy_paste: code.as_str(),
                 qr_code_base64: qr_png_base64(code),
-                url: view.payer_url(charge),
             }),
             split: charge.shares.iter().map(share).collect(),
             end_to_end_id: charge.end_to_end_id(),

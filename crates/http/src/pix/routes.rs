@@ -60,7 +60,7 @@ static CREATE_TRANSFER: Endpoint = create("create_transfer", &[Cause::Insufficie
 pub static RESUMABLE: [&Route; 2] = [&CREATE_CHARGE.route, &CREATE_TRANSFER.route];
 
 fn answer(resource: &Resource, view: View<'_>) -> Answer {
-    let data = Transaction::of(resource, view);
+    let data = Transaction::of(resource);
     let status = match view.occasion {
         _ if data.as_ref().is_some_and(Transaction::is_reconciling) => 202,
         Occasion::First(_) => 201,
@@ -116,7 +116,7 @@ async fn list_transactions(mut exchange: Exchange) -> Result<Reply, Reply> {
     let data = page
         .items
         .iter()
-        .filter_map(|each| Transaction::of(each, exchange.call.lookup_view()))
+        .filter_map(Transaction::of)
         .collect();
     Ok(Reply::list(&page, &TransactionList { success: true, data, next_cursor: page.next_cursor }))
 }

@@ -3,8 +3,8 @@
 use axum::Json;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use umavez_domain::{self as domain, Kind, Resource};
-use umavez_gateway::{self as gateway, Cause, Failure, Filter, Gateway};
+use umavez_domain::{self as domain, Kind, Resource, Status};
+use umavez_gateway::{self as gateway, Cause, Failure, Filter, Gateway, Occasion};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 use uuid::Uuid;
@@ -125,6 +125,9 @@ struct Operation {
     parent_id: Option<Uuid>,
     /// The journal entry of the request that made it.
     request_id: Uuid,
+    /// The payer's page, while a Pix, boleto, 3DS challenge or card form waits for them.
+    #[schema(required)]
+    payer_url: Option<String>,
     created_at: DateTime<Utc>,
 }
 
@@ -143,6 +146,12 @@ impl Operation {
             reference: head.order.reference.clone(),
             parent_id: head.parent_id,
             request_id: head.request_id,
+            payer_url: match (resource, status) {
+                (Resource::Transaction(each), Status::Pending | Status::RequiresAction) => {
+                    Some(gateway.view(Occasion::Lookup).payer_url(each))
+                }
+                _ => None,
+            },
             created_at: head.created_at,
         })
     }
