@@ -10,6 +10,7 @@ use sqlx::{PgConnection, PgTransaction};
 use umavez_domain::{Posting, Rate};
 use uuid::Uuid;
 
+use crate::batch::Batched;
 use crate::json::AsJson;
 use crate::store::timely;
 use crate::{ArmedFault, Page, Paging, Result, Store, StoreError, Unit, clock};
@@ -64,13 +65,28 @@ impl From<Settings> for SettingsChange {
     }
 }
 
+/// The hash of an API key.
+pub(crate) struct Authentication(Vec<u8>);
+
+impl Batched for Authentication {
+    type Output = Option<Account>;
+
+    async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<Self::Output>> {
+        let query = sqlx::query!(
+            r#"SELECT api_key_hash AS "hash!", state AS "state!: Json<Account>" FROM account_states
+               WHERE api_key_hash = ANY ($1)"#,
+            Vec::from_iter(calls.iter().map(|call| &call.0[..])) as _
+        );
+        let rows = query.fetch_all(connection).await?;
+        let account =
+            |call: &Self| Some(rows.iter().find(|row| row.hash == call.0)?.state.0.clone());
+        Ok(calls.iter().map(account).collect())
+    }
+}
+
 impl Store {
     pub async fn account_with_key(&self, api_key_hash: &[u8]) -> Result<Option<Account>> {
-        let query = sqlx::query_scalar!(
-            r#"SELECT state AS "state!: Json<Account>" FROM account_states WHERE api_key_hash = $1"#,
-            api_key_hash
-        );
-        Ok(timely(query.fetch_optional(&self.pool)).await?.map(|state| state.0))
+        self.lanes.authentications.run(Authentication(api_key_hash.into())).await
     }
 
     pub async fn account(&self, id: Uuid) -> Result<Account> {

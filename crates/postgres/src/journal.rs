@@ -4,10 +4,12 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
+use sqlx::PgConnection;
 use sqlx::types::Json;
 use umavez_domain::{Kind, Standing};
 use uuid::Uuid;
 
+use crate::batch::Batched;
 use crate::json::AsJson;
 use crate::store::timely;
 use crate::{Account, FaultKind, Page, Paging, Result, Store};
@@ -123,26 +125,57 @@ pub struct Bodies {
     pub response_bytes: usize,
 }
 
-#[derive(Serialize)]
-pub struct JournalRow {
+/// The table's columns, in order.
+#[derive(sqlx::Type)]
+#[sqlx(type_name = "journal")]
+pub(crate) struct JournalRow {
+    account_id: Uuid,
     id: Uuid,
     key: Option<String>,
-    status: Option<u16>,
+    status: Option<i32>,
     operation_id: Option<Uuid>,
-    entry: Box<RawValue>,
-    bodies: Box<RawValue>,
+    entry: AsJson<Box<RawValue>>,
+    bodies: AsJson<Box<RawValue>>,
 }
 
 impl JournalRow {
-    pub fn new(entry: &JournalEntry, bodies: &Bodies) -> Self {
+    pub fn new(account_id: Uuid, entry: &JournalEntry, bodies: &Bodies) -> Self {
         Self {
+            account_id,
             id: entry.id,
             key: entry.key.clone(),
-            status: entry.status,
+            status: entry.status.map(i32::from),
             operation_id: entry.operation_id,
-            entry: to_raw_value(entry).expect("plain data"),
-            bodies: to_raw_value(bodies).expect("plain data"),
+            entry: AsJson(to_raw_value(entry).expect("plain data")),
+            bodies: AsJson(to_raw_value(bodies).expect("plain data")),
         }
+    }
+}
+
+#[derive(sqlx::Type)]
+#[sqlx(type_name = "journal_write")]
+pub(crate) struct JournalWrite {
+    epoch: i32,
+    item: JournalRow,
+}
+
+impl Batched for JournalWrite {
+    type Output = ();
+
+    async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<()>> {
+        let query = sqlx::query!(
+            "WITH writes AS (SELECT * FROM unnest($1::journal_write[]))
+             INSERT INTO journal
+             SELECT (item).*
+             FROM (SELECT DISTINCT (item).account_id, epoch FROM writes) wanted,
+                  hold_account(account_id, epoch) account, writes
+             WHERE ((item).account_id, writes.epoch) = (account.id, account.epoch)
+             ON CONFLICT (account_id, id) DO UPDATE
+             SET status = excluded.status, operation_id = excluded.operation_id, entry = excluded.entry,
+                 bodies = excluded.bodies",
+            calls as _
+        );
+        query.execute(connection).await.map(|_| vec![(); calls.len()])
     }
 }
 
@@ -161,23 +194,14 @@ pub struct JournalFilter<'a> {
 
 impl Store {
     /// Adds the entry, or replaces what was known of its request before.
-    pub async fn journal(&self, account: &Account, row: &JournalRow) -> Result<()> {
-        let query = sqlx::query!(
-            "INSERT INTO journal (account_id, id, key, status, operation_id, entry, bodies)
-             SELECT id, $3, $4, $5, $6, $7, $8 FROM hold_account($1, $2)
-             ON CONFLICT (account_id, id) DO UPDATE
-             SET status = excluded.status, operation_id = excluded.operation_id, entry = excluded.entry,
-                 bodies = excluded.bodies",
-            account.id,
-            account.epoch,
-            row.id,
-            row.key,
-            row.status.map(i32::from),
-            row.operation_id,
-            AsJson(&row.entry) as _,
-            AsJson(&row.bodies) as _
-        );
-        timely(query.execute(&self.pool)).await.map(drop)
+    pub async fn journal(
+        &self,
+        account: &Account,
+        entry: &JournalEntry,
+        bodies: &Bodies,
+    ) -> Result<()> {
+        let item = JournalRow::new(account.id, entry, bodies);
+        self.lanes.journal_writes.run(JournalWrite { epoch: account.epoch, item }).await
     }
 
     pub async fn journal_page(

@@ -1,16 +1,19 @@
 //! Sending a value as `json`.
 
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use sqlx::encode::IsNull;
 use sqlx::error::BoxDynError;
 use sqlx::postgres::types::Oid;
-use sqlx::postgres::{PgArgumentBuffer, PgTypeInfo};
-use sqlx::{Encode, Postgres, Type};
+use sqlx::postgres::{PgArgumentBuffer, PgTypeInfo, PgValueRef};
+use sqlx::types::Json;
+use sqlx::{Decode, Encode, Postgres, Type};
 
 const JSON: Oid = Oid(114);
 
 /// sqlx's own `Json` travels as `jsonb`, which reorders fields. Snapshots and webhook bodies must
 /// come back byte for byte.
+#[derive(Debug)]
 pub(crate) struct AsJson<T>(pub T);
 
 impl<T> Type<Postgres> for AsJson<T> {
@@ -23,5 +26,11 @@ impl<T: Serialize> Encode<'_, Postgres> for AsJson<T> {
     fn encode_by_ref(&self, buffer: &mut PgArgumentBuffer) -> Result<IsNull, BoxDynError> {
         serde_json::to_writer(&mut **buffer, &self.0)?;
         Ok(IsNull::No)
+    }
+}
+
+impl<T: DeserializeOwned + 'static> Decode<'_, Postgres> for AsJson<T> {
+    fn decode(value: PgValueRef<'_>) -> Result<Self, BoxDynError> {
+        <Json<T> as Decode<Postgres>>::decode(value).map(|json| Self(json.0))
     }
 }

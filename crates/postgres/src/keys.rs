@@ -4,11 +4,14 @@
 
 use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::Value;
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
+use sqlx::PgConnection;
+use sqlx::postgres::types::PgInterval;
 use sqlx::types::Json;
 use umavez_idempotency::{Fingerprint, Record, State};
 use uuid::Uuid;
 
+use crate::batch::Batched;
 use crate::json::AsJson;
 use crate::store::timely;
 use crate::{Account, Result, Store, StoreError, Task};
@@ -43,50 +46,112 @@ pub struct StoredKey {
     pub now: DateTime<Utc>,
 }
 
+pub enum Claimed {
+    Ours,
+    Theirs(Box<StoredKey>),
+    /// A rival won at the same moment. Only a later statement can see its record.
+    Raced,
+}
+
+/// The table's columns, in order.
+#[derive(Debug, sqlx::Type)]
+#[sqlx(type_name = "idempotency_keys")]
+struct KeyRow {
+    account_id: Uuid,
+    space: String,
+    key: String,
+    fingerprint: [u8; 32],
+    payload: AsJson<Box<RawValue>>,
+    state: String,
+    fence: Uuid,
+    lease_expires_at: DateTime<Utc>,
+    resource_id: Uuid,
+    request_id: Uuid,
+    held: Option<AsJson<Box<RawValue>>>,
+    snapshot: Option<AsJson<Box<RawValue>>>,
+    expires_at: Option<DateTime<Utc>>,
+}
+
+impl KeyRow {
+    fn read_at(self, now: DateTime<Utc>) -> StoredKey {
+        let state = match self.state.as_str() {
+            "in_flight" => State::InFlight { lease_expires_at: self.lease_expires_at },
+            "completed" => State::Completed { expires_at: self.expires_at },
+            _ => State::Spent,
+        };
+        StoredKey {
+            record: Record { fingerprint: self.fingerprint.into(), state },
+            fence: self.fence,
+            resource_id: self.resource_id,
+            request_id: self.request_id,
+            payload: self.payload.0,
+            held: self.held.map(|held| held.0),
+            snapshot: self.snapshot.map(|snapshot| snapshot.0),
+            now,
+        }
+    }
+}
+
+#[derive(sqlx::Type)]
+#[sqlx(type_name = "new_claim")]
+pub(crate) struct NewClaim {
+    account_id: Uuid,
+    epoch: i32,
+    space: String,
+    key: String,
+    fence: Uuid,
+    resource_id: Uuid,
+    request_id: Uuid,
+    fingerprint: [u8; 32],
+    payload: AsJson<Box<RawValue>>,
+    lease: PgInterval,
+    held: Option<AsJson<Box<RawValue>>>,
+    resume_task: Option<AsJson<Task>>,
+}
+
+impl Batched for NewClaim {
+    /// `None` when the account is gone.
+    type Output = Option<Claimed>;
+
+    async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<Self::Output>> {
+        let rows = sqlx::query_file!("src/claim.sql", calls as _).fetch_all(connection).await?;
+        let outcomes = rows.into_iter().map(|row| {
+            let now = row.now?;
+            Some(match row.record {
+                Some(record) => Claimed::Theirs(Box::new(record.read_at(now))),
+                None if row.claimed => Claimed::Ours,
+                None => Claimed::Raced,
+            })
+        });
+        Ok(outcomes.collect())
+    }
+}
+
 impl Store {
-    /// Whether the claim is ours. The primary key lets one of any number of rivals through, and
-    /// the others read its record in a statement of their own, which is the first that can see it.
     pub async fn claim_key(
         &self,
         account: &Account,
         claim: &Claim,
         claimant: &Claimant<'_>,
         lease: TimeDelta,
-    ) -> Result<bool> {
-        let query = sqlx::query_scalar!(
-            r#"WITH held_account AS (SELECT account FROM hold_account($1, $2) account),
-               claimed AS (
-                   INSERT INTO idempotency_keys
-                       (account_id, space, key, fence, resource_id, request_id, fingerprint, payload, held, state,
-                        lease_expires_at)
-                   SELECT $1, $3, $4, $5, $6, $7, $8, $9, $10, 'in_flight', account_now(account) + $11
-                   FROM held_account
-                   ON CONFLICT DO NOTHING
-                   RETURNING lease_expires_at, held IS NOT NULL AS resumable
-               ),
-               guarded AS (
-                   INSERT INTO jobs (id, account_id, task, due_at, wake_at)
-                   SELECT $6, $1, $12, lease_expires_at, wake_time(account, lease_expires_at)
-                   FROM claimed, held_account WHERE resumable
-               )
-               SELECT EXISTS (SELECT FROM claimed) AS "claimed!" FROM held_account"#,
-            account.id,
-            account.epoch,
-            claim.space,
-            claim.key,
-            claim.fence,
-            claim.resource_id,
-            claimant.request_id,
-            &claimant.fingerprint.as_bytes()[..],
-            AsJson(claimant.payload) as _,
-            claimant.held.map(AsJson) as _,
-            lease as _,
-            claimant.held.map(|_| AsJson(Task::Resume {
-                space: claim.space.clone(),
-                key: claim.key.clone()
-            })) as _
-        );
-        timely(query.fetch_optional(&self.pool)).await?.ok_or(StoreError::AccountGone)
+    ) -> Result<Claimed> {
+        let Claim { space, key, fence, resource_id } = claim.clone();
+        let resume = |_| AsJson(Task::Resume { space: space.clone(), key: key.clone() });
+        let new = NewClaim {
+            resume_task: claimant.held.map(resume),
+            account_id: account.id,
+            epoch: account.epoch,
+            space,
+            key,
+            fence,
+            resource_id,
+            request_id: claimant.request_id,
+            fingerprint: *claimant.fingerprint.as_bytes(),
+            payload: AsJson(to_raw_value(claimant.payload).expect("plain data")),
+            lease: lease.try_into().expect("a lease is whole seconds"),
+            held: claimant.held.map(|held| AsJson(held.to_owned())),
+        };
+        self.lanes.claims.run(new).await?.ok_or(StoreError::AccountGone)
     }
 
     pub async fn key(
@@ -96,33 +161,15 @@ impl Store {
         key: &str,
     ) -> Result<Option<StoredKey>> {
         let query = sqlx::query!(
-            r#"SELECT fingerprint AS "fingerprint: [u8; 32]", state, lease_expires_at, expires_at, fence, resource_id,
-                      request_id, payload AS "payload: Json<Box<RawValue>>", held AS "held: Json<Box<RawValue>>",
-                      snapshot AS "snapshot: Json<Box<RawValue>>", account_now(accounts) AS "now!"
-               FROM idempotency_keys, accounts
+            r#"SELECT record AS "record!: KeyRow", account_now(accounts) AS "now!"
+               FROM idempotency_keys record, accounts
                WHERE accounts.id = $1 AND epoch = $2 AND account_id = $1 AND space = $3 AND key = $4"#,
             account.id,
             account.epoch,
             space,
             key
         );
-        Ok(timely(query.fetch_optional(&self.pool)).await?.map(|row| StoredKey {
-            record: Record {
-                fingerprint: row.fingerprint.into(),
-                state: match row.state.as_str() {
-                    "in_flight" => State::InFlight { lease_expires_at: row.lease_expires_at },
-                    "completed" => State::Completed { expires_at: row.expires_at },
-                    _ => State::Spent,
-                },
-            },
-            fence: row.fence,
-            resource_id: row.resource_id,
-            request_id: row.request_id,
-            payload: row.payload.0,
-            held: row.held.map(|held| held.0),
-            snapshot: row.snapshot.map(|snapshot| snapshot.0),
-            now: row.now,
-        }))
+        Ok(timely(query.fetch_optional(&self.pool)).await?.map(|row| row.record.read_at(row.now)))
     }
 
     /// A compare-and-swap on the fence: false if the old holder finished or a rival came first.

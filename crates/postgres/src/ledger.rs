@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use sqlx::types::Json;
-use umavez_domain::{LedgerAccount, Posting};
+use umavez_domain::LedgerAccount;
 use uuid::Uuid;
 
 use crate::store::timely;
@@ -17,19 +17,6 @@ pub struct EntryRow {
     pub operation_id: Option<Uuid>,
     pub amount_cents: i64,
     pub posted_at: DateTime<Utc>,
-}
-
-impl EntryRow {
-    pub(crate) fn of(posting: &Posting, posted_at: DateTime<Utc>) -> impl Iterator<Item = Self> {
-        let (posting_id, operation_id) = (Uuid::now_v7(), posting.operation_id);
-        posting.entries().iter().map(move |entry| Self {
-            posting_id,
-            ledger_account: entry.account,
-            operation_id,
-            amount_cents: entry.amount_cents,
-            posted_at,
-        })
-    }
 }
 
 pub struct Audit {

@@ -4,6 +4,7 @@
 //! [`Unit`]. Nothing here asks for a second connection while it holds one.
 
 mod accounts;
+mod batch;
 mod clock;
 mod events;
 mod evidence;
@@ -16,6 +17,7 @@ mod ledger;
 mod page;
 pub mod private;
 mod resources;
+mod rows;
 mod signals;
 mod store;
 mod sweep;
@@ -28,10 +30,8 @@ pub use events::{Attempt, DeliveryState, Event, NewEvent};
 pub use evidence::{Acknowledgement, History};
 pub use faults::{ArmedFault, Fault, FaultKind, FaultPlan, Hit};
 pub use jobs::{Capacity, Job, NewJob, Task};
-pub use journal::{
-    Bodies, Decision, JournalEntry, JournalFilter, JournalRow, Journalled, Purchase,
-};
-pub use keys::{Claim, Claimant, StoredKey};
+pub use journal::{Bodies, Decision, JournalEntry, JournalFilter, Journalled, Purchase};
+pub use keys::{Claim, Claimant, Claimed, StoredKey};
 pub use ledger::{Audit, EntryRow};
 pub use page::{Page, Paging};
 pub use resources::Filter;

@@ -1,11 +1,11 @@
-//! Reading resources, and their shape as rows. They are written by [`crate::Unit`].
+//! Reading resources. They are written by [`crate::Unit`].
 
-use serde::Serialize;
-use sqlx::PgExecutor;
+use sqlx::PgConnection;
 use sqlx::types::Json;
-use umavez_domain::{Amount, Kind, Resource, Status};
+use umavez_domain::{Kind, Resource, Status};
 use uuid::Uuid;
 
+use crate::batch::Batched;
 use crate::store::timely;
 use crate::{Page, Paging, Result, Store};
 
@@ -31,48 +31,7 @@ impl Filter<'_> {
     }
 }
 
-const NO_STATUS: &str = "";
-
-#[derive(Serialize)]
-pub(crate) struct ResourceRow<'a> {
-    id: Uuid,
-    profile: &'a str,
-    kind: Kind,
-    status: &'static str,
-    root_id: Uuid,
-    charge_id: Option<Uuid>,
-    reference: Option<&'a str>,
-    boleto_line: Option<&'a str>,
-    amount_cents: Option<i64>,
-    committed_cents: Option<i64>,
-    returned_cents: Option<i64>,
-    document: &'a Resource,
-}
-
-impl<'a> From<&'a Resource> for ResourceRow<'a> {
-    fn from(resource: &'a Resource) -> Self {
-        let head = resource.head();
-        let (charge, transaction) = match resource {
-            Resource::Charge(charge) => (Some(charge), None),
-            Resource::Transaction(transaction) => (None, Some(transaction)),
-            _ => (None, None),
-        };
-        Self {
-            id: head.id,
-            profile: &head.profile,
-            kind: head.kind,
-            status: resource.status().map_or(NO_STATUS, Status::as_str),
-            root_id: head.root_id,
-            charge_id: transaction.and(head.parent_id),
-            reference: head.order.reference.as_deref(),
-            boleto_line: transaction.and_then(|each| Some(each.boleto.as_ref()?.line.as_str())),
-            amount_cents: resource.amount().map(Amount::cents),
-            committed_cents: charge.map(|charge| charge.committed_cents()),
-            returned_cents: transaction.map(|each| each.refunded_cents + each.refunding_cents),
-            document: resource,
-        }
-    }
-}
+pub(crate) const NO_STATUS: &str = "";
 
 /// A row of the view `whole_resources`.
 pub(crate) struct Whole {
@@ -90,25 +49,38 @@ impl From<Whole> for Resource {
     }
 }
 
-pub(crate) async fn find(
-    executor: impl PgExecutor<'_>,
-    account_id: Uuid,
-    id: Uuid,
-) -> Result<Option<Resource>> {
-    // `IS TRUE` keeps the planner off the indexes that start with the account.
-    let query = sqlx::query_as!(
-        Whole,
-        r#"SELECT document AS "document!: _", transactions AS "transactions: _"
-           FROM whole_resources WHERE id = $2 AND (account_id = $1) IS TRUE"#,
-        account_id,
-        id
-    );
-    Ok(timely(query.fetch_optional(executor)).await?.map(Resource::from))
+pub(crate) struct Lookup {
+    pub account_id: Uuid,
+    pub id: Uuid,
+}
+
+impl Batched for Lookup {
+    type Output = Option<Resource>;
+
+    async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<Self::Output>> {
+        let (accounts, ids): (Vec<_>, Vec<_>) =
+            calls.iter().map(|lookup| (lookup.account_id, lookup.id)).unzip();
+        // `IS TRUE` keeps the planner off the indexes that start with the account.
+        let query = sqlx::query!(
+            r#"SELECT document AS "document?: Json<Resource>", transactions AS "transactions?: Json<Vec<Resource>>"
+               FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY wanted (account_id, id)
+               LEFT JOIN LATERAL (SELECT document, transactions FROM whole_resources
+                                  WHERE id = wanted.id AND (account_id = wanted.account_id) IS TRUE LIMIT 1) found ON true
+               ORDER BY ordinality"#,
+            &accounts,
+            &ids
+        );
+        let rows = query.fetch_all(connection).await?.into_iter();
+        let found = rows.map(|row| {
+            Some(Whole { document: row.document?, transactions: row.transactions }.into())
+        });
+        Ok(found.collect())
+    }
 }
 
 impl Store {
     pub async fn resource(&self, account_id: Uuid, id: Uuid) -> Result<Option<Resource>> {
-        find(&self.pool, account_id, id).await
+        self.lanes.lookups.run(Lookup { account_id, id }).await
     }
 
     /// For the payer's pages, which have no API key.

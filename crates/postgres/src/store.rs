@@ -6,12 +6,21 @@ use std::time::{Duration, Instant};
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{ConnectOptions, Connection, PgPool};
 
-const POOL_SIZE: u32 = 16;
+use crate::accounts::Authentication;
+use crate::batch::{BATCH_LOCK_TIMEOUT, Lane};
+use crate::journal::JournalWrite;
+use crate::keys::NewClaim;
+use crate::resources::Lookup;
+use crate::unit::Finish;
+
+const POOL_SIZE: u32 = 10;
+/// One for each lane.
+const LANE_POOL_SIZE: u32 = 5;
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
 /// A request hears within five seconds that the database is gone, even if it went silently.
-const ANSWER_TIMEOUT: Duration = Duration::from_secs(4);
+pub(crate) const ANSWER_TIMEOUT: Duration = Duration::from_secs(4);
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum StoreError {
     /// No answer came, so a write may or may not have committed.
     #[error("PostgreSQL is unreachable: {0}")]
@@ -29,6 +38,12 @@ pub enum StoreError {
 }
 
 pub type Result<T> = std::result::Result<T, StoreError>;
+
+impl StoreError {
+    pub(crate) fn no_answer() -> Self {
+        Self::Unreachable("no answer in time".into())
+    }
+}
 
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
@@ -58,7 +73,7 @@ impl From<sqlx::Error> for StoreError {
 pub(crate) async fn timely<T>(statement: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
     match tokio::time::timeout(ANSWER_TIMEOUT, statement).await {
         Ok(result) => Ok(result?),
-        Err(_) => Err(StoreError::Unreachable("no answer in time".into())),
+        Err(_) => Err(StoreError::no_answer()),
     }
 }
 
@@ -73,7 +88,18 @@ pub enum OpenError {
 #[derive(Clone)]
 pub struct Store {
     pub(crate) pool: PgPool,
+    pub(crate) lanes: Arc<Lanes>,
     last_outage: Arc<Mutex<Instant>>,
+}
+
+/// The statements of the busiest paths: a create, a replay and a lookup.
+pub(crate) struct Lanes {
+    pool: PgPool,
+    pub authentications: Lane<Authentication>,
+    pub lookups: Lane<Lookup>,
+    pub claims: Lane<NewClaim>,
+    pub finishes: Lane<Finish>,
+    pub journal_writes: Lane<JournalWrite>,
 }
 
 pub struct PoolUse {
@@ -99,7 +125,6 @@ impl Store {
         // before its lease ends, so it cannot block a takeover.
         let lock_timeout = ACQUIRE_TIMEOUT.min(lease * 3 / 4);
         let options = options.options([
-            ("lock_timeout", lock_timeout.as_millis().to_string()),
             ("idle_in_transaction_session_timeout", (lock_timeout * 3 / 4).as_millis().to_string()),
             ("default_transaction_isolation", "read committed".into()),
             // Every statement is written for an index and planned once. A plan made while a table
@@ -110,17 +135,31 @@ impl Store {
         ]);
 
         let last_outage = Arc::new(Mutex::new(Instant::now()));
-        let outage = last_outage.clone();
-        let pool = PgPoolOptions::new()
-            .max_connections(POOL_SIZE)
-            .acquire_timeout(ACQUIRE_TIMEOUT)
-            .test_before_acquire(false)
-            .before_acquire(move |_, connection| {
-                let alive = connection.age <= outage.lock().expect("never poisoned").elapsed();
-                Box::pin(async move { Ok(alive) })
-            })
-            .connect_lazy_with(options);
-        Ok(Self { pool, last_outage })
+        let new_pool = |size: u32, lock_timeout: Duration| {
+            let outage = last_outage.clone();
+            PgPoolOptions::new()
+                .max_connections(size)
+                .acquire_timeout(ACQUIRE_TIMEOUT)
+                .test_before_acquire(false)
+                .before_acquire(move |_, connection| {
+                    let alive = connection.age <= outage.lock().expect("never poisoned").elapsed();
+                    Box::pin(async move { Ok(alive) })
+                })
+                .connect_lazy_with(
+                    options.clone().options([("lock_timeout", lock_timeout.as_millis())]),
+                )
+        };
+        let (pool, impatient) =
+            (new_pool(POOL_SIZE, lock_timeout), new_pool(LANE_POOL_SIZE, BATCH_LOCK_TIMEOUT));
+        let lanes = Lanes {
+            authentications: Lane::open(&impatient, &pool),
+            lookups: Lane::open(&impatient, &pool),
+            claims: Lane::open(&impatient, &pool),
+            finishes: Lane::open(&impatient, &pool),
+            journal_writes: Lane::open(&impatient, &pool),
+            pool: impatient,
+        };
+        Ok(Self { pool, lanes: Arc::new(lanes), last_outage })
     }
 
     /// Retires every open connection, so that no request has to discover that its own is dead.
@@ -133,11 +172,16 @@ impl Store {
     }
 
     pub fn pool_use(&self) -> PoolUse {
-        PoolUse { open: self.pool.size(), idle: self.pool.num_idle() }
+        let pools = [&self.pool, &self.lanes.pool];
+        PoolUse {
+            open: pools.map(PgPool::size).iter().sum(),
+            idle: pools.map(PgPool::num_idle).iter().sum(),
+        }
     }
 
     pub async fn close(&self) {
         // Connections to a server that has gone silent never finish closing.
-        let _ = tokio::time::timeout(ANSWER_TIMEOUT, self.pool.close()).await;
+        let both = async { tokio::join!(self.pool.close(), self.lanes.pool.close()) };
+        let _ = tokio::time::timeout(ANSWER_TIMEOUT, both).await;
     }
 }

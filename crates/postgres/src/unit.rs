@@ -2,8 +2,8 @@
 //!
 //! Lock order: account (shared), key, the root of a resource's family, balance, faults, jobs.
 //!
-//! Round trips: work that only adds rows is one statement. The first lock opens a transaction,
-//! and that same statement then ends it.
+//! Round trips: work that takes no lock is one statement, which it shares with other such work.
+//! The first lock opens a transaction, and that same statement, run alone, then ends it.
 
 use chrono::{DateTime, Utc};
 use serde_json::value::RawValue;
@@ -11,11 +11,15 @@ use sqlx::{PgConnection, PgTransaction};
 use umavez_domain::{Posting, Resource};
 use uuid::Uuid;
 
+use crate::batch::{Batched, alone};
+use crate::journal::JournalRow;
 use crate::json::AsJson;
-use crate::ledger::EntryRow;
-use crate::resources::{self, ResourceRow};
+use crate::resources::Lookup;
+use crate::rows::{EventRow, JobRow, LedgerRow, ResourceRow};
 use crate::store::timely;
-use crate::{Account, Claim, JournalRow, NewEvent, NewJob, Result, Store, StoreError, ledger};
+use crate::{
+    Account, Bodies, Claim, JournalEntry, NewEvent, NewJob, Result, Store, StoreError, ledger,
+};
 
 /// What becomes of the key when the unit commits.
 pub enum Ending {
@@ -31,9 +35,9 @@ pub struct Unit<'a> {
     transaction: Option<PgTransaction<'static>>,
     ending: Ending,
     resources: Vec<Resource>,
-    entries: Vec<EntryRow>,
+    entries: Vec<LedgerRow>,
     balance_change_cents: i64,
-    events: Vec<NewEvent>,
+    events: Vec<EventRow>,
     jobs: Vec<NewJob>,
     ended_jobs: Vec<Uuid>,
     journal: Option<JournalRow>,
@@ -79,8 +83,8 @@ impl<'a> Unit<'a> {
 
     /// Reads another member of a family that is locked.
     pub async fn read(&mut self, id: Uuid) -> Result<Option<Resource>> {
-        let account_id = self.account.id;
-        resources::find(self.connection().await?, account_id, id).await
+        let lookup = Lookup { account_id: self.account.id, id };
+        timely(alone(lookup, self.connection().await?)).await
     }
 
     /// Returns the available balance, which nothing else can lower until this unit ends.
@@ -95,12 +99,12 @@ impl<'a> Unit<'a> {
     }
 
     pub fn post(&mut self, posting: &Posting, at: DateTime<Utc>) {
-        self.entries.extend(EntryRow::of(posting, at));
+        self.entries.extend(LedgerRow::of(self.account.id, posting, at));
         self.balance_change_cents += posting.merchant_cents();
     }
 
     pub fn publish(&mut self, event: NewEvent) {
-        self.events.push(event);
+        self.events.push(EventRow::new(self.account.id, event));
     }
 
     /// Replaces any job with the same id.
@@ -118,8 +122,8 @@ impl<'a> Unit<'a> {
         self.ending = ending;
     }
 
-    pub fn journal(&mut self, row: JournalRow) {
-        self.journal = Some(row);
+    pub fn journal(&mut self, entry: &JournalEntry, bodies: &Bodies) {
+        self.journal = Some(JournalRow::new(self.account.id, entry, bodies));
     }
 
     pub async fn commit(mut self) -> Result<()> {
@@ -139,13 +143,13 @@ impl<'a> Unit<'a> {
             ledger::debit(self.connection().await?, account_id, debit_cents).await?;
         }
         self.ended_jobs.retain(|id| self.jobs.iter().all(|job| job.id != *id));
-        match self.transaction.take() {
-            Some(mut transaction) => {
-                self.write(&mut transaction).await?;
-                timely(transaction.commit()).await
-            }
-            None => self.write(&mut *timely(self.store.pool.acquire()).await?).await,
-        }
+        let (store, transaction) = (self.store, self.transaction.take());
+        let finish = Finish::from(self);
+        let Some(mut transaction) = transaction else {
+            return passed(store.lanes.finishes.run(finish).await?);
+        };
+        passed(timely(alone(finish, &mut transaction)).await?)?;
+        timely(transaction.commit()).await
     }
 
     /// Opens the transaction if need be, taking the account and the key before any other lock.
@@ -173,37 +177,68 @@ impl<'a> Unit<'a> {
         };
         Ok(self.transaction.insert(transaction))
     }
+}
 
-    async fn write(&self, connection: &mut PgConnection) -> Result<()> {
-        let (state, snapshot, expires_at) = match &self.ending {
-            Ending::Completed { snapshot, expires_at } => {
-                ("completed", snapshot.as_deref(), *expires_at)
-            }
+#[derive(sqlx::Type)]
+#[sqlx(type_name = "unit_of_work")]
+pub(crate) struct Finish {
+    account_id: Uuid,
+    epoch: i32,
+    space: Option<String>,
+    key: Option<String>,
+    fence: Option<Uuid>,
+    state: String,
+    snapshot: Option<AsJson<Box<RawValue>>>,
+    expires_at: Option<DateTime<Utc>>,
+    resources: Vec<ResourceRow>,
+    entries: Vec<LedgerRow>,
+    credit_cents: i64,
+    events: Vec<EventRow>,
+    jobs: Vec<JobRow>,
+    ended_jobs: Vec<Uuid>,
+    journal: Vec<JournalRow>,
+}
+
+impl From<Unit<'_>> for Finish {
+    fn from(unit: Unit<'_>) -> Self {
+        let account_id = unit.account.id;
+        let (state, snapshot, expires_at) = match unit.ending {
+            Ending::Completed { snapshot, expires_at } => ("completed", snapshot, expires_at),
             Ending::Spent | Ending::Freed => ("spent", None, None),
         };
-        let query = sqlx::query_file_scalar!(
-            "src/unit.sql",
-            self.account.id,
-            self.account.epoch,
-            self.claim.map(|claim| &claim.space),
-            self.claim.map(|claim| &claim.key),
-            self.claim.map(|claim| claim.fence),
-            state,
-            snapshot.map(AsJson) as _,
+        Self {
+            account_id,
+            epoch: unit.account.epoch,
+            space: unit.claim.map(|claim| claim.space.clone()),
+            key: unit.claim.map(|claim| claim.key.clone()),
+            fence: unit.claim.map(|claim| claim.fence),
+            state: state.into(),
+            snapshot: snapshot.map(AsJson),
             expires_at,
-            AsJson(Vec::from_iter(self.resources.iter().map(ResourceRow::from))) as _,
-            AsJson(&self.entries) as _,
-            self.balance_change_cents,
-            AsJson(&self.events) as _,
-            AsJson(&self.jobs) as _,
-            &self.ended_jobs,
-            AsJson(self.journal.as_slice()) as _
-        );
-        passed(timely(query.fetch_optional(connection)).await?)
+            resources: unit
+                .resources
+                .into_iter()
+                .map(|each| ResourceRow::new(account_id, each))
+                .collect(),
+            entries: unit.entries,
+            credit_cents: unit.balance_change_cents.max(0),
+            events: unit.events,
+            jobs: unit.jobs.into_iter().map(|job| JobRow::new(account_id, job)).collect(),
+            ended_jobs: unit.ended_jobs,
+            journal: unit.journal.into_iter().collect(),
+        }
     }
 }
 
-/// No row means that the account is gone, and false that the claim is.
+impl Batched for Finish {
+    type Output = Option<bool>;
+
+    async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<Self::Output>> {
+        sqlx::query_file_scalar!("src/unit.sql", calls as _).fetch_all(connection).await
+    }
+}
+
+/// `None` means that the account is gone, and false that the claim is.
 fn passed(gate: Option<bool>) -> Result<()> {
     gate.ok_or(StoreError::AccountGone)?.then_some(()).ok_or(StoreError::Fenced)
 }

@@ -1,55 +1,57 @@
--- The finish. A failed fence in one part of a statement does not stop the others, so every write
--- below selects from `gate`, which is empty unless the account and the claim both still hold.
-WITH held_account AS (
-    SELECT account FROM hold_account($1, $2) account
+-- The finish, for any number of units. A failed fence in one part of a statement does not stop the
+-- others, so every write below selects from `gate`, which has only the units whose account and
+-- claim both still hold.
+WITH units AS (
+    SELECT * FROM unnest($1::unit_of_work[]) WITH ORDINALITY
 ),
+held AS (
+    SELECT units.*, account
+    FROM (SELECT DISTINCT account_id, epoch FROM units) wanted, hold_account(account_id, epoch) account, units
+    WHERE (units.account_id, units.epoch) = (account.id, account.epoch)
+),
+-- Joined by ctid, so that no plan can prefer reading the whole table while it is still small.
 fenced AS (
-    UPDATE idempotency_keys SET state = $6, snapshot = $7, expires_at = $8, held = NULL
-    FROM held_account
-    WHERE account_id = (account).id AND space = $3 AND key = $4 AND fence = $5 AND state = 'in_flight'
-    RETURNING 1
+    UPDATE idempotency_keys claim
+    SET state = held.state, snapshot = held.snapshot, expires_at = held.expires_at, held = NULL
+    FROM held, LATERAL (SELECT ctid FROM idempotency_keys
+                        WHERE (account_id, space, key) = (held.account_id, held.space, held.key) LIMIT 1) found
+    WHERE claim.ctid = found.ctid AND claim.fence = held.fence AND claim.state = 'in_flight'
+    RETURNING held.ordinality
 ),
 gate AS (
-    SELECT account FROM held_account WHERE $5 IS NULL OR EXISTS (SELECT FROM fenced)
+    SELECT * FROM held WHERE fence IS NULL OR ordinality = ANY (ARRAY(TABLE fenced))
 ),
 saved AS (
-    INSERT INTO resources (account_id, id, profile, kind, status, root_id, charge_id, reference, boleto_line,
-                           amount_cents, committed_cents, returned_cents, document)
-    SELECT $1, id, profile, kind, status, root_id, charge_id, reference, boleto_line,
-           amount_cents, committed_cents, returned_cents, document
-    FROM gate, json_populate_recordset(NULL::resources, $9)
+    INSERT INTO resources SELECT item.* FROM gate, unnest(resources) item
     ON CONFLICT (id) DO UPDATE
     SET status = excluded.status, boleto_line = excluded.boleto_line, committed_cents = excluded.committed_cents,
         returned_cents = excluded.returned_cents, document = excluded.document
 ),
 posted AS (
-    INSERT INTO ledger_entries (account_id, posting_id, ledger_account, operation_id, amount_cents, posted_at)
-    SELECT $1, posting_id, ledger_account, operation_id, amount_cents, posted_at
-    FROM gate, json_populate_recordset(NULL::ledger_entries, $10)
+    INSERT INTO ledger_entries SELECT item.* FROM gate, unnest(entries) item
 ),
 credited AS (
-    INSERT INTO waiting_credits SELECT $1, $11::bigint FROM gate WHERE $11::bigint > 0
+    INSERT INTO waiting_credits
+    SELECT account_id, sum(credit_cents) FROM gate WHERE credit_cents > 0 GROUP BY account_id
 ),
 published AS (
-    INSERT INTO events (account_id, id, operation_id, profile, event_type, shown, url, fault, body, created_at)
-    SELECT $1, id, operation_id, profile, event_type, shown, url, fault, body, created_at
-    FROM gate, json_populate_recordset(NULL::events, $12)
+    INSERT INTO events SELECT item.* FROM gate, unnest(events) item
 ),
 scheduled AS (
     INSERT INTO jobs (account_id, id, task, receiver, due_at, held_by, wake_at)
-    SELECT $1, id, task, receiver, due_at, held_by, wake_time(account, due_at)
-    FROM gate, json_populate_recordset(NULL::jobs, $13)
+    SELECT item.account_id, id, task, receiver, due_at, held_by, wake_time(account, due_at)
+    FROM gate, unnest(jobs) item
     ON CONFLICT (id) DO UPDATE
     SET task = excluded.task, due_at = excluded.due_at, wake_at = excluded.wake_at, fence = NULL
 ),
 ended AS (
-    DELETE FROM jobs USING gate WHERE id = ANY ($14)
+    DELETE FROM jobs WHERE id = ANY (ARRAY(SELECT unnest(ended_jobs) FROM gate))
 ),
 journalled AS (
-    INSERT INTO journal (account_id, id, key, status, operation_id, entry, bodies)
-    SELECT $1, id, key, status, operation_id, entry, bodies
-    FROM gate, json_populate_recordset(NULL::journal, $15)
+    INSERT INTO journal SELECT item.* FROM gate, unnest(journal) item
     ON CONFLICT (account_id, id) DO UPDATE
     SET status = excluded.status, operation_id = excluded.operation_id, entry = excluded.entry, bodies = excluded.bodies
 )
-SELECT EXISTS (SELECT FROM gate) AS "passed!" FROM held_account
+SELECT CASE WHEN ordinality = ANY (ARRAY(SELECT ordinality FROM held))
+            THEN ordinality = ANY (ARRAY(SELECT ordinality FROM gate)) END AS passed
+FROM units ORDER BY ordinality

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use umavez_domain::Resource;
 use umavez_idempotency::{self as idempotency, Abandoned, Fingerprint, Policy};
-use umavez_postgres::{Claim, Claimant, StoredKey};
+use umavez_postgres::{Claim, Claimant, Claimed, StoredKey};
 use uuid::Uuid;
 
 use super::{Call, Request};
@@ -61,12 +61,13 @@ impl Call {
         let mut reason = (keyed.route.rule, "The key was free, so the request ran");
 
         for _ in 0..MAX_ROUNDS {
-            if store.claim_key(&self.account, &claim, &claimant, lease).await? {
-                self.decide(Decision::Executed, reason.0, reason.1);
-                return Ok(Turn::Ours(claim, None));
-            }
-            let Some(stored) = store.key(&self.account, &keyed.space, &keyed.key).await? else {
-                continue;
+            let stored = match store.claim_key(&self.account, &claim, &claimant, lease).await? {
+                Claimed::Ours => {
+                    self.decide(Decision::Executed, reason.0, reason.1);
+                    return Ok(Turn::Ours(claim, None));
+                }
+                Claimed::Raced => continue,
+                Claimed::Theirs(stored) => *stored,
             };
             match idempotency::decide(Some(&stored.record), &keyed.fingerprint, stored.now) {
                 idempotency::Decision::Run => {

@@ -12,7 +12,7 @@ pub(crate) use claim::Held;
 pub use close::Delivery;
 pub use runner::Request;
 use tokio_util::sync::CancellationToken;
-use umavez_postgres::{Hit, JournalRow};
+use umavez_postgres::Hit;
 use uuid::Uuid;
 
 use crate::admission::Ticket;
@@ -176,8 +176,9 @@ impl Call {
     }
 
     async fn write_journal(&self) {
-        let row = JournalRow::new(&self.entry, &self.bodies);
-        if let Err(error) = self.gateway.store.journal(&self.account, &row).await {
+        if let Err(error) =
+            self.gateway.store.journal(&self.account, &self.entry, &self.bodies).await
+        {
             tracing::warn!(%error, request = %self.entry.id, "cannot journal a request");
         }
     }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use serde_json::value::to_raw_value;
 use umavez_domain::{Kind, Resource};
 use umavez_idempotency::{Fingerprint, Key, OnFailure, Policy, Replay};
-use umavez_postgres::{Ending, JournalRow};
+use umavez_postgres::Ending;
 use uuid::Uuid;
 
 use super::claim::{Keyed, Turn};
@@ -227,7 +227,7 @@ impl Call {
             });
         }
         close::record(&mut self.entry, &mut self.bodies, &answer, true);
-        work.unit.journal(JournalRow::new(&self.entry, &self.bodies));
+        work.unit.journal(&self.entry, &self.bodies);
         work.commit(Origin::Request(&self.entry)).await?;
         (self.journalled, self.has_result) = (true, true);
         Ok(answer)

@@ -1,0 +1,118 @@
+//! Statements that requests share.
+//!
+//! A round trip, a plan's start-up and a flush to disk cost more than the rows of one payment. So
+//! the calls that arrive while a [`Lane`] is running a statement all go in its next one. Nobody
+//! waits for company: a lone call is a batch of one.
+//!
+//! A batch never waits long for a lock. If PostgreSQL refuses it, for that or any other reason,
+//! each call runs again alone, so one account's trouble stays its own.
+
+use std::time::Duration;
+
+use sqlx::pool::PoolConnection;
+use sqlx::{PgConnection, PgPool, Postgres};
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::timeout;
+
+use crate::store::{ANSWER_TIMEOUT, timely};
+use crate::{Result, StoreError};
+
+pub(crate) const BATCH_LOCK_TIMEOUT: Duration = Duration::from_millis(50);
+const MAX_BATCH: usize = 32;
+/// Giving a connection back to the pool costs a round trip, so a busy lane keeps its own.
+const KEEP_CONNECTION: Duration = Duration::from_millis(20);
+
+pub(crate) trait Batched: Sized + Send + Sync + 'static {
+    type Output: Send;
+
+    /// One statement, with one output for each call, in order.
+    fn run(
+        calls: &[Self],
+        connection: &mut PgConnection,
+    ) -> impl Future<Output = sqlx::Result<Vec<Self::Output>>> + Send;
+}
+
+enum Outcome<T: Batched> {
+    Answered(Result<T::Output>),
+    /// The batch committed nothing.
+    Refused(T),
+}
+
+type Waiting<T> = (T, oneshot::Sender<Outcome<T>>);
+
+pub(crate) struct Lane<T: Batched> {
+    /// Each caller waits for its answer, so the limits on requests bound it.
+    queue: mpsc::UnboundedSender<Waiting<T>>,
+    patient: PgPool,
+}
+
+impl<T: Batched> Lane<T> {
+    /// Batches use `impatient`, whose connections have [`BATCH_LOCK_TIMEOUT`].
+    pub fn open(impatient: &PgPool, patient: &PgPool) -> Self {
+        let (queue, waiting) = mpsc::unbounded_channel();
+        tokio::spawn(serve(waiting, impatient.clone()));
+        Self { queue, patient: patient.clone() }
+    }
+
+    pub async fn run(&self, call: T) -> Result<T::Output> {
+        let (reply, outcome) = oneshot::channel();
+        // If the lane is gone, so is `reply`.
+        let _ = self.queue.send((call, reply));
+        match timeout(ANSWER_TIMEOUT, outcome).await {
+            Ok(Ok(Outcome::Answered(result))) => result,
+            Ok(Ok(Outcome::Refused(call))) => {
+                timely(async { alone(call, &mut *self.patient.acquire().await?).await }).await
+            }
+            Ok(Err(_)) | Err(_) => Err(StoreError::no_answer()),
+        }
+    }
+}
+
+pub(crate) async fn alone<T: Batched>(
+    call: T,
+    connection: &mut PgConnection,
+) -> sqlx::Result<T::Output> {
+    T::run(&[call], connection).await?.pop().ok_or(sqlx::Error::RowNotFound)
+}
+
+async fn serve<T: Batched>(mut queue: mpsc::UnboundedReceiver<Waiting<T>>, pool: PgPool) {
+    let (mut batch, mut kept) = (Vec::new(), None);
+    loop {
+        if kept.is_some()
+            && timeout(KEEP_CONNECTION, queue.recv_many(&mut batch, MAX_BATCH)).await.is_err()
+        {
+            kept = None;
+        }
+        if batch.is_empty() && queue.recv_many(&mut batch, MAX_BATCH).await == 0 {
+            return;
+        }
+        // A caller that has given up was told that its call may not have run.
+        let (calls, replies): (Vec<T>, Vec<_>) =
+            batch.drain(..).filter(|(_, reply)| !reply.is_closed()).unzip();
+        let outcomes: Vec<Outcome<T>> = match timely(together(&calls, &mut kept, &pool)).await {
+            Ok(outputs) => outputs.into_iter().map(Ok).map(Outcome::Answered).collect(),
+            Err(error @ StoreError::Unreachable(_)) => {
+                calls.iter().map(|_| Outcome::Answered(Err(error.clone()))).collect()
+            }
+            Err(_) => calls.into_iter().map(Outcome::Refused).collect(),
+        };
+        for (reply, outcome) in replies.into_iter().zip(outcomes) {
+            let _ = reply.send(outcome);
+        }
+    }
+}
+
+/// The connection is kept only after a success.
+async fn together<T: Batched>(
+    calls: &[T],
+    kept: &mut Option<PoolConnection<Postgres>>,
+    pool: &PgPool,
+) -> sqlx::Result<Vec<T::Output>> {
+    let mut connection = match kept.take() {
+        Some(connection) => connection,
+        None => pool.acquire().await?,
+    };
+    let outputs = T::run(calls, &mut connection).await?;
+    *kept = Some(connection);
+    Ok(outputs)
+}
