@@ -1,6 +1,7 @@
 //! A PostgreSQL server of the test's own. It cleans up after itself, however the run ends.
 
-use std::process::Command;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
 
 use umavez_postgres::private::{PrivateServer, binaries};
 
@@ -41,6 +42,17 @@ impl Database {
         self.try_query(sql).unwrap()
     }
 
+    /// Runs `sql`, which must print a line, and stays connected until the result is dropped.
+    pub fn session(&self, sql: &str) -> Session {
+        let mut psql = Command::new(binaries().unwrap().join("psql"));
+        psql.args(["--dbname", &self.url(), "--no-psqlrc", "--quiet"]);
+        psql.env("PGOPTIONS", "-c search_path=umavez");
+        let mut child = psql.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        writeln!(child.stdin.as_mut().unwrap(), "{sql}").unwrap();
+        BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        Session(child)
+    }
+
     pub fn dump(&self) -> String {
         self.run("pg_dump", &[]).unwrap()
     }
@@ -57,5 +69,14 @@ impl Database {
         let output = command.args(["--dbname", &self.url()]).args(args).output().unwrap();
         let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
         if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+    }
+}
+
+pub struct Session(Child);
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        // Waiting closes its input, which ends it.
+        self.0.wait().unwrap();
     }
 }

@@ -6,16 +6,30 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::http::Uri;
+use axum::http::header::CONNECTION;
+use axum::response::IntoResponse;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tower::ServiceExt;
-use umavez_gateway::Gateway;
+use umavez_gateway::{Cause, Gateway};
+use uuid::Uuid;
+
+use crate::access_log::REQUEST_ID_HEADER;
+use crate::app::DIALECTS;
+use crate::errors::{self, Error};
 
 /// It also ends a keep-alive connection that stays idle this long.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
-const MAX_HEADER_BYTES: usize = 64 * 1024;
+/// It is also the size that a connection's read buffer can grow to.
+const MAX_HEADER_BYTES: usize = 16 * 1024;
+const MAX_CONNECTIONS: usize = 2048;
+/// Connections past the limit that are being told so. Further ones wait to be accepted.
+const MAX_SHED_CONNECTIONS: usize = 256;
+const SHED_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long a client gets to take its last response at shutdown.
 const GOODBYE: Duration = Duration::from_secs(20);
 
@@ -25,14 +39,25 @@ pub(crate) struct Connection(pub CancellationToken);
 
 /// Serves until the gateway stops. [`Gateway::drain`] then waits for the open connections.
 pub async fn serve(listener: TcpListener, gateway: Arc<Gateway>, router: Router) {
+    let served = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    let open = Arc::new(Semaphore::new(MAX_CONNECTIONS + MAX_SHED_CONNECTIONS));
+    let shedding = Router::new().fallback(shed);
     loop {
-        let accepted = tokio::select! {
-            accepted = listener.accept() => accepted,
+        let (place, accepted) = tokio::select! {
+            next = async { (open.clone().acquire_owned().await, listener.accept().await) } => next,
             () = gateway.stopping() => return,
         };
         match accepted {
             Ok((stream, _)) => {
-                drop(gateway.detach(converse(stream, gateway.clone(), router.clone())))
+                let seat = served.clone().try_acquire_owned().ok();
+                let router = if seat.is_some() { &router } else { &shedding };
+                let conversation = converse(stream, gateway.clone(), router.clone());
+                gateway.detach(async move {
+                    let _place = place;
+                    let limit = if seat.is_some() { Duration::MAX } else { SHED_TIMEOUT };
+                    let _ = tokio::time::timeout(limit, conversation).await;
+                    drop(seat);
+                });
             }
             Err(error) => {
                 // Most likely out of file descriptors, which only time can mend.
@@ -41,6 +66,20 @@ pub async fn serve(listener: TcpListener, gateway: Arc<Gateway>, router: Router)
             }
         }
     }
+}
+
+async fn shed(uri: Uri) -> impl IntoResponse {
+    let failure = Cause::Unavailable.because("the gateway has too many connections");
+    let response = match DIALECTS.iter().find(|dialect| uri.path().starts_with(dialect.prefix)) {
+        Some(dialect) => {
+            errors::respond(dialect.profile.refuse(&failure), dialect.error_media_type)
+        }
+        None => Error(failure).into_response(),
+    };
+    (
+        [(CONNECTION.as_str(), "close".into()), (REQUEST_ID_HEADER, Uuid::now_v7().to_string())],
+        response,
+    )
 }
 
 async fn converse(stream: TcpStream, gateway: Arc<Gateway>, router: Router) {

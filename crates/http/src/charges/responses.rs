@@ -226,10 +226,7 @@ impl<'a> Transaction<'a> {
             installments: transaction.terms.installments,
             card: transaction.card.as_ref().map(Into::into),
             decline: transaction.decline.as_ref().map(Into::into),
-            pix: pix.map(|(code, expires_at)| Pix {
-                copy_paste: code.as_str(),
-                expires_at,
-            }),
+            pix: pix.map(|(code, expires_at)| Pix { copy_paste: code.as_str(), expires_at }),
             boleto: transaction.boleto.as_ref().map(|boleto| Boleto {
                 line: &boleto.line,
                 barcode: &boleto.barcode,

@@ -302,10 +302,7 @@ impl<'a> PaymentIntent<'a> {
             metadata: order.metadata.as_ref(),
             card: intent.card.as_ref().map(Into::into),
             decline: intent.decline.as_ref().map(Into::into),
-            pix: pix.map(|(code, expires_at)| Pix {
-                copy_paste: code.as_str(),
-                expires_at,
-            }),
+            pix: pix.map(|(code, expires_at)| Pix { copy_paste: code.as_str(), expires_at }),
             boleto: intent.boleto.as_ref().map(|boleto| Boleto {
                 line: &boleto.line,
                 barcode: &boleto.barcode,

@@ -195,10 +195,10 @@ impl<'a> Transaction<'a> {
             },
         };
         Some(Self {
-            pix: charge.br_code.as_ref().map(|code| Pix {
-                copy_paste: code.as_str(),
-                qr_code_base64: qr_png_base64(code),
-            }),
+            pix: charge
+                .br_code
+                .as_ref()
+                .map(|code| Pix { copy_paste: code.as_str(), qr_code_base64: qr_png_base64(code) }),
             split: charge.shares.iter().map(share).collect(),
             end_to_end_id: charge.end_to_end_id(),
             expires_at: charge.expires_at,

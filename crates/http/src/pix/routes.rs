@@ -113,11 +113,7 @@ async fn list_transactions(mut exchange: Exchange) -> Result<Reply, Reply> {
     let page = exchange
         .list(&KINDS, statuses_shown_as(filter.status, TransactionStatus::of), filter.reference)
         .await?;
-    let data = page
-        .items
-        .iter()
-        .filter_map(Transaction::of)
-        .collect();
+    let data = page.items.iter().filter_map(Transaction::of).collect();
     Ok(Reply::list(&page, &TransactionList { success: true, data, next_cursor: page.next_cursor }))
 }
 
