@@ -12,8 +12,10 @@ esac
 # Generated aside, so that a failed build leaves the checked-in documents whole.
 fresh=$(mktemp -d)
 trap 'rm -rf "$fresh"' EXIT
+# With the tests' features, so that nothing is compiled twice.
+cargo build --locked --workspace --bins --tests
 for name in charges intents pix sandbox; do
-    cargo run --locked --quiet --bin umavez -- openapi "$name" >"$fresh/$name.json"
+    "${CARGO_TARGET_DIR:-target}/debug/umavez" openapi "$name" >"$fresh/$name.json"
 done
 
 if [ "$mode" = write ]; then

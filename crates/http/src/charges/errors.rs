@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 use crate::errors::{self, Refusal};
 use crate::wire::ErrorCode;
 
+/// An error.
 #[derive(Serialize, ToSchema)]
 pub struct ApiError<'a> {
     #[schema(value_type = ErrorCode)]

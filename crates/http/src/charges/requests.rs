@@ -12,13 +12,8 @@ use crate::wire::{
     Name, Reference, ReturnUrl, SecurityCode, WebhookUrl,
 };
 
+/// A new charge.
 #[derive(Deserialize, ToSchema)]
-#[schema(examples(json!({
-    "amount": 14990,
-    "customer": { "name": "Cliente Teste", "document": "123.456.789-09" },
-    "reference": "order-1001",
-    "payments": [{ "method": "pix", "amount": 14990 }]
-})))]
 pub struct ChargeInput {
     amount: Centavos,
     customer: CustomerInput,
@@ -30,14 +25,12 @@ pub struct ChargeInput {
     payments: Option<Vec<PaymentInput>>,
 }
 
+/// The payments to try, in order.
 #[derive(Deserialize, ToSchema)]
-#[schema(min_items = 1, max_items = 100, examples(json!([{
-    "method": "credit_card",
-    "amount": 14990,
-    "card": { "number": "4242 4242 4242 4242", "holder_name": "CLIENTE TESTE", "exp_month": 12, "exp_year": 2099, "cvv": "123" }
-}])))]
+#[schema(min_items = 1, max_items = 100)]
 pub struct PaymentsInput(Vec<PaymentInput>);
 
+/// One attempt to pay, which becomes a transaction.
 #[derive(Deserialize, ToSchema)]
 pub struct PaymentInput {
     method: PaymentMethod,
@@ -46,10 +39,10 @@ pub struct PaymentInput {
     /// False only authorizes a card; paying the transaction then captures it. True by default.
     capture: Option<bool>,
     return_url: Option<ReturnUrl>,
-    /// Required for `credit_card` and `debit_card`.
     card: Option<CardInput>,
 }
 
+/// Required for `credit_card` and `debit_card`.
 #[derive(Deserialize, ToSchema)]
 pub struct CardInput {
     number: CardNumber,
@@ -60,6 +53,7 @@ pub struct CardInput {
     cvv: SecurityCode,
 }
 
+/// How much to refund.
 #[derive(Deserialize, ToSchema)]
 #[schema(examples(json!({ "amount": 500 })))]
 pub struct RefundInput {
@@ -70,7 +64,9 @@ pub struct RefundInput {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ChargeFilter {
+    /// Only those with this status.
     pub status: Option<ChargeStatus>,
+    /// Only those with this reference.
     #[param(inline)]
     pub reference: Option<Reference>,
 }

@@ -10,25 +10,32 @@ use uuid::Uuid;
 use crate::profile::words;
 use crate::wire::{Card, Customer, Decline};
 
-words!(ChargeStatus {
-    Pending = "pending",
-    PartiallyPaid = "partially_paid",
-    Paid = "paid",
-    Refunded = "refunded",
-    Canceled = "canceled",
-});
+words!(
+    /// `partially_paid` while its paid transactions cover only part of it.
+    ChargeStatus {
+        Pending = "pending",
+        PartiallyPaid = "partially_paid",
+        Paid = "paid",
+        Refunded = "refunded",
+        Canceled = "canceled",
+    }
+);
 
-words!(TransactionStatus {
-    Pending = "pending",
-    RequiresAction = "requires_action",
-    Processing = "processing",
-    Authorized = "authorized",
-    Paid = "paid",
-    Declined = "declined",
-    Expired = "expired",
-    Canceled = "canceled",
-    Refunded = "refunded",
-});
+words!(
+    /// `pending` awaits the payer, `requires_action` a 3DS challenge, `processing` the network, and
+    /// `authorized` a capture. Only a full refund makes it `refunded`.
+    TransactionStatus {
+        Pending = "pending",
+        RequiresAction = "requires_action",
+        Processing = "processing",
+        Authorized = "authorized",
+        Paid = "paid",
+        Declined = "declined",
+        Expired = "expired",
+        Canceled = "canceled",
+        Refunded = "refunded",
+    }
+);
 
 impl ChargeStatus {
     pub fn of(status: Status) -> Self {
@@ -113,6 +120,7 @@ pub struct Charge<'a> {
     updated_at: DateTime<Utc>,
 }
 
+/// A page of charges, newest first.
 #[derive(Serialize, ToSchema)]
 pub struct ChargeList<'a> {
     pub data: Vec<Charge<'a>>,
@@ -129,6 +137,7 @@ pub struct Transaction<'a> {
     method: PaymentMethod,
     status: TransactionStatus,
     amount: i64,
+    /// What the gateway keeps of `amount`.
     fee: i64,
     /// It moves when a refund settles.
     refunded_amount: i64,
@@ -155,6 +164,7 @@ pub struct Transaction<'a> {
     updated_at: DateTime<Utc>,
 }
 
+/// What the payer needs to pay by Pix.
 #[derive(Serialize, ToSchema)]
 struct Pix<'a> {
     /// The BR Code.
@@ -162,22 +172,28 @@ struct Pix<'a> {
     expires_at: DateTime<Utc>,
 }
 
+/// What the payer needs to pay by boleto.
 #[derive(Serialize, ToSchema)]
 struct Boleto<'a> {
+    /// The 47 digits that a payer types.
     line: &'a str,
+    /// The 44 digits of the barcode.
     barcode: &'a str,
+    /// A day in São Paulo.
     due_date: NaiveDate,
 }
 
 /// Only in the first response: no replay or lookup has it (CH-6).
 #[derive(Serialize, ToSchema)]
 struct ThreeDs {
+    /// The page to send the buyer to.
     challenge_url: String,
 }
 
 /// Only in the first response: no replay or lookup has it (CH-6).
 #[derive(Serialize, ToSchema)]
 struct SmartForm {
+    /// The page on which the buyer types the card.
     url: String,
 }
 

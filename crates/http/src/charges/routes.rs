@@ -17,8 +17,12 @@ use crate::profile::{Endpoint, Exchange, PageQuery, Reply, answer_with, statuses
 #[openapi(
     info(
         title = "Umavez charges",
-        description = "A charge is an amount owed, and each attempt to pay part of it is a transaction. This is a \
-                       sandbox: it moves no real money."
+        description = "A charge is an amount owed, and each attempt to pay part of it is a transaction. Unknown fields \
+                       are accepted. This is a sandbox: it moves no real money."
+    ),
+    tags(
+        (name = "charges", description = "Amounts owed, in centavos."),
+        (name = "transactions", description = "The attempts to pay a charge."),
     ),
     components(schemas(ApiError))
 )]
@@ -79,7 +83,26 @@ static CREATE_CHARGE: Endpoint =
 ///
 /// Any payments in the body are tried at once. The charge is created even when they are declined.
 #[utoipa::path(
-    post, path = "/charges", tag = "charges", request_body = ChargeInput,
+    post, path = "/charges", tag = "charges",
+    request_body(content = ChargeInput, examples(
+        ("card" = (summary = "Paid at once by card", value = json!({
+            "amount": 14990,
+            "customer": { "name": "Cliente Teste", "document": "123.456.789-09" },
+            "reference": "order-1001",
+            "payments": [{
+                "method": "credit_card", "amount": 14990, "installments": 3,
+                "card": { "number": "4242 4242 4242 4242", "holder_name": "CLIENTE TESTE", "exp_month": 12, "exp_year": 2099, "cvv": "123" }
+            }]
+        }))),
+        ("pix_and_boleto" = (summary = "Part by Pix and part by boleto", value = json!({
+            "amount": 14990,
+            "customer": { "name": "Cliente Teste", "document": "123.456.789-09" },
+            "payments": [{ "method": "pix", "amount": 5000 }, { "method": "boleto", "amount": 9990 }]
+        }))),
+        ("unpaid" = (summary = "To be paid later", value = json!({
+            "amount": 14990, "customer": { "name": "Cliente Teste", "document": "123.456.789-09" }
+        }))),
+    )),
     responses((status = 201, body = Charge, description = "The charge. A replay shows it as it is now."))
 )]
 async fn create_charge(mut exchange: Exchange) -> Reply {
@@ -125,7 +148,14 @@ static PAY_CHARGE: Endpoint =
 /// The payments must fit in what is neither paid nor awaited. When all are declined the answer is
 /// 402, and they are still recorded.
 #[utoipa::path(
-    post, path = "/charges/{uuid}/pay", tag = "charges", request_body = inline(PaymentsInput),
+    post, path = "/charges/{uuid}/pay", tag = "charges",
+    request_body(content = inline(PaymentsInput), examples(
+        ("card" = (summary = "A card, authorized now and captured later", value = json!([{
+            "method": "credit_card", "amount": 14990, "capture": false,
+            "card": { "number": "4242 4242 4242 4242", "holder_name": "CLIENTE TESTE", "exp_month": 12, "exp_year": 2099, "cvv": "123" }
+        }]))),
+        ("smart_form" = (summary = "The hosted card form", value = json!([{ "method": "smart_form", "amount": 14990 }]))),
+    )),
     params(("uuid" = uuid::Uuid, Path, description = "The charge.")),
     responses((status = 200, body = Charge, description = "The charge. A replay shows it as it is now."))
 )]

@@ -2,7 +2,6 @@
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use umavez_domain::brazil::Brand;
 use umavez_domain::{Kind, Resource};
 use umavez_gateway::{Answer, Cause, Command, KeyUse, Route};
 use umavez_idempotency::KeyFormat;
@@ -14,7 +13,9 @@ use super::{KEY_FIELD, keys};
 use crate::input::PathId;
 use crate::openapi::Api;
 use crate::profile::{Endpoint, Exchange, PageQuery, Reply, answer_with, key_field};
-use crate::wire::{self, CardNumber, Centavos, ExpiryMonth, ExpiryYear, Id, Name, SecurityCode};
+use crate::wire::{
+    self, CardBrand, CardNumber, Centavos, ExpiryMonth, ExpiryYear, Id, Name, SecurityCode,
+};
 
 pub fn add_routes(api: Api<()>) -> Api<()> {
     api.endpoint(routes!(create_card_token), &CREATE)
@@ -105,6 +106,7 @@ async fn create_three_ds_session(mut exchange: Exchange) -> Reply {
     exchange.run(open).await
 }
 
+/// A card as the buyer typed it.
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(examples(json!({
@@ -122,13 +124,12 @@ struct CardTokenInput {
     _key: Option<CardTokenKey>,
 }
 
+/// A card that payment intents can use, any number of times.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct CardToken<'a> {
     id: Uuid,
-    /// `visa`, `mastercard`, `amex`, `elo`, `hipercard` or `unknown`.
-    #[schema(value_type = String)]
-    brand: Brand,
+    brand: CardBrand,
     last4: &'a str,
     exp_month: u32,
     exp_year: i32,
@@ -140,7 +141,7 @@ impl<'a> CardToken<'a> {
         let Resource::CardToken(token) = resource else { return None };
         Some(Self {
             id: token.head.id,
-            brand: token.card.brand,
+            brand: token.card.brand.into(),
             last4: &token.card.last4,
             exp_month: token.card.expiry.month,
             exp_year: token.card.expiry.year,
@@ -149,6 +150,7 @@ impl<'a> CardToken<'a> {
     }
 }
 
+/// A page of card tokens, newest first.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct CardTokenList<'a> {
@@ -158,14 +160,19 @@ struct CardTokenList<'a> {
     next_cursor: Option<Uuid>,
 }
 
+/// The payment that the session is for.
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
+#[schema(examples(json!({ "cardToken": "00000000-0000-4000-8000-000000000000", "amount": 14990 })))]
 struct ThreeDsSessionInput {
+    /// The `id` of one of your card tokens.
     card_token: Id,
     amount: Centavos,
 }
 
+/// A single-use 3DS session.
 #[derive(Serialize, ToSchema)]
 struct ThreeDsSession {
+    /// Send it as `threeDsSessionId`.
     id: Uuid,
 }

@@ -42,8 +42,14 @@ pub static DIALECT: Dialect = Dialect {
 #[openapi(
     info(
         title = "Umavez intents",
-        description = "Payment intents, card tokens, refund requests and withdrawals. This is a sandbox: it moves no \
-                       real money."
+        description = "Payment intents, card tokens, refund requests and withdrawals. Unknown fields are accepted. \
+                       This is a sandbox: it moves no real money."
+    ),
+    tags(
+        (name = "payment-intents", description = "Attempts to collect an amount, in centavos."),
+        (name = "card-tokens", description = "Cards that intents can use, and their 3DS sessions."),
+        (name = "refunds", description = "Money given back from a paid intent."),
+        (name = "withdrawals", description = "The balance, and money sent from it."),
     ),
     components(schemas(Problem))
 )]

@@ -45,7 +45,21 @@ static CREATE: Endpoint = Endpoint {
 ///
 /// A declined card is a 201 too, with the status `Failed`.
 #[utoipa::path(
-    post, path = "/paymentintents", tag = "payment-intents", request_body = PaymentIntentInput,
+    post, path = "/paymentintents", tag = "payment-intents",
+    request_body(content = PaymentIntentInput, examples(
+        ("pix" = (summary = "By Pix", value = json!({
+            "amount": 14990, "paymentMethod": "Pix", "reference": "order-1001",
+            "customer": { "name": "Cliente Teste", "document": "123.456.789-09" }
+        }))),
+        ("card" = (summary = "By card: put in the id of a card token", value = json!({
+            "amount": 14990, "paymentMethod": "CreditCard", "cardToken": "00000000-0000-4000-8000-000000000000",
+            "customer": { "name": "Cliente Teste", "document": "123.456.789-09" }
+        }))),
+        ("boleto" = (summary = "By boleto, with data of your own", value = json!({
+            "amount": 14990, "paymentMethod": "Boleto", "metadata": { "cart": 17 },
+            "customer": { "name": "Cliente Teste", "document": "123.456.789-09" }
+        }))),
+    )),
     responses((status = 201, body = PaymentIntent, description = "The intent. A replay is this same response, however the intent has changed."))
 )]
 async fn create_payment_intent(mut exchange: Exchange) -> Reply {
@@ -114,19 +128,16 @@ fn intent(resource: &Resource, view: View<'_>) -> Answer {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct IntentFilter {
+    /// Only those with this status.
     status: Option<PaymentIntentStatus>,
+    /// Only those with this reference.
     #[param(inline)]
     reference: Option<Reference>,
 }
 
+/// A new payment intent.
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-#[schema(examples(json!({
-    "amount": 14990,
-    "paymentMethod": "Pix",
-    "customer": { "name": "Cliente Teste", "document": "123.456.789-09" },
-    "reference": "order-1001"
-})))]
 struct PaymentIntentInput {
     amount: Centavos,
     payment_method: PaymentMethod,
@@ -175,6 +186,7 @@ impl PaymentIntentInput {
     }
 }
 
+/// How the customer pays.
 #[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
 enum PaymentMethod {
     CreditCard,
@@ -208,13 +220,14 @@ impl PaymentIntentStatus {
     }
 }
 
-/// Amounts are in centavos.
+/// One attempt to collect one amount. Amounts are in centavos.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PaymentIntent<'a> {
     id: Uuid,
     status: PaymentIntentStatus,
     amount: i64,
+    /// What the gateway keeps of `amount`.
     fee: i64,
     /// It moves when a refund settles.
     refunded_amount: i64,
@@ -247,6 +260,7 @@ pub struct PaymentIntent<'a> {
     updated_at: DateTime<Utc>,
 }
 
+/// A page of payment intents, newest first.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct PaymentIntentList<'a> {
@@ -256,6 +270,7 @@ struct PaymentIntentList<'a> {
     next_cursor: Option<Uuid>,
 }
 
+/// What the payer needs to pay by Pix.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct Pix<'a> {
@@ -264,11 +279,15 @@ struct Pix<'a> {
     expires_at: DateTime<Utc>,
 }
 
+/// What the payer needs to pay by boleto.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct Boleto<'a> {
+    /// The 47 digits that a payer types.
     line: &'a str,
+    /// The 44 digits of the barcode.
     barcode: &'a str,
+    /// A day in São Paulo.
     due_date: NaiveDate,
 }
 

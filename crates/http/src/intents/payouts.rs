@@ -16,7 +16,7 @@ use crate::openapi::Api;
 use crate::profile::{
     Endpoint, Exchange, PageQuery, Reply, answer_with, key_field, statuses_shown_as, words,
 };
-use crate::wire::{Centavos, Description, Reference, Text, WebhookUrl};
+use crate::wire::{Centavos, Description, PixKeyText, Reference, WebhookUrl};
 
 pub fn add_routes(api: Api<()>) -> Api<()> {
     api.endpoint(routes!(create_refund_request), &REFUND)
@@ -171,11 +171,14 @@ async fn list(exchange: &mut Exchange, kind: Kind) -> Result<Page<Resource>, Fai
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct PayoutFilter {
+    /// Only those with this status.
     status: Option<PayoutStatus>,
+    /// Only those with this reference.
     #[param(inline)]
     reference: Option<Reference>,
 }
 
+/// How much to refund, and why.
 #[derive(Deserialize, ToSchema)]
 #[schema(examples(json!({ "amount": 500, "reason": "Returned", "idempotencyKey": "refund-of-order-1001" })))]
 struct RefundInput {
@@ -186,14 +189,13 @@ struct RefundInput {
     _key: Option<RefundKey>,
 }
 
+/// A new withdrawal.
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(examples(json!({ "amount": 5000, "pixKey": "loja@example.com", "idempotencyKey": "withdrawal-2027-01-04" })))]
 struct WithdrawalInput {
     amount: Centavos,
-    /// A CPF, CNPJ, e-mail address, phone number or random key.
-    pix_key: Text,
-    /// Inferred when absent. Eleven bare digits are then a CPF.
+    pix_key: PixKeyText,
     pix_key_type: Option<PixKeyType>,
     reference: Option<Reference>,
     webhook_url: Option<WebhookUrl>,
@@ -201,6 +203,7 @@ struct WithdrawalInput {
     _key: Option<WithdrawalKey>,
 }
 
+/// Inferred when absent. Eleven bare digits are then a CPF.
 #[derive(Clone, Copy, Deserialize, ToSchema)]
 enum PixKeyType {
     Cpf,
@@ -231,7 +234,10 @@ impl WithdrawalInput {
     }
 }
 
-words!(PayoutStatus { Processing = "Processing", Succeeded = "Succeeded", Failed = "Failed" });
+words!(
+    /// The funds are held while it is `Processing`, and come back if it fails.
+    PayoutStatus { Processing = "Processing", Succeeded = "Succeeded", Failed = "Failed" }
+);
 
 impl PayoutStatus {
     pub fn of(status: Status) -> Self {
@@ -243,7 +249,7 @@ impl PayoutStatus {
     }
 }
 
-/// The amount is in centavos.
+/// Money given back from a paid intent. The amount is in centavos.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RefundRequest<'a> {
@@ -272,7 +278,7 @@ impl<'a> RefundRequest<'a> {
     }
 }
 
-/// Amounts are in centavos.
+/// Money sent from the balance to a Pix key. Amounts are in centavos.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Withdrawal<'a> {
@@ -311,6 +317,7 @@ impl<'a> Withdrawal<'a> {
     }
 }
 
+/// A page of refunds, newest first.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct RefundRequestList<'a> {
@@ -320,6 +327,7 @@ struct RefundRequestList<'a> {
     next_cursor: Option<Uuid>,
 }
 
+/// A page of withdrawals, newest first.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct WithdrawalList<'a> {
@@ -329,6 +337,7 @@ struct WithdrawalList<'a> {
     next_cursor: Option<Uuid>,
 }
 
+/// What refunds and withdrawals can draw on.
 #[derive(Serialize, ToSchema)]
 struct Balance {
     /// In centavos.

@@ -3,6 +3,7 @@
 //! A handler's `#[utoipa::path]` gives its body and its successes. The rest is worked out from the
 //! data that the gateway itself runs on: key policies, error mappings and event types.
 
+mod errors;
 mod operations;
 mod schemas;
 mod webhooks;
@@ -18,6 +19,14 @@ pub use webhooks::Webhooks;
 
 use crate::errors::Refusal;
 use crate::profile::{Credential, Dialect, Endpoint};
+
+/// What holds for every route, and that no schema can say.
+const CONVENTIONS: &str = "\
+A body is JSON in UTF-8 of at most 256 KiB, nested at most 32 deep, with at most 100 entries in a list, no \
+duplicate field and no NUL character.
+
+Besides the statuses listed, a path answers 405 to a method that it does not take, and the gateway answers 421 to a \
+`Host` that it does not know. An armed fault may give any status, a body that is not JSON, or no answer.";
 
 pub struct Api<S> {
     pub router: Router<S>,
@@ -101,14 +110,19 @@ impl<S: Clone + Send + Sync + 'static> Api<S> {
             Credential::Bearer => json!({ "type": "http", "scheme": "bearer" }),
         };
         document["components"]["securitySchemes"]["apiKey"]["description"] =
-            "The account's API key.".into();
+            "The account's API key. A gateway on loopback starts with `sk_test_demo`.".into();
 
-        let mut codes = std::collections::BTreeSet::new();
+        let own = document["info"]["description"].as_str().unwrap_or_default();
+        document["info"]["description"] = format!("{own}\n\n{CONVENTIONS}").into();
+
+        let mut causes = Vec::new();
         for operation in &self.operations {
             let json = &mut document["paths"][&operation.path][operation.method.to_lowercase()];
-            codes.extend(operations::complete(json, operation, face));
+            causes.extend(errors::add_responses(json, operation, face));
+            operations::complete(json, operation);
         }
-        document["components"]["schemas"]["ErrorCode"] = json!({ "type": "string", "enum": codes });
+        errors::add_components(&mut document["components"], &causes, face);
+        operations::add_components(&mut document["components"]);
         if let Some(dialect) = face.dialect {
             webhooks::describe(&mut document, dialect);
         }

@@ -1,92 +1,31 @@
-//! Completes an operation with its idempotency key, its errors and its headers.
-
-use std::collections::{BTreeMap, BTreeSet};
+//! Completes an operation with its idempotency key and its headers.
 
 use serde_json::{Value, json};
-use umavez_gateway::{Cause, KeyUse};
+use umavez_gateway::KeyUse;
 use umavez_idempotency::{KeyFormat, OnFailure, Policy, Replay};
 
-use super::{Face, Operation};
+use super::Operation;
 use crate::access_log::REQUEST_ID_HEADER;
-use crate::errors::Refusal;
 use crate::profile::{Endpoint, KEY_HEADER};
 
-/// Returns the error codes that it can answer with.
-pub fn complete(
-    json: &mut Value,
-    operation: &Operation,
-    face: &Face<'_>,
-) -> BTreeSet<&'static str> {
-    let mut refusals = BTreeMap::<u16, Vec<Refusal>>::new();
-    for refusal in causes(json, operation, face).into_iter().map(face.refusal) {
-        refusals.entry(refusal.status).or_default().push(refusal);
-    }
-    for (status, refusals) in &refusals {
-        json["responses"][status.to_string()] = error_response(refusals, face);
-    }
+pub fn complete(json: &mut Value, operation: &Operation) {
     for response in
         json["responses"].as_object_mut().into_iter().flat_map(|responses| responses.values_mut())
     {
-        response["headers"][REQUEST_ID_HEADER] = json!({
-            "description": "The request's id in the journal and the log.",
-            "required": true,
-            "schema": { "type": "string", "format": "uuid" },
-        });
+        response["headers"][REQUEST_ID_HEADER] =
+            json!({ "$ref": format!("#/components/headers/{REQUEST_ID_HEADER}") });
     }
     if let Some(endpoint) = operation.endpoint {
         describe_key(json, endpoint);
     }
-    refusals.values().flatten().map(|refusal| refusal.code).collect()
 }
 
-fn causes(json: &Value, operation: &Operation, face: &Face<'_>) -> Vec<Cause> {
-    use Cause::*;
-    let policy = operation.endpoint.and_then(|endpoint| endpoint.route.policy());
-    let both_places = operation
-        .endpoint
-        .is_some_and(|endpoint| endpoint.key_in_header && endpoint.key_field.is_some());
-    let has_query = json["parameters"]
-        .as_array()
-        .is_some_and(|all| all.iter().any(|each| each["in"] == "query"));
-    let groups: [(bool, &[Cause]); 11] = [
-        (true, &[Unauthenticated, Internal, Unavailable]),
-        (true, operation.causes),
-        (face.dialect.is_some(), &[RateLimited]),
-        (operation.method != "GET", &[AccountReset]),
-        (operation.path.contains('{'), &[NotFound]),
-        (has_query, &[Invalid]),
-        (json.get("requestBody").is_some(), &[Invalid, SlowBody, BodyTooLarge, WrongContentType]),
-        (
-            policy.is_some(),
-            &[KeyInvalid, KeyInFlight, KeyMismatch, ResultLost, KeyStoreUnavailable],
-        ),
-        (policy.is_some_and(|policy| policy.required), &[KeyRequired]),
-        (policy.is_some_and(|policy| policy.on_failure == OnFailure::Spend), &[KeySpent]),
-        (both_places, &[KeysDiffer]),
-    ];
-    groups
-        .into_iter()
-        .filter(|(applies, _)| *applies)
-        .flat_map(|(_, causes)| causes)
-        .copied()
-        .collect()
-}
-
-fn error_response(refusals: &[Refusal], face: &Face<'_>) -> Value {
-    let codes = BTreeSet::from_iter(refusals.iter().map(|refusal| format!("`{}`", refusal.code)));
-    let mut response = json!({
-        "description": Vec::from_iter(codes).join(", "),
-        "content": { face.error_media_type: { "schema": { "$ref": format!("#/components/schemas/{}", face.error_schema) } } },
+pub fn add_components(components: &mut Value) {
+    components["headers"][REQUEST_ID_HEADER] = json!({
+        "description": "The request's id in the journal and the log.",
+        "required": true,
+        "schema": { "type": "string", "format": "uuid" },
     });
-    let says_when = |refusal: &Refusal| refusal.retry_after_seconds.is_some();
-    if refusals.iter().any(says_when) {
-        response["headers"]["Retry-After"] = json!({
-            "description": "Seconds to wait before sending the same request again.",
-            "required": refusals.iter().all(says_when),
-            "schema": { "type": "integer" },
-        });
-    }
-    response
 }
 
 fn describe_key(json: &mut Value, endpoint: &Endpoint) {
@@ -103,7 +42,11 @@ fn describe_key(json: &mut Value, endpoint: &Endpoint) {
         "name": KEY_HEADER,
         "in": "header",
         "required": policy.required && endpoint.key_field.is_none(),
-        "description": format!("Names this attempt: {}. Send the same key with every retry.", policy.format),
+        "description": format!(
+            "Names this attempt ({}). Send the same key with every retry.{}",
+            policy.format,
+            endpoint.key_field.map(|field| format!(" If `{field}` is also given, they must be equal.")).unwrap_or_default(),
+        ),
         "schema": key_schema(policy.format),
     });
     match json["parameters"].as_array_mut() {
@@ -115,7 +58,7 @@ fn describe_key(json: &mut Value, endpoint: &Endpoint) {
 fn summary(policy: &Policy, endpoint: &Endpoint) -> String {
     let places = [endpoint.key_in_header.then_some(KEY_HEADER), endpoint.key_field];
     format!(
-        "The idempotency key is {}, in `{}`: {}. It {}. A replay shows {}, and a failure {}.",
+        "The idempotency key is {}, in `{}` ({}). It {}. A replay shows {}, and a failure {}.",
         if policy.required { "required" } else { "optional" },
         Vec::from_iter(places.into_iter().flatten()).join("` or `"),
         policy.format,
@@ -134,7 +77,11 @@ fn summary(policy: &Policy, endpoint: &Endpoint) -> String {
 
 pub fn key_schema(format: KeyFormat) -> Value {
     let mut schema = match format {
-        KeyFormat::Uuid => json!({ "type": "string", "format": "uuid" }),
+        // Not `format: uuid`, which allows one spelling and makes openapi-python-client crash on a header.
+        KeyFormat::Uuid => {
+            let uuid = "([0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|[0-9a-fA-F]{32})";
+            json!({ "type": "string", "pattern": format!(r"^((urn:uuid:)?{uuid}|\{{{uuid}\}})$") })
+        }
         KeyFormat::Text { min, max } => {
             json!({ "type": "string", "minLength": min, "maxLength": max })
         }
@@ -142,6 +89,6 @@ pub fn key_schema(format: KeyFormat) -> Value {
             json!({ "type": "string", "minLength": 1, "maxLength": max, "pattern": format!("^[A-Za-z0-9{punctuation}]+$") })
         }
     };
-    schema["description"] = format!("The idempotency key: {format}.").into();
+    schema["description"] = format!("The idempotency key ({format}).").into();
     schema
 }

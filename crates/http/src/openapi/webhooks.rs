@@ -47,11 +47,12 @@ pub fn describe(document: &mut Value, dialect: &Dialect) {
             Vec::from_iter(events.iter().filter(|(_, other)| *other == data).map(|(name, _)| name));
         document["components"]["schemas"][format!("{data}Event")] = json!({
             "type": "object",
+            "description": format!("A webhook's body, with the {data} as it was at the event."),
             "required": ["id", type_field, time_field, "data"],
             "properties": {
                 "id": { "type": "string", "format": "uuid", "description": "The same on every attempt." },
                 type_field: { "type": "string", "enum": siblings },
-                time_field: { "type": "string", "format": "date-time" },
+                time_field: { "type": "string", "format": "date-time", "description": "When it happened, on the account's clock." },
                 "data": { "$ref": format!("#/components/schemas/{data}") },
             },
         });
@@ -59,8 +60,10 @@ pub fn describe(document: &mut Value, dialect: &Dialect) {
         let post = json!({
             "operationId": format!("on_{}", event_type.replace('.', "_")),
             "summary": event_type,
-            "description": "Sent at least once and in no promised order. `data` is the resource as it was at the event.",
+            "description": "Sent to the operation's URL, or else the account's, at least once and in no promised order. A failed attempt is repeated with the same id and body.",
             "security": [],
+            // No client calls a webhook, and the code that openapi-generator would write to do so does not compile.
+            "x-internal": true,
             "parameters": parameters,
             "requestBody": { "required": true, "content": { "application/json": { "schema": schema } } },
             "responses": { "200": { "description": "Any 2xx within 10 seconds acknowledges the event." } },

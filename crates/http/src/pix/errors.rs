@@ -7,13 +7,16 @@ use utoipa::ToSchema;
 use crate::errors::{self, Refusal};
 use crate::wire::ErrorCode;
 
+/// An error.
 #[derive(Serialize, ToSchema)]
 pub struct ErrorResponse<'a> {
     /// Always false.
+    #[schema(examples(false))]
     success: bool,
     error: ErrorDetail<'a>,
 }
 
+/// What went wrong.
 #[derive(Serialize, ToSchema)]
 struct ErrorDetail<'a> {
     #[schema(value_type = ErrorCode)]

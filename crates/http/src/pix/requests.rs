@@ -15,7 +15,8 @@ use super::responses::TransactionStatus;
 use crate::input::invalid;
 use crate::profile::key_field;
 use crate::wire::{
-    CustomerInput, Description, Percentage, Reais, Reference, Text, WebhookUrl, field, integer,
+    CustomerInput, Description, Percentage, PixKeyText, Reais, Reference, Text, WebhookUrl, field,
+    integer,
 };
 
 pub const KEY_FORMAT: KeyFormat = KeyFormat::Token { max: 100, punctuation: "._:/-" };
@@ -29,11 +30,9 @@ field!(
     |json| integer(json, 1..=YEAR_SECONDS)
 );
 
+/// A new Pix charge.
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-#[schema(examples(json!({
-    "amount": 25.5, "payer": { "name": "Cliente Teste", "document": "123.456.789-09" }, "externalId": "order-1001-t1"
-})))]
 pub struct ChargeInput {
     amount: Reais,
     payer: CustomerInput,
@@ -42,31 +41,27 @@ pub struct ChargeInput {
     description: Option<Description>,
     /// True adds the fee to what the payer pays, so that you net `amount`. False by default.
     cover_fee: Option<bool>,
-    /// Taken from the net amount.
+    /// Taken from the net amount. The amounts add up to at most `amount`, and the percentages to 100.
     #[schema(max_items = 100)]
     split: Option<Vec<SplitInput>>,
     webhook_url: Option<WebhookUrl>,
     expires_in: Option<ExpiresIn>,
 }
 
-/// With either `amount` or `percentage`.
+/// One share of the net amount, with either `amount` or `percentage`.
 #[derive(Deserialize, ToSchema)]
 struct SplitInput {
-    /// A Pix key.
-    recipient: Text,
+    recipient: PixKeyText,
     amount: Option<Reais>,
     percentage: Option<Percentage>,
 }
 
+/// A new Pix transfer.
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-#[schema(examples(json!({
-    "amount": 25.5, "destination": { "type": "pix_key", "value": "loja@example.com" }, "externalId": "payout-1001-t1"
-})))]
 pub struct TransferInput {
     amount: Reais,
     destination: DestinationInput,
-    /// Inferred when absent. Eleven bare digits are then a CPF.
     pix_key_type: Option<PixKeyType>,
     #[serde(rename = "externalId")]
     _key: Option<ExternalId>,
@@ -76,16 +71,18 @@ pub struct TransferInput {
     webhook_url: Option<WebhookUrl>,
 }
 
+/// Where the money goes; it needs `value` or `key`.
 /// `{"type": "cpf", "key": ...}` means the same as `pix_key` with that `value` and `pixKeyType`.
 #[derive(Deserialize, ToSchema)]
 struct DestinationInput {
     r#type: DestinationType,
-    /// The Pix key or the BR Code.
+    /// The Pix key or the BR Code. A code that states an amount must state this transfer's.
     value: Option<Text>,
     /// Another name for `value`.
     key: Option<Text>,
 }
 
+/// `pix_key`, `br_code`, or the type of a key.
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 enum DestinationType {
@@ -98,6 +95,7 @@ enum DestinationType {
     Evp,
 }
 
+/// Inferred when absent. Eleven bare digits are then a CPF.
 #[derive(Clone, Copy, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 enum PixKeyType {
@@ -111,8 +109,9 @@ enum PixKeyType {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct TransactionFilter {
+    /// Only those with this status.
     pub status: Option<TransactionStatus>,
-    /// The `externalId`.
+    /// Only the one with this `externalId`.
     #[param(inline)]
     pub reference: Option<Reference>,
 }

@@ -10,7 +10,10 @@ use uuid::Uuid;
 use crate::profile::words;
 use crate::wire::{Customer, qr_png_base64};
 
-words!(TransactionStatus { Pending = "pending", Approved = "approved", Cancelled = "cancelled", Failed = "failed" });
+words!(
+    /// An expired charge is `cancelled`.
+    TransactionStatus { Pending = "pending", Approved = "approved", Cancelled = "cancelled", Failed = "failed" }
+);
 
 impl TransactionStatus {
     pub fn of(status: Status) -> Self {
@@ -23,6 +26,7 @@ impl TransactionStatus {
     }
 }
 
+/// `in` for a charge, `out` for a transfer.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 enum Direction {
@@ -30,6 +34,7 @@ enum Direction {
     Out,
 }
 
+/// `payment` is a charge.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 enum TransactionType {
@@ -65,6 +70,7 @@ pub struct TransactionResponse<'a> {
     pub idempotent: bool,
 }
 
+/// A page of transactions, newest first.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct TransactionList<'a> {
@@ -75,12 +81,14 @@ pub struct TransactionList<'a> {
     pub next_cursor: Option<Uuid>,
 }
 
+/// The balance, in its envelope.
 #[derive(Serialize, ToSchema)]
 pub struct BalanceResponse {
     pub success: bool,
     pub data: Balance,
 }
 
+/// What transfers can draw on.
 #[derive(Serialize, ToSchema)]
 pub struct Balance {
     /// In reais.
@@ -99,20 +107,25 @@ pub struct Transaction<'a> {
     r#type: TransactionType,
     /// As it was requested, whatever `coverFee` is.
     amount: Exact,
+    /// What the gateway keeps.
     fee: Exact,
     /// What the receiving side gets, before any split.
     net_amount: Exact,
     cover_fee: bool,
     /// Always `test`.
+    #[schema(examples("test"))]
     environment: &'a str,
+    /// True when it is `cancelled` because nobody paid in time.
     expired: bool,
     /// `reconciling` while the outcome is unknown, else null.
-    #[schema(required)]
+    #[schema(required, examples("reconciling"))]
     processing_state: Option<&'a str>,
     #[schema(required)]
     description: Option<&'a str>,
+    /// Null on a transfer.
     #[schema(required)]
     payer: Option<Customer<'a>>,
+    /// Null on a charge.
     #[schema(required)]
     destination: Option<TransferDestination<'a>>,
     /// Null on a transfer and while reconciling.
@@ -122,21 +135,24 @@ pub struct Transaction<'a> {
     /// Set once it is approved.
     #[schema(required)]
     end_to_end_id: Option<String>,
+    /// Null on a transfer.
     #[schema(required)]
     expires_at: Option<DateTime<Utc>>,
     created_at: DateTime<Utc>,
     updated_at: DateTime<Utc>,
 }
 
+/// What the payer needs to pay.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct Pix<'a> {
     /// The BR Code.
     copy_paste: &'a str,
-    /// The same, as a PNG.
+    /// The same, as a PNG in base64.
     qr_code_base64: String,
 }
 
+/// Where a transfer goes, in its canonical form.
 #[derive(Serialize, ToSchema)]
 struct TransferDestination<'a> {
     /// `pix_key` or `br_code`.
@@ -144,6 +160,7 @@ struct TransferDestination<'a> {
     value: &'a str,
 }
 
+/// One recipient's part of a split.
 #[derive(Serialize, ToSchema)]
 struct Share<'a> {
     recipient: &'a str,

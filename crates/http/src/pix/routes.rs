@@ -21,7 +21,12 @@ use crate::profile::{Endpoint, Exchange, PageQuery, Reply, answer_with, statuses
 #[openapi(
     info(
         title = "Umavez pix",
-        description = "Pix charges and transfers. This is a sandbox: it moves no real money."
+        description = "Pix charges and transfers, in reais. Unknown fields are accepted. \
+                       This is a sandbox: it moves no real money."
+    ),
+    tags(
+        (name = "transactions", description = "Money in and out, each under a key that names it for good."),
+        (name = "balance", description = "What transfers can draw on."),
     ),
     components(schemas(ErrorResponse))
 )]
@@ -74,7 +79,18 @@ fn answer(resource: &Resource, view: View<'_>) -> Answer {
 ///
 /// A retry must repeat `amount`, `payer`, `description`, `coverFee` and `split`. No other field is compared.
 #[utoipa::path(
-    post, path = "/transactions", tag = "transactions", request_body = ChargeInput,
+    post, path = "/transactions", tag = "transactions",
+    request_body(content = ChargeInput, examples(
+        ("plain" = (summary = "R$ 25,50", value = json!({
+            "externalId": "order-1001-t1", "amount": 25.5,
+            "payer": { "name": "Cliente Teste", "document": "123.456.789-09" }
+        }))),
+        ("split" = (summary = "The payer covers the fee, and a partner gets a tenth", value = json!({
+            "externalId": "order-1002-t1", "amount": 200, "coverFee": true, "expiresIn": 3600,
+            "payer": { "name": "Cliente Teste", "document": "123.456.789-09" },
+            "split": [{ "recipient": "parceiro@example.com", "percentage": 10 }]
+        }))),
+    )),
     responses(
         (status = 201, body = TransactionResponse, description = "Created now."),
         (status = 200, body = TransactionResponse, description = "This key had created it. It is shown as it is now."),
@@ -90,7 +106,17 @@ async fn create_charge(mut exchange: Exchange) -> Reply {
 /// Its funds are held at once and come back if it fails. A retry must repeat `amount`, the
 /// destination, its key type, `description` and `coverFee`.
 #[utoipa::path(
-    post, path = "/transfers", tag = "transactions", request_body = TransferInput,
+    post, path = "/transfers", tag = "transactions",
+    request_body(content = TransferInput, examples(
+        ("email" = (summary = "To an e-mail key", value = json!({
+            "externalId": "payout-1001-t1", "amount": 25.5,
+            "destination": { "type": "pix_key", "value": "loja@example.com" }
+        }))),
+        ("reconciling" = (summary = "To the test key that answers 202", value = json!({
+            "externalId": "payout-1002-t1", "amount": 25.5,
+            "destination": { "type": "pix_key", "value": "reconcile@umavez.test" }
+        }))),
+    )),
     responses(
         (status = 201, body = TransactionResponse, description = "Created now."),
         (status = 200, body = TransactionResponse, description = "This key had created it. It is shown as it is now."),
@@ -124,7 +150,7 @@ async fn list_transactions(mut exchange: Exchange) -> Result<Reply, Reply> {
     get, path = "/transactions/{id}", tag = "transactions",
     params(
         ("id" = String, Path, description = "The id, or the `externalId`. An id wins over a key."),
-        ("refresh" = Option<bool>, Query, description = "Accepted and not needed: every answer is fresh."),
+        ("refresh" = Option<String>, Query, description = "Any value, such as `true`, is accepted and not needed: every answer is fresh."),
     ),
     responses(
         (status = 200, body = TransactionResponse, description = "The transaction."),

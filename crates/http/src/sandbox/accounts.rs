@@ -126,7 +126,11 @@ field!(ApiKey(String), { "type": "string", "pattern": "^[!-~]{1,200}$", "descrip
 
 field!(
     WebhookSecret(String),
-    { "type": "string", "pattern": "^whsec_[A-Za-z0-9+/]+={0,2}$", "description": "`whsec_` and base64. Random by default." },
+    {
+        "type": "string", "minLength": 10, "maxLength": 178,
+        "pattern": "^whsec_([A-Za-z0-9+/]{4})*([A-Za-z0-9+/][AQgw]==|[A-Za-z0-9+/]{2}[AEIMQUYcgkosw048]=)?$",
+        "description": "`whsec_` and 1 to 128 bytes in base64. Random by default.",
+    },
     |json| {
         let secret = json.as_str().unwrap_or_default();
         Ok(check_secret(secret).map(|_| secret.into())?)
@@ -145,6 +149,7 @@ field!(
     |json| integer(json, 0..=Rate::WHOLE_BPS).map(|bps| Rate::from_bps(bps).expect("in range"))
 );
 
+/// A new account.
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schema(examples(json!({ "name": "checkout tests", "clockFrozen": true })))]
@@ -159,6 +164,7 @@ struct AccountInput {
     clock_frozen: Option<bool>,
 }
 
+/// The settings to change.
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schema(examples(json!({ "balanceCents": 50000 })))]
@@ -195,6 +201,7 @@ impl From<AccountChange> for SettingsChange {
     }
 }
 
+/// A new account's credentials.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct OpenedAccount {
@@ -203,6 +210,7 @@ struct OpenedAccount {
     webhook_secret: String,
 }
 
+/// An account's settings and state.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct Account {
@@ -233,6 +241,7 @@ impl Account {
     }
 }
 
+/// An account, as the admin's list shows it.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct AccountSummary {

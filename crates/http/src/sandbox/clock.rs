@@ -38,6 +38,7 @@ field!(
     |json| integer(json, 0..=MAX_CLOCK_LEAD.num_seconds()).map(TimeDelta::seconds).map_err(|problem| problem + " (50 years)")
 );
 
+/// How far to move the clock.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({ "seconds": 60 })))]
@@ -45,6 +46,7 @@ struct Advance {
     seconds: Seconds,
 }
 
+/// The time on the account's clock.
 #[derive(Serialize, ToSchema)]
 struct Clock {
     now: DateTime<Utc>,

@@ -48,20 +48,27 @@ async fn resend_event(
     Ok(Json(gateway.resend(&account, id).await?.into()))
 }
 
-mirror!(EventStatus(DeliveryState): NoReceiver, Pending, Held, Dropped, Delivered, Failed);
+mirror!(
+    /// `held` and `dropped` are the work of a fault. `failed` means that no attempt is left.
+    EventStatus(DeliveryState): NoReceiver, Pending, Held, Dropped, Delivered, Failed,
+);
 
+/// A webhook, and what became of it.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct Event {
     id: Uuid,
+    /// Such as `charge.paid`.
     r#type: String,
     profile: String,
     operation_id: Uuid,
     status: EventStatus,
+    /// Null when neither the operation nor the account has one.
     #[schema(required)]
     url: Option<String>,
     #[schema(required)]
     fault: Option<FaultKind>,
+    /// What is sent, as the profile's document describes it.
     #[schema(value_type = Object)]
     body: Box<RawValue>,
     /// Oldest first.
@@ -72,6 +79,7 @@ struct Event {
     created_at: DateTime<Utc>,
 }
 
+/// One call to the receiver.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct Attempt {

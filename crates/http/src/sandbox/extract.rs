@@ -100,6 +100,7 @@ impl From<PageQuery> for Paging {
 /// Declares the body of a list, newest first.
 macro_rules! list {
     ($name:ident of $item:ident) => {
+        /// A page of a list, newest first.
         #[derive(serde::Serialize, utoipa::ToSchema)]
         #[serde(rename_all = "camelCase")]
         struct $name {

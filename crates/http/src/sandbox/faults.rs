@@ -14,7 +14,7 @@ use uuid::Uuid;
 
 use super::Control;
 use super::extract::{Body, Owner, PageQuery, Params, list};
-use super::mirror::mirror;
+use super::mirror::{mirror, pick};
 use crate::app::DIALECTS;
 use crate::directory::{LISTINGS, overlap};
 use crate::errors::Error;
@@ -34,7 +34,18 @@ pub fn add_routes(api: Control) -> Control {
 /// It skips `skip` matching requests and hits the next `times`, exactly, across gateways. A request
 /// matches only if it reaches the fault's point.
 #[utoipa::path(
-    post, path = "/faults", tag = "faults", request_body = FaultInput,
+    post, path = "/faults", tag = "faults",
+    request_body(content = FaultInput, examples(
+        ("lost_response" = (summary = "The next payment commits and its response is lost", value = json!({
+            "kind": "drop_response"
+        }))),
+        ("rate_limit" = (summary = "The next two Pix charges get 429", value = json!({
+            "kind": "reject", "status": 429, "times": 2, "path": "/pix/v1/transactions"
+        }))),
+        ("duplicate_webhook" = (summary = "A webhook comes twice", value = json!({
+            "kind": "webhook_duplicate", "event": "charge.paid"
+        }))),
+    )),
     responses((status = 201, body = Fault, description = "The armed fault."))
 )]
 async fn arm_fault(
@@ -108,6 +119,26 @@ async fn delete_fault(
 }
 
 mirror!(
+    /// | Kind | What the client meets | Money moves |
+    /// | --- | --- | --- |
+    /// | `reject` | `status`, before the key is claimed | no |
+    /// | `drop_request` | no response | no |
+    /// | `store_unavailable` | the profile's answer for a key that cannot be recorded | no |
+    /// | `hold` | a wait, with the key in flight | afterwards |
+    /// | `drop_in_flight` | no response, with the key in flight | afterwards |
+    /// | `fail` | 500, after the key is claimed | no |
+    /// | `crash` | no response, with the key in flight until its lease ends | in `pix`, then |
+    /// | `decline` | a declined payment or a failed payout | no |
+    /// | `undecided` | an operation that waits to be settled | later |
+    /// | `drop_response` | no response | yes |
+    /// | `truncate_response` | half a body | yes |
+    /// | `error_after_commit` | `status`, with a proxy's page | yes |
+    /// | `delay_response` | a late response | yes |
+    /// | `lose_result` | a replay in `charges` that cannot find its resource | earlier |
+    /// | `webhook_duplicate` | an event sent twice | |
+    /// | `webhook_drop` | an event never sent | |
+    /// | `webhook_hold` | an event held until released | |
+    /// | `webhook_early` | an event that beats the response | |
     FaultKind(gateway::FaultKind): Reject, DropRequest, StoreUnavailable, Hold, DropInFlight, Fail, Crash, Decline,
     Undecided, DropResponse, TruncateResponse, ErrorAfterCommit, DelayResponse, LoseResult, WebhookDuplicate,
     WebhookDrop, WebhookHold, WebhookEarly,
@@ -138,6 +169,15 @@ field!(Fired(i32), { "type": "integer", "minimum": 1, "maximum": MAX_COUNT, "def
     query_integer(json, 1..=MAX_COUNT)
 });
 
+field!(EventType(String), { "type": "string", "enum": event_types() }, |json| {
+    pick(&event_types(), json).map(Into::into)
+});
+
+fn event_types() -> Vec<&'static str> {
+    let all = DIALECTS.iter().flat_map(|dialect| dialect.event_types().into_keys());
+    Vec::from_iter(BTreeSet::from_iter(all))
+}
+
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct WaitQuery {
@@ -149,6 +189,7 @@ struct WaitQuery {
     fired: Option<Fired>,
 }
 
+/// The HTTP method to match.
 #[derive(Clone, Copy, Deserialize, ToSchema)]
 #[serde(rename_all = "UPPERCASE")]
 enum FaultMethod {
@@ -158,17 +199,18 @@ enum FaultMethod {
     Get,
 }
 
+/// A fault to arm. `GET` suits only the kinds that act before the claim or on the response.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-#[schema(examples(json!({ "kind": "drop_response", "path": "/pix/v1/transactions" })))]
 pub struct FaultInput {
     kind: FaultKind,
     /// `POST` by default.
     method: Option<FaultMethod>,
-    /// The whole path, with `*` for one segment. By default, every route that creates a payment or moves money.
+    /// The whole path, with `*` for one segment. It must match a route of a profile.
+    /// By default, every route that creates a payment or moves money.
     path: Option<Text>,
     /// For webhook faults, the event's type. By default, any.
-    event: Option<Text>,
+    event: Option<EventType>,
     times: Option<Times>,
     skip: Option<Skip>,
     /// For `reject` (503 by default) and `error_after_commit` (504).
@@ -203,18 +245,8 @@ impl FaultInput {
                 format_args!("must match a {method} route: {}", patterns.join(", ")),
             ));
         }
-        if let Some(event) = &event {
-            let types = BTreeSet::from_iter(
-                DIALECTS.iter().flat_map(|dialect| dialect.event_types().into_keys()),
-            );
-            if !point.is_on_events() {
-                return Err(invalid("event", "is only for the webhook kinds"));
-            } else if !types.contains(event.as_str()) {
-                return Err(invalid(
-                    "event",
-                    format_args!("must be one of {}", Vec::from_iter(types).join(", ")),
-                ));
-            }
+        if event.is_some() && !point.is_on_events() {
+            return Err(invalid("event", "is only for the webhook kinds"));
         }
         let (status, wait_ms) = (self.status.map(|field| field.0), self.ms.map(|field| field.0));
         if status.is_some() && !matches!(self.kind.0, Reject | ErrorAfterCommit) {
@@ -229,6 +261,7 @@ impl FaultInput {
     }
 }
 
+/// An armed fault, and how often it has hit.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct Fault {

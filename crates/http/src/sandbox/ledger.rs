@@ -46,8 +46,12 @@ async fn get_ledger(
     }))
 }
 
-mirror!(LedgerAccount(domain::LedgerAccount): Merchant, Held, Fees, Splits, Clearing, Adjustments);
+mirror!(
+    /// `merchant` is the balance, `held` is money on its way out, and `clearing` is the outside world.
+    LedgerAccount(domain::LedgerAccount): Merchant, Held, Fees, Splits, Clearing, Adjustments,
+);
 
+/// An account's double-entry ledger.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct Ledger {
@@ -60,6 +64,7 @@ struct Ledger {
     next_cursor: Option<Uuid>,
 }
 
+/// One line of a posting.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct LedgerEntry {

@@ -6,7 +6,7 @@ use utoipa::openapi::{ObjectBuilder, RefOr, Schema, Type};
 
 /// Wraps an enum of the core, or the listed part of one, so that it can be read and documented.
 macro_rules! mirror {
-    ($name:ident($inner:ty): $($variant:ident),* $(,)?) => {
+    ($(#[doc = $doc:literal])* $name:ident($inner:ty): $($variant:ident),* $(,)?) => {
         #[derive(Clone, Copy, serde::Serialize)]
         #[serde(transparent)]
         pub struct $name(pub $inner);
@@ -26,7 +26,7 @@ macro_rules! mirror {
 
         impl utoipa::PartialSchema for $name {
             fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
-                $crate::sandbox::mirror::schema(Self::ALL)
+                $crate::sandbox::mirror::schema(Self::ALL, &[$($doc),*])
             }
         }
     };
@@ -50,9 +50,11 @@ pub fn pick<T: Serialize + Copy>(variants: &[T], json: &Value) -> Result<T, Stri
     })
 }
 
-pub fn schema(variants: &[impl Serialize]) -> RefOr<Schema> {
+pub fn schema(variants: &[impl Serialize], doc_lines: &[&str]) -> RefOr<Schema> {
+    let description = Vec::from_iter(doc_lines.iter().map(|line| line.trim())).join("\n");
     ObjectBuilder::new()
         .schema_type(Type::String)
+        .description(Some(description).filter(|text| !text.is_empty()))
         .enum_values(Some(variants.iter().map(word)))
         .into()
 }

@@ -81,19 +81,30 @@ async fn pay_code(
     Ok(Json(Operation::of(&gateway, &gateway.pay_code(&account, &payment.code.0).await?)?))
 }
 
-mirror!(OperationKind(Kind): Charge, Transaction, PaymentIntent, Refund, Withdrawal, PixCharge, PixTransfer);
-mirror!(Standing(domain::Standing): Payable, Undecided, Paid, Failed, Expired, Canceled, Refunded);
-mirror!(Outcome(gateway::Outcome): Succeeded, Failed, Expired);
+mirror!(
+    /// A `charge` holds any number of `transaction`s, so filter by kind to count payments.
+    OperationKind(Kind): Charge, Transaction, PaymentIntent, Refund, Withdrawal, PixCharge, PixTransfer,
+);
+mirror!(
+    /// A status, in one vocabulary for all profiles.
+    Standing(domain::Standing): Payable, Undecided, Paid, Failed, Expired, Canceled, Refunded,
+);
+mirror!(
+    /// What the payer or the bank does.
+    Outcome(gateway::Outcome): Succeeded, Failed, Expired,
+);
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct OperationFilter {
+    /// Only those of this kind.
     kind: Option<OperationKind>,
     /// In `pix`, the key. A transaction has its charge's, and a refund its payment's.
     #[param(inline)]
     reference: Option<Reference>,
 }
 
+/// How the wait ends.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({ "outcome": "succeeded" })))]
@@ -101,6 +112,7 @@ struct Settlement {
     outcome: Outcome,
 }
 
+/// What a payer would scan or type.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct CodePayment {
@@ -108,6 +120,7 @@ struct CodePayment {
     code: Text,
 }
 
+/// A payment, refund or payout of any profile.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct Operation {
@@ -157,9 +170,11 @@ impl Operation {
     }
 }
 
+/// A page of operations, newest first.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct OperationList {
+    /// All that match, on every page.
     total: i64,
     data: Vec<Operation>,
     /// Null on the last page.

@@ -54,10 +54,12 @@ struct RequestFilter {
 }
 
 mirror!(
+    /// What the gateway did with a request and its key.
     Decision(gateway::Decision): Executed, ExecutedWithoutKey, KeyIgnored, Replayed, InFlight, Mismatch, Spent,
     TakenOver, Refused, Read,
 );
 
+/// One request to a profile, with what was decided and why.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct JournalEntry {

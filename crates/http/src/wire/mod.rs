@@ -10,12 +10,13 @@ mod text;
 pub use money::{Centavos, Percentage, Reais, integer, query_integer};
 pub use party::{Customer, CustomerInput};
 pub use payment::{
-    Card, CardNumber, Decline, ExpiryMonth, ExpiryYear, Installments, SecurityCode, card,
-    installments,
+    Card, CardBrand, CardNumber, Decline, ExpiryMonth, ExpiryYear, Installments, SecurityCode,
+    card, installments,
 };
 pub use qr::qr_png_base64;
 pub use text::{
-    Description, ErrorCode, Id, Metadata, Name, Reference, ReturnUrl, Text, WebhookUrl, text,
+    Description, ErrorCode, Id, Metadata, Name, PixKeyText, Reference, ReturnUrl, Text, WebhookUrl,
+    text,
 };
 
 /// Declares a newtype that is read from JSON by `$parse` and documented as `$schema`.

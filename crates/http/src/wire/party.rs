@@ -21,6 +21,7 @@ field!(Email(String), { "type": "string", "format": "email", "maxLength": 254 },
     email.map(str::to_lowercase).ok_or_else(|| "must be an e-mail address".into())
 });
 
+/// The person or company that pays.
 #[derive(Deserialize, ToSchema)]
 pub struct CustomerInput {
     name: Name,
@@ -38,10 +39,12 @@ impl From<CustomerInput> for umavez_domain::Customer {
     }
 }
 
+/// The person or company that pays, normalised.
 #[derive(Serialize, ToSchema)]
 pub struct Customer<'a> {
     name: &'a str,
-    /// Without punctuation.
+    /// A CPF or CNPJ, without punctuation.
+    #[schema(examples("12345678909"))]
     document: &'a str,
     #[schema(required)]
     email: Option<&'a str>,

@@ -11,8 +11,8 @@ use crate::input::{field_path, invalid};
 field!(
     CardNumber(brazil::CardNumber),
     {
-        "type": "string", "minLength": 12, "maxLength": 40, "examples": ["4242 4242 4242 4242"],
-        "description": "It must pass the Luhn check. Spaces and hyphens are allowed. It is never stored.",
+        "type": "string", "minLength": 13, "maxLength": 40, "examples": ["4242 4242 4242 4242"],
+        "description": "13 to 19 digits that pass the Luhn check. Spaces and hyphens are allowed. It is never stored.",
     },
     |json| brazil::CardNumber::parse(text(json, 0, 40)?).map_err(|error| error.to_string())
 );
@@ -72,24 +72,53 @@ pub fn installments(
     }
 }
 
+/// A valid number of no known range is `unknown`.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CardBrand {
+    Visa,
+    Mastercard,
+    Amex,
+    Elo,
+    Hipercard,
+    Unknown,
+}
+
+impl From<brazil::Brand> for CardBrand {
+    fn from(brand: brazil::Brand) -> Self {
+        match brand {
+            brazil::Brand::Visa => Self::Visa,
+            brazil::Brand::Mastercard => Self::Mastercard,
+            brazil::Brand::Amex => Self::Amex,
+            brazil::Brand::Elo => Self::Elo,
+            brazil::Brand::Hipercard => Self::Hipercard,
+            brazil::Brand::Unknown => Self::Unknown,
+        }
+    }
+}
+
+/// All that is shown of a card.
 #[derive(Serialize, ToSchema)]
 pub struct Card<'a> {
-    /// `visa`, `mastercard`, `amex`, `elo`, `hipercard` or `unknown`.
-    #[schema(value_type = String)]
-    brand: brazil::Brand,
+    brand: CardBrand,
+    #[schema(examples("4242"))]
     last4: &'a str,
 }
 
 impl<'a> From<&'a VaultedCard> for Card<'a> {
     fn from(card: &'a VaultedCard) -> Self {
-        Self { brand: card.brand, last4: &card.last4 }
+        Self { brand: card.brand.into(), last4: &card.last4 }
     }
 }
 
+/// Why the payment was declined.
 #[derive(Serialize, ToSchema)]
 pub struct Decline<'a> {
     /// The ABECS return code.
+    #[schema(examples("51"))]
     code: &'a str,
+    /// The code's meaning, as a word to branch on.
+    #[schema(examples("insufficient_funds"))]
     reason: &'a str,
     /// Whether the card's brand allows another attempt.
     retryable: bool,

@@ -15,6 +15,15 @@ pub fn text(json: &Value, min: u64, max: u64) -> Result<&str, String> {
 
 field!(Text(String), { "type": "string", "minLength": 1, "maxLength": 1000 }, |json| text(json, 1, 1000).map(Into::into));
 
+field!(
+    PixKeyText(String),
+    {
+        "type": "string", "minLength": 1, "maxLength": 1000, "examples": ["loja@example.com"],
+        "description": "A Pix key: a CPF or CNPJ with valid check digits, an e-mail address, a phone number with `+55`, or a UUID.",
+    },
+    |json| text(json, 1, 1000).map(Into::into)
+);
+
 field!(Name(String), { "type": "string", "minLength": 1, "maxLength": 200, "pattern": r"\S" }, |json| {
     Some(text(json, 1, 200)?.trim()).filter(|name| !name.is_empty()).map(Into::into).ok_or_else(|| "must not be blank".into())
 });
@@ -39,7 +48,7 @@ field!(Id(Uuid), { "type": "string", "format": "uuid" }, |json| {
 
 field!(
     WebhookUrl(String),
-    { "type": "string", "format": "uri", "pattern": "^https?://", "maxLength": 2000, "description": "Where webhooks go." },
+    { "type": "string", "format": "uri", "pattern": "^https?://", "maxLength": 2000, "description": "Where webhooks go. A link-local or cloud metadata address is refused." },
     |json| Ok(check_receiver(text(json, 1, 2000)?)?.into())
 );
 
