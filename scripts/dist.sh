@@ -1,17 +1,24 @@
 #!/bin/sh
-# Builds dist/umavez-VERSION-TARGET.tar.gz: the release binary, the README and the licences.
+# Builds dist/umavez-VERSION-TARGET.tar.gz: the release binary, the manual, the OpenAPI documents
+# and the licences. It prints the archive's path.
+#
+#   scripts/dist.sh                   build the binary
+#   scripts/dist.sh BINARY [FOLDER]   pack one that is already built, into FOLDER
 set -eu
-cd "$(dirname "$0")/.."
+root=$(cd "$(dirname "$0")/.." && pwd)
 
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
+binary=${1:-$stage/bin/umavez}
+out=${2:-$root/dist}
 # cargo install finds the binary wherever the target directory is configured to be.
-cargo install --locked --path crates/cli --root "$stage" --no-track
-version=$("$stage/bin/umavez" --version)
+[ $# -gt 0 ] || cargo install --locked --path "$root/crates/cli" --root "$stage" --no-track
+version=$("$binary" --version)
 name="umavez-${version##* }-$(rustc --print host-tuple)"
 
-mkdir -p "$stage/$name" dist
-cp "$stage/bin/umavez" README.md LICENSE-MIT LICENSE-APACHE "$stage/$name/"
-tar -czf "dist/$name.tar.gz" -C "$stage" "$name"
-echo "dist/$name.tar.gz"
+mkdir -p "$stage/$name" "$out"
+cp "$binary" "$stage/$name/umavez"
+(cd "$root" && cp -R README.md docs openapi LICENSE-MIT LICENSE-APACHE "$stage/$name/")
+tar -czf "$out/$name.tar.gz" -C "$stage" "$name"
+echo "$out/$name.tar.gz"

@@ -1,0 +1,27 @@
+from shop import charge_by_pix
+
+
+def test_a_lost_response_makes_one_charge(sandbox):
+    sandbox.post("/faults", kind="drop_response")
+
+    charge_by_pix(f"{sandbox.url}/pix/v1", sandbox.api_key, "order-1")
+
+    assert sandbox.get("/operations?kind=pix_charge")["total"] == 1
+    verdict = sandbox.get("/verdict")
+    assert verdict["result"] == "pass", verdict
+
+
+def test_a_paid_charge_is_approved(sandbox):
+    charge = charge_by_pix(f"{sandbox.url}/pix/v1", sandbox.api_key, "order-1")
+
+    sandbox.post("/pay", code=charge["pix"]["copyPaste"])
+
+    assert charge_by_pix(f"{sandbox.url}/pix/v1", sandbox.api_key, "order-1")["status"] == "approved"
+
+
+def test_an_unpaid_charge_expires_after_a_day(sandbox):
+    charge_by_pix(f"{sandbox.url}/pix/v1", sandbox.api_key, "order-1")
+
+    sandbox.post("/clock/advance", seconds=86_400)
+
+    assert charge_by_pix(f"{sandbox.url}/pix/v1", sandbox.api_key, "order-1")["expired"]

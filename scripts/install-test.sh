@@ -1,0 +1,35 @@
+#!/bin/sh
+# Installs the last commit with `cargo install --git`, packs that binary as `make dist` does, and
+# has each copy serve and check from an empty folder. It builds without optimisation, to be quick.
+set -eu
+root=$(cd "$(dirname "$0")/.." && pwd)
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mkdir "$scratch/source" "$scratch/unpacked" "$scratch/empty"
+
+# A repository of one commit, since cargo cannot fetch from the shallow clones that CI makes.
+git -C "$root" archive HEAD | tar -xf - -C "$scratch/source"
+git -C "$scratch/source" init --quiet
+git -C "$scratch/source" add --all --force
+git -C "$scratch/source" -c user.name=test -c user.email=test@example.com commit --quiet --no-gpg-sign --message test
+cd "$root"
+cargo install --locked --debug --git "file://$scratch/source" umavez \
+    --root "$scratch/installed" --target-dir "${CARGO_TARGET_DIR:-target}"
+rm -rf "$scratch/source"
+
+archive=$(scripts/dist.sh "$scratch/installed/bin/umavez" "$scratch")
+tar -xzf "$archive" -C "$scratch/unpacked" --strip-components 1
+
+cd "$scratch/empty"
+for folder in "$scratch/installed/bin" "$scratch/unpacked"; do
+    echo "Trying $folder/umavez"
+    # shellcheck disable=SC2016 # The inner shell expands these.
+    PATH=$folder:$PATH "$root/scripts/with-gateway.sh" sh -ec '
+        for page in readyz docs/ docs/swagger-ui-bundle.js openapi/pix.json; do
+            curl --silent --show-error --fail --output /dev/null "$UMAVEZ_URL/$page"
+        done'
+    "$folder/umavez" check --profile pix --scenario response_lost -- python3 "$root/examples/pix/buy.py"
+done
+# It fails if the binary left anything in the folder that it ran from.
+rmdir "$scratch/empty"
