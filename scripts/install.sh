@@ -3,7 +3,7 @@
 #
 #   scripts/install.sh postgres shellcheck
 #
-# Any name but `postgres` must be both the command and its package.
+# A name is a command, or `postgres`, or `venv` for Python's module. See package_name for its package.
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -21,7 +21,11 @@ has_postgres() {
 }
 
 is_installed() {
-    if [ "$1" = postgres ]; then has_postgres; else has "$1"; fi
+    case "$1" in
+        postgres) has_postgres ;;
+        venv) python3 -c 'import ensurepip' 2>/dev/null ;;
+        *) has "$1" ;;
+    esac
 }
 
 package_manager() {
@@ -37,6 +41,14 @@ package_name() {
         postgres:brew) echo postgresql@17 ;;
         postgres:*) echo postgresql ;;
         shellcheck:dnf | shellcheck:zypper) echo ShellCheck ;;
+        venv:apt-get) echo python3-venv ;;
+        venv:*) echo python3 ;;
+        java:apt-get) echo default-jre-headless ;;
+        java:dnf | java:zypper) echo java-21-openjdk-headless ;;
+        java:pacman) echo jre-openjdk-headless ;;
+        java:apk) echo openjdk21-jre-headless ;;
+        java:brew) echo openjdk ;;
+        npm:brew) echo node ;;
         *) echo "$1" ;;
     esac
 }

@@ -1,0 +1,1 @@
+"""Checks of Umavez from outside, with the tools that its users have. docs/clients.md describes them."""

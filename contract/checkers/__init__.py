@@ -1,0 +1,1 @@
+"""Libraries by other authors read what the gateway writes."""

@@ -1,0 +1,1 @@
+"""Schemathesis on all four documents."""

@@ -1,0 +1,64 @@
+"""`make schemathesis`: each document on an account of its own. Arguments go to `schemathesis run`."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from contract.sandbox import REPORTS, ROOT, call, open_account, receiver
+
+DOCUMENTS = {"charges": "/v1", "intents": "/api/v1", "pix": "/pix/v1", "sandbox": "/sandbox/v1"}
+
+
+def fuzz(name: str, receiver_url: str, folder: str) -> bool:
+    account = open_account(balanceCents=10**15)
+    options = {
+        "--url": os.environ["UMAVEZ_URL"] + DOCUMENTS[name],
+        "--checks": "all",
+        "--seed": "1",
+        "--max-examples": "50",
+        "--report-junit-path": str(REPORTS / f"schemathesis-{name}.xml"),
+    }
+    config = Path(__file__).with_name("schemathesis.toml")
+    document, successes = ROOT / "openapi" / f"{name}.json", Path(folder, name)
+    successes.touch()
+    command = ["schemathesis", f"--config-file={config}", "run", str(document)]
+    environment = os.environ | {
+        "PYTHONPATH": str(ROOT),
+        "PYTHONHASHSEED": "0",
+        "SCHEMATHESIS_HOOKS": "contract.fuzz.hooks",
+        "FUZZ_RECEIVER_URL": receiver_url,
+        "FUZZ_ACCOUNT_ID": account["id"],
+        "FUZZ_SUCCESSES": str(successes),
+        "FUZZ_API_KEY": account["apiKey"],
+    }
+    arguments = [f"{option}={value}" for option, value in options.items()]
+    passed = (
+        subprocess.run([*command, *arguments, *sys.argv[1:]], cwd=folder, env=environment, check=False).returncode == 0
+    )
+
+    if not call(account["apiKey"], "/sandbox/v1/ledger?limit=1")["balanced"]:
+        sys.exit(f"{name}: the ledger does not balance")
+    urls = {event["url"] for event in call(account["apiKey"], "/sandbox/v1/events")["data"]}
+    if strays := urls - {None, receiver_url}:
+        sys.exit(f"{name}: webhooks escaped the receiver: {strays}")
+    paths = json.loads(document.read_text())["paths"].values()
+    operations = {operation["operationId"] for path in paths for operation in path.values()}
+    if unreached := operations - set(successes.read_text().split()):
+        print(f"{name}: only refusals were tested, since no case succeeded on {sorted(unreached)}")
+    return passed and not unreached
+
+
+def main() -> None:
+    REPORTS.mkdir(parents=True, exist_ok=True)
+    names = os.environ.get("DOCUMENTS", " ".join(DOCUMENTS)).split()
+    # Hypothesis writes to the folder that it runs in.
+    with receiver() as inbox, tempfile.TemporaryDirectory() as folder:
+        failed = [name for name in names if not fuzz(name, inbox.url, folder)]
+    if failed:
+        sys.exit(f"Schemathesis found faults in: {', '.join(failed)}")
+
+
+main()
