@@ -23,7 +23,7 @@ fn every_form(app: &TestApp) -> Vec<(String, Vec<(&'static str, &'static str)>)>
 
 fn state(app: &TestApp) -> [Value; 4] {
     ["account", "operations", "faults", "events"]
-        .map(|name| app.get(&format!("/sandbox/v1/{name}")).json)
+        .map(|name| app.call("GET", &format!("/sandbox/v1/{name}")).via(0).send().json)
 }
 
 #[test]

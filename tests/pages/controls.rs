@@ -47,6 +47,8 @@ fn a_fault_is_armed_as_typed_or_refused_by_its_field() {
         reply.expect(400);
         assert!(reply.text.contains(&format!("{name} must")), "{reply:?}");
     }
+    visitor.form("/faults", &[("kind", "hold"), ("status", "500")]).send().expect(400);
+    visitor.form("/faults", &[("kind", "reject"), ("ms", "5")]).send().expect(400);
     let typed =
         [("kind", "reject"), ("path", CHARGES), ("times", " 2 "), ("skip", ""), ("status", "429")];
     visitor.form("/faults", &typed).send().expect(303);

@@ -1,5 +1,8 @@
 //! Following a purchase through the journal, the resources and the outbox. Every read is bounded and
 //! goes through an index, so its cost does not grow with the account.
+//!
+//! A plan made while a table is small is kept as it grows. The ranges that look needless here keep
+//! such a plan on the index that gives the order, where it would otherwise read every match and sort.
 
 use chrono::{DateTime, Utc};
 use sqlx::types::Json;
@@ -72,8 +75,9 @@ impl Store {
         count: u16,
     ) -> Result<Option<Uuid>> {
         let query = sqlx::query_scalar!(
-            "SELECT id FROM journal WHERE account_id = $1 ORDER BY id DESC OFFSET $2 LIMIT 1",
+            "SELECT id FROM journal WHERE account_id = $1 AND id < $2 ORDER BY id DESC OFFSET $3 LIMIT 1",
             account_id,
+            Uuid::max(),
             i64::from(count)
         );
         timely(query.fetch_optional(&self.pool)).await
@@ -91,15 +95,17 @@ impl Store {
                UNION ALL
                SELECT entry FROM unnest($4::uuid[]) wanted,
                    LATERAL (SELECT entry FROM journal
-                            WHERE operation_id = wanted AND status IS DISTINCT FROM 201 AND (account_id = $1) IS TRUE
-                            ORDER BY id DESC LIMIT $5) by_operation
+                            WHERE operation_id BETWEEN wanted AND wanted AND id < $7
+                              AND status IS DISTINCT FROM 201 AND (account_id = $1) IS TRUE
+                            ORDER BY operation_id DESC, id DESC LIMIT $5) by_operation
                LIMIT $6"#,
             account_id,
             &leads.request_ids,
             &leads.keys,
             &leads.operation_ids,
             i64::from(TRAIL_LIMIT),
-            MAX_REQUESTS
+            MAX_REQUESTS,
+            Uuid::max()
         );
         Ok(timely(query.fetch_all(&self.pool)).await?.into_iter().map(|entry| entry.0).collect())
     }

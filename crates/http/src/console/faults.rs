@@ -168,13 +168,27 @@ pub struct Arming {
 
 pub async fn arm(scope: Scope, Form(form): Form<Arming>) -> Shown<Redirect> {
     let Arming { kind, path, event, times, skip, status, ms } = form?;
-    let on_events = Point::of(kind).is_on_events();
-    if path.as_ref().is_some_and(|path| !paths().contains(path)) {
-        return Err(invalid("path", "must be one of the routes in the list").into());
-    } else if event.as_ref().is_some_and(|event| !on_events || !event_types().contains(event)) {
-        return Err(
-            invalid("event", "must be one in the list, and is only for the webhook kinds").into()
-        );
+    let (waits, has_status) = (
+        matches!(kind, Hold | DropInFlight | DelayResponse),
+        matches!(kind, Reject | ErrorAfterCommit),
+    );
+    let mistakes = [
+        (path.as_ref().is_some_and(|path| !paths().contains(path)), "path", "must be in the list"),
+        (
+            event.as_ref().is_some_and(|event| !event_types().contains(event)),
+            "event",
+            "must be in the list",
+        ),
+        (
+            event.is_some() && !Point::of(kind).is_on_events(),
+            "event",
+            "must be blank for this kind",
+        ),
+        (status.is_some() && !has_status, "status", "must be blank for this kind"),
+        (ms.is_some() && !waits, "the longest wait", "must be blank for this kind"),
+    ];
+    if let Some((_, field, problem)) = mistakes.into_iter().find(|(made, ..)| *made) {
+        return Err(invalid(field, problem).into());
     }
     let (status, wait_ms) = (status.map(|field| field.0), ms.map(|field| field.0));
     let plan = FaultPlan { kind, method: "POST".into(), path, event, status, wait_ms };

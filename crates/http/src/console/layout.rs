@@ -58,7 +58,11 @@ impl<'a> Frame<'a> {
                 }
                 p.muted {
                     "Balance " b { (money(balance_cents)) }
-                    @if self.live { span.pulse { span.on { "Live" } span.off { "Offline" } } }
+                    @if self.live {
+                        button.pulse type="button" data-pause title="Pause or resume updates" {
+                            span.on { "Live" } span.held { "Paused" } span.off { "Offline" }
+                        }
+                     }
                 }
             }
         };

@@ -16,7 +16,7 @@ function say(text, tone = "good") {
   toast.textContent = text;
   toast.className = tone;
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => toast.replaceChildren(), TOAST_MS);
+  toastTimer = window.setTimeout(() => toast.replaceChildren(), TOAST_MS);
 }
 
 /** @param {Response} response */
@@ -88,7 +88,8 @@ async function refresh() {
 
 async function keepLive() {
   try {
-    if (!document.hidden && page.querySelector("[data-live]")) await refresh();
+    const watching = !document.hidden && !document.body.classList.contains("paused");
+    if (watching && page.querySelector("[data-live]")) await refresh();
   } finally {
     setTimeout(keepLive, REFRESH_MS);
   }
@@ -120,7 +121,9 @@ page.addEventListener("submit", (event) => {
 });
 
 page.addEventListener("click", async ({ target }) => {
-  if (!(target instanceof HTMLElement && target.dataset.copy)) return;
+  if (!(target instanceof HTMLElement)) return;
+  if (target.hasAttribute("data-pause")) document.body.classList.toggle("paused");
+  if (!target.dataset.copy) return;
   const source = /** @type {HTMLElement} */ (document.getElementById(target.dataset.copy));
   try {
     await navigator.clipboard.writeText(source.textContent ?? "");
