@@ -1,0 +1,26 @@
+#!/bin/sh
+# Tests the console and the payer's pages in headless Chromium, and installs what that needs.
+# CHROMIUM names another browser of that family.
+#
+#   scripts/browser-tests.sh
+#   scripts/browser-tests.sh --screenshots DIRECTORY    saves a picture of every page instead
+set -eu
+screenshots=
+if [ "${1:-}" = --screenshots ]; then
+    mkdir -p "${2:?give the directory for the screenshots}"
+    screenshots=$(cd "$2" && pwd)
+fi
+cd "$(dirname "$0")/.."
+
+scripts/install.sh postgres npm curl
+[ -n "${CHROMIUM:-}" ] || scripts/install.sh chromium
+[ -d node_modules ] || npm ci --silent
+npm ci --silent --prefix tests/browser
+SQLX_OFFLINE=true cargo build --locked --workspace --bins --tests
+PATH="${CARGO_TARGET_DIR:-$PWD/target}/debug:$PWD/node_modules/.bin:$PATH"
+
+[ -z "$screenshots" ] || exec node tests/browser/screenshots.js "$screenshots"
+
+eslint --max-warnings 0 crates/http/src/page tests/browser
+tsc --noEmit --strict --checkJs --target es2022 --module preserve --skipLibCheck crates/http/src/page/page.js
+node --test --test-concurrency=1 --test-reporter=spec tests/browser/*.test.js
