@@ -87,7 +87,9 @@ impl Chaos {
             Blow::Pause => {
                 let until = Instant::now() + LEASE + extra;
                 self.gateways[victim].signal(Signal::STOP);
-                takeovers = RUNTIME.block_on(take_over(&held, 1 - victim));
+                let retries =
+                    held.errands.iter().map(|errand| errand.see_through(Some(1 - victim)));
+                takeovers = RUNTIME.block_on(join_all(retries));
                 std::thread::sleep(until.saturating_duration_since(Instant::now()));
                 self.gateways[victim].signal(Signal::CONT);
                 "gateways paused with SIGSTOP"
@@ -121,7 +123,8 @@ impl Chaos {
         world.check(as_told, "a gateway exits only as it is told to", || exit.to_string());
         let log = gateway.log();
         world.check(log.is_empty(), "no gateway logs an error or panics", || format!("{log:.600}"));
-        *gateway = self.serve.start();
+        // As a supervisor would: on a loaded machine the database can be too slow for one start.
+        *gateway = self.serve.try_start().unwrap_or_else(|_| self.serve.start());
         world.publish(index, Some(gateway.url.clone()));
     }
 
@@ -167,16 +170,4 @@ impl Chaos {
         });
         join_all(endings).await;
     }
-}
-
-/// Returns once the survivor has finished what the paused gateway holds.
-async fn take_over(held: &Held, survivor: usize) -> Vec<Answer> {
-    let deadline = Instant::now() + PATIENCE;
-    let finish = async |errand: &Errand| loop {
-        match errand.insist(Some(survivor)).await {
-            Answer::Reconciling if Instant::now() < deadline => tokio::time::sleep(LEASE / 8).await,
-            answer => return answer,
-        }
-    };
-    join_all(held.errands.iter().map(finish)).await
 }

@@ -198,6 +198,19 @@ impl Errand {
         Answer::Unknown(Duration::ZERO)
     }
 
+    /// As [`Self::insist`], but waits out a 202 too. Only for an operation that is not undecided.
+    pub async fn see_through(&self, via: Option<usize>) -> Answer {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            match self.insist(via).await {
+                Answer::Reconciling if Instant::now() < deadline => {
+                    tokio::time::sleep(LEASE / 8).await;
+                }
+                answer => return answer,
+            }
+        }
+    }
+
     /// Leaves the answers for the auditor, and gives what an accepting one showed.
     pub fn record(self, answers: Vec<Answer>) -> Option<Shown> {
         let accepted = answers.iter().find_map(|answer| match answer {

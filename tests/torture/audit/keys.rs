@@ -27,7 +27,7 @@ pub async fn send_once_more(
             let request = record.request.clone();
             let errand = Errand { world: world.clone(), account: account.clone(), request };
             let answer = match errand.attempt(None, PATIENCE).await {
-                Answer::Unknown(_) => errand.insist(None).await,
+                Answer::Unknown(_) => errand.see_through(None).await,
                 answer => answer,
             };
             let ended = matches!(answer, Answer::Accepted(_) | Answer::Refused);
