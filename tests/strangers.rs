@@ -57,7 +57,8 @@ impl Owner {
 
     fn everything(&self) -> [Vec<Value>; 4] {
         ["operations", "ledger", "events", "faults"]
-            .map(|list| self.app.list(&format!("/sandbox/v1/{list}")))
+            .map(|list| self.app.call("GET", &format!("/sandbox/v1/{list}")).via(0))
+            .map(|call| call.send().expect(200).list("/data"))
     }
 }
 

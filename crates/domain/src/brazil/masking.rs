@@ -13,6 +13,9 @@ use super::typed;
 /// Spaces (as a URL spells them too) and hyphens may stand between the digits. A card is found among
 /// other numbers, as when its expiry follows it. UUIDs are left alone.
 pub fn mask_card_numbers(text: &str) -> Cow<'_, str> {
+    if text.bytes().filter(u8::is_ascii_digit).count() < *LENGTHS.start() {
+        return Cow::Borrowed(text);
+    }
     let groups = digit_groups(text);
     let mut masked = String::new();
     let mut copied_to = 0;

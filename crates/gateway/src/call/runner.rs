@@ -227,6 +227,7 @@ impl Call {
             });
         }
         close::record(&mut self.entry, &mut self.bodies, &answer, true);
+        self.entry.delivered = !self.connection.is_cancelled();
         work.unit.journal(&self.entry, &self.bodies);
         work.commit(Origin::Request(&self.entry)).await?;
         (self.journalled, self.has_result) = (true, true);
