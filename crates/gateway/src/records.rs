@@ -4,8 +4,8 @@ use umavez_domain::Resource;
 use uuid::Uuid;
 
 use crate::{
-    Account, Audit, Decision, EntryRow, Event, Failure, Filter, Gateway, JournalFilter, Journalled,
-    Page, Paging,
+    Account, Audit, Bodies, Decision, EntryRow, Event, Failure, Filter, Gateway, JournalEntry,
+    JournalFilter, Journalled, Page, Paging,
 };
 
 impl Gateway {
@@ -61,11 +61,8 @@ impl Gateway {
         &self,
         account: &Account,
         id: Uuid,
-    ) -> Result<Option<Journalled>, Failure> {
-        let cursor = id.as_u128().checked_add(1).map(Uuid::from_u128);
-        let paging = Paging { cursor, limit: 1 };
-        let page = self.journal(account, &JournalFilter::default(), paging).await?;
-        Ok(page.items.into_iter().find(|journalled| journalled.entry.id == id))
+    ) -> Result<Option<(JournalEntry, Bodies)>, Failure> {
+        Ok(self.store.request(account.id, id).await?)
     }
 
     pub async fn journal(

@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 use crate::resources::Whole;
 use crate::store::timely;
-use crate::{Attempt, FaultKind, JournalEntry, Result, Store};
+use crate::{Attempt, Bodies, FaultKind, JournalEntry, Result, Store};
 
 /// How many rows are read for one key, operation or name.
 pub const TRAIL_LIMIT: u16 = 50;
@@ -47,6 +47,20 @@ pub struct EventTrace {
 }
 
 impl Store {
+    pub async fn request(
+        &self,
+        account_id: Uuid,
+        id: Uuid,
+    ) -> Result<Option<(JournalEntry, Bodies)>> {
+        let query = sqlx::query!(
+            r#"SELECT entry AS "entry: Json<JournalEntry>", bodies AS "bodies: Json<Bodies>"
+               FROM journal WHERE account_id = $1 AND id = $2"#,
+            account_id,
+            id
+        );
+        Ok(timely(query.fetch_optional(&self.pool)).await?.map(|row| (row.entry.0, row.bodies.0)))
+    }
+
     /// The `older` entries before `id`, and the `newer` ones from it on.
     pub async fn requests_around(
         &self,
@@ -94,10 +108,10 @@ impl Store {
                             ORDER BY key DESC, id DESC LIMIT $5) by_key
                UNION ALL
                SELECT entry FROM unnest($4::uuid[]) wanted,
-                   LATERAL (SELECT entry FROM journal
-                            WHERE operation_id BETWEEN wanted AND wanted AND id < $7
-                              AND status IS DISTINCT FROM 201 AND (account_id = $1) IS TRUE
+                   LATERAL (SELECT entry, account_id FROM journal
+                            WHERE operation_id BETWEEN wanted AND wanted AND id < $7 AND status IS DISTINCT FROM 201
                             ORDER BY operation_id DESC, id DESC LIMIT $5) by_operation
+               WHERE account_id = $1
                LIMIT $6"#,
             account_id,
             &leads.request_ids,

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use serde_json::Value;
-use umavez_gateway::{Bodies, Decision, Failure, JournalEntry, Journalled};
+use umavez_gateway::{Bodies, Decision, Failure, JournalEntry};
 
 use super::layout::{Frame, heading, moment};
 use super::scope::Scope;
@@ -12,7 +12,7 @@ use crate::page::copy_button;
 pub async fn show(scope: Scope) -> Shown {
     let (gateway, account) = (&scope.gateway, &scope.account);
     let found = gateway.find_request(account, scope.id).await?;
-    let Journalled { entry, bodies, .. } = found.ok_or_else(|| Failure::not_found("request"))?;
+    let (entry, bodies) = found.ok_or_else(|| Failure::not_found("request"))?;
     let first = match entry.first_request_id.filter(|_| entry.decision == Decision::Mismatch) {
         Some(id) => gateway.find_request(account, id).await?,
         None => None,
@@ -27,8 +27,8 @@ pub async fn show(scope: Scope) -> Shown {
             // The timeline shows this part inside the request's row.
             div.stack data-part {
                 div.panes {
-                    @if let Some(first) = &first {
-                        (pane("First sent with this key", request(&first.bodies, &entry.differences, "good")))
+                    @if let Some((_, first)) = &first {
+                        (pane("First sent with this key", request(first, &entry.differences, "good")))
                     }
                     (pane("This request", request(&bodies, &entry.differences, "bad")))
                     (pane("Response", response(&entry, &bodies)))
