@@ -13,6 +13,7 @@ mod profiles;
 mod races;
 mod rules;
 mod sandbox;
+mod stored;
 mod strangers;
 mod torture;
 mod verdict;

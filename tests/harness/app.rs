@@ -52,6 +52,14 @@ impl TestApp {
         }
     }
 
+    /// An account that is already stored.
+    #[track_caller]
+    pub fn existing(target: Target, api_key: &str) -> Self {
+        let account = target.call("GET", "/sandbox/v1/account").api_key(api_key).send().expect(200);
+        let (id, webhook_secret) = (account.string("/id"), account.string("/webhookSecret"));
+        Self { target, id, api_key: api_key.into(), webhook_secret, turn: Arc::default() }
+    }
+
     pub fn call(&self, method: &str, path: &str) -> Call {
         self.target.call(method, path).api_key(&self.api_key).taking_turns(&self.turn)
     }

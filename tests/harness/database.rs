@@ -34,7 +34,10 @@ impl Database {
 
     /// What `psql` printed, or its error.
     pub fn try_query(&self, sql: &str) -> Result<String, String> {
-        self.run("psql", &["--no-psqlrc", "--no-align", "--tuples-only", "--command", sql])
+        self.run(
+            "psql",
+            &["--no-psqlrc", "--no-align", "--tuples-only", &format!("--command={sql}")],
+        )
     }
 
     #[track_caller]
