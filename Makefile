@@ -29,7 +29,7 @@ lint-rust:
 	cargo clippy --locked --workspace --all-targets -- --deny warnings
 
 lint-scripts: tools
-	@scripts/install.sh shellcheck
+	@scripts/install.sh shellcheck luacheck
 	$(TOOLS) scripts/lint-scripts.sh
 
 lint-config:

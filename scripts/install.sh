@@ -41,6 +41,9 @@ package_name() {
         postgres:brew) echo postgresql@17 ;;
         postgres:*) echo postgresql ;;
         shellcheck:dnf | shellcheck:zypper) echo ShellCheck ;;
+        ip:dnf) echo iproute ;;
+        ip:*) echo iproute2 ;;
+        luacheck:apt-get) echo lua-check ;;
         venv:apt-get) echo python3-venv ;;
         venv:*) echo python3 ;;
         java:apt-get) echo default-jre-headless ;;

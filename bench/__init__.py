@@ -1,0 +1,1 @@
+"""Benchmarks of a release build. docs/performance.md explains the method."""

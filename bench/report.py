@@ -1,0 +1,15 @@
+"""One line for each figure. A missed target is reported, and fails nothing."""
+
+
+def show(measure: str, figure: str, target: str = "", met: bool = True) -> None:
+    verdict = f"{target}: {'met' if met else 'MISSED'}" if target else ""
+    print(f"{measure:<48}{figure:<40}{verdict}".rstrip(), flush=True)
+
+
+def ratio(measure: str, per_second: float, reference: float, at_least: float) -> None:
+    times = per_second / reference
+    show(measure, f"{times:.2f} ({per_second:,.0f} / {reference:,.0f} a second)", f">= {at_least}", times >= at_least)
+
+
+def limit(measure: str, value: float, unit: str, at_most: float) -> None:
+    show(measure, f"{value:,.2f} {unit}", f"<= {at_most}", value <= at_most)
