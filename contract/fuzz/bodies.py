@@ -143,6 +143,10 @@ def fault(fields: Fields) -> None:
     kind = fields.get("kind") or ""
     if not kind.startswith("webhook_"):
         fields.set("event", None)
+    if kind not in ("reject", "error_after_commit"):
+        fields.set("status", None)
+    if kind not in ("hold", "drop_in_flight", "delay_response"):
+        fields.set("ms", None)
     if kind not in ("reject", "drop_request", "drop_response", "truncate_response", "delay_response"):
         fields.change("method", lambda _: "POST")
     fields.choose("path", ["/v1/charges", "/pix/v1/*", "/api/v1/paymentintents"])

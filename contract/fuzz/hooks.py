@@ -36,6 +36,12 @@ class Credentials:
 
 
 @schemathesis.hook
+def filter_headers(context: HookContext, headers: dict[str, Any] | None) -> bool:
+    """Random values in these make a message that is not HTTP, which never reaches an API."""
+    return not {"content-length", "transfer-encoding"} & {name.lower() for name in headers or {}}
+
+
+@schemathesis.hook
 def before_call(context: HookContext, case: Case[Any], kwargs: dict[str, Any]) -> None:
     document = case.operation.schema.raw_schema
     operation = document["paths"][case.operation.path][case.operation.method]
