@@ -23,7 +23,7 @@ use crate::profile::{Credential, Dialect, Endpoint};
 /// What holds for every route, and that no schema can say.
 const CONVENTIONS: &str = "\
 A body is JSON in UTF-8 of at most 256 KiB, nested at most 32 deep, with at most 100 entries in a list, no \
-duplicate field and no NUL character.
+duplicate field and no NUL character. A blank body counts as none.
 
 Besides the statuses listed, a path answers 405 to a method that it does not take, and the gateway answers 421 to a \
 `Host` that it does not know. An armed fault may give any status, a body that is not JSON, or no answer.";

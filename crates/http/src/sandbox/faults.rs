@@ -209,13 +209,13 @@ pub struct FaultInput {
     /// The whole path, with `*` for one segment. It must match a route of a profile.
     /// By default, every route that creates a payment or moves money.
     path: Option<Text>,
-    /// For webhook faults, the event's type. By default, any.
+    /// Only for webhook faults: the event's type. By default, any.
     event: Option<EventType>,
     times: Option<Times>,
     skip: Option<Skip>,
-    /// For `reject` (503 by default) and `error_after_commit` (504).
+    /// Only for `reject` (503 by default) and `error_after_commit` (504).
     status: Option<ErrorStatus>,
-    /// The longest wait of `hold`, `drop_in_flight` and `delay_response`. 20,000 by default.
+    /// Only for `hold`, `drop_in_flight` and `delay_response`: the longest wait. 20,000 by default.
     ms: Option<Milliseconds>,
 }
 
