@@ -14,6 +14,10 @@ git -C "$scratch/source" init --quiet
 git -C "$scratch/source" add --all --force
 git -C "$scratch/source" -c user.name=test -c user.email=test@example.com commit --quiet --no-gpg-sign --message test
 cd "$root"
+# Sharing the target directory saves building the dependencies. Our own crates must not be shared in
+# either direction: cargo takes a git checkout for unchanged, whatever they were built from.
+cargo clean --quiet --workspace
+trap 'rm -rf "$scratch"; cd "$root" && cargo clean --quiet --workspace' EXIT
 cargo install --locked --debug --git "file://$scratch/source" umavez \
     --root "$scratch/installed" --target-dir "${CARGO_TARGET_DIR:-target}"
 rm -rf "$scratch/source"
