@@ -60,6 +60,10 @@ fn no_payment_is_doubled_or_lost_while_everything_crashes() {
     for (dealt, blow) in (0..).zip(&blows) {
         world.wait_for_operations(operations * dealt / blows.len() as u64);
         chaos.deal(*blow);
+        if dealt % 10 == 9 {
+            let made = world.count(world::OPERATIONS);
+            eprintln!("{} of {} blows, {made} operations", dealt + 1, blows.len());
+        }
     }
     world.wait_for_operations(operations);
 
