@@ -7,12 +7,13 @@ mod ledger;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use futures_util::future::join_all;
 
 use super::faults;
-use super::world::{Account, World};
-use crate::harness::{HOUR, Json, Value, json};
+use super::world::{Account, OPERATIONS, World};
+use crate::harness::{HOUR, Json, PATIENCE, Value, json};
 
 #[derive(Debug)]
 struct Operation {
@@ -45,14 +46,20 @@ pub async fn audit(world: &Arc<World>) {
     world.add("webhook attempts failed", world.inbox.received.lock().unwrap().failed_attempts);
 }
 
+/// False if some job never finishes. The audit goes on, and may show why.
+async fn advance(world: &World, account: &Account) -> bool {
+    let patience = 2 * PATIENCE + Duration::from_millis(4 * world.count(OPERATIONS));
+    let advance = world.post(account, "/clock/advance", Some(json!({"seconds": HOUR})));
+    tokio::time::timeout(patience, advance).await.is_ok()
+}
+
 async fn audit_account(world: &Arc<World>, account: &Arc<Account>) {
-    let advance = || world.post(account, "/clock/advance", Some(json!({"seconds": HOUR})));
-    advance().await;
+    let drained = advance(world, account).await;
     let records = std::mem::take(&mut *account.records.lock().unwrap());
     let records = keys::send_once_more(world, account, records).await;
     // One hour for what that has just made, and one for the last of the webhook retries.
-    advance().await;
-    advance().await;
+    let drained = drained && advance(world, account).await && advance(world, account).await;
+    world.check(drained, "all work comes to an end", || "the clock never got an hour ahead".into());
 
     let operations = world.list(account, "/operations", Operation::of).await;
     world.add("operations audited", operations.len());
