@@ -191,6 +191,10 @@ impl Errand {
             if Instant::now() > deadline {
                 break;
             }
+            // The run has failed already, and waiting out every broken key would only delay its report.
+            if round > 3 && self.world.has_findings() {
+                return answer;
+            }
             self.world.add("retries", 1);
             tokio::time::sleep(wait.max(FIRST_BACKOFF * round.min(10))).await;
         }
