@@ -7,6 +7,7 @@
 //! A batch never waits long for a lock. If PostgreSQL refuses it, for that or any other reason,
 //! each call runs again alone, so one account's trouble stays its own.
 
+use std::iter::{from_fn, once};
 use std::time::Duration;
 
 use sqlx::pool::PoolConnection;
@@ -76,19 +77,22 @@ pub(crate) async fn alone<T: Batched>(
 }
 
 async fn serve<T: Batched>(mut queue: mpsc::UnboundedReceiver<Waiting<T>>, pool: PgPool) {
-    let (mut batch, mut kept) = (Vec::new(), None);
+    let mut kept = None;
     loop {
-        if kept.is_some()
-            && timeout(KEEP_CONNECTION, queue.recv_many(&mut batch, MAX_BATCH)).await.is_err()
-        {
-            kept = None;
-        }
-        if batch.is_empty() && queue.recv_many(&mut batch, MAX_BATCH).await == 0 {
-            return;
-        }
+        let first = match timeout(KEEP_CONNECTION, queue.recv()).await {
+            Ok(first) => first,
+            Err(_) => {
+                kept = None;
+                queue.recv().await
+            }
+        };
+        let Some(first) = first else { return };
+        // Requests that shared their last statement wake together. This lets the rest catch up.
+        tokio::task::yield_now().await;
+        let batch = once(first).chain(from_fn(|| queue.try_recv().ok())).take(MAX_BATCH);
         // A caller that has given up was told that its call may not have run.
         let (calls, replies): (Vec<T>, Vec<_>) =
-            batch.drain(..).filter(|(_, reply)| !reply.is_closed()).unzip();
+            batch.filter(|(_, reply)| !reply.is_closed()).unzip();
         let outcomes: Vec<Outcome<T>> = match timely(together(&calls, &mut kept, &pool)).await {
             Ok(outputs) => outputs.into_iter().map(Ok).map(Outcome::Answered).collect(),
             Err(error @ StoreError::Unreachable(_)) => {

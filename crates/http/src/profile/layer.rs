@@ -31,7 +31,7 @@ pub struct Site {
 pub async fn exchange(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
     let (dialect, gateway) = (site.dialect, site.gateway.clone());
     // axum drops a handler when its client disconnects, and that must not cancel a payment.
-    let delivery = gateway.detach(async move { site.answer(request, next).await }).await;
+    let delivery = gateway.detach(Box::pin(async move { site.answer(request, next).await })).await;
     let panicked = |_| Delivery::Send(dialect.profile.refuse(&Failure::internal()));
     delivery::respond(delivery.unwrap_or_else(panicked), dialect).await
 }
