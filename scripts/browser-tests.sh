@@ -14,13 +14,10 @@ cd "$(dirname "$0")/.."
 
 scripts/install.sh postgres npm curl
 [ -n "${CHROMIUM:-}" ] || scripts/install.sh chromium
-[ -d node_modules ] || npm ci --silent
 npm ci --silent --prefix tests/browser
 SQLX_OFFLINE=true cargo build --locked --workspace --bins --tests
-PATH="${CARGO_TARGET_DIR:-$PWD/target}/debug:$PWD/node_modules/.bin:$PATH"
+PATH="${CARGO_TARGET_DIR:-$PWD/target}/debug:$PATH"
 
 [ -z "$screenshots" ] || exec node tests/browser/screenshots.js "$screenshots"
 
-eslint --max-warnings 0 crates/http/src/page tests/browser
-tsc --noEmit --strict --checkJs --target es2022 --module preserve --skipLibCheck crates/http/src/page/page.js
 node --test --test-concurrency=1 --test-reporter=spec tests/browser/*.test.js

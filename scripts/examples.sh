@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 target=${CARGO_TARGET_DIR:-target}
 log=$target/examples.log
 [ -x node_modules/.bin/tsx ] || npm ci --silent
-cargo build --locked --workspace --bins
+cargo build --locked --workspace --bins --tests
 
 # Runs a check, and fails unless its last line is the one given.
 ends_with() {

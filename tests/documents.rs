@@ -112,10 +112,8 @@ fn operations_parameters_and_the_profiles_schemas_are_described() {
                 check(format!("{id} {}", parameter["name"]), parameter);
             }
         }
-        if Profile::of(&document.prefix).is_some() {
-            entries(&document.root["components"]["schemas"])
-                .for_each(|(name, schema)| check(name.clone(), schema));
-        }
+        entries(&document.root["components"]["schemas"])
+            .for_each(|(name, schema)| check(name.clone(), schema));
     }
     assert_eq!(undescribed, [""; 0]);
 }

@@ -81,6 +81,7 @@ impl Request {
     }
 }
 
+/// A key that the route honoured.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[schema(as = EvidenceKey)]
 pub struct Key {
@@ -142,6 +143,7 @@ impl Purchase {
     }
 }
 
+/// What an operation is.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema,
 )]
@@ -194,6 +196,7 @@ pub struct Shown {
     pub standing: Standing,
 }
 
+/// An operation as it stands now.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(as = EvidenceOperation)]
@@ -226,6 +229,7 @@ pub struct Delivery {
     pub sent_at: DateTime<Utc>,
 }
 
+/// A fault that was armed.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = EvidenceFault)]
 pub struct Fault {

@@ -38,6 +38,7 @@ impl Outcome {
     }
 }
 
+/// One rule that the client broke, with the requests that show it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
@@ -61,6 +62,7 @@ impl Finding {
     }
 }
 
+/// An error fails the verdict, and a warning does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
