@@ -3,6 +3,20 @@
 use crate::harness::*;
 
 #[test]
+fn a_payers_secret_address_stays_out_of_the_log() {
+    let stack = Stack::dedicated(1);
+    let app = TestApp::on(stack.target(), json!({}));
+    Purchase::new(&app, Route::PixCharge).run();
+    let operation = &app.operations("pix_charge")[0];
+    let link = operation.string("/payerUrl");
+    assert_eq!(app.visit("GET", &link).send().status, 200);
+
+    let log = stack.gateways[0].log();
+    assert!(log.contains(&format!("/payer/{}", operation.string("/id"))), "{log}");
+    assert!(!log.contains(link.rsplit('/').next().unwrap()), "{log}");
+}
+
+#[test]
 fn metrics_count_requests_and_decisions_and_the_log_can_be_json() {
     let database = Database::start();
     let gateway = database.serve().args(&["--log-format", "json"]).start();

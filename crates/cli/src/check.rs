@@ -11,16 +11,16 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use umavez_check::report::{self, Progress, Report};
 use umavez_check::{Access, Error, Plan, Profile, Scenario, gateway_url, shell_word};
+use umavez_gateway::{DEMO_ADMIN_TOKEN, DEMO_API_KEY};
 use umavez_verdict::Outcome;
 use uuid::Uuid;
 
 use crate::instance::Instance;
 use crate::log::LogFormat;
-use crate::options::{self, DEMO_API_KEY, address};
+use crate::options::{self, address};
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 60;
 const DEFAULT_JOBS: NonZeroUsize = NonZeroUsize::new(8).unwrap();
-const DEMO_ADMIN_TOKEN: &str = "admin_test_demo";
 
 const CONTRACT: &str = "\
 The command makes one purchase or payout for one order. It is given:

@@ -4,14 +4,12 @@ use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::{anyhow, bail};
-use umavez_gateway::{check_api_key, check_receiver, check_secret};
+use umavez_gateway::{DEMO_ADMIN_TOKEN, DEMO_API_KEY, check_api_key, check_receiver, check_secret};
 use url::{Host, Url};
 
 use crate::log::LogFormat;
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:8080";
-pub const DEMO_API_KEY: &str = "sk_test_demo";
-const DEMO_ADMIN_TOKEN: &str = "admin_test_demo";
 const DEMO_WEBHOOK_SECRET: &str = "whsec_dW1hdmV6LWRlbW8td2ViaG9vay1zZWNyZXQtMDAwMDE=";
 
 #[derive(clap::Args)]

@@ -4,10 +4,11 @@ use std::io::Write;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
+use umavez_gateway::DEMO_API_KEY;
 
 use crate::instance::Instance;
 use crate::log;
-use crate::options::{DEMO_API_KEY, Options};
+use crate::options::Options;
 
 pub async fn run(options: Options) -> anyhow::Result<()> {
     log::start(options.log_format);

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use umavez_check::{Control, report};
+use umavez_gateway::DEMO_API_KEY;
 use umavez_verdict::Outcome;
-
-use crate::options::DEMO_API_KEY;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits 0 on a pass, 1 on a failure, and 2 when it is inconclusive.")]

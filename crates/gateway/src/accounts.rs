@@ -7,6 +7,10 @@ use uuid::Uuid;
 
 use crate::{Account, Cause, Failure, Gateway, Page, Paging, Settings, SettingsChange, webhooks};
 
+/// These are public. They open something only on a gateway that was started with them.
+pub const DEMO_API_KEY: &str = "sk_test_demo";
+pub const DEMO_ADMIN_TOKEN: &str = "admin_test_demo";
+
 pub const OPENING_BALANCE_CENTS: i64 = 1_000_000;
 
 /// `None` asks for a random one.

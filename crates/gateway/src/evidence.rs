@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use umavez_domain::{Kind, Outlook, Resource, Standing, Status};
+use umavez_postgres::EventTrace;
 use umavez_verdict::{self as verdict, Evidence, Verdict};
 use uuid::Uuid;
 
@@ -22,8 +23,6 @@ impl Gateway {
         after: Option<Uuid>,
     ) -> Result<Evidence, Failure> {
         let history = self.store.history(account.id, after).await?;
-        let mut requests: Vec<_> = history.journal.into_iter().map(request).collect();
-        requests.sort_unstable_by_key(|request| (request.arrived_at, request.id));
         let operations = history
             .operations
             .iter()
@@ -38,7 +37,6 @@ impl Gateway {
             });
         let faults = history.faults.into_iter();
         Ok(Evidence {
-            requests,
             operations: operations.collect(),
             deliveries: deliveries.collect(),
             faults: faults
@@ -47,9 +45,35 @@ impl Gateway {
                     fired: fired.unsigned_abs(),
                 })
                 .collect(),
-            lease_seconds: self.config.lease.as_secs().try_into().unwrap_or(u32::MAX),
             trimmed: account.journal_trimmed,
+            ..self.evidence_of_requests(history.journal)
         })
+    }
+
+    /// The same from a part of the history that is already at hand.
+    pub(crate) fn evidence_from(
+        &self,
+        requests: &[&JournalEntry],
+        operations: &[Resource],
+        events: &[EventTrace],
+    ) -> Evidence {
+        let operation = |resource: &Resource| self.operation_evidence(resource, resource.status()?);
+        let delivery = |event: &EventTrace| {
+            let sent_at = event.attempts.iter().find(|attempt| attempt.succeeded())?.real_at;
+            Some(verdict::Delivery { shown: shown(&event.shown), at: event.created_at, sent_at })
+        };
+        Evidence {
+            operations: operations.iter().filter_map(operation).collect(),
+            deliveries: events.iter().filter_map(delivery).collect(),
+            ..self.evidence_of_requests(requests.iter().copied().cloned())
+        }
+    }
+
+    fn evidence_of_requests(&self, journal: impl IntoIterator<Item = JournalEntry>) -> Evidence {
+        let mut requests = Vec::from_iter(journal.into_iter().map(request));
+        requests.sort_unstable_by_key(|request| (request.arrived_at, request.id));
+        let lease_seconds = self.config.lease.as_secs().try_into().unwrap_or(u32::MAX);
+        Evidence { requests, lease_seconds, ..Evidence::default() }
     }
 
     fn operation_evidence(
@@ -122,9 +146,13 @@ fn asked_for(entry: &JournalEntry) -> Option<String> {
     } else if entry.route.as_ref()?.ends_with('}') {
         entry.key.clone().or_else(|| entry.path.rsplit('/').next().map(str::to_owned))
     } else {
-        let mut query = url::form_urlencoded::parse(entry.query.as_ref()?.as_bytes());
-        query.find(|(name, _)| name == "reference").map(|(_, reference)| reference.into_owned())
+        listed_reference(entry)
     }
+}
+
+pub(crate) fn listed_reference(entry: &JournalEntry) -> Option<String> {
+    let mut pairs = url::form_urlencoded::parse(entry.query.as_ref()?.as_bytes());
+    pairs.find_map(|(name, value)| (name == "reference").then(|| value.into()))
 }
 
 fn purchase(purchase: Purchase) -> Option<verdict::Purchase> {

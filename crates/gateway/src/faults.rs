@@ -87,6 +87,19 @@ impl Gateway {
         skip: i32,
         times: i32,
     ) -> Result<Fault, Failure> {
+        use FaultKind::{DelayResponse, DropInFlight, ErrorAfterCommit, Hold, Reject};
+
+        if plan.event.is_some() && !Point::of(plan.kind).is_on_events() {
+            return Err(Cause::Invalid.because("event is only for the webhook kinds"));
+        }
+        if plan.status.is_some() && !matches!(plan.kind, Reject | ErrorAfterCommit) {
+            return Err(Cause::Invalid.because("status is only for reject and error_after_commit"));
+        }
+        if plan.wait_ms.is_some() && !matches!(plan.kind, Hold | DropInFlight | DelayResponse) {
+            return Err(
+                Cause::Invalid.because("ms is only for hold, drop_in_flight and delay_response")
+            );
+        }
         if account.armed.len() >= MAX_ARMED_FAULTS {
             return Err(Cause::Conflict
                 .because(format!("an account has at most {MAX_ARMED_FAULTS} faults armed")));

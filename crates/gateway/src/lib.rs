@@ -23,7 +23,10 @@ mod use_cases;
 mod webhooks;
 mod work;
 
-pub use accounts::{Credentials, NewAccount, OPENING_BALANCE_CENTS, OpenedAccount, check_api_key};
+pub use accounts::{
+    Credentials, DEMO_ADMIN_TOKEN, DEMO_API_KEY, NewAccount, OPENING_BALANCE_CENTS, OpenedAccount,
+    check_api_key,
+};
 pub use call::{Call, Delivery, Request, RequestLine};
 pub use clock::MAX_CLOCK_LEAD;
 pub use command::{CardSource, Command, Payment, Target};

@@ -28,7 +28,7 @@ pub async fn layer(
         id,
         method: request.method().clone(),
         // Never the query, where a confused client may put anything.
-        path: loggable(request.uri().path()),
+        path: loggable(without_payer_secret(request.uri().path())),
         route: request.extensions().get::<MatchedPath>().cloned(),
         status: 0,
         started: Instant::now(),
@@ -39,6 +39,14 @@ pub async fn layer(
         .headers_mut()
         .insert(REQUEST_ID_HEADER, HeaderValue::try_from(id.to_string()).expect("a UUID is ASCII"));
     response
+}
+
+/// Whoever has the last part of a payer's address can pay or fail its transaction.
+fn without_payer_secret(path: &str) -> &str {
+    match path.match_indices('/').nth(2) {
+        Some((end, _)) if path.starts_with("/payer/") => &path[..end],
+        _ => path,
+    }
 }
 
 /// Text from a request line or a header, cut short and with anything like a card number removed.

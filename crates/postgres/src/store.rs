@@ -128,9 +128,10 @@ impl Store {
             ("idle_in_transaction_session_timeout", (lock_timeout * 3 / 4).as_millis().to_string()),
             ("default_transaction_isolation", "read committed".into()),
             // Every statement is written for an index and planned once. A plan made while a table
-            // was still small would otherwise go on scanning it as it grows.
+            // was still small would otherwise go on reading all of it as it grows.
             ("plan_cache_mode", "force_generic_plan".into()),
             ("enable_seqscan", "off".into()),
+            ("enable_bitmapscan", "off".into()),
             ("jit", "off".into()),
         ]);
 

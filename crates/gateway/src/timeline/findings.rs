@@ -10,7 +10,6 @@ use umavez_postgres::EventTrace;
 use umavez_verdict::{Finding, Orders, Rule};
 use uuid::Uuid;
 
-use super::translation::evidence;
 use crate::{Gateway, JournalEntry};
 
 /// Consecutive entries of the journal, oldest first.
@@ -29,7 +28,10 @@ pub fn find<'a>(
     events: &[EventTrace],
 ) -> Vec<Finding> {
     let judge = |requests: &[&JournalEntry]| {
-        umavez_verdict::findings(&evidence(gateway, requests, operations, events), Orders::Unknown)
+        umavez_verdict::findings(
+            &gateway.evidence_from(requests, operations, events),
+            Orders::Unknown,
+        )
     };
     let (named, names): (Vec<&JournalEntry>, HashMap<Uuid, &String>) = scattered
         .filter_map(|entry| Some((entry, (entry.id, entry.purchase.as_ref()?.identity.as_ref()?))))

@@ -6,7 +6,6 @@
 mod findings;
 mod stories;
 mod trail;
-mod translation;
 
 use std::collections::HashSet;
 

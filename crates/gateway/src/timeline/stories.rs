@@ -9,6 +9,7 @@ use uuid::Uuid;
 
 use super::trail::operations_of;
 use crate::JournalEntry;
+use crate::evidence::listed_reference;
 
 /// Requests and operations come oldest first, and findings the gravest first.
 #[derive(Default)]
@@ -97,12 +98,6 @@ fn links_of(entry: &JournalEntry) -> Vec<Link> {
         links.push(Link::Path(entry.path.clone()));
     }
     links
-}
-
-/// The reference that a list was asked for.
-pub fn listed_reference(entry: &JournalEntry) -> Option<String> {
-    let mut pairs = url::form_urlencoded::parse(entry.query.as_ref()?.as_bytes());
-    pairs.find_map(|(name, value)| (name == "reference").then(|| value.into()))
 }
 
 /// Disjoint sets of links.

@@ -1,10 +1,11 @@
 //! Requests as commands for a POSIX shell. Everything that a client sent is in single quotes.
 
 use serde_json::Value;
+use umavez_gateway::DEMO_API_KEY;
 use umavez_gateway::{Bodies, Failure, JournalEntry};
 
 use super::scope::Scope;
-use super::session::{DEMO_API_KEY, demo_account};
+use super::session::demo_account;
 use crate::app::DIALECTS;
 use crate::payer::TEST_CARDS;
 use crate::profile::Credential;

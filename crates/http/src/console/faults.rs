@@ -168,27 +168,12 @@ pub struct Arming {
 
 pub async fn arm(scope: Scope, Form(form): Form<Arming>) -> Shown<Redirect> {
     let Arming { kind, path, event, times, skip, status, ms } = form?;
-    let (waits, has_status) = (
-        matches!(kind, Hold | DropInFlight | DelayResponse),
-        matches!(kind, Reject | ErrorAfterCommit),
-    );
-    let mistakes = [
-        (path.as_ref().is_some_and(|path| !paths().contains(path)), "path", "must be in the list"),
-        (
-            event.as_ref().is_some_and(|event| !event_types().contains(event)),
-            "event",
-            "must be in the list",
-        ),
-        (
-            event.is_some() && !Point::of(kind).is_on_events(),
-            "event",
-            "must be blank for this kind",
-        ),
-        (status.is_some() && !has_status, "status", "must be blank for this kind"),
-        (ms.is_some() && !waits, "the longest wait", "must be blank for this kind"),
-    ];
-    if let Some((_, field, problem)) = mistakes.into_iter().find(|(made, ..)| *made) {
-        return Err(invalid(field, problem).into());
+    for (field, chosen, choices) in
+        [("path", &path, Vec::from_iter(paths())), ("event", &event, Vec::from_iter(event_types()))]
+    {
+        if chosen.as_ref().is_some_and(|chosen| !choices.contains(chosen)) {
+            return Err(invalid(field, "must be in the list").into());
+        }
     }
     let (status, wait_ms) = (status.map(|field| field.0), ms.map(|field| field.0));
     let plan = FaultPlan { kind, method: "POST".into(), path, event, status, wait_ms };

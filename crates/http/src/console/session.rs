@@ -10,15 +10,11 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::html;
 use serde::Deserialize;
-use umavez_gateway::{Account, Cause, Failure, Gateway};
+use umavez_gateway::{Account, Cause, DEMO_ADMIN_TOKEN, DEMO_API_KEY, Failure, Gateway};
 
 use super::{PREFIX, Problem, Shown, layout, scope};
 use crate::page::Form;
 use crate::profile::Credential;
-
-/// Both are public. They open something only on a gateway that was started with them.
-pub const DEMO_API_KEY: &str = "sk_test_demo";
-const DEMO_ADMIN_TOKEN: &str = "admin_test_demo";
 
 const COOKIE_NAME: &str = "umavez_console";
 const COOKIE_SECONDS: u32 = 7 * 24 * 3600;

@@ -222,8 +222,6 @@ pub struct FaultInput {
 impl FaultInput {
     /// With `skip` and `times`. A fault that could never fire would pass a test that proves nothing.
     pub fn plan(self) -> Result<(FaultPlan, i32, i32), Failure> {
-        use gateway::FaultKind::{DelayResponse, DropInFlight, ErrorAfterCommit, Hold, Reject};
-
         let method = if matches!(self.method, Some(FaultMethod::Get)) { "GET" } else { "POST" };
         let (path, event) = (self.path.map(|field| field.0), self.event.map(|field| field.0));
         let point = Point::of(self.kind.0);
@@ -245,16 +243,7 @@ impl FaultInput {
                 format_args!("must match a {method} route: {}", patterns.join(", ")),
             ));
         }
-        if event.is_some() && !point.is_on_events() {
-            return Err(invalid("event", "is only for the webhook kinds"));
-        }
         let (status, wait_ms) = (self.status.map(|field| field.0), self.ms.map(|field| field.0));
-        if status.is_some() && !matches!(self.kind.0, Reject | ErrorAfterCommit) {
-            return Err(invalid("status", "is only for reject and error_after_commit"));
-        }
-        if wait_ms.is_some() && !matches!(self.kind.0, Hold | DropInFlight | DelayResponse) {
-            return Err(invalid("ms", "is only for hold, drop_in_flight and delay_response"));
-        }
         let plan =
             FaultPlan { kind: self.kind.0, method: method.into(), path, event, status, wait_ms };
         Ok((plan, self.skip.map_or(0, |field| field.0), self.times.map_or(1, |field| field.0)))
