@@ -1,5 +1,6 @@
 -- The claim, for any number of requests. The primary key lets one of any number of rivals through.
--- A loser gets the key's record, unless the winner is too recent for this statement to see.
+-- A loser gets the key's record, unless the winner is too recent for this statement to see,
+-- and the resource that a replay would show.
 WITH claims AS (
     SELECT * FROM unnest($1::new_claim[]) WITH ORDINALITY
 ),
@@ -26,5 +27,10 @@ guarded AS (
 )
 SELECT CASE WHEN held.fence IS NOT NULL THEN account_now(account) END AS now,
        claims.fence = ANY (ARRAY(SELECT fence FROM claimed)) AS "claimed!",
-       record AS "record?: KeyRow"
-FROM claims LEFT JOIN held USING (ordinality) ORDER BY ordinality
+       record AS "record?: KeyRow",
+       document AS "document?: Json<Resource>", transactions AS "transactions?: Json<Vec<Resource>>"
+FROM claims LEFT JOIN held USING (ordinality)
+LEFT JOIN LATERAL (SELECT document, transactions FROM whole_resources
+                   WHERE id = (record).resource_id AND (record).state = 'completed' AND (record).snapshot IS NULL
+                   LIMIT 1) made ON true
+ORDER BY ordinality

@@ -8,11 +8,13 @@ use serde_json::value::{RawValue, to_raw_value};
 use sqlx::PgConnection;
 use sqlx::postgres::types::PgInterval;
 use sqlx::types::Json;
+use umavez_domain::Resource;
 use umavez_idempotency::{Fingerprint, Record, State};
 use uuid::Uuid;
 
 use crate::batch::Batched;
 use crate::json::AsJson;
+use crate::resources::Whole;
 use crate::store::timely;
 use crate::{Account, Result, Store, StoreError, Task};
 
@@ -42,6 +44,8 @@ pub struct StoredKey {
     pub payload: Box<RawValue>,
     pub held: Option<Box<RawValue>>,
     pub snapshot: Option<Box<RawValue>>,
+    /// What the key made, as it is now. Only a claim reads it, and only where there is no snapshot.
+    pub made: Option<Resource>,
     /// The account's time when this was read.
     pub now: DateTime<Utc>,
 }
@@ -87,6 +91,7 @@ impl KeyRow {
             payload: self.payload.0,
             held: self.held.map(|held| held.0),
             snapshot: self.snapshot.map(|snapshot| snapshot.0),
+            made: None,
             now,
         }
     }
@@ -118,7 +123,12 @@ impl Batched for NewClaim {
         let outcomes = rows.into_iter().map(|row| {
             let now = row.now?;
             Some(match row.record {
-                Some(record) => Claimed::Theirs(Box::new(record.read_at(now))),
+                Some(record) => {
+                    let made = row
+                        .document
+                        .map(|document| Whole { document, transactions: row.transactions }.into());
+                    Claimed::Theirs(Box::new(StoredKey { made, ..record.read_at(now) }))
+                }
                 None if row.claimed => Claimed::Ours,
                 None => Claimed::Raced,
             })

@@ -3,7 +3,7 @@
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 use umavez_domain::{Amount, Posting, Resource, Standing, Status};
 use uuid::Uuid;
 
@@ -26,13 +26,13 @@ pub(crate) struct ResourceRow {
     amount_cents: Option<i64>,
     committed_cents: Option<i64>,
     returned_cents: Option<i64>,
-    document: AsJson<Resource>,
+    document: AsJson<Box<RawValue>>,
 }
 
 impl ResourceRow {
-    pub fn new(account_id: Uuid, resource: Resource) -> Self {
+    pub fn new(account_id: Uuid, resource: &Resource) -> Self {
         let head = resource.head();
-        let (charge, transaction) = match &resource {
+        let (charge, transaction) = match resource {
             Resource::Charge(charge) => (Some(charge), None),
             Resource::Transaction(transaction) => (None, Some(transaction)),
             _ => (None, None),
@@ -50,7 +50,7 @@ impl ResourceRow {
             amount_cents: resource.amount().map(Amount::cents),
             committed_cents: charge.map(|charge| charge.committed_cents()),
             returned_cents: transaction.map(|each| each.refunded_cents + each.refunding_cents),
-            document: AsJson(resource),
+            document: AsJson(to_raw_value(resource).expect("plain data")),
         }
     }
 }

@@ -217,7 +217,7 @@ impl From<Unit<'_>> for Finish {
             expires_at,
             resources: unit
                 .resources
-                .into_iter()
+                .iter()
                 .map(|each| ResourceRow::new(account_id, each))
                 .collect(),
             entries: unit.entries,

@@ -92,7 +92,7 @@ impl Call {
                     }
                 }
                 decision => {
-                    return self.answer_from(keyed, &stored, decision).await.map(Turn::Answered);
+                    return self.answer_from(keyed, stored, decision).await.map(Turn::Answered);
                 }
             }
         }
@@ -111,14 +111,14 @@ impl Call {
         };
         match idempotency::decide(Some(&stored.record), &keyed.fingerprint, stored.now) {
             idempotency::Decision::Run => Err(otherwise),
-            decision => self.answer_from(keyed, &stored, decision).await,
+            decision => self.answer_from(keyed, stored, decision).await,
         }
     }
 
     async fn answer_from(
         &mut self,
         keyed: &Keyed<'_>,
-        stored: &StoredKey,
+        stored: StoredKey,
         decision: idempotency::Decision,
     ) -> Result<Answer, Failure> {
         let rules = self.profile.rules();
@@ -170,7 +170,7 @@ impl Call {
     async fn replay(
         &mut self,
         route: &Route,
-        stored: &StoredKey,
+        stored: StoredKey,
         subject_id: Uuid,
     ) -> Result<Answer, Failure> {
         let rules = self.profile.rules();
@@ -183,7 +183,10 @@ impl Call {
             self.has_result = true;
             return Ok(serde_json::from_str(snapshot.get())?);
         }
-        let resource = self.gateway.store.resource(self.account.id, subject_id).await?;
+        let resource = match stored.made.filter(|made| made.id() == subject_id) {
+            Some(made) => Some(made),
+            None => self.gateway.store.resource(self.account.id, subject_id).await?,
+        };
         let lost = match rules.lost_result {
             Some(_) => self.fault(Point::Replay).await?.is_some(),
             None => false,

@@ -115,6 +115,8 @@ impl Server {
             "--locale=C",
             "--auth-local=trust",
             "--auth-host=reject",
+            // Every commit waits while a new segment of the log is filled with zeros. The default is 16 MB.
+            "--wal-segsize=2",
         ]);
         if self.ephemeral.is_some() {
             // Skips only the flush of the new files, which no one will read after a power cut. Commits are still flushed.
