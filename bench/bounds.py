@@ -44,7 +44,7 @@ def trials(token: str) -> list[tuple[str, list[bytes], set[str]]]:
     def create(body: str = clean) -> bytes:
         return replace(PIX.request(token, str(uuid.uuid4())), body=body).encode().encode()
 
-    large = json.dumps(PIX.body | {"extra": [[[0] * 100] * 100] * 12}, separators=(",", ":"))
+    large = json.dumps(PIX.body | {"extra": [["x" * 22] * 100] * 96}, separators=(",", ":"))
     centuries = Request("/sandbox/v1/clock/advance", PIX.credential(token), '{"seconds": 10000000000}')
     return [
         (f"{CROWD:,} connections, a create on each", [create() for _ in range(CROWD)], {"201", "503"}),

@@ -40,6 +40,18 @@ fn all_10_json_may_nest_32_deep(route: Route) {
 }
 
 #[test]
+fn all_10_a_body_may_have_10_000_values() {
+    let app = TestApp::new();
+    // Six are the body itself, the charge's own four, and `extra`.
+    let with_values = |count: usize| {
+        let fields = (6..count).map(|n| (n.to_string(), number("1.5")));
+        app.post(CHARGES, set(charge(100), "/extra", Value::Object(fields.collect()))).send()
+    };
+    with_values(10_001).refused(400).says("10,000 values");
+    with_values(10_000).expect(201);
+}
+
+#[test]
 fn all_10_a_list_may_have_100_entries() {
     let app = TestApp::new();
     let payments = |count| set(charge(1_000), "/payments", vec![payment("boleto", 1); count]);

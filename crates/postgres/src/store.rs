@@ -69,12 +69,13 @@ impl From<sqlx::Error> for StoreError {
     }
 }
 
-/// Bounds a statement that a request waits for.
-pub(crate) async fn timely<T>(statement: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
-    match tokio::time::timeout(ANSWER_TIMEOUT, statement).await {
-        Ok(result) => Ok(result?),
-        Err(_) => Err(StoreError::no_answer()),
-    }
+/// Bounds a statement that a request waits for. It is boxed, or each waiting request would carry
+/// room for the largest one that it might run.
+pub(crate) fn timely<T>(
+    statement: impl Future<Output = sqlx::Result<T>>,
+) -> impl Future<Output = Result<T>> {
+    let statement = Box::pin(tokio::time::timeout(ANSWER_TIMEOUT, statement));
+    async { Ok(statement.await.map_err(|_| StoreError::no_answer())??) }
 }
 
 #[derive(Debug, thiserror::Error)]

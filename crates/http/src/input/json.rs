@@ -1,11 +1,12 @@
 //! JSON, more strictly than `serde_json` reads it.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::fmt;
 
 use axum::http::HeaderMap;
 use axum::http::header::CONTENT_TYPE;
-use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 use umavez_gateway::{Cause, Failure};
 
@@ -13,6 +14,10 @@ use super::{field_path, invalid};
 
 const MAX_DEPTH: usize = 32;
 const MAX_LIST_ENTRIES: usize = 100;
+/// Parsed, a small value takes many times the memory of its text.
+const MAX_VALUES: usize = 10_000;
+/// `serde_json` gives such names a meaning of its own: an exact number arrives as an object with one.
+const RESERVED: &str = "$serde_json::";
 const TOO_DEEP: &str = "must be nested at most 32 levels deep";
 
 /// An empty body is an empty object, whatever its content type.
@@ -33,7 +38,7 @@ pub fn parse(headers: &HeaderMap, body: &[u8]) -> Result<Value, Failure> {
     let text = str::from_utf8(body).map_err(|_| invalid("", "must be encoded as UTF-8"))?;
     let malformed =
         |error: serde_json::Error| invalid("", format_args!("is not valid JSON: {error}"));
-    let unique = UniqueFields { path: String::new(), depth: 0 }
+    let unique = UniqueFields { path: String::new(), depth: 0, seen: &Cell::new(0) }
         .deserialize(&mut serde_json::Deserializer::from_str(text));
     unique.map_err(|error| {
         if error.is_data() { Cause::Invalid.because(error.to_string()) } else { malformed(error) }
@@ -61,8 +66,7 @@ fn check_at(path: &str, value: &Value, depth: usize) -> Result<(), Failure> {
             .enumerate()
             .try_for_each(|(index, item)| check_at(&format!("{path}[{index}]"), item, depth + 1)),
         Value::Object(fields) => fields.iter().try_for_each(|(name, field)| {
-            // `serde_json` gives such names a meaning of its own, and could not read them back.
-            if name.contains('\0') || name.starts_with("$serde_json::") {
+            if name.contains('\0') || name.starts_with(RESERVED) {
                 return Err(invalid(
                     path,
                     "must not have a field whose name has a NUL character or is reserved",
@@ -75,18 +79,23 @@ fn check_at(path: &str, value: &Value, depth: usize) -> Result<(), Failure> {
 }
 
 /// A pass over the text, since a `Value` has already lost the first of two equal names.
-struct UniqueFields {
+struct UniqueFields<'a> {
     path: String,
     depth: usize,
+    /// How many values the whole body has had so far.
+    seen: &'a Cell<usize>,
 }
 
-impl<'de> DeserializeSeed<'de> for UniqueFields {
+impl<'de> DeserializeSeed<'de> for UniqueFields<'_> {
     type Value = ();
 
     fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        // An exact number arrives as one more level, so `check` draws the precise line.
-        if self.depth > MAX_DEPTH + 1 {
+        // This stops the recursion, and `check` draws the precise line.
+        if self.depth > MAX_DEPTH {
             return Err(de::Error::custom(invalid("", TOO_DEEP)));
+        }
+        if self.seen.replace(self.seen.get() + 1) == MAX_VALUES {
+            return Err(de::Error::custom(invalid("", "must have at most 10,000 values")));
         }
         deserializer.deserialize_any(self)
     }
@@ -100,7 +109,7 @@ macro_rules! accept {
     )*};
 }
 
-impl<'de> Visitor<'de> for UniqueFields {
+impl<'de> Visitor<'de> for UniqueFields<'_> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -117,8 +126,11 @@ impl<'de> Visitor<'de> for UniqueFields {
     );
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        let item =
-            |index: usize| Self { path: format!("{}[{index}]", self.path), depth: self.depth + 1 };
+        let item = |index: usize| Self {
+            path: format!("{}[{index}]", self.path),
+            depth: self.depth + 1,
+            ..self
+        };
         let mut index = 0;
         while items.next_element_seed(item(index))?.is_some() {
             index += 1;
@@ -129,11 +141,15 @@ impl<'de> Visitor<'de> for UniqueFields {
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
         let mut seen = HashSet::new();
         while let Some(name) = fields.next_key::<String>()? {
+            if name.starts_with(RESERVED) {
+                fields.next_value::<IgnoredAny>()?;
+                continue;
+            }
             let path = field_path(&self.path, &name);
             if !seen.insert(name) {
                 return Err(de::Error::custom(invalid(&path, "is a duplicate field")));
             }
-            fields.next_value_seed(Self { path, depth: self.depth + 1 })?;
+            fields.next_value_seed(Self { path, depth: self.depth + 1, ..self })?;
         }
         Ok(())
     }
