@@ -58,6 +58,17 @@ fn each_decision_cites_its_rule(route: Route) {
 }
 
 #[test]
+fn a_long_list_is_journalled_without_its_page() {
+    let app = TestApp::new();
+    for _ in 0..5 {
+        app.create(PIX_CHARGES, pix_charge(100));
+    }
+    let [short, long] = [1, 5].map(|limit| app.get(&format!("{PIX_CHARGES}?limit={limit}")));
+    assert_eq!(app.entry(&short)["response"], short.json);
+    assert_eq!(app.entry(&long)["response"], Value::Null);
+}
+
+#[test]
 fn running_unprotected_is_called_what_it_is() {
     let app = TestApp::new();
     let charge = Purchase::new(&app, Route::Charge).keyless().send();

@@ -6,8 +6,10 @@ use super::Call;
 use crate::faults::Point;
 use crate::{Answer, Bodies, Cause, Decision, Failure, FaultKind, JournalEntry};
 
-/// Larger responses, which are long lists, are journalled by their length alone.
+/// Larger responses are journalled by their length alone.
 const MAX_JOURNALLED_RESPONSE_BYTES: usize = 16 * 1024;
+/// Clients poll lists, and storing each page would cost more than reading it.
+const MAX_JOURNALLED_READ_BYTES: usize = 4 * 1024;
 
 /// What to do with the connection.
 pub enum Delivery {
@@ -113,9 +115,9 @@ pub(super) fn record(
     entry.delivered = delivered;
     entry.answered_at = delivered.then(Utc::now);
     bodies.response_bytes = answer.body.as_ref().map_or(0, |body| body.get().len());
-    bodies.response = answer
-        .body
-        .as_ref()
-        .filter(|_| bodies.response_bytes <= MAX_JOURNALLED_RESPONSE_BYTES)
-        .cloned();
+    let limit = match entry.decision {
+        Decision::Read => MAX_JOURNALLED_READ_BYTES,
+        _ => MAX_JOURNALLED_RESPONSE_BYTES,
+    };
+    bodies.response = answer.body.as_ref().filter(|_| bodies.response_bytes <= limit).cloned();
 }
