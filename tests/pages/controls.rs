@@ -40,12 +40,15 @@ fn the_form_offers_every_kind_of_fault_that_the_api_has() {
 fn a_fault_is_armed_as_typed_or_refused_by_its_field() {
     let app = TestApp::new();
     let visitor = Visitor::owner_of(&app);
-    for (name, value) in
-        [("path", "/v1/nothing"), ("times", "0"), ("status", "200"), ("event", "charge.paid")]
-    {
+    for (name, value, problem) in [
+        ("path", "/v1/nothing", "must be in the list"),
+        ("times", "0", "must be"),
+        ("status", "200", "must be"),
+        ("event", "charge.paid", "is only for"),
+    ] {
         let reply = visitor.form("/faults", &[("kind", "reject"), (name, value)]).send();
         reply.expect(400);
-        assert!(reply.text.contains(&format!("{name} must")), "{reply:?}");
+        assert!(reply.text.contains(&format!("{name} {problem}")), "{reply:?}");
     }
     visitor.form("/faults", &[("kind", "hold"), ("status", "500")]).send().expect(400);
     visitor.form("/faults", &[("kind", "reject"), ("ms", "5")]).send().expect(400);

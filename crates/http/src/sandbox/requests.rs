@@ -107,7 +107,7 @@ struct JournalEntry {
     #[schema(required)]
     request: Option<Value>,
     request_bytes: usize,
-    /// Null if it is over 16 KiB.
+    /// Null if it is over 16 KiB, or 4 KiB for a read.
     #[schema(required, value_type = Option<Object>)]
     response: Option<Box<RawValue>>,
 }
