@@ -24,9 +24,11 @@ const SOCKET_PARENT: &str = "/tmp";
 const START_PATIENCE: Duration = Duration::from_secs(300);
 const STOP_PATIENCE: Duration = Duration::from_secs(30);
 
-const SETTINGS: [&str; 6] = [
+const SETTINGS: [&str; 7] = [
     "listen_addresses=",
     "max_connections=400",
+    // initdb scales this down with our small log segments, which would mean a checkpoint every few seconds under load.
+    "max_wal_size=2GB",
     // A statement's error can quote its values, so it goes to the client alone. For the log, ERROR ranks below LOG.
     "log_min_messages=log",
     "log_min_error_statement=panic",
