@@ -7,6 +7,8 @@ mod documents;
 mod faults;
 mod field_bugs;
 mod model;
+mod money;
+mod neighbours;
 mod pages;
 mod process;
 mod profiles;

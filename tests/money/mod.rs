@@ -1,0 +1,1 @@
+//! Money ends where it should, once, through races and failures.

@@ -1,0 +1,1 @@
+//! One account never slows another.
