@@ -1,6 +1,7 @@
 //! A PostgreSQL server of the test's own. It cleans up after itself, however the run ends.
 
 use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 use umavez_postgres::private::{PrivateServer, binaries};
@@ -16,6 +17,13 @@ impl Database {
 
     pub fn url(&self) -> String {
         self.0.url()
+    }
+
+    /// The Unix socket that it listens on.
+    pub fn socket(&self) -> PathBuf {
+        let url = url::Url::parse(&self.url()).unwrap();
+        let (_, directory) = url.query_pairs().find(|(name, _)| name == "host").unwrap();
+        format!("{directory}/.s.PGSQL.{}", url.port().unwrap()).into()
     }
 
     /// The options of a gateway on this database.

@@ -145,3 +145,23 @@ fn ch_08_a_request_that_loses_postgresql_midway_neither_spends_its_key_nor_pays_
     purchase.run();
     purchase.assert_made(1);
 }
+
+#[test]
+fn a_payment_whose_commit_is_never_reported_is_replayed_and_made_once() {
+    let database = Database::start();
+    let proxy = Proxy::to(&database);
+    let gateway = proxy.serve().start();
+    // The first commits in one statement, and the second in a transaction.
+    for (lost, route) in (1..).zip([Route::PixCharge, Route::Withdrawal]) {
+        let app = TestApp::on(Target::of(&gateway), json!({}));
+        let purchase = Purchase::new(&app, route);
+        proxy.lose_reply_to("ledger_entries", &purchase.key);
+
+        purchase.call.send();
+
+        proxy.wait_for_lost_replies(lost);
+        purchase.assert_made(1);
+        purchase.replay();
+        purchase.assert_made(1);
+    }
+}
