@@ -95,6 +95,35 @@ fn a_copied_payment_replays_with_the_test_card_that_stands_in() {
 }
 
 #[test]
+fn an_identifier_that_passes_the_luhn_check_stays_exact() {
+    let (app, key, reference) = (TestApp::new(), "pedido-20261231-00003", "1798760303006");
+    let order =
+        set(set(intent("Pix", 100), "/reference", reference), "/metadata", json!({key: key}));
+    for call in [app.post(INTENTS, order), app.post(PIX_CHARGES, pix_charge(100))] {
+        let entry = app.entry(&call.key(key).send());
+        entry.has(json!({"key": key, "request": call.json_body()}));
+        repeat(&app, &entry).has(json!({"decision": "replayed"}));
+    }
+    let path = format!("{PIX_CHARGES}/{key}");
+    app.entry(&app.get(&path)).has(json!({"path": path, "key": key, "status": 200}));
+    let query = format!("reference={reference}");
+    app.entry(&app.get(&format!("{INTENTS}?{query}"))).has(json!({"query": query}));
+    assert!(!Visitor::owner_of(&app).page("").contains("[card]"));
+}
+
+#[test]
+fn a_client_that_looks_such_a_reference_up_before_a_new_key_passes() {
+    let (app, reference) = (TestApp::new(), "1798760303006");
+    let call = app.post(INTENTS, set(intent("Pix", 100), "/reference", reference));
+    app.arm("drop_request");
+    call.key("first").try_send().unwrap_err();
+    assert!(app.list(&format!("{INTENTS}?reference={reference}")).is_empty());
+    call.key("second").send().expect(201);
+
+    app.get("/sandbox/v1/verdict").expect(200).has(json!({"result": "pass"}));
+}
+
+#[test]
 fn no_page_has_a_card_number() {
     let (app, number) = (TestApp::new(), "5555555555554444");
     app.create(CHARGES, card_charge(None, number));

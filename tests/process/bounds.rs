@@ -34,7 +34,7 @@ fn a_connection_past_the_limit_is_told_to_come_back_and_then_served() {
 }
 
 #[test]
-fn large_bodies_take_turns_and_never_delay_small_ones() {
+fn an_accounts_large_bodies_take_turns_and_delay_no_small_one_and_no_other_account() {
     let stack = Stack::dedicated(1);
     let app = TestApp::on(stack.target(), json!({}));
     let purchase = Purchase::new(&app, Route::Intent);
@@ -52,11 +52,42 @@ fn large_bodies_take_turns_and_never_delay_small_ones() {
     assert_eq!(shed.header("Retry-After"), Some("1"));
     shed.refused(503).says("large bodies");
     purchase.call.send().expect(201);
+    let neighbour = TestApp::on(stack.target(), json!({}));
+    let mut padded = intent("Pix", 100).to_string().into_bytes();
+    padded.resize(200_000, b' ');
+    neighbour.call("POST", INTENTS).raw(padded).send().expect(201);
 
     hold.release();
     held.into_iter().for_each(|pending| drop(pending.reply().expect(201)));
     ninth.send().expect(201);
     purchase.assert_made(10);
+}
+
+#[test]
+fn a_few_held_or_unfinished_bodies_of_10_kb_block_nobody() {
+    let stack = Stack::dedicated(1);
+    let app = TestApp::on(stack.target(), json!({}));
+    let mut padded = intent("Pix", 100).to_string().into_bytes();
+    padded.resize(10_000, b' ');
+    let call = app.call("POST", INTENTS).raw(padded);
+    let unfinished = |_| {
+        let mut wire = Wire::to(&call);
+        let request = wire.encode(&call.api_key("sk_test_nobody"));
+        wire.write_bytes(&request[..request.len() - 1]);
+        wire
+    };
+    let _strangers = Vec::from_iter((0..100).map(unfinished));
+    let hold = app.arm_with(json!({"kind": "hold", "times": 8, "ms": 120_000}));
+    let held: Vec<Pending> = (0..8).map(|_| call.start()).collect();
+    eventually("all are held", || {
+        assert!(held.iter().all(Pending::is_waiting), "one was refused");
+        (hold.fired() == 8).then_some(())
+    });
+
+    call.send().expect(201);
+
+    hold.release();
+    held.into_iter().for_each(|pending| drop(pending.reply().expect(201)));
 }
 
 #[test]

@@ -69,10 +69,66 @@ fn spread_the_card(app: &TestApp) {
     }
 }
 
+/// Repeats the request's own card and API key in every other place. Each such request works, and its
+/// retry replays.
+fn repeat_the_secrets(app: &TestApp) {
+    let (key, dotted) = (app.api_key.as_str(), TYPED.replace(' ', "."));
+    let both = format!("cartão {TYPED}, 99{NUMBER}99, {dotted}, chave {key}");
+    let payment = set(set(card(100, NUMBER), "/card/cvv", CVV), "/card/holder_name", TYPED);
+    let charge = app.post(&format!("{CHARGES}?reference={NUMBER}&{key}"), charge_paid_by(payment));
+    let token = app.post(CARD_TOKENS, set(card_token(TYPED), "/cvv", CVV));
+    let intent = app.post(INTENTS, set(intent("Pix", 100), "/metadata", json!({key: [key]})));
+    let url = format!("https://shop.invalid/?token={key}");
+    let works = [
+        charge
+            .set("/description", both.as_str())
+            .set("/reference", NUMBER)
+            .set("/customer/name", both.as_str())
+            .set(&format!("/{key}"), number(NUMBER))
+            .header("User-Agent", &both)
+            .key(&format!("{NUMBER}00000000000000000")),
+        token.key(&format!("tok-{NUMBER}")),
+        token.set("/idempotencyKey", format!("tok-{TYPED}")),
+        intent.set("/returnUrl", url).set("/reference", key).key(&format!("{key}-1")),
+        app.post(WITHDRAWALS, withdrawal(100, PIX_KEY)).set("/idempotencyKey", key),
+        app.post(PIX_CHARGES, set(pix_charge(100), "/description", key)).key(&format!("{key}-1")),
+    ];
+    for call in works {
+        let (first, retry) = (call.send(), call.send());
+        first.expect(201);
+        assert_clean("an answer", &first.text, app);
+        app.entry(&retry).has(json!({"decision": "replayed"}));
+    }
+    app.get(&format!("{PIX_CHARGES}/{key}-1")).expect(200);
+    assert_eq!(app.list(&format!("{INTENTS}?reference={key}")).len(), 1);
+    app.call("PATCH", "/sandbox/v1/account")
+        .json(&json!({"name": format!("Loja Sigilosa {key}")}))
+        .send()
+        .expect(200);
+
+    let (keyed, text) = (token.key(&format!("tok-{NUMBER}")), token.json_body().to_string());
+    for mistake in [
+        keyed.raw(&text[..text.len() - 1]),
+        keyed.json(&json!({"cardNumber": NUMBER})),
+        token.key(&new_key()).raw(format!(r#"{{"{key}": 1, "{key}": 2}}"#)),
+        token.set("/number", MISTYPED).key(&format!("tok-{MISTYPED}")),
+        app.call("GET", &format!("{CHARGES}/{NUMBER}")),
+        app.call("GET", &format!("{CHARGES}/{key}")),
+        app.call("GET", &format!("{CHARGES}/{key}")).anonymous(),
+        app.call("GET", &format!("/sandbox/v1/faults/{key}")),
+        app.target.admin("GET", &format!("/nowhere/{}", app.target.admin_token)),
+    ] {
+        let reply = mistake.send();
+        assert!((400..500).contains(&reply.status), "{reply:?}");
+    }
+}
+
 #[track_caller]
 fn assert_clean(place: &str, text: &str, app: &TestApp) {
     let quoted_cvv = format!("\"{CVV}\"");
-    let secrets = [NUMBER, TYPED, MISTYPED, &quoted_cvv, &app.api_key, &app.target.admin_token];
+    let dotted = TYPED.replace(' ', ".");
+    let secrets =
+        [NUMBER, TYPED, MISTYPED, &dotted, &quoted_cvv, &app.api_key, &app.target.admin_token];
     for line in text.lines() {
         for secret in secrets {
             // A dump shows binary columns in hexadecimal.
@@ -96,6 +152,7 @@ fn no_card_number_security_code_or_api_key_is_stored_logged_or_journalled() {
     let app = TestApp::on(Target::of(&gateway), json!({"name": "Loja Sigilosa"}));
 
     spread_the_card(&app);
+    repeat_the_secrets(&app);
 
     let (dump, log) = (database.dump(), gateway.log());
     assert!(dump.contains("Loja Sigilosa") && log.contains(CARD_TOKENS), "nothing to search");
@@ -103,4 +160,27 @@ fn no_card_number_security_code_or_api_key_is_stored_logged_or_journalled() {
     assert_clean("the log", &log, &app);
     assert_clean("the journal", &json!(app.journal()).to_string(), &app);
     assert!(!dump.contains("sk_test_demo"));
+}
+
+#[test]
+fn keys_that_differ_only_in_their_card_stay_apart() {
+    let app = TestApp::new();
+    // Both end in 4242.
+    for number in [APPROVED, "4000056655694242"] {
+        let key = format!("{number}0000000000000000");
+        app.post(CARD_TOKENS, card_token(number)).key(&key).send().expect(201);
+        app.post(CHARGES, charge_paid_by(card(100, number))).key(&key).send().expect(201);
+    }
+    assert_eq!((app.list(CARD_TOKENS).len(), app.list(CHARGES).len()), (2, 2));
+}
+
+#[test]
+fn what_stands_for_a_secret_in_a_payments_key_does_not_depend_on_the_api_key() {
+    let stored_keys = |app: TestApp| {
+        let intent = app.post(INTENTS, intent("Pix", 100)).key(&format!("{}-1", app.api_key));
+        let charge = app.post(CHARGES, charge_paid_by(card(100, APPROVED)));
+        let charge = charge.key(&format!("{APPROVED}0000000000000000"));
+        [intent, charge].map(|call| app.entry(&call.send()).string("/key"))
+    };
+    assert_eq!(stored_keys(TestApp::new()), stored_keys(TestApp::new()));
 }

@@ -7,6 +7,8 @@
 mod all_input;
 mod all_keys;
 mod all_limits;
+mod all_spellings;
 mod charges;
 mod intents;
 mod pix;
+mod upgrade;

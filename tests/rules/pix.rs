@@ -147,6 +147,20 @@ fn px_07_a_transfer_compares_amount_destination_description_and_fee() {
     assert_eq!(app.balance(), OPENING_BALANCE - 100);
 }
 
+#[test]
+fn px_07_the_key_type_is_compared_with_a_br_code_too() {
+    let (app, other) = (TestApp::new(), TestApp::new());
+    for (first, changed) in [(json!("cpf"), json!("email")), (Value::Null, json!("cpf"))] {
+        let code = other.create(PIX_CHARGES, pix_charge(100)).string("/pix/copyPaste");
+        let body = json!({"amount": 1, "destination": {"type": "br_code", "value": code}});
+        let call = app.post(TRANSFERS, set(body, "/pixKeyType", first)).key(&new_key());
+        call.send().expect(201);
+
+        call.set("/pixKeyType", changed).send().fails(409, "idempotency_conflict");
+        call.send().expect(200);
+    }
+}
+
 each_keyed_route!(px_08_the_webhook_url_is_not_compared_and_the_first_stays);
 fn px_08_the_webhook_url_is_not_compared_and_the_first_stays(route: Route) {
     let app = TestApp::new();

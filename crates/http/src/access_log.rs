@@ -1,20 +1,36 @@
 //! The outermost layer: an id, one log line and the metrics for each request.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use axum::extract::{MatchedPath, Request, State};
-use axum::http::{HeaderValue, Method};
+use axum::http::HeaderValue;
 use axum::middleware::Next;
 use axum::response::Response;
 use umavez_domain::brazil::mask_card_numbers;
 use umavez_gateway::Gateway;
 use uuid::Uuid;
 
+use crate::input::{API_KEY_STAND_IN, Secrets};
+use crate::profile::Credential;
+
 pub const REQUEST_ID_HEADER: &str = "Umavez-Request-Id";
 
-#[derive(Clone, Copy)]
-pub struct RequestId(pub Uuid);
+const MAX_LOGGED_BYTES: usize = 512;
+
+/// The part of a request's log line that inner layers can see.
+#[derive(Clone)]
+pub struct LogEntry {
+    pub id: Uuid,
+    journalled_path: Arc<OnceLock<String>>,
+}
+
+impl LogEntry {
+    /// A layer that has read the body knows the request's secrets, so its path is the one to log.
+    pub fn set_path(&self, path: String) {
+        self.journalled_path.get_or_init(|| path);
+    }
+}
 
 pub async fn layer(
     State(gateway): State<Arc<Gateway>>,
@@ -22,13 +38,14 @@ pub async fn layer(
     next: Next,
 ) -> Response {
     let id = Uuid::now_v7();
-    request.extensions_mut().insert(RequestId(id));
+    let entry = LogEntry { id, journalled_path: Arc::default() };
+    request.extensions_mut().insert(entry.clone());
     let mut line = Line {
         gateway,
-        id,
-        method: request.method().clone(),
+        entry,
+        method: masked(request.method().as_str(), &request),
         // Never the query, where a confused client may put anything.
-        path: loggable(without_payer_secret(request.uri().path())),
+        path: masked(without_payer_secret(request.uri().path()), &request),
         route: request.extensions().get::<MatchedPath>().cloned(),
         status: 0,
         started: Instant::now(),
@@ -49,16 +66,24 @@ fn without_payer_secret(path: &str) -> &str {
     }
 }
 
-/// Text from a request line or a header, cut short and with anything like a card number removed.
-pub fn loggable(text: &str) -> String {
-    mask_card_numbers(text).chars().take(512).collect()
+/// Removes the request's credential, and whatever looks like a card or an API key that we issued.
+fn masked(text: &str, request: &Request) -> String {
+    let credentials = [Credential::ApiKeyHeader, Credential::Bearer];
+    let api_keys = credentials.iter().filter_map(|each| each.read(request.headers()).ok());
+    let text =
+        api_keys.fold(text.to_owned(), |text, key| Secrets::new(key).clear_escaped(&text).into());
+    let segments = text.split('/').map(|segment| match segment.contains("sk_test_") {
+        true => API_KEY_STAND_IN.into(),
+        false => mask_card_numbers(segment),
+    });
+    Vec::from_iter(segments).join("/")
 }
 
 /// Written when dropped, so a request whose connection closes has its line too, with status 0.
 struct Line {
     gateway: Arc<Gateway>,
-    id: Uuid,
-    method: Method,
+    entry: LogEntry,
+    method: String,
     path: String,
     route: Option<MatchedPath>,
     status: u16,
@@ -70,7 +95,9 @@ impl Drop for Line {
         let (took, route) =
             (self.started.elapsed(), self.route.as_ref().map_or("unmatched", MatchedPath::as_str));
         self.gateway.count_request(self.method.as_str(), route, self.status, took);
-        let Self { id, method, path, status, .. } = &*self;
+        let Self { entry: LogEntry { id, journalled_path }, method, path, status, .. } = &*self;
+        let path = journalled_path.get().unwrap_or(path);
+        let path = &path[..path.floor_char_boundary(MAX_LOGGED_BYTES)];
         let ms = took.as_millis() as u64;
         // Probes come every few seconds and would bury the user's own requests.
         if matches!((route, status), ("/healthz" | "/readyz" | "/metrics", 200)) {

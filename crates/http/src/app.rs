@@ -15,7 +15,7 @@ use utoipa_swagger_ui::{Config, SwaggerUi, Url};
 use uuid::Uuid;
 
 use crate::errors::Error;
-use crate::profile::Dialect;
+use crate::profile::{Credential, Dialect};
 use crate::{access_log, charges, console, directory, host, intents, page, payer, pix, sandbox};
 
 /// A fourth provider is one new folder, and one more entry here.
@@ -59,6 +59,7 @@ pub fn router(gateway: Arc<Gateway>) -> Router {
         .iter()
         .fold(open, |router, dialect| router.nest(dialect.prefix, dialect.router(gateway.clone())))
         .fallback(no_route)
+        .layer(Credential::Bearer.challenge())
         .layer(CatchPanicLayer::custom(|_| Error(Failure::internal()).into_response()))
         .layer(from_fn_with_state(public_host.unwrap_or_default(), host::layer))
         .layer(from_fn_with_state(gateway, log))
@@ -109,5 +110,5 @@ fn docs() -> SwaggerUi {
 }
 
 async fn no_route(uri: Uri) -> Error {
-    Error(directory::with_hint(directory::no_route(), "", uri.path()))
+    Error(directory::with_hint(directory::no_route(uri.path()), "", uri.path()))
 }

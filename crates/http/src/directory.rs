@@ -43,8 +43,13 @@ pub fn overlap(a: &str, b: &str) -> bool {
     a.clone().count() == b.clone().count() && a.zip(b).all(|(a, b)| a == b || a == "*" || b == "*")
 }
 
-pub fn no_route() -> Failure {
-    Cause::NotFound.because("there is no such route; /docs lists them all")
+pub fn no_route(path: &str) -> Failure {
+    let advice = match () {
+        () if path.contains("//") => "the path has a doubled slash, as when a base URL ends in one",
+        () if path.ends_with('/') => "no route has a trailing slash, so remove it",
+        () => "/docs lists them all",
+    };
+    Cause::NotFound.because(format!("there is no such route; {advice}"))
 }
 
 pub fn wrong_method() -> Failure {

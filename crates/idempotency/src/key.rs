@@ -81,6 +81,13 @@ impl Key {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// The key with its text rewritten, as when a secret inside it must not be stored. The result
+    /// need not fit the format. Keys that `rewrite` makes equal become one key.
+    #[must_use]
+    pub fn rewritten(&self, rewrite: impl FnOnce(&str) -> String) -> Self {
+        Self(rewrite(&self.0))
+    }
 }
 
 impl fmt::Display for Key {

@@ -1,4 +1,4 @@
-//! Finds card numbers in free text, such as a request's path, before it is logged or stored.
+//! Finds card numbers in free text: a known one by exact match, and unknown ones by their form.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -8,27 +8,71 @@ use uuid::Uuid;
 use super::card::{LENGTHS, is_card_number};
 use super::typed;
 
+/// Replaces each place where `text` spells `digits`, with any spaces or punctuation between them.
+/// `stand_in` is given the text that it replaces. The result is `None` if there is no such place.
+pub fn replace_number(
+    text: &str,
+    digits: &str,
+    stand_in: impl Fn(&str) -> String,
+) -> Option<String> {
+    if text.bytes().filter(u8::is_ascii_digit).count() < digits.len() {
+        return None;
+    }
+    // The text's digits, with a mark for each letter, since a letter ends a number.
+    let (mut bare, mut offsets) = (String::new(), Vec::new());
+    let mut characters = text.char_indices();
+    while let Some((offset, character)) = characters.next() {
+        if text[offset..].starts_with("%20") {
+            characters.nth(1);
+        } else if character.is_alphanumeric() {
+            bare.push(if character.is_ascii_digit() { character } else { 'x' });
+            offsets.push(offset);
+        }
+    }
+    let (mut replaced, mut copied_to) = (String::new(), 0);
+    for (first, _) in bare.match_indices(digits) {
+        let written = offsets[first]..offsets[first + digits.len() - 1] + 1;
+        replaced += &text[copied_to..written.start];
+        copied_to = written.end;
+        replaced += &stand_in(&text[written]);
+    }
+    (copied_to > 0).then(|| replaced + &text[copied_to..])
+}
+
 /// Replaces with `[card]` each run of 13 to 19 digits that passes the Luhn check.
 ///
-/// Spaces (as a URL spells them too) and hyphens may stand between the digits. A card is found among
-/// other numbers, as when its expiry follows it. UUIDs are left alone.
+/// One in ten long numbers passes, so this is only for text that cannot be a merchant's own
+/// identifier, such as a path that names no route.
 pub fn mask_card_numbers(text: &str) -> Cow<'_, str> {
-    if text.bytes().filter(u8::is_ascii_digit).count() < *LENGTHS.start() {
-        return Cow::Borrowed(text);
-    }
-    let groups = digit_groups(text);
-    let mut masked = String::new();
-    let mut copied_to = 0;
-    for first in 0..groups.len() {
-        let Some(end) = end_of_card(text, &groups[first..]) else { continue };
+    let (mut masked, mut copied_to) = (String::new(), 0);
+    for card in likely_cards(text) {
         // Candidates can overlap, and any of them may be the real card: one mask covers them all.
-        if let Some(before) = text.get(copied_to..groups[first].span.start) {
+        if let Some(before) = text.get(copied_to..card.start) {
             masked.push_str(before);
             masked.push_str("[card]");
         }
-        copied_to = copied_to.max(end);
+        copied_to = copied_to.max(card.end);
     }
     if masked.is_empty() { Cow::Borrowed(text) } else { Cow::Owned(masked + &text[copied_to..]) }
+}
+
+/// The digits of each number that [`mask_card_numbers`] would mask.
+pub fn card_numbers_in(text: &str) -> Vec<String> {
+    let digits =
+        |card: Range<usize>| text[card].replace("%20", "").matches(char::is_numeric).collect();
+    likely_cards(text).into_iter().map(digits).collect()
+}
+
+/// Spaces (as a URL spells them too) and hyphens may stand between the digits. A card is found among
+/// other numbers, as when its expiry follows it. UUIDs are left alone.
+fn likely_cards(text: &str) -> Vec<Range<usize>> {
+    if text.bytes().filter(u8::is_ascii_digit).count() < *LENGTHS.start() {
+        return Vec::new();
+    }
+    let groups = digit_groups(text);
+    let card_at =
+        |first: usize| Some(groups[first].span.start..end_of_card(text, &groups[first..])?);
+    (0..groups.len()).filter_map(card_at).collect()
 }
 
 /// Digits with nothing between them.
@@ -105,6 +149,21 @@ mod tests {
             ),
         ] {
             assert_eq!(mask_card_numbers(text), expected);
+        }
+    }
+
+    #[test]
+    fn a_known_number_is_replaced_however_it_is_spaced_and_no_other_is() {
+        let replace = |text| replace_number(text, "5555555555554444", |_| "X".into());
+        for (text, expected) in [
+            ("5555555555554444", "X"),
+            ("tok-5555.5555/5555_4444!", "tok-X!"),
+            ("ç 5555\u{a0}5555%205555+4444 e 905555555555554444 1", "ç X e 90X 1"),
+        ] {
+            assert_eq!(replace(text).as_deref(), Some(expected));
+        }
+        for text in ["4242424242424242", "55555555x55554444", "pedido-20261231-00003"] {
+            assert_eq!(replace(text), None);
         }
     }
 

@@ -19,7 +19,7 @@ pub use br_code::{BrCode, InvalidBrCode};
 pub use card::{Brand, CardNumber, InvalidCardNumber};
 pub use decline::{Decline, DeclineReason};
 pub use document::{Document, InvalidDocument};
-pub use masking::mask_card_numbers;
+pub use masking::{card_numbers_in, mask_card_numbers, replace_number};
 pub use pix_key::{InvalidPixKey, PixKey, PixKeyType};
 pub use settlement::{end_to_end_id, refund_window_open};
 

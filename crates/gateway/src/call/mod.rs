@@ -3,6 +3,7 @@
 mod claim;
 mod close;
 mod reads;
+mod recorded;
 mod runner;
 
 use std::sync::Arc;

@@ -1,30 +1,40 @@
 //! Receiving a body, within limits of size, time and memory.
 
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::HeaderMap;
 use axum::http::header::EXPECT;
 use http_body_util::BodyExt;
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
-use umavez_gateway::{Cause, Failure};
+use umavez_gateway::{Cause, Failure, Gateway};
+use uuid::Uuid;
 
 const MAX_BODY_BYTES: usize = 256 * 1024;
 const BODY_TIMEOUT: Duration = Duration::from_secs(10);
 const DISCARD_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Payments are far smaller than this. Larger bodies take turns, since one on every connection
-/// would fill the memory.
+/// Payments are far smaller than this. A larger body on every connection would fill the memory, so
+/// those draw on a budget.
 const LARGE_BODY_BYTES: usize = 8 * 1024;
-static LARGE_BODIES: Semaphore = Semaphore::const_new(8);
-const TURN_TIMEOUT: Duration = Duration::from_secs(2);
+/// Each account has a budget of its own, so that its held requests delay no other account.
+const BUDGET_BYTES: usize = 800 * 1024;
+const BUDGET_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// A large body keeps its turn until its request lets go of it.
+/// The budgets in use, by account. Requests that belong to no account share one.
+static BUDGETS: Mutex<BTreeMap<Option<Uuid>, Weak<Semaphore>>> = Mutex::new(BTreeMap::new());
+
+/// The gateway and the API key that tell whose budget a large body draws on.
+pub type Sender<'a> = Option<(&'a Gateway, &'a str)>;
+
+/// A large body keeps its share of the budget until its request drops it.
 #[derive(Default)]
 struct Received {
     bytes: Vec<u8>,
-    turn: Option<SemaphorePermit<'static>>,
+    share: Option<OwnedSemaphorePermit>,
 }
 
 impl AsRef<[u8]> for Received {
@@ -33,13 +43,17 @@ impl AsRef<[u8]> for Received {
     }
 }
 
-pub async fn receive(headers: &HeaderMap, mut body: Body) -> Result<Bytes, Failure> {
+pub async fn receive(
+    headers: &HeaderMap,
+    mut body: Body,
+    sender: Sender<'_>,
+) -> Result<Bytes, Failure> {
     let announced_too_large = body.size_hint().lower() > MAX_BODY_BYTES as u64;
     let failure = if announced_too_large {
         too_large()
     } else {
         let slow = |_| Cause::SlowBody.because("the body did not arrive within 10 seconds");
-        match timeout(BODY_TIMEOUT, read(&mut body)).await.map_err(slow)? {
+        match timeout(BODY_TIMEOUT, read(&mut body, sender)).await.map_err(slow)? {
             Ok(received) => return Ok(Bytes::from_owner(received)),
             Err(failure) => failure,
         }
@@ -53,7 +67,8 @@ pub async fn receive(headers: &HeaderMap, mut body: Body) -> Result<Bytes, Failu
     Err(failure)
 }
 
-async fn read(body: &mut Body) -> Result<Received, Failure> {
+async fn read(body: &mut Body, sender: Sender<'_>) -> Result<Received, Failure> {
+    let most_bytes = body.size_hint().exact().unwrap_or(MAX_BODY_BYTES as u64);
     let mut received = Received::default();
     while let Some(frame) = body.frame().await {
         let frame = frame.map_err(|_| Cause::Invalid.because("the body was cut short"))?;
@@ -62,13 +77,30 @@ async fn read(body: &mut Body) -> Result<Received, Failure> {
         if length > MAX_BODY_BYTES {
             return Err(too_large());
         }
-        if length > LARGE_BODY_BYTES && received.turn.is_none() {
-            let busy = |_| Cause::Unavailable.because("too many large bodies are arriving at once");
-            received.turn = timeout(TURN_TIMEOUT, LARGE_BODIES.acquire()).await.map_err(busy)?.ok();
+        if length > LARGE_BODY_BYTES && received.share.is_none() {
+            let busy =
+                |_| Cause::Unavailable.because("this account has too many large bodies in flight");
+            let share = async { budget(sender).await.acquire_many_owned(most_bytes as u32).await };
+            received.share = timeout(BUDGET_TIMEOUT, share).await.map_err(busy)?.ok();
         }
         received.bytes.extend_from_slice(data);
     }
     Ok(received)
+}
+
+async fn budget(sender: Sender<'_>) -> Arc<Semaphore> {
+    let account_id = match sender {
+        Some((gateway, api_key)) => {
+            gateway.authenticate(api_key).await.ok().map(|account| account.id)
+        }
+        None => None,
+    };
+    let mut budgets = BUDGETS.lock().expect("never poisoned");
+    budgets.retain(|_, budget| budget.strong_count() > 0);
+    let budget = budgets.get(&account_id).and_then(Weak::upgrade);
+    let budget = budget.unwrap_or_else(|| Arc::new(Semaphore::new(BUDGET_BYTES)));
+    budgets.insert(account_id, Arc::downgrade(&budget));
+    budget
 }
 
 fn too_large() -> Failure {

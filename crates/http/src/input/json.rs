@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::fmt;
 
 use axum::http::HeaderMap;
-use axum::http::header::CONTENT_TYPE;
+use axum::http::header::{CONTENT_ENCODING, CONTENT_TYPE};
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 use umavez_gateway::{Cause, Failure};
@@ -19,12 +19,19 @@ const MAX_VALUES: usize = 10_000;
 /// `serde_json` gives such names a meaning of its own: an exact number arrives as an object with one.
 const RESERVED: &str = "$serde_json::";
 const TOO_DEEP: &str = "must be nested at most 32 levels deep";
+const GZIP_SIGNATURE: &[u8] = &[0x1f, 0x8b];
 
 /// An empty body is an empty object, whatever its content type.
 pub fn parse(headers: &HeaderMap, body: &[u8]) -> Result<Value, Failure> {
     let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
     if body.trim_ascii().is_empty() {
         return Ok(Value::Object(Map::new()));
+    }
+    let encoded = headers.get_all(CONTENT_ENCODING).iter().any(|name| name != "identity");
+    if encoded && str::from_utf8(body).is_err() || body.starts_with(GZIP_SIGNATURE) {
+        return Err(Cause::WrongContentType.because(
+            "the body must not be compressed: Content-Encoding, such as gzip, is not supported",
+        ));
     }
     let content_type =
         headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();

@@ -3,8 +3,12 @@
 
 mod body;
 mod json;
+mod near_miss;
+mod normalize;
 mod reader;
 mod redact;
+mod schema;
+mod secrets;
 
 use std::convert::Infallible;
 
@@ -12,8 +16,12 @@ use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
 pub use body::receive;
 pub use json::parse;
+pub use near_miss::near_miss;
+pub use normalize::normalize;
 pub use reader::{Read, read};
-pub use redact::{redact, shape};
+pub use redact::{outline, redact};
+pub use schema::{INLINE, Kind, ROLE, Role, Schema};
+pub use secrets::{API_KEY_STAND_IN, Secrets};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use umavez_domain::brazil::mask_card_numbers;

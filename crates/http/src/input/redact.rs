@@ -6,8 +6,9 @@ use serde_json::Value;
 use umavez_domain::brazil::{CardNumber, mask_card_numbers};
 
 use super::field_path;
+use super::schema::{Role, Schema};
 
-const NOT_KEPT: &str = "[not kept]";
+pub const NOT_KEPT: &str = "[not kept]";
 
 pub struct Redacted {
     pub json: Value,
@@ -15,66 +16,67 @@ pub struct Redacted {
     pub secret_paths: Vec<String>,
 }
 
-/// A valid body without its card data. An unknown field may hold anything, so `stand_in` gives
-/// what to keep in its place, if anything.
+/// A valid body without the values of its secret fields. An unknown field may hold anything, so
+/// `stand_in` gives what to keep in its place, if anything.
 pub fn redact(
     json: &Value,
+    schema: &Schema,
     unknown_paths: &BTreeSet<String>,
     stand_in: &dyn Fn(&Value) -> Option<String>,
 ) -> Redacted {
-    let mut secret_paths = Vec::new();
-    let json = rewrite("", "", json, &mut |path, name, value| {
-        let replacement = match (name, value) {
-            (_, Value::Null) => return None,
-            _ if unknown_paths.contains(path) => {
-                return Some(stand_in(value).unwrap_or_else(|| NOT_KEPT.into()));
+    let mut redactor = Redactor { unknown_paths, stand_in, secret_paths: Vec::new() };
+    Redacted { json: redactor.copy("", json, schema), secret_paths: redactor.secret_paths }
+}
+
+struct Redactor<'a> {
+    unknown_paths: &'a BTreeSet<String>,
+    stand_in: &'a dyn Fn(&Value) -> Option<String>,
+    secret_paths: Vec<String>,
+}
+
+impl Redactor<'_> {
+    fn copy(&mut self, path: &str, json: &Value, schema: &Schema) -> Value {
+        match json {
+            Value::Null => Value::Null,
+            _ if self.unknown_paths.contains(path) => {
+                (self.stand_in)(json).unwrap_or_else(|| NOT_KEPT.into()).into()
             }
-            ("holder_name" | "holderName", Value::String(holder)) => {
-                return Some(mask_card_numbers(holder).into());
+            _ if schema.is_secret() => {
+                self.secret_paths.push(path.to_owned());
+                let number = json.as_str().filter(|_| schema.role == Role::CardNumber);
+                match number.and_then(|number| CardNumber::parse(number).ok()) {
+                    Some(number) => format!("[card ending {}]", number.last4()).into(),
+                    None => NOT_KEPT.into(),
+                }
             }
-            ("number", Value::String(number)) => {
-                format!("[card ending {}]", CardNumber::parse(number).ok()?.last4())
-            }
-            ("cvv", _) => NOT_KEPT.into(),
-            _ => return None,
-        };
-        secret_paths.push(path.to_owned());
-        Some(replacement)
-    });
-    Redacted { json, secret_paths }
+            Value::Array(items) => items
+                .iter()
+                .enumerate()
+                .map(|(index, item)| self.copy(&format!("{path}[{index}]"), item, schema.item()))
+                .collect(),
+            Value::Object(fields) => fields
+                .iter()
+                .map(|(name, field)| {
+                    let path = field_path(path, name);
+                    let unknown = self.unknown_paths.contains(&path);
+                    let kept_name = if unknown { mask_card_numbers(name) } else { name.into() };
+                    (kept_name, self.copy(&path, field, schema.field(name)))
+                })
+                .collect(),
+            scalar => scalar.clone(),
+        }
+    }
 }
 
 /// Only the names and types in a body that was refused: any of its values may be in the wrong field.
-pub fn shape(json: &Value) -> Value {
-    rewrite("", "", json, &mut |_, _, value| match value {
-        Value::String(_) => Some("[string]".into()),
-        Value::Number(_) => Some("[number]".into()),
-        _ => None,
-    })
-}
-
-/// Copies `json`, with text in place of each value for which `replace(path, name, value)` has some.
-fn rewrite(
-    path: &str,
-    name: &str,
-    json: &Value,
-    replace: &mut dyn FnMut(&str, &str, &Value) -> Option<String>,
-) -> Value {
-    if let Some(replacement) = replace(path, name, json) {
-        return replacement.into();
-    }
+pub fn outline(json: &Value) -> Value {
     match json {
-        Value::Array(items) => items
-            .iter()
-            .enumerate()
-            .map(|(index, item)| rewrite(&format!("{path}[{index}]"), "", item, replace))
-            .collect(),
-        Value::Object(fields) => fields
-            .iter()
-            .map(|(name, field)| {
-                (mask_card_numbers(name), rewrite(&field_path(path, name), name, field, replace))
-            })
-            .collect(),
-        scalar => scalar.clone(),
+        Value::String(_) => "[string]".into(),
+        Value::Number(_) => "[number]".into(),
+        Value::Array(items) => items.iter().map(outline).collect(),
+        Value::Object(fields) => {
+            fields.iter().map(|(name, field)| (mask_card_numbers(name), outline(field))).collect()
+        }
+        Value::Null | Value::Bool(_) => json.clone(),
     }
 }

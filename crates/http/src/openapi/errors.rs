@@ -86,6 +86,13 @@ fn response(causes: &[Cause], face: &Face<'_>) -> Value {
             "schema": { "type": "integer" },
         });
     }
+    if causes.contains(&Cause::Unauthenticated) {
+        response["headers"]["WWW-Authenticate"] = json!({
+            "description": "The kind of credential that this API takes.",
+            "required": true,
+            "schema": { "type": "string" },
+        });
+    }
     response
 }
 
@@ -116,7 +123,7 @@ fn meaning(cause: Cause) -> &'static str {
         Cause::WrongMethod => "the route does not take this method",
         Cause::SlowBody => "the body did not arrive in time",
         Cause::BodyTooLarge => "the body is over the size limit",
-        Cause::WrongContentType => "the body is not sent as application/json",
+        Cause::WrongContentType => "the body is compressed, or is not sent as application/json",
         Cause::Invalid => "a field is missing or malformed, and the message names it",
         Cause::Conflict => "the present state does not allow this",
         Cause::KeyRequired => "the request has no idempotency key",

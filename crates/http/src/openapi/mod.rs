@@ -6,7 +6,11 @@
 mod errors;
 mod operations;
 mod schemas;
+mod spellings;
 mod webhooks;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use axum::Router;
 pub use operations::key_schema;
@@ -18,12 +22,14 @@ use utoipa_axum::router::UtoipaMethodRouter;
 pub use webhooks::Webhooks;
 
 use crate::errors::Refusal;
+use crate::input::Schema;
 use crate::profile::{Credential, Dialect, Endpoint};
 
 /// What holds for every route, and that no schema can say.
 const CONVENTIONS: &str = "\
 A body is JSON in UTF-8 of at most 256 KiB, nested at most 32 deep, with at most 100 entries in a list, no \
-duplicate field and no NUL character. A blank body counts as none.
+duplicate field and no NUL character. A blank body counts as none, and `[]` as an empty object. Where a schema \
+allows `\"\"` beside its own form, it counts as an absent field.
 
 Besides the statuses listed, a path answers 405 to a method that it does not take, and the gateway answers 421 to a \
 `Host` that it does not know. An armed fault may give any status, a body that is not JSON, or no answer.";
@@ -39,6 +45,9 @@ pub struct Operation {
     /// Without the prefix.
     pub path: String,
     pub endpoint: Option<&'static Endpoint>,
+    pub body: Option<Arc<Schema>>,
+    /// Its last parameter may be a client's own idempotency key, slashes and all.
+    pub greedy: bool,
     causes: &'static [Cause],
 }
 
@@ -86,12 +95,23 @@ impl<S: Clone + Send + Sync + 'static> Api<S> {
             ("PATCH", &item.patch),
             ("DELETE", &item.delete),
         ];
-        let (method, _) =
+        let (method, declared) =
             methods.into_iter().find(|(_, operation)| operation.is_some()).expect("and one method");
+        let components = json!(BTreeMap::from_iter(schemas.clone()));
+        let declared = json!(declared);
+        let body = declared["requestBody"]["content"]["application/json"].get("schema");
+        let body = body.map(|schema| Arc::new(Schema::new(schema, &components)));
         self.router = self
             .router
             .route(&if greedy { path.replace('{', "{*") } else { path.clone() }, handler);
-        self.operations.push(Operation { method, path: path.clone(), endpoint, causes });
+        self.operations.push(Operation {
+            method,
+            path: path.clone(),
+            endpoint,
+            body,
+            greedy,
+            causes,
+        });
         self.document.paths.merge(paths);
         self.document.components.get_or_insert_default().schemas.extend(schemas);
         self

@@ -6,6 +6,7 @@ use umavez_idempotency::{KeyFormat, OnFailure, Policy, Replay};
 
 use super::Operation;
 use crate::access_log::REQUEST_ID_HEADER;
+use crate::input::{ROLE, Role};
 use crate::profile::{Endpoint, KEY_HEADER};
 
 pub fn complete(json: &mut Value, operation: &Operation) {
@@ -90,5 +91,6 @@ pub fn key_schema(format: KeyFormat) -> Value {
         }
     };
     schema["description"] = format!("The idempotency key ({format}).").into();
+    schema[ROLE] = json!(Role::IdempotencyKey);
     schema
 }

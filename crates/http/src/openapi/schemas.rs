@@ -5,11 +5,12 @@ use serde_json::{Map, Value, json};
 use utoipa::openapi::extensions::Extensions;
 use utoipa::openapi::{ObjectBuilder, RefOr, Schema};
 
-const MARKER: &str = "x-inline";
+use super::spellings;
+use crate::input::{INLINE, ROLE};
 
 /// A component that [`tidy`] replaces, at each reference to it, with `schema`.
 pub fn inline(schema: Value) -> RefOr<Schema> {
-    ObjectBuilder::new().extensions(Some(Extensions::from_iter([(MARKER, schema)]))).into()
+    ObjectBuilder::new().extensions(Some(Extensions::from_iter([(INLINE, schema)]))).into()
 }
 
 pub fn tidy(document: &mut Value) {
@@ -17,7 +18,7 @@ pub fn tidy(document: &mut Value) {
     if let Some(components) = document["components"]["schemas"].as_object_mut() {
         components.retain(|name, component| {
             let field = component
-                .get(MARKER)
+                .get(INLINE)
                 .map(|schema| (format!("#/components/schemas/{name}"), schema.clone()));
             let keep = field.is_none();
             fields.extend(field);
@@ -26,6 +27,19 @@ pub fn tidy(document: &mut Value) {
     }
     rewrite(document, &fields);
     mark_optional_bodies(document);
+    spellings::allow(document);
+    remove_roles(document);
+}
+
+fn remove_roles(json: &mut Value) {
+    match json {
+        Value::Object(object) => {
+            object.remove(ROLE);
+            object.values_mut().for_each(remove_roles);
+        }
+        Value::Array(items) => items.iter_mut().for_each(remove_roles),
+        _ => {}
+    }
 }
 
 /// No body reads as `{}`, so an object with no required field may be left out.
@@ -45,7 +59,7 @@ fn rewrite(json: &mut Value, fields: &Map<String, Value>) {
         return json.as_array_mut().into_iter().flatten().for_each(|item| rewrite(item, fields));
     };
     let referred = object.get("$ref").and_then(|name| fields.get(name.as_str()?));
-    if let Some(Value::Object(mut schema)) = referred.or(object.get(MARKER)).cloned() {
+    if let Some(Value::Object(mut schema)) = referred.or(object.get(INLINE)).cloned() {
         schema.extend(object.remove_entry("description"));
         *object = schema;
         return;

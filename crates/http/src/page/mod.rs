@@ -111,6 +111,6 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Form<T> {
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Self::Rejection> {
         let (parts, body) = request.into_parts();
-        Ok(Self(input::receive(&parts.headers, body).await.and_then(|body| fields(&body))))
+        Ok(Self(input::receive(&parts.headers, body, None).await.and_then(|body| fields(&body))))
     }
 }

@@ -1,7 +1,7 @@
 //! Request bodies. Each becomes a command, and the payload that a retry must repeat: the fields
 //! that the provider compares, normalised and with their defaults (PX-6 to PX-8).
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use umavez_domain::brazil::{self, BrCode, PixKey};
 use umavez_domain::{
@@ -12,8 +12,8 @@ use umavez_idempotency::{Key, KeyFormat};
 use utoipa::{IntoParams, ToSchema};
 
 use super::responses::TransactionStatus;
-use crate::input::invalid;
-use crate::profile::key_field;
+use crate::input::{ROLE, Role, invalid};
+use crate::profile::{Compared, key_field};
 use crate::wire::{
     CustomerInput, Description, Percentage, PixKeyText, Reais, Reference, Text, WebhookUrl, field,
     integer,
@@ -26,7 +26,7 @@ const YEAR_SECONDS: i64 = 365 * 86_400;
 
 field!(
     ExpiresIn(u32),
-    { "type": "integer", "minimum": 1, "maximum": YEAR_SECONDS, "description": "In seconds. A day by default." },
+    { "type": "integer", "minimum": 1, "maximum": YEAR_SECONDS, "description": "In seconds. A day by default.", ROLE: Role::Label },
     |json| integer(json, 1..=YEAR_SECONDS)
 );
 
@@ -96,7 +96,7 @@ enum DestinationType {
 }
 
 /// Inferred when absent. Eleven bare digits are then a CPF.
-#[derive(Clone, Copy, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 enum PixKeyType {
     Cpf,
@@ -117,7 +117,7 @@ pub struct TransactionFilter {
 }
 
 impl ChargeInput {
-    pub fn command(self, key: Option<&Key>) -> Result<(Command, Value), Failure> {
+    pub fn command(self, key: Option<&Key>) -> Result<Compared, Failure> {
         let (amount, cover_fee, payer) =
             (self.amount.0, self.cover_fee.unwrap_or(false), Customer::from(self.payer));
         let split = split_rules(self.split.unwrap_or_default(), amount)?;
@@ -142,28 +142,27 @@ impl ChargeInput {
             self.expires_in.map_or(Terms::DEFAULT_PIX_LIFETIME_SECONDS, |field| field.0);
         let terms =
             Terms { cover_fee, split, pix_lifetime_seconds, ..Terms::new(Method::Pix, amount) };
-        Ok((
-            Command::Collect {
-                kind: Kind::PixCharge,
-                order,
-                payment: Payment { terms, card: None },
-            },
-            payload,
-        ))
+        let payment = Payment { terms, card: None };
+        let command = Command::Collect { kind: Kind::PixCharge, order, payment };
+        Ok(Compared { command, payload, former_payload: None })
     }
 }
 
 impl TransferInput {
     /// Its payload has a `destination` and a charge's never does, so their keys always conflict (PX-11).
-    pub fn command(self, key: Option<&Key>) -> Result<(Command, Value), Failure> {
+    pub fn command(self, key: Option<&Key>) -> Result<Compared, Failure> {
         let (amount, cover_fee) = (self.amount.0, self.cover_fee.unwrap_or(false));
         let destination = self.destination.destination(self.pix_key_type, amount)?;
         let order = order(key, self.description, self.webhook_url);
         let (compared, key_type) = match &destination {
             Destination::PixKey(key) => {
-                (json!({ "type": "pix_key", "value": key.as_str() }), Some(key.kind()))
+                (json!({ "type": "pix_key", "value": key.as_str() }), json!(key.kind()))
             }
-            other => (json!({ "type": "br_code", "value": other.address() }), None),
+            other => (
+                json!({ "type": "br_code", "value": other.address() }),
+                // Never null, which is what version 0.1.0 compared whatever type was stated.
+                self.pix_key_type.map_or(json!("none"), |stated| json!(stated)),
+            ),
         };
         let payload = json!({
             "amount": amount,
@@ -172,10 +171,14 @@ impl TransferInput {
             "description": order.description,
             "coverFee": cover_fee,
         });
-        Ok((
-            Command::PayOut { kind: Kind::PixTransfer, order, amount, cover_fee, destination },
-            payload,
-        ))
+        let former_payload = matches!(destination, Destination::BrCode(_)).then(|| {
+            let mut former = payload.clone();
+            former["pixKeyType"] = Value::Null;
+            former
+        });
+        let command =
+            Command::PayOut { kind: Kind::PixTransfer, order, amount, cover_fee, destination };
+        Ok(Compared { command, payload, former_payload })
     }
 }
 

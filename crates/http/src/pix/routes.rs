@@ -163,6 +163,7 @@ async fn get_transaction(
 ) -> Reply {
     let name = name.map(|name| name.0).unwrap_or_default();
     let (id, key) = (name.parse().ok(), KEY_FORMAT.parse(&name).ok());
+    let key = key.map(|key| exchange.cleared(&key));
     let found = exchange.call.find_by_id_or_key(&KINDS, id, &CREATE_CHARGE.route, key).await;
     Reply(found.map(|resource| answer(&resource, exchange.call.lookup_view()).showing([&resource])))
 }

@@ -1,6 +1,9 @@
 //! Where an API key travels.
 
-use axum::http::HeaderMap;
+use axum::http::header::WWW_AUTHENTICATE;
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::response::Response;
+use tower_http::set_header::{MakeHeaderValue, SetResponseHeaderLayer};
 use umavez_gateway::{Cause, Failure};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,6 +18,11 @@ impl Credential {
             Self::ApiKeyHeader => "api_key: KEY",
             Self::Bearer => "Authorization: Bearer KEY",
         }
+    }
+
+    /// Gives every 401 the `WWW-Authenticate` header that HTTP requires of it.
+    pub fn challenge(self) -> SetResponseHeaderLayer<Self> {
+        SetResponseHeaderLayer::if_not_present(WWW_AUTHENTICATE, self)
     }
 
     pub fn read(self, headers: &HeaderMap) -> Result<&str, Failure> {
@@ -37,5 +45,15 @@ impl Credential {
             Cause::Unauthenticated
                 .because(format!("this API takes its key in the header `{}`", self.form()))
         })
+    }
+}
+
+impl MakeHeaderValue<Response> for Credential {
+    fn make_header_value(&mut self, response: &Response) -> Option<HeaderValue> {
+        let challenge = match self {
+            Self::ApiKeyHeader => r#"ApiKey realm="Umavez", header="api_key""#,
+            Self::Bearer => r#"Bearer realm="Umavez""#,
+        };
+        (response.status() == StatusCode::UNAUTHORIZED).then(|| HeaderValue::from_static(challenge))
     }
 }

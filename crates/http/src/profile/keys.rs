@@ -1,6 +1,6 @@
 //! Finding a request's idempotency key, in its header or its body.
 
-use axum::http::HeaderMap;
+use axum::http::{HeaderMap, HeaderValue};
 use serde_json::Value;
 use umavez_gateway::{Cause, Failure};
 use umavez_idempotency::{Key, Policy};
@@ -18,6 +18,13 @@ macro_rules! key_field {
 
 pub(crate) use key_field;
 
+/// Python's and Node's clients write a header in Latin-1, and most others in UTF-8. Each byte is one
+/// character in Latin-1, so different keys stay different.
+pub fn header_text(value: &HeaderValue) -> String {
+    let latin1 = |_| value.as_bytes().iter().copied().map(char::from).collect();
+    str::from_utf8(value.as_bytes()).map_or_else(latin1, str::to_owned)
+}
+
 pub struct Keys<'a> {
     pub dialect: &'a Dialect,
     pub endpoint: &'a Endpoint,
@@ -27,12 +34,7 @@ pub struct Keys<'a> {
 impl Keys<'_> {
     pub fn in_header(&self, headers: &HeaderMap) -> Result<Option<Key>, Failure> {
         let values = headers.get_all(KEY_HEADER).iter().filter(|_| self.endpoint.key_in_header);
-        let mut keys = values.map(|value| match str::from_utf8(value.as_bytes()) {
-            Ok(raw) => self.parse(KEY_HEADER, raw),
-            Err(_) => {
-                Err(Cause::KeyInvalid.because(format!("{KEY_HEADER} must be encoded as UTF-8")))
-            }
-        });
+        let mut keys = values.map(|value| self.parse(KEY_HEADER, &header_text(value)));
         let first = keys.next().transpose()?.flatten();
         for other in keys {
             if other? != first {
@@ -48,6 +50,7 @@ impl Keys<'_> {
         let field = self.endpoint.key_field.unwrap_or_default();
         let in_body = match self.endpoint.key_field.map(|field| &body[field]) {
             None | Some(Value::Null) => None,
+            Some(Value::String(raw)) if raw.is_empty() && in_header.is_some() => None,
             Some(Value::String(raw)) => self.parse(field, raw)?,
             Some(_) => return Err(Cause::KeyInvalid.because(format!("{field} must be a string"))),
         };

@@ -8,19 +8,18 @@ use axum::http::HeaderMap;
 use axum::http::request::Parts;
 use axum::middleware::Next;
 use axum::response::Response;
+use serde_json::Value;
 use tokio::sync::Mutex;
 use umavez_gateway::{Call, Delivery, Failure, Gateway, RequestLine};
 
 use super::exchange::Parcel;
 use super::keys::Keys;
-use super::{Dialect, Endpoint, KEY_HEADER, Reply, delivery};
-use crate::access_log::{RequestId, loggable};
+use super::{Dialect, Endpoint, Reply, delivery, journal};
+use crate::access_log::LogEntry;
+use crate::input::Secrets;
 use crate::openapi::Operation;
 use crate::server::Connection;
 use crate::{directory, input};
-
-const JOURNALLED_HEADERS: [&str; 3] = ["Content-Type", KEY_HEADER, "User-Agent"];
-const JOURNALLED_PARAMETERS: [&str; 5] = ["cursor", "limit", "reference", "refresh", "status"];
 
 pub struct Site {
     pub gateway: Arc<Gateway>,
@@ -39,7 +38,9 @@ pub async fn exchange(State(site): State<Arc<Site>>, request: Request, next: Nex
 impl Site {
     async fn answer(&self, request: Request, next: Next) -> Delivery {
         let (mut parts, body) = request.into_parts();
-        let body = input::receive(&parts.headers, body).await;
+        let api_key = self.dialect.credential.read(&parts.headers).unwrap_or_default();
+        let body = input::receive(&parts.headers, body, Some((&self.gateway, api_key))).await;
+        let json = body.clone().and_then(|body| input::parse(&parts.headers, &body));
         let uri = parts
             .extensions
             .get::<OriginalUri>()
@@ -55,32 +56,44 @@ impl Site {
                 .find(|operation| operation.method == parts.method && operation.path == path)
         });
         let endpoint = operation.and_then(|operation| operation.endpoint);
+        let secrets = Arc::new(secrets(api_key, operation, body.as_ref().ok(), json.as_ref().ok()));
+        let log = parts.extensions.get::<LogEntry>().expect("set by the access log");
+        let path = journal::path(uri.path(), operation.is_some_and(|it| it.greedy), &secrets);
         let line = RequestLine {
-            id: parts.extensions.get::<RequestId>().expect("set by the access log").0,
-            method: parts.method.to_string(),
-            path: loggable(uri.path()),
-            query: uri.query().map(journalled_query),
+            id: log.id,
+            method: secrets.clear(parts.method.as_str()).into(),
+            path: path.clone(),
+            query: uri.query().map(|query| journal::query(query, &secrets)),
             template: operation.and(template),
             route: endpoint.map(|endpoint| &endpoint.route),
         };
         let mut call = match self.open(&parts, line).await {
             Ok(call) => call,
             Err(failure) => {
-                let keyed =
-                    self.carries_key(endpoint, &parts.headers, body.as_deref().unwrap_or_default());
+                let keyed = self.carries_key(endpoint, &parts.headers, &json.unwrap_or_default());
                 let failure = if keyed { failure.for_keyed_request() } else { failure };
                 return Delivery::Send(self.dialect.profile.refuse(&hint(failure)));
             }
         };
-        note_request(&mut call, &parts.headers, body.as_ref().ok());
+        log.set_path(path);
+        journal::headers(&mut call, &parts.headers, &secrets);
+        call.bodies().request_bytes = body.as_ref().map_or(0, Bytes::len);
         let body = match body {
             Ok(body) => body,
             Err(failure) => return call.close(Err(failure)).await,
         };
 
-        let headers = std::mem::take(&mut parts.headers);
-        let parcel =
-            Parcel { call, dialect: self.dialect, endpoint, uri: uri.clone(), headers, body };
+        let parcel = Parcel {
+            call,
+            dialect: self.dialect,
+            endpoint,
+            schema: operation.and_then(|operation| operation.body.clone()).unwrap_or_default(),
+            secrets: secrets.clone(),
+            uri: uri.clone(),
+            headers: std::mem::take(&mut parts.headers),
+            body,
+            json,
+        };
         let parcel = Arc::new(Mutex::new(parcel));
         parts.extensions.insert(parcel.clone());
         let reply = next
@@ -88,9 +101,14 @@ impl Site {
             .await
             .extensions_mut()
             .remove::<Reply>();
-        let call = Arc::into_inner(parcel).expect("the handler has returned").into_inner().call;
-        call.close(reply.map_or_else(|| Err(Failure::internal()), |reply| reply.0).map_err(hint))
-            .await
+        let parcel = Arc::into_inner(parcel).expect("the handler has returned").into_inner();
+        let result = reply.map_or_else(|| Err(Failure::internal()), |reply| reply.0);
+        // A message never repeats a value, but it may repeat the name of a field.
+        let result = result.map_err(|mut failure| {
+            failure.message = secrets.clear(&failure.message).into();
+            hint(failure)
+        });
+        parcel.call.close(result).await
     }
 
     async fn open(&self, parts: &Parts, line: RequestLine) -> Result<Call, Failure> {
@@ -99,40 +117,40 @@ impl Site {
         Call::open(self.gateway.clone(), self.dialect.profile, api_key, line, connection).await
     }
 
-    fn carries_key(&self, endpoint: Option<&Endpoint>, headers: &HeaderMap, body: &[u8]) -> bool {
+    fn carries_key(&self, endpoint: Option<&Endpoint>, headers: &HeaderMap, json: &Value) -> bool {
         let Some((endpoint, policy)) =
             endpoint.and_then(|endpoint| Some((endpoint, endpoint.route.policy()?)))
         else {
             return false;
         };
         let keys = Keys { dialect: self.dialect, endpoint, policy };
-        let json = input::parse(headers, body).unwrap_or_default();
         matches!(
-            keys.in_header(headers).and_then(|in_header| keys.settle(in_header, &json)),
+            keys.in_header(headers).and_then(|in_header| keys.settle(in_header, json)),
             Ok(Some(_))
         )
     }
 }
 
-fn note_request(call: &mut Call, headers: &HeaderMap, body: Option<&Bytes>) {
-    let header =
-        |name: &str| Some(loggable(&String::from_utf8_lossy(headers.get(name)?.as_bytes())));
-    if let Some(key) = header(KEY_HEADER).filter(|key| !key.trim().is_empty()) {
-        call.saw_key(key);
+fn secrets(
+    api_key: &str,
+    operation: Option<&Operation>,
+    body: Option<&Bytes>,
+    json: Option<&Value>,
+) -> Secrets {
+    let mut secrets = Secrets::new(api_key);
+    let endpoint = operation.and_then(|operation| operation.endpoint);
+    secrets.moves_money = endpoint.is_some_and(|endpoint| endpoint.route.moves_money);
+    let schema = operation.and_then(|operation| operation.body.as_deref());
+    let schema = schema.filter(|schema| schema.has_card());
+    if let Some((schema, json)) = schema.zip(json) {
+        secrets.add_cards(json, schema);
     }
-    let bodies = call.bodies();
-    bodies.request_bytes = body.map_or(0, Bytes::len);
-    bodies.request_headers = JOURNALLED_HEADERS
-        .iter()
-        .filter_map(|name| Some(((*name).into(), header(name)?)))
-        .collect();
-}
-
-/// Keeps only the name of a parameter that no route reads.
-fn journalled_query(query: &str) -> String {
-    let pairs = query.split('&').map(|pair| match pair.split_once('=') {
-        Some((name, _)) if !JOURNALLED_PARAMETERS.contains(&name) => name,
-        _ => pair,
-    });
-    loggable(&Vec::from_iter(pairs).join("&"))
+    let card_may_be_astray = match schema {
+        Some(schema) => !json.is_some_and(|json| schema.is_complete(json)),
+        None => operation.is_none(),
+    };
+    if let Some(body) = body.filter(|_| card_may_be_astray) {
+        secrets.add_likely_cards(body);
+    }
+    secrets
 }

@@ -3,6 +3,7 @@
 mod credential;
 mod delivery;
 mod exchange;
+mod journal;
 mod keys;
 mod layer;
 mod lists;
@@ -10,9 +11,10 @@ mod lists;
 use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::OriginalUri;
 use axum::middleware::from_fn_with_state;
 pub use credential::Credential;
-pub use exchange::{Exchange, Reply};
+pub use exchange::{Compared, Exchange, Reply};
 pub use keys::KEY_HEADER;
 pub(crate) use keys::key_field;
 pub use lists::{PageQuery, statuses_shown_as};
@@ -53,9 +55,12 @@ impl Dialect {
         let Api { router, operations, .. } = (self.api)();
         let site = Arc::new(layer::Site { gateway, dialect: self, operations });
         router
-            .fallback(async || Reply(Err(directory::no_route())))
+            .fallback(async |OriginalUri(uri): OriginalUri| {
+                Reply(Err(directory::no_route(uri.path())))
+            })
             .method_not_allowed_fallback(async || Reply(Err(directory::wrong_method())))
             .layer(from_fn_with_state(site, layer::exchange))
+            .layer(self.credential.challenge())
     }
 
     pub fn document(&self, base_url: &str) -> Value {

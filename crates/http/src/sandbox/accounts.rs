@@ -16,7 +16,7 @@ use uuid::Uuid;
 use super::Control;
 use super::extract::{Admin, Body, Owner, PageQuery, Params, list};
 use crate::errors::Error;
-use crate::input::PathId;
+use crate::input::{PathId, ROLE, Role};
 use crate::wire::{Name, WebhookUrl, field, integer};
 
 pub fn add_routes(api: Control) -> Control {
@@ -119,7 +119,7 @@ async fn reset_account(Owner(gateway, account): Owner) -> Result<Json<Account>, 
 /// Far from overflow, and still exact as a JavaScript number.
 const MAX_BALANCE_CENTS: i64 = 1_000_000_000_000_000;
 
-field!(ApiKey(String), { "type": "string", "pattern": "^[!-~]{1,200}$", "description": "Random by default." }, |json| {
+field!(ApiKey(String), { "type": "string", "pattern": "^[!-~]{1,200}$", "description": "Random by default.", ROLE: Role::Secret }, |json| {
     let key = json.as_str().unwrap_or_default();
     Ok(check_api_key(key).map(|()| key.into())?)
 });
@@ -130,6 +130,7 @@ field!(
         "type": "string", "minLength": 10, "maxLength": 178,
         "pattern": "^whsec_([A-Za-z0-9+/]{4})*([A-Za-z0-9+/][AQgw]==|[A-Za-z0-9+/]{2}[AEIMQUYcgkosw048]=)?$",
         "description": "`whsec_` and 1 to 128 bytes in base64. Random by default.",
+        ROLE: Role::Secret,
     },
     |json| {
         let secret = json.as_str().unwrap_or_default();

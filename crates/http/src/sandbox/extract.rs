@@ -7,10 +7,10 @@ use axum::http::request::Parts;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use umavez_gateway::{Account, Cause, Gateway, Paging};
-use utoipa::IntoParams;
+use utoipa::{IntoParams, ToSchema};
 
 use crate::errors::Error;
-use crate::input;
+use crate::input::{self, Schema, Secrets};
 use crate::profile::Credential;
 use crate::wire::{Id, field, query_integer};
 
@@ -50,13 +50,16 @@ impl FromRequestParts<Arc<Gateway>> for Admin {
 /// Control bodies refuse unknown fields: a misspelt one would silently change what a test proves.
 pub struct Body<T>(pub T);
 
-impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Body<T> {
+impl<T: DeserializeOwned + ToSchema> FromRequest<Arc<Gateway>> for Body<T> {
     type Rejection = Error;
 
-    async fn from_request(request: Request, _: &S) -> Result<Self, Error> {
-        let (parts, body) = request.into_parts();
-        let json = input::parse(&parts.headers, &input::receive(&parts.headers, body).await?)?;
-        Ok(Self(input::read(&json)?.value))
+    async fn from_request(request: Request, gateway: &Arc<Gateway>) -> Result<Self, Error> {
+        let (Parts { headers, .. }, body) = request.into_parts();
+        let (api_key, schema) = (Credential::Bearer.read(&headers)?, Schema::of::<T>());
+        let body = input::receive(&headers, body, Some((gateway, api_key))).await?;
+        let mut json = input::parse(&headers, &body)?;
+        input::normalize(&mut json, &schema);
+        Ok(Self(input::read(&Secrets::new(api_key).clear_json(&json, &schema))?.value))
     }
 }
 

@@ -14,6 +14,7 @@ mod verdict;
 use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::OriginalUri;
 use serde_json::{Value, json};
 use umavez_gateway::Gateway;
 use utoipa::OpenApi;
@@ -55,7 +56,9 @@ fn api() -> Control {
 }
 
 pub fn router() -> Router<Arc<Gateway>> {
-    let router = api().router.fallback(async || Error(directory::no_route()));
+    let router = api()
+        .router
+        .fallback(async |OriginalUri(uri): OriginalUri| Error(directory::no_route(uri.path())));
     router.method_not_allowed_fallback(async || Error(directory::wrong_method()))
 }
 

@@ -8,22 +8,26 @@ use serde_json::Value;
 use umavez_domain::{Amount, Rate, hundredths};
 
 use super::field;
+use crate::input::{ROLE, Role};
+
+/// A double needs at most this many significant digits to be told from its neighbours.
+const DOUBLE_DIGITS: u32 = 17;
 
 field!(
     Centavos(Amount),
-    { "type": "integer", "format": "int64", "minimum": 1, "maximum": Amount::MAX_CENTS, "description": "In centavos." },
+    { "type": "integer", "format": "int64", "minimum": 1, "maximum": Amount::MAX_CENTS, "description": "In centavos.", ROLE: Role::Amount },
     |json| {
-        let cents = integer(json, 1..=Amount::MAX_CENTS).map_err(|problem| format!("{problem}, in centavos"))?;
+        let cents = integer(json, 1..=Amount::MAX_CENTS).map_err(|problem| refusal(json, 0, &format!("{problem}, in centavos")))?;
         Amount::from_cents(cents).map_err(|error| error.to_string())
     }
 );
 
 field!(
     Reais(Amount),
-    { "type": "number", "minimum": 0.01, "maximum": 99_999_999.99, "description": "In reais, with at most two decimals." },
+    { "type": "number", "minimum": 0.01, "maximum": 99_999_999.99, "description": "In reais, with at most two decimals. The same double written with 17 digits, such as 59.899999999999999, is accepted too." },
     |json| {
-        let amount = decimal(json).and_then(|reais| Amount::from_reais(reais).ok());
-        amount.ok_or_else(|| "must be a number of reais from 0.01 to 99999999.99, with at most two decimals".into())
+        let amount = two_decimals(json).and_then(|reais| Amount::from_reais(reais).ok());
+        amount.ok_or_else(|| refusal(json, 2, "must be a number of reais from 0.01 to 99999999.99, with at most two decimals"))
     }
 );
 
@@ -31,8 +35,8 @@ field!(
     Percentage(Rate),
     { "type": "number", "minimum": 0.01, "maximum": 100, "description": "With at most two decimals." },
     |json| {
-        let rate = decimal(json).and_then(hundredths).filter(|bps| *bps > 0).and_then(Rate::from_bps);
-        rate.ok_or_else(|| "must be a number from 0.01 to 100, with at most two decimals".into())
+        let rate = two_decimals(json).and_then(hundredths).filter(|bps| *bps > 0).and_then(Rate::from_bps);
+        rate.ok_or_else(|| refusal(json, 2, "must be a number from 0.01 to 100, with at most two decimals"))
     }
 );
 
@@ -50,6 +54,29 @@ pub fn query_integer<T: TryFrom<i64>>(
     range: RangeInclusive<i64>,
 ) -> Result<T, String> {
     integer(&json.as_str().and_then(|text| text.parse::<i64>().ok()).into(), range)
+}
+
+/// PHP and C may print the double nearest to 59.90 as 59.899999999999999. That is a spelling of
+/// 59.90, because a reader of doubles cannot tell the two apart. A neighbouring double is another
+/// number, and is left as it is to be refused.
+fn two_decimals(json: &Value) -> Option<Decimal> {
+    let sent = decimal(json)?.normalize();
+    let (nearest, as_double) =
+        (sent.round_dp(2), |number: Decimal| number.to_string().parse::<f64>());
+    let is_spelling =
+        sent.mantissa().abs() < 10_i128.pow(DOUBLE_DIGITS) && as_double(sent) == as_double(nearest);
+    Some(if is_spelling { nearest } else { sent })
+}
+
+/// Adds the likely cause when the number misses one of `decimals` places by a millionth or less.
+fn refusal(json: &Value, decimals: u32, problem: &str) -> String {
+    let error = decimal(json).map(|sent| (sent - sent.round_dp(decimals)).abs());
+    if error.is_some_and(|error| !error.is_zero() && error <= Decimal::new(1, 6)) {
+        return format!(
+            "{problem}; this one looks like the result of float arithmetic, so round it before sending"
+        );
+    }
+    problem.into()
 }
 
 /// `Decimal`'s own parser for exponents rounds a long mantissa, so that part is checked first.

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use validator::ValidateEmail;
 
 use super::{Name, field, text};
+use crate::input::{ROLE, Role};
 
 field!(
     DocumentNumber(Document),
@@ -16,7 +17,7 @@ field!(
     |json| Document::parse(text(json, 0, 40)?).map_err(|error| error.to_string())
 );
 
-field!(Email(String), { "type": "string", "format": "email", "maxLength": 254 }, |json| {
+field!(Email(String), { "type": "string", "format": "email", "maxLength": 254, ROLE: Role::Label }, |json| {
     let email = Some(text(json, 0, 254)?.trim()).filter(ValidateEmail::validate_email);
     email.map(str::to_lowercase).ok_or_else(|| "must be an e-mail address".into())
 });

@@ -6,28 +6,39 @@ use umavez_gateway::Failure;
 use utoipa::ToSchema;
 
 use super::{field, integer, text};
-use crate::input::{field_path, invalid};
+use crate::input::{ROLE, Role, field_path, invalid};
 
 field!(
     CardNumber(brazil::CardNumber),
     {
         "type": "string", "minLength": 13, "maxLength": 40, "examples": ["4242 4242 4242 4242"],
         "description": "13 to 19 digits that pass the Luhn check. Spaces and hyphens are allowed. It is never stored.",
+        ROLE: Role::CardNumber,
     },
     |json| brazil::CardNumber::parse(text(json, 0, 40)?).map_err(|error| error.to_string())
 );
 
 field!(
     SecurityCode(String),
-    { "type": "string", "pattern": r"^\s*[0-9]{3,4}\s*$", "description": "4 digits for Amex, else 3. It is never stored." },
+    { "type": "string", "pattern": r"^\s*[0-9]{3,4}\s*$", "description": "4 digits for Amex, else 3. It is never stored.", ROLE: Role::Secret },
     |json| json.as_str().map(|code| code.trim().into()).ok_or_else(|| "must be a string of 3 or 4 digits".into())
 );
 
-field!(ExpiryMonth(u32), { "type": "integer", "minimum": 1, "maximum": 12 }, |json| integer(json, 1..=12));
+field!(
+    ExpiryMonth(u32),
+    {
+        "anyOf": [{ "type": "integer", "minimum": 1, "maximum": 12 }, { "type": "string", "pattern": "^(0?[1-9]|1[0-2])$" }],
+        "description": "From 1 to 12, as a number or as the card prints it.",
+    },
+    |json| integer(json, 1..=12)
+);
 
 field!(
     ExpiryYear(i32),
-    { "type": "integer", "minimum": 0, "maximum": 2199, "description": "From 2000 in full, or its last two digits." },
+    {
+        "anyOf": [{ "type": "integer", "minimum": 0, "maximum": 2199 }, { "type": "string", "pattern": "^([0-9]{1,2}|2[01][0-9]{2})$" }],
+        "description": "From 2000 in full, or its last two digits, as a number or as the card prints it.",
+    },
     |json| {
         let year = integer(json, 0..=99).or_else(|_| integer(json, 2000..=2199));
         year.map_err(|_| "must be an integer from 2000 to 2199, or its last two digits".into())

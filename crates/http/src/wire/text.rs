@@ -7,8 +7,14 @@ use uuid::Uuid;
 use validator::ValidateLength;
 
 use super::field;
+use crate::input::{ROLE, Role};
 
 pub fn text(json: &Value, min: u64, max: u64) -> Result<&str, String> {
+    if json.is_number() {
+        return Err(
+            "must be a string in quotes, not a number, which loses its leading zeros".into()
+        );
+    }
     let fitting = json.as_str().filter(|text| text.validate_length(Some(min), Some(max), None));
     fitting.ok_or_else(|| format!("must be a string of {min} to {max} characters"))
 }
@@ -28,17 +34,17 @@ field!(Name(String), { "type": "string", "minLength": 1, "maxLength": 200, "patt
     Some(text(json, 1, 200)?.trim()).filter(|name| !name.is_empty()).map(Into::into).ok_or_else(|| "must not be blank".into())
 });
 
-field!(Description(String), { "type": "string", "maxLength": 1000 }, |json| text(json, 0, 1000).map(Into::into));
+field!(Description(String), { "type": "string", "maxLength": 1000, ROLE: Role::Label }, |json| text(json, 0, 1000).map(Into::into));
 
 field!(
     Reference(String),
-    { "type": "string", "minLength": 1, "maxLength": 200, "description": "Your own name for the order." },
+    { "type": "string", "minLength": 1, "maxLength": 200, "description": "Your own name for the order.", ROLE: Role::Label },
     |json| text(json, 1, 200).map(Into::into)
 );
 
 field!(
     Metadata(Map<String, Value>),
-    { "type": "object", "additionalProperties": true, "description": "Anything of yours, returned as it was sent." },
+    { "type": "object", "additionalProperties": true, "description": "Anything of yours, returned as it was sent.", ROLE: Role::Label },
     |json| json.as_object().cloned().ok_or_else(|| "must be an object".into())
 );
 
@@ -48,7 +54,7 @@ field!(Id(Uuid), { "type": "string", "format": "uuid" }, |json| {
 
 field!(
     WebhookUrl(String),
-    { "type": "string", "format": "uri", "pattern": "^https?://", "maxLength": 2000, "description": "Where webhooks go. A link-local or cloud metadata address is refused." },
+    { "type": "string", "format": "uri", "pattern": "^https?://", "maxLength": 2000, "description": "Where webhooks go. A link-local or cloud metadata address is refused.", ROLE: Role::Label },
     |json| Ok(check_receiver(text(json, 1, 2000)?)?.into())
 );
 
@@ -57,6 +63,7 @@ field!(
     {
         "type": "string", "format": "uri", "pattern": "^https?://", "maxLength": 2000,
         "description": "Where the 3DS and card pages send the buyer back to, with the operation's id.",
+        ROLE: Role::Label,
     },
     |json| {
         let url = Url::parse(text(json, 1, 2000)?).ok().filter(|url| matches!(url.scheme(), "http" | "https"));

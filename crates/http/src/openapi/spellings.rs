@@ -1,0 +1,65 @@
+//! Adds to the request schemas the other spellings that the reader accepts: `""` for an optional
+//! field, and `[]` for an empty object.
+
+use serde_json::{Map, Value, json};
+
+use crate::input::{Kind, Schema};
+
+pub fn allow(document: &mut Value) {
+    let mut components = document["components"]["schemas"].clone();
+    let original = components.clone();
+    let items = document["paths"].as_object().into_iter().flat_map(Map::values);
+    let operations = items.filter_map(Value::as_object).flat_map(Map::values);
+    let media = operations.filter_map(|operation| operation["requestBody"]["content"].as_object());
+    for media in media.flat_map(Map::values) {
+        visit(&media["schema"], &original, &mut components);
+    }
+    document["components"]["schemas"] = components;
+}
+
+/// Rewrites, in `components`, every object that `json` leads to.
+fn visit(json: &Value, original: &Value, components: &mut Value) {
+    let choices = json["oneOf"].as_array().into_iter().flatten();
+    choices.chain(json.get("items")).for_each(|inner| visit(inner, original, components));
+    let Some(name) = json["$ref"].as_str().and_then(|name| name.rsplit('/').next()) else { return };
+    let (mut object, schema) = (original[name].clone(), Schema::new(json, original));
+    let properties = object.get_mut("properties").and_then(Value::as_object_mut);
+    for (name, property) in properties.into_iter().flatten() {
+        visit(property, original, components);
+        let field = schema.field(name);
+        if field.empty_text_is_absent() {
+            allow_empty_text(property, field);
+        } else if field.empty_list_is_object() && property.get("type").is_some() {
+            also(property, json!({ "type": "array", "maxItems": 0, "items": {} }));
+        }
+    }
+    if schema.empty_list_is_object() {
+        // A choice of two schemas would make generators wrap the object in a union. They pass over
+        // a condition, and take whatever has properties for an object.
+        object.as_object_mut().and_then(|keywords| keywords.remove("type"));
+        (object["if"], object["else"]) = (json!({ "const": [] }), json!({ "type": "object" }));
+    }
+    components[name] = object;
+}
+
+fn allow_empty_text(property: &mut Value, field: &Schema) {
+    let only_its_length_refuses = matches!(field.kind, Kind::Text)
+        && ["format", "pattern"].iter().all(|rule| property.get(rule).is_none());
+    if only_its_length_refuses && property["minLength"] == 1 {
+        property["minLength"] = 0.into();
+    } else {
+        also(property, json!({ "type": "string", "maxLength": 0 }));
+    }
+}
+
+/// Makes a schema a choice between itself and `other`, and keeps its description outermost.
+fn also(property: &mut Value, other: Value) {
+    let Value::Object(mut own) = property.take() else { return };
+    let description = own.remove_entry("description");
+    let mut choices = match own.remove("oneOf") {
+        Some(Value::Array(choices)) => choices,
+        _ => vec![own.into()],
+    };
+    choices.push(other);
+    *property = description.into_iter().chain([("anyOf".into(), choices.into())]).collect();
+}
