@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
-use umavez_verdict::{Evidence, Request, Standing};
+use umavez_verdict::{Evidence, FaultKind, Request, Standing};
 use uuid::Uuid;
 
 use crate::account::Account;
@@ -242,7 +242,7 @@ impl Stage<'_> {
     async fn drain(&self) -> Result<Evidence, ControlError> {
         let evidence = self.finish_held_requests().await?;
         self.approve_undecided(&evidence).await?;
-        let crashed = evidence.requests.iter().any(|request| request.was_hit_by("crash"));
+        let crashed = evidence.requests.iter().any(|request| request.was_hit_by(FaultKind::Crash));
         self.account
             .advance(if crashed { evidence.lease_seconds } else { 0 } + SETTLEMENT_SECONDS)
             .await?;

@@ -2,13 +2,29 @@
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
+use strum::{Display, IntoStaticStr, VariantArray};
+use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::brazil::Document;
 use crate::{Amount, CardToken, Charge, Payout, ThreeDsSession, Transaction};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Kind {
     Charge,
     /// One of a charge's attempts.
@@ -30,24 +46,14 @@ impl Kind {
         Self::Charge,
         Self::Transaction,
         Self::PaymentIntent,
-        Self::PixCharge,
         Self::Refund,
         Self::Withdrawal,
+        Self::PixCharge,
         Self::PixTransfer,
     ];
 
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Charge => "charge",
-            Self::Transaction => "transaction",
-            Self::PaymentIntent => "payment_intent",
-            Self::PixCharge => "pix_charge",
-            Self::Refund => "refund",
-            Self::Withdrawal => "withdrawal",
-            Self::PixTransfer => "pix_transfer",
-            Self::CardToken => "card_token",
-            Self::ThreeDsSession => "three_ds_session",
-        }
+        self.into()
     }
 }
 
@@ -121,8 +127,11 @@ impl Status {
 }
 
 /// A status, reduced to what decides whether trying again is safe.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, VariantArray, ToSchema,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Standing {
     Payable,
     Undecided,
@@ -131,6 +140,13 @@ pub enum Standing {
     Expired,
     Canceled,
     Refunded,
+}
+
+impl Standing {
+    /// Money has moved and stayed, or may still move.
+    pub fn is_live(self) -> bool {
+        matches!(self, Self::Payable | Self::Undecided | Self::Paid)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

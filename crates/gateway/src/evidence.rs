@@ -1,12 +1,11 @@
 //! Translates an account's history into the verdict's evidence.
 
-use serde::Serialize;
-use umavez_domain::{Kind, Outlook, Resource, Standing, Status};
+use umavez_domain::{Outlook, Resource, Standing, Status};
 use umavez_postgres::EventTrace;
 use umavez_verdict::{self as verdict, Evidence, Verdict};
 use uuid::Uuid;
 
-use crate::{Account, Decision, Failure, FaultKind, Gateway, JournalEntry, Purchase};
+use crate::{Account, Decision, Failure, FaultKind, Gateway, JournalEntry};
 
 impl Gateway {
     pub async fn verdict(&self, account: &Account) -> Result<Verdict, Failure> {
@@ -40,10 +39,7 @@ impl Gateway {
             operations: operations.collect(),
             deliveries: deliveries.collect(),
             faults: faults
-                .map(|(kind, fired)| verdict::Fault {
-                    kind: fault_name(kind),
-                    fired: fired.unsigned_abs(),
-                })
+                .map(|(kind, fired)| verdict::Fault { kind, fired: fired.unsigned_abs() })
                 .collect(),
             trimmed: account.journal_trimmed,
             ..self.evidence_of_requests(history.journal)
@@ -89,7 +85,7 @@ impl Gateway {
         };
         Some(verdict::Operation {
             id: head.id,
-            kind: kind(head.kind)?,
+            kind: head.kind,
             parent_id: head.parent_id,
             request_id: head.request_id,
             amount_cents: resource.amount()?.cents(),
@@ -98,7 +94,7 @@ impl Gateway {
                 .reference
                 .as_deref()
                 .map(|name| profile.purchase_identity(name).to_owned()),
-            standing: standing(status.standing()),
+            standing: status.standing(),
             routine: payout.is_some_and(|payout| payout.outlook != Outlook::Undecided),
             ended_at: payout.filter(|_| !status.is_open()).map(|payout| payout.updated_at),
         })
@@ -126,15 +122,15 @@ fn request(entry: JournalEntry) -> verdict::Request {
         key: entry.key_space.zip(entry.key).map(|(space, value)| verdict::Key { space, value }),
         takes_key: entry.takes_key,
         fingerprint: entry.fingerprint,
-        decision: decision(entry.decision),
+        decision: entry.decision,
         differences: entry.differences,
         status: entry.status,
         error: entry.error_code,
         refusal: (entry.decision == Decision::Refused).then_some(entry.explanation),
         retry_after_seconds: entry.retry_after_seconds,
         delivered: entry.delivered,
-        faults: entry.faults.into_iter().map(fault_name).collect(),
-        purchase: entry.purchase.and_then(purchase),
+        faults: entry.faults,
+        purchase: entry.purchase,
         shown: shown(&entry.shown),
     }
 }
@@ -155,65 +151,9 @@ pub(crate) fn listed_reference(entry: &JournalEntry) -> Option<String> {
     pairs.find_map(|(name, value)| (name == "reference").then(|| value.into()))
 }
 
-fn purchase(purchase: Purchase) -> Option<verdict::Purchase> {
-    let Purchase { amount_cents, identity, party, description, target_id: target, .. } = purchase;
-    Some(verdict::Purchase {
-        kind: kind(purchase.kind)?,
-        amount_cents,
-        identity,
-        party,
-        description,
-        target,
-    })
-}
-
 fn shown(shown: &[(Uuid, Standing)]) -> Vec<verdict::Shown> {
     shown
         .iter()
-        .map(|&(operation_id, each)| verdict::Shown { operation_id, standing: standing(each) })
+        .map(|&(operation_id, standing)| verdict::Shown { operation_id, standing })
         .collect()
-}
-
-fn fault_name(kind: FaultKind) -> String {
-    std::fmt::from_fn(|formatter| kind.serialize(formatter)).to_string()
-}
-
-fn kind(kind: Kind) -> Option<verdict::Kind> {
-    Some(match kind {
-        Kind::Charge => verdict::Kind::Charge,
-        Kind::Transaction => verdict::Kind::Transaction,
-        Kind::PaymentIntent => verdict::Kind::PaymentIntent,
-        Kind::PixCharge => verdict::Kind::PixCharge,
-        Kind::Refund => verdict::Kind::Refund,
-        Kind::Withdrawal => verdict::Kind::Withdrawal,
-        Kind::PixTransfer => verdict::Kind::PixTransfer,
-        Kind::CardToken | Kind::ThreeDsSession => return None,
-    })
-}
-
-fn standing(standing: Standing) -> verdict::Standing {
-    match standing {
-        Standing::Payable => verdict::Standing::Payable,
-        Standing::Undecided => verdict::Standing::Undecided,
-        Standing::Paid => verdict::Standing::Paid,
-        Standing::Failed => verdict::Standing::Failed,
-        Standing::Expired => verdict::Standing::Expired,
-        Standing::Canceled => verdict::Standing::Canceled,
-        Standing::Refunded => verdict::Standing::Refunded,
-    }
-}
-
-fn decision(decision: Decision) -> verdict::Decision {
-    match decision {
-        Decision::Executed => verdict::Decision::Executed,
-        Decision::ExecutedWithoutKey => verdict::Decision::ExecutedWithoutKey,
-        Decision::KeyIgnored => verdict::Decision::KeyIgnored,
-        Decision::Replayed => verdict::Decision::Replayed,
-        Decision::InFlight => verdict::Decision::InFlight,
-        Decision::Mismatch => verdict::Decision::Mismatch,
-        Decision::Spent => verdict::Decision::Spent,
-        Decision::TakenOver => verdict::Decision::TakenOver,
-        Decision::Refused => verdict::Decision::Refused,
-        Decision::Read => verdict::Decision::Read,
-    }
 }

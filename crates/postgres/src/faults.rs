@@ -3,48 +3,15 @@
 //! A hit signals the fault's id. A release or removal signals the account's.
 
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use sqlx::PgExecutor;
 use sqlx::types::Json;
+use umavez_evidence::FaultPlan;
 use uuid::Uuid;
 
 use crate::json::AsJson;
 use crate::store::timely;
 use crate::{Account, Page, Paging, Result, Store, StoreError, Unit};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum FaultKind {
-    Reject,
-    DropRequest,
-    StoreUnavailable,
-    Hold,
-    DropInFlight,
-    Fail,
-    Crash,
-    Decline,
-    Undecided,
-    DropResponse,
-    TruncateResponse,
-    ErrorAfterCommit,
-    DelayResponse,
-    LoseResult,
-    WebhookDuplicate,
-    WebhookDrop,
-    WebhookHold,
-    WebhookEarly,
-}
-
-/// What a fault does, and to which requests or events.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct FaultPlan {
-    pub kind: FaultKind,
-    pub method: String,
-    pub path: Option<String>,
-    pub event: Option<String>,
-    pub status: Option<u16>,
-    pub wait_ms: Option<u32>,
-}
 
 /// A fault with hits left.
 #[derive(Clone, Debug, Deserialize)]

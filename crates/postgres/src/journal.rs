@@ -1,129 +1,15 @@
 //! The journal: one entry for each authenticated request to a profile.
 
-use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 use sqlx::PgConnection;
 use sqlx::types::Json;
-use umavez_domain::{Kind, Standing};
+use umavez_evidence::{Bodies, JournalEntry};
 use uuid::Uuid;
 
 use crate::batch::Batched;
 use crate::json::AsJson;
 use crate::store::timely;
-use crate::{Account, FaultKind, Page, Paging, Result, Store};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Decision {
-    Executed,
-    ExecutedWithoutKey,
-    KeyIgnored,
-    Replayed,
-    InFlight,
-    Mismatch,
-    Spent,
-    TakenOver,
-    #[default]
-    Refused,
-    Read,
-}
-
-impl Decision {
-    pub const ALL: [Self; 10] = [
-        Self::Executed,
-        Self::ExecutedWithoutKey,
-        Self::KeyIgnored,
-        Self::Replayed,
-        Self::InFlight,
-        Self::Mismatch,
-        Self::Spent,
-        Self::TakenOver,
-        Self::Refused,
-        Self::Read,
-    ];
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Executed => "executed",
-            Self::ExecutedWithoutKey => "executed_without_key",
-            Self::KeyIgnored => "key_ignored",
-            Self::Replayed => "replayed",
-            Self::InFlight => "in_flight",
-            Self::Mismatch => "mismatch",
-            Self::Spent => "spent",
-            Self::TakenOver => "taken_over",
-            Self::Refused => "refused",
-            Self::Read => "read",
-        }
-    }
-}
-
-/// What a money request is for, so that two attempts at one purchase can be told from two purchases.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Purchase {
-    pub kind: Kind,
-    /// `None` where the request names no amount.
-    pub amount_cents: Option<i64>,
-    /// The merchant's own name for it, as its profile reads the reference.
-    pub identity: Option<String>,
-    /// The payer's document, or where a payout goes.
-    pub party: Option<String>,
-    pub description: Option<String>,
-    /// The operation that it pays or refunds.
-    pub target_id: Option<Uuid>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct JournalEntry {
-    pub id: Uuid,
-    /// Arrival, on the account's clock.
-    pub at: DateTime<Utc>,
-    pub received_at: DateTime<Utc>,
-    pub answered_at: Option<DateTime<Utc>>,
-    pub profile: String,
-    pub method: String,
-    pub path: String,
-    pub query: Option<String>,
-    /// The path as the OpenAPI document writes it, with the profile's prefix.
-    pub route: Option<String>,
-    pub moves_money: bool,
-    pub takes_key: bool,
-    pub key: Option<String>,
-    /// Set when the key was honoured.
-    pub key_space: Option<String>,
-    pub fingerprint: Option<String>,
-    pub decision: Decision,
-    pub rule: String,
-    pub explanation: String,
-    pub differences: Vec<String>,
-    pub ignored_fields: Vec<String>,
-    /// The request that first used the key, when this one met its record.
-    pub first_request_id: Option<Uuid>,
-    /// What the gateway answered, whether or not a fault then kept it from the client.
-    pub status: Option<u16>,
-    pub error_code: Option<String>,
-    pub retry_after_seconds: Option<u32>,
-    pub delivered: bool,
-    pub faults: Vec<FaultKind>,
-    /// For a claimed create, also the id that the operation will have if it ever commits.
-    pub operation_id: Option<Uuid>,
-    pub purchase: Option<Purchase>,
-    /// The operations in the answer, as they stood in it.
-    pub shown: Vec<(Uuid, Standing)>,
-}
-
-/// What was sent each way, without card data.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Bodies {
-    /// Only those that the profiles read, and never the credentials.
-    pub request_headers: Vec<(String, String)>,
-    pub request: Option<Value>,
-    pub request_bytes: usize,
-    pub response: Option<Box<RawValue>>,
-    pub response_bytes: usize,
-}
+use crate::{Account, Page, Paging, Result, Store};
 
 /// The table's columns, in order.
 #[derive(sqlx::Type)]

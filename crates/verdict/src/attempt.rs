@@ -35,7 +35,7 @@ impl<'e> Attempt<'e> {
     /// The reference, or where the key is the operation's name, the key.
     pub fn name(&self) -> Option<&str> {
         match self.key() {
-            Some(key) if self.purchase.kind.is_named_by_key() => Some(&key.value),
+            Some(key) if self.purchase.is_named_by_key() => Some(&key.value),
             _ => self.purchase.reference(),
         }
     }
@@ -49,7 +49,7 @@ impl<'e> Attempt<'e> {
             identity: first.identity.clone(),
             party: None,
             description: None,
-            target: first.parent_id,
+            target_id: first.parent_id,
         };
         Some(Self { requests: Vec::new(), purchase, made, maker: None, heir_of: None })
     }

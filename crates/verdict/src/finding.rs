@@ -1,8 +1,7 @@
 //! What a verdict says.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
+use strum::Display;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -19,8 +18,9 @@ pub struct Verdict {
 }
 
 /// `fail` with any error; else `inconclusive` when no payment was attempted or an armed fault never fired.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 #[schema(as = VerdictResult)]
 pub enum Outcome {
     Pass,
@@ -63,8 +63,9 @@ impl Finding {
 }
 
 /// An error fails the verdict, and a warning does not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Severity {
     Error,
     Warning,
@@ -73,9 +74,21 @@ pub enum Severity {
 /// The rules, the gravest first. Only `umavez check` reports `payment_missing`, since only it knows
 /// what the client believes.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    Display,
 )]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 #[schema(as = VerdictRule)]
 pub enum Rule {
     DuplicatePayment,
@@ -106,16 +119,3 @@ impl Rule {
         }
     }
 }
-
-/// These print as they are spelled in JSON.
-macro_rules! display_as_serialized {
-    ($($name:ty),*) => {$(
-        impl fmt::Display for $name {
-            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                self.serialize(formatter)
-            }
-        }
-    )*};
-}
-
-display_as_serialized!(Outcome, Severity, Rule, crate::Standing);

@@ -9,7 +9,7 @@ use chrono::TimeDelta;
 
 use crate::attempt::Attempt;
 use crate::sightings::Sightings;
-use crate::{Decision, Kind, Request, Standing, Time};
+use crate::{Decision, FaultKind, Kind, Request, Standing, Time};
 
 /// Why the client could not know the outcome.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,7 +106,7 @@ fn answer<'e>(attempt: &Attempt<'e>, request: &'e Request) -> Option<(Time, Sign
             return None;
         }
         (..300, _) => Signal::Decided,
-        (402 | 422, _) if request.was_hit_by("reject") => return None,
+        (402 | 422, _) if request.was_hit_by(FaultKind::Reject) => return None,
         (402 | 422, _) if attempt.maker.is_some_and(|maker| maker.id == request.id) => {
             Signal::Decided
         }
@@ -120,8 +120,9 @@ fn answer<'e>(attempt: &Attempt<'e>, request: &'e Request) -> Option<(Time, Sign
 /// The earliest that the client can have known that no answer was coming. Its own timeout may end
 /// a wait at any moment, but a connection that the gateway cuts is whole until then.
 fn gave_up_at(request: &Request) -> Time {
-    let waited =
-        ["hold", "drop_in_flight", "delay_response"].iter().any(|fault| request.was_hit_by(fault));
+    let waited = [FaultKind::Hold, FaultKind::DropInFlight, FaultKind::DelayResponse]
+        .into_iter()
+        .any(|fault| request.was_hit_by(fault));
     request
         .answered_at
         .filter(|_| !waited && !request.faults.is_empty())
@@ -165,7 +166,7 @@ fn empty_lookups(attempt: &Attempt, sightings: &Sightings, lease: TimeDelta) -> 
             break;
         }
         quiet_real = quiet_real.max(answered_at);
-        if request.was_hit_by("crash") && request.key.is_some() {
+        if request.was_hit_by(FaultKind::Crash) && request.key.is_some() {
             quiet_account = request.at + lease;
         }
         let next_at =

@@ -11,7 +11,6 @@
 
 mod attempt;
 mod case;
-mod evidence;
 mod finding;
 mod knowledge;
 mod purchase;
@@ -21,12 +20,12 @@ mod sightings;
 mod tests;
 pub mod wording;
 
-pub use evidence::{
-    Decision, Delivery, Evidence, Fault, Key, Kind, Operation, Purchase, Request, Shown, Standing,
-    Time,
-};
 pub use finding::{Finding, Outcome, Rule, Severity, Verdict};
 pub use purchase::Orders;
+pub use umavez_evidence::{
+    Decision, Delivery, Evidence, Fault, FaultKind, Key, Kind, Operation, Purchase, Request, Shown,
+    Standing, Time,
+};
 
 use case::Case;
 

@@ -65,8 +65,7 @@ impl<'e> Purchases<'e> {
 fn groups(attempts: &[Attempt], orders: Orders) -> Vec<(bool, Vec<usize>)> {
     // A key with no attempt number may be a random one, so it is a name only if another key builds on it.
     let is_bare_key = |attempt: &Attempt| {
-        attempt.purchase.kind.is_named_by_key()
-            && attempt.name() == attempt.purchase.identity.as_deref()
+        attempt.purchase.is_named_by_key() && attempt.name() == attempt.purchase.identity.as_deref()
     };
     let built_on: HashSet<&str> = attempts
         .iter()
@@ -79,7 +78,7 @@ fn groups(attempts: &[Attempt], orders: Orders) -> Vec<(bool, Vec<usize>)> {
         let name = match purchase.kind {
             // Several of these may rightly share their parent's reference and amount.
             Kind::Transaction | Kind::Refund => None,
-            kind if kind.is_named_by_key() => {
+            _ if purchase.is_named_by_key() => {
                 purchase.identity.as_deref().filter(|name| built_on.contains(name))
             }
             _ => purchase.reference(),
@@ -87,7 +86,7 @@ fn groups(attempts: &[Attempt], orders: Orders) -> Vec<(bool, Vec<usize>)> {
         let looks = (name.is_none() || orders == Orders::One).then(|| Likeness::Looks {
             party: purchase.party.as_deref(),
             description: purchase.description.as_deref().filter(|_| orders == Orders::Unknown),
-            target: purchase.target,
+            target: purchase.target_id,
         });
         for likeness in name.map(Likeness::Name).into_iter().chain(looks) {
             groups.entry((purchase.kind, purchase.amount_cents, likeness)).or_default().push(index);

@@ -90,7 +90,7 @@ impl<'e> Sightings<'e> {
         account: Time,
     ) -> Option<Look> {
         let at_target =
-            attempt.purchase.target.and_then(|target| self.first_of(target, real, account));
+            attempt.purchase.target_id.and_then(|target| self.first_of(target, real, account));
         let in_collection = [None, attempt.name()].into_iter().filter_map(|name| {
             let looks =
                 self.searches.get(&(profile, collection_for(attempt.purchase.kind)?, name))?;
@@ -118,7 +118,7 @@ fn collection_of(request: &Request) -> &str {
 fn collection_for(kind: Kind) -> Option<&'static str> {
     match kind {
         Kind::Charge => Some("charges"),
-        Kind::Transaction => None,
+        Kind::Transaction | Kind::CardToken | Kind::ThreeDsSession => None,
         Kind::PaymentIntent => Some("paymentintents"),
         Kind::Refund => Some("refund-requests"),
         Kind::Withdrawal => Some("withdrawals"),

@@ -23,6 +23,8 @@ pub fn noun(kind: Kind) -> &'static str {
         Kind::Withdrawal => "withdrawal",
         Kind::PixCharge => "Pix charge",
         Kind::PixTransfer => "Pix transfer",
+        Kind::CardToken => "card token",
+        Kind::ThreeDsSession => "3DS session",
     }
 }
 

@@ -1,6 +1,6 @@
 //! A trial's requests in order: what the client sent, what it got, and what the gateway did.
 
-use umavez_verdict::{Decision, Evidence, Request, wording};
+use umavez_verdict::{Decision, Evidence, FaultKind, Request, wording};
 
 use super::text::printable;
 use crate::command::{Ending, Run};
@@ -73,7 +73,7 @@ fn did(request: &Request, evidence: &Evidence) -> Vec<String> {
         .collect();
     let deed = match request.decision {
         _ if !made.is_empty() => return made,
-        _ if request.was_hit_by("crash") => "died after claiming the key".to_owned(),
+        _ if request.was_hit_by(FaultKind::Crash) => "died after claiming the key".to_owned(),
         Decision::Replayed => "knew the key, and made nothing new".to_owned(),
         Decision::InFlight => "was still working on this key".to_owned(),
         Decision::Spent => "knew the key as failed for good".to_owned(),
@@ -92,10 +92,10 @@ fn did(request: &Request, evidence: &Evidence) -> Vec<String> {
 fn got(request: &Request) -> String {
     let Some((status, _)) = request.answer() else {
         return match request.status {
-            _ if request.was_hit_by("error_after_commit") => {
+            _ if request.was_hit_by(FaultKind::ErrorAfterCommit) => {
                 "got 504, a proxy's HTML page".to_owned()
             }
-            Some(status @ ..204) if request.was_hit_by("truncate_response") => {
+            Some(status @ ..204) if request.was_hit_by(FaultKind::TruncateResponse) => {
                 format!("got {status} and half of the body")
             }
             _ => "got no answer".to_owned(),

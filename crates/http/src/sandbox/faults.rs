@@ -14,7 +14,7 @@ use uuid::Uuid;
 
 use super::Control;
 use super::extract::{Body, Owner, PageQuery, Params, list};
-use super::mirror::{mirror, pick};
+use super::mirror::pick;
 use crate::app::DIALECTS;
 use crate::directory::{LISTINGS, overlap};
 use crate::errors::Error;
@@ -118,31 +118,18 @@ async fn delete_fault(
     Ok(StatusCode::NO_CONTENT)
 }
 
-mirror!(
-    /// | Kind | What the client meets | Money moves |
-    /// | --- | --- | --- |
-    /// | `reject` | `status`, before the key is claimed | no |
-    /// | `drop_request` | no response | no |
-    /// | `store_unavailable` | the profile's answer for a key that cannot be recorded | no |
-    /// | `hold` | a wait, with the key in flight | afterwards |
-    /// | `drop_in_flight` | no response, with the key in flight | afterwards |
-    /// | `fail` | 500, after the key is claimed | no |
-    /// | `crash` | no response, with the key in flight until its lease ends | in `pix`, then |
-    /// | `decline` | a declined payment or a failed payout | no |
-    /// | `undecided` | an operation that waits to be settled | later |
-    /// | `drop_response` | no response | yes |
-    /// | `truncate_response` | half a body | yes |
-    /// | `error_after_commit` | `status`, with a proxy's page | yes |
-    /// | `delay_response` | a late response | yes |
-    /// | `lose_result` | a replay in `charges` that cannot find its resource | earlier |
-    /// | `webhook_duplicate` | an event sent twice | |
-    /// | `webhook_drop` | an event never sent | |
-    /// | `webhook_hold` | an event held until released | |
-    /// | `webhook_early` | an event that beats the response | |
-    FaultKind(gateway::FaultKind): Reject, DropRequest, StoreUnavailable, Hold, DropInFlight, Fail, Crash, Decline,
-    Undecided, DropResponse, TruncateResponse, ErrorAfterCommit, DelayResponse, LoseResult, WebhookDuplicate,
-    WebhookDrop, WebhookHold, WebhookEarly,
-);
+/// A fault's kind, as the list of events shows it.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub struct FaultKind(pub gateway::FaultKind);
+
+impl ToSchema for FaultKind {}
+
+impl utoipa::PartialSchema for FaultKind {
+    fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
+        gateway::FaultKind::schema()
+    }
+}
 
 const MAX_COUNT: i64 = 1_000_000;
 const MAX_WAIT_SECONDS: i64 = 600;
@@ -203,7 +190,7 @@ enum FaultMethod {
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FaultInput {
-    kind: FaultKind,
+    kind: gateway::FaultKind,
     /// `POST` by default.
     method: Option<FaultMethod>,
     /// The whole path, with `*` for one segment. It must match a route of a profile.
@@ -224,7 +211,7 @@ impl FaultInput {
     pub fn plan(self) -> Result<(FaultPlan, i32, i32), Failure> {
         let method = if matches!(self.method, Some(FaultMethod::Get)) { "GET" } else { "POST" };
         let (path, event) = (self.path.map(|field| field.0), self.event.map(|field| field.0));
-        let point = Point::of(self.kind.0);
+        let point = Point::of(self.kind);
         if method == "GET" && !matches!(point, Point::Arrival | Point::Delay | Point::Response) {
             return Err(invalid(
                 "method",
@@ -245,7 +232,7 @@ impl FaultInput {
         }
         let (status, wait_ms) = (self.status.map(|field| field.0), self.ms.map(|field| field.0));
         let plan =
-            FaultPlan { kind: self.kind.0, method: method.into(), path, event, status, wait_ms };
+            FaultPlan { kind: self.kind, method: method.into(), path, event, status, wait_ms };
         Ok((plan, self.skip.map_or(0, |field| field.0), self.times.map_or(1, |field| field.0)))
     }
 }
@@ -255,7 +242,7 @@ impl FaultInput {
 #[serde(rename_all = "camelCase")]
 struct Fault {
     id: Uuid,
-    kind: FaultKind,
+    kind: gateway::FaultKind,
     method: String,
     #[schema(required)]
     path: Option<String>,
@@ -280,7 +267,7 @@ impl From<gateway::Fault> for Fault {
         let gateway::Fault { id, times, skip, fired, skipped, created_at, .. } = fault;
         Self {
             id,
-            kind: FaultKind(kind),
+            kind,
             method,
             path,
             event,

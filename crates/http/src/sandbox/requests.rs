@@ -5,15 +5,13 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
-use umavez_gateway::{self as gateway, JournalFilter, Journalled};
+use umavez_gateway::{Decision, FaultKind, JournalFilter, Journalled};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::Control;
 use super::extract::{Owner, PageQuery, Params, list};
-use super::faults::FaultKind;
-use super::mirror::mirror;
 use crate::errors::Error;
 use crate::wire::{Id, Text};
 
@@ -52,12 +50,6 @@ struct RequestFilter {
     #[param(inline)]
     operation_id: Option<Id>,
 }
-
-mirror!(
-    /// What the gateway did with a request and its key.
-    Decision(gateway::Decision): Executed, ExecutedWithoutKey, KeyIgnored, Replayed, InFlight, Mismatch, Spent,
-    TakenOver, Refused, Read,
-);
 
 /// One request to a profile, with what was decided and why.
 #[derive(Serialize, ToSchema)]
@@ -125,7 +117,7 @@ impl From<Journalled> for JournalEntry {
             route: entry.route,
             moves_money: entry.moves_money,
             key: entry.key,
-            decision: Decision(entry.decision),
+            decision: entry.decision,
             rule: entry.rule,
             explanation: entry.explanation,
             differences: entry.differences,
@@ -134,8 +126,8 @@ impl From<Journalled> for JournalEntry {
             status: entry.status,
             error_code: entry.error_code,
             delivered: entry.delivered,
-            fault: entry.faults.last().copied().map(FaultKind),
-            faults: entry.faults.into_iter().map(FaultKind).collect(),
+            fault: entry.faults.last().copied(),
+            faults: entry.faults,
             operation_id: entry.operation_id,
             request: bodies.request,
             request_bytes: bodies.request_bytes,

@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use crate::case::Case;
 use crate::knowledge::{Cause, Doubt};
-use crate::{Finding, Request};
+use crate::{FaultKind, Finding, Request};
 
 pub fn apply(case: &Case) -> Vec<Finding> {
     let rules = [
@@ -38,10 +38,10 @@ fn ids<'e>(requests: impl IntoIterator<Item = &'e Request>) -> Vec<Uuid> {
 fn left_in_doubt(doubt: &Doubt) -> String {
     let status = doubt.request.status.unwrap_or_default();
     match doubt.cause {
-        Cause::NoAnswer if doubt.request.was_hit_by("truncate_response") => {
+        Cause::NoAnswer if doubt.request.was_hit_by(FaultKind::TruncateResponse) => {
             "got only half an answer".to_owned()
         }
-        Cause::NoAnswer if doubt.request.was_hit_by("error_after_commit") => {
+        Cause::NoAnswer if doubt.request.was_hit_by(FaultKind::ErrorAfterCommit) => {
             "got a proxy's error page".to_owned()
         }
         Cause::NoAnswer => "got no answer".to_owned(),

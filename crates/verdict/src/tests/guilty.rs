@@ -3,7 +3,7 @@
 use super::story::*;
 use crate::Rule::*;
 use crate::Standing::*;
-use crate::{Decision, Kind, Orders, findings, judge};
+use crate::{Decision, FaultKind, Kind, Orders, findings, judge};
 
 #[test]
 fn a_new_key_after_a_lost_response_pays_twice() {
@@ -109,14 +109,14 @@ fn learning_the_outcome_afterwards_excuses_nothing() {
 #[test]
 fn an_empty_lookup_excuses_nothing_while_the_key_is_in_flight() {
     let mut held = Story::new(Kind::PaymentIntent);
-    held.send("a").cut_by("drop_in_flight").makes(Paid);
+    held.send("a").cut_by(FaultKind::DropInFlight).makes(Paid);
     held.search(None, &[]);
     held.send("b").makes(Paid);
     held.answer_late(0);
     assert_eq!(held.rules(), [DuplicatePayment, NewKeyAfterUnknownOutcome]);
 
     let mut crashed = Story::new(Kind::PaymentIntent);
-    crashed.send("a").cut_by("crash");
+    crashed.send("a").cut_by(FaultKind::Crash);
     crashed.search(None, &[]);
     crashed.send("b").makes(Paid);
     assert_eq!(crashed.rules(), [NewKeyAfterUnknownOutcome]);
@@ -258,7 +258,7 @@ fn another_card_on_the_declined_key_is_in_vain() {
 #[test]
 fn taking_the_in_flight_answer_for_a_failure_leaves_a_payment_behind() {
     let mut story = Story::new(Kind::PaymentIntent);
-    story.send("a").cut_by("drop_in_flight").makes(Paid);
+    story.send("a").cut_by(FaultKind::DropInFlight).makes(Paid);
     story.send("a").answered(Decision::InFlight, 409);
     story.answer_late(0);
     assert_eq!(story.rules(), [OutcomeNeverLearnt]);

@@ -2,7 +2,7 @@
 
 use super::story::*;
 use crate::Standing::*;
-use crate::{Decision, Kind};
+use crate::{Decision, FaultKind, Kind};
 
 #[test]
 fn retrying_with_the_same_key_is_right() {
@@ -131,7 +131,7 @@ fn a_new_key_is_right_once_the_old_one_is_known_to_be_spent() {
 fn a_new_key_is_right_after_an_empty_lookup_with_nothing_in_flight() {
     for name in [None, Some("order")] {
         let mut story = Story::new(Kind::PaymentIntent);
-        story.send("a").of("order").cut_by("crash");
+        story.send("a").of("order").cut_by(FaultKind::Crash);
         story.advance_clock(31);
         story.search(name, &[]);
         story.send("b").of("order").makes(Paid);
@@ -158,7 +158,7 @@ fn a_lookup_a_webhook_or_a_202_tells_the_client_of_its_payment() {
     story.search(Some("a"), &[(found, Paid)]);
     let announced = story.send("b").lost().makes(Paid);
     story.webhook(announced, Paid);
-    story.send("c").cut_by("drop_in_flight").makes(Payable);
+    story.send("c").cut_by(FaultKind::DropInFlight).makes(Payable);
     story.send("c").answered(Decision::InFlight, 202);
     assert_eq!(story.rules(), []);
 }
@@ -218,7 +218,11 @@ fn a_wait_binds_only_the_request_that_was_told_to_wait_and_only_if_it_heard() {
 #[test]
 fn a_client_that_is_still_waiting_has_left_nothing_behind() {
     let mut story = Story::new(Kind::PaymentIntent);
-    story.send("a").cut_by("delay_response").with(|request| request.answered_at = None).makes(Paid);
+    story
+        .send("a")
+        .cut_by(FaultKind::DelayResponse)
+        .with(|request| request.answered_at = None)
+        .makes(Paid);
     assert_eq!(story.rules(), []);
 }
 

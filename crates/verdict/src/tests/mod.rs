@@ -6,7 +6,7 @@ mod story;
 
 use story::*;
 
-use crate::{Fault, Kind, Outcome, Rule, Standing, judge, wording};
+use crate::{Fault, FaultKind, Kind, Outcome, Rule, Standing, judge, wording};
 
 #[test]
 fn an_account_with_no_payment_is_inconclusive() {
@@ -20,7 +20,7 @@ fn a_fault_that_never_fired_makes_a_pass_inconclusive_and_leaves_a_failure() {
     let mut story = Story::new(Kind::PaymentIntent);
     story.send("a").of("order").makes(Standing::Paid);
     assert_eq!(judge(&story.evidence).result, Outcome::Pass);
-    story.evidence.faults.push(Fault { kind: "crash".into(), fired: 0 });
+    story.evidence.faults.push(Fault { kind: FaultKind::Crash, fired: 0 });
     assert_eq!(judge(&story.evidence).result, Outcome::Inconclusive);
     story.send("b").of("order").makes(Standing::Paid);
     assert_eq!(judge(&story.evidence).result, Outcome::Fail);

@@ -35,13 +35,11 @@ impl Story {
         let purchase = Purchase {
             kind: self.kind,
             amount_cents: Some(1000),
-            identity: self
-                .kind
-                .is_named_by_key()
+            identity: matches!(self.kind, Kind::PixCharge | Kind::PixTransfer)
                 .then(|| key.trim_end_matches(['1', '2']).trim_end_matches("-t").into()),
             party: Some("52998224725".into()),
             description: None,
-            target: matches!(self.kind, Kind::Transaction | Kind::Refund).then_some(PARENT),
+            target_id: matches!(self.kind, Kind::Transaction | Kind::Refund).then_some(PARENT),
         };
         let request = self.arrive("POST");
         request.key = (!key.is_empty()).then(|| Key { space: "space".into(), value: key.into() });
@@ -102,10 +100,10 @@ impl Story {
     fn arrive(&mut self, method: &str) -> &mut Request {
         self.wait_ms(10);
         let route = match self.kind {
-            Kind::Charge | Kind::Transaction | Kind::Refund => "/v1/charges",
             Kind::PaymentIntent => "/api/v1/paymentintents",
             Kind::Withdrawal => "/api/v1/withdrawals",
             Kind::PixCharge | Kind::PixTransfer => "/pix/v1/transactions",
+            _ => "/v1/charges",
         };
         self.evidence.requests.push(Request {
             id: Uuid::from_u128(self.now.timestamp_millis() as u128),
@@ -166,18 +164,18 @@ impl Call<'_> {
         self.with(|request| request.fingerprint.as_mut().unwrap().push('*'))
     }
 
-    pub fn cut_by(self, fault: &str) -> Self {
+    pub fn cut_by(self, fault: FaultKind) -> Self {
         self.with(|request| {
-            (request.status, request.delivered, request.faults) = (None, false, vec![fault.into()])
+            (request.status, request.delivered, request.faults) = (None, false, vec![fault])
         })
     }
 
     pub fn lost(self) -> Self {
-        self.cut_by("drop_response")
+        self.cut_by(FaultKind::DropResponse)
     }
 
     pub fn dropped(self) {
-        self.answered(Decision::Refused, 0).cut_by("drop_request");
+        self.answered(Decision::Refused, 0).cut_by(FaultKind::DropRequest);
     }
 
     pub fn answered(self, decision: Decision, status: u16) -> Self {
@@ -186,7 +184,7 @@ impl Call<'_> {
 
     pub fn rejected(self, status: u16) {
         self.answered(Decision::Refused, status).with(|request| {
-            (request.retry_after_seconds, request.faults) = (Some(1), vec!["reject".into()])
+            (request.retry_after_seconds, request.faults) = (Some(1), vec![FaultKind::Reject])
         });
     }
 
@@ -208,7 +206,7 @@ impl Call<'_> {
         let operation = Operation {
             id,
             kind: purchase.kind,
-            parent_id: purchase.target,
+            parent_id: purchase.target_id,
             request_id: request.id,
             amount_cents: purchase.amount_cents.unwrap(),
             identity: purchase.identity,

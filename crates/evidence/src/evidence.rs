@@ -4,8 +4,12 @@ use std::collections::HashMap;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
+use umavez_domain::{Kind, Standing};
 use utoipa::ToSchema;
 use uuid::Uuid;
+
+use crate::schemas::{EvidenceDecision, EvidenceKind, EvidenceStanding};
+use crate::{Decision, FaultKind, Purchase};
 
 pub type Time = DateTime<Utc>;
 
@@ -50,6 +54,7 @@ pub struct Request {
     pub takes_key: bool,
     /// Equal for payloads that the route takes to be the same.
     pub fingerprint: Option<String>,
+    #[schema(value_type = EvidenceDecision)]
     pub decision: Decision,
     /// On a mismatch, the paths that changed.
     pub differences: Vec<String>,
@@ -63,7 +68,8 @@ pub struct Request {
     /// The gateway's answer reached the client whole.
     pub delivered: bool,
     /// The kinds of the faults that hit it.
-    pub faults: Vec<String>,
+    #[schema(value_type = Vec<String>)]
+    pub faults: Vec<FaultKind>,
     /// Present on every valid request to a route that moves money.
     pub purchase: Option<Purchase>,
     /// The operations in the answer.
@@ -71,8 +77,8 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn was_hit_by(&self, fault: &str) -> bool {
-        self.faults.iter().any(|kind| kind == fault)
+    pub fn was_hit_by(&self, fault: FaultKind) -> bool {
+        self.faults.contains(&fault)
     }
 
     /// The status and time of the gateway's own answer, if the client got it.
@@ -90,109 +96,13 @@ pub struct Key {
     pub value: String,
 }
 
-/// What the gateway did about the request's key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-#[schema(as = EvidenceDecision)]
-pub enum Decision {
-    Executed,
-    ExecutedWithoutKey,
-    KeyIgnored,
-    Replayed,
-    InFlight,
-    Mismatch,
-    Spent,
-    TakenOver,
-    Refused,
-    Read,
-}
-
-impl Decision {
-    /// The operation was started for this request.
-    pub fn ran(self) -> bool {
-        matches!(
-            self,
-            Self::Executed | Self::ExecutedWithoutKey | Self::KeyIgnored | Self::TakenOver
-        )
-    }
-}
-
-/// What a request set out to pay.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-#[schema(as = EvidencePurchase)]
-pub struct Purchase {
-    pub kind: Kind,
-    /// Null when the request leaves it to the gateway, as in a full refund.
-    pub amount_cents: Option<i64>,
-    /// The merchant's name for it: the reference, or in `pix` the key less its attempt number.
-    pub identity: Option<String>,
-    /// Who pays, or who is paid.
-    pub party: Option<String>,
-    pub description: Option<String>,
-    /// The operation that it pays or refunds.
-    pub target: Option<Uuid>,
-}
-
-impl Purchase {
-    /// The identity, where it says something that the key does not.
-    pub fn reference(&self) -> Option<&str> {
-        self.identity
-            .as_deref()
-            .filter(|identity| !self.kind.is_named_by_key() && !identity.trim().is_empty())
-    }
-}
-
-/// What an operation is.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema,
-)]
-#[serde(rename_all = "snake_case")]
-#[schema(as = EvidenceKind)]
-pub enum Kind {
-    Charge,
-    Transaction,
-    PaymentIntent,
-    Refund,
-    Withdrawal,
-    PixCharge,
-    PixTransfer,
-}
-
-impl Kind {
-    /// The key is saved as the operation's name, so there is no reference beside it.
-    pub fn is_named_by_key(self) -> bool {
-        matches!(self, Self::PixCharge | Self::PixTransfer)
-    }
-}
-
-/// A status, reduced to what decides whether trying again is safe.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-#[schema(as = EvidenceStanding)]
-pub enum Standing {
-    Payable,
-    Undecided,
-    Paid,
-    Failed,
-    Expired,
-    Canceled,
-    Refunded,
-}
-
-impl Standing {
-    /// Money has moved and stayed, or may still move.
-    pub fn is_live(self) -> bool {
-        matches!(self, Self::Payable | Self::Undecided | Self::Paid)
-    }
-}
-
 /// An operation as an answer or a webhook showed it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(as = EvidenceShown)]
 pub struct Shown {
     pub operation_id: Uuid,
+    #[schema(value_type = EvidenceStanding)]
     pub standing: Standing,
 }
 
@@ -202,6 +112,7 @@ pub struct Shown {
 #[schema(as = EvidenceOperation)]
 pub struct Operation {
     pub id: Uuid,
+    #[schema(value_type = EvidenceKind)]
     pub kind: Kind,
     /// A transaction's charge, or a refund's payment.
     pub parent_id: Option<Uuid>,
@@ -210,6 +121,7 @@ pub struct Operation {
     pub amount_cents: i64,
     /// As in a purchase.
     pub identity: Option<String>,
+    #[schema(value_type = EvidenceStanding)]
     pub standing: Standing,
     /// It starts undecided only as every payout and refund does, for the moment that it takes to send.
     pub routine: bool,
@@ -233,7 +145,8 @@ pub struct Delivery {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = EvidenceFault)]
 pub struct Fault {
-    pub kind: String,
+    #[schema(value_type = String)]
+    pub kind: FaultKind,
     pub fired: u32,
 }
 

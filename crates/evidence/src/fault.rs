@@ -1,0 +1,74 @@
+//! The faults that an account can arm.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, VariantArray};
+use utoipa::ToSchema;
+
+/// | Kind | What the client meets | Money moves |
+/// | --- | --- | --- |
+/// | `reject` | `status`, before the key is claimed | no |
+/// | `drop_request` | no response | no |
+/// | `store_unavailable` | the profile's answer for a key that cannot be recorded | no |
+/// | `hold` | a wait, with the key in flight | afterwards |
+/// | `drop_in_flight` | no response, with the key in flight | afterwards |
+/// | `fail` | 500, after the key is claimed | no |
+/// | `crash` | no response, with the key in flight until its lease ends | in `pix`, then |
+/// | `decline` | a declined payment or a failed payout | no |
+/// | `undecided` | an operation that waits to be settled | later |
+/// | `drop_response` | no response | yes |
+/// | `truncate_response` | half a body | yes |
+/// | `error_after_commit` | `status`, with a proxy's page | yes |
+/// | `delay_response` | a late response | yes |
+/// | `lose_result` | a replay in `charges` that cannot find its resource | earlier |
+/// | `webhook_duplicate` | an event sent twice | |
+/// | `webhook_drop` | an event never sent | |
+/// | `webhook_hold` | an event held until released | |
+/// | `webhook_early` | an event that beats the response | |
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    Display,
+    VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum FaultKind {
+    Reject,
+    DropRequest,
+    StoreUnavailable,
+    Hold,
+    DropInFlight,
+    Fail,
+    Crash,
+    Decline,
+    Undecided,
+    DropResponse,
+    TruncateResponse,
+    ErrorAfterCommit,
+    DelayResponse,
+    LoseResult,
+    WebhookDuplicate,
+    WebhookDrop,
+    WebhookHold,
+    WebhookEarly,
+}
+
+/// What a fault does, and to which requests or events.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FaultPlan {
+    pub kind: FaultKind,
+    pub method: String,
+    pub path: Option<String>,
+    pub event: Option<String>,
+    pub status: Option<u16>,
+    pub wait_ms: Option<u32>,
+}

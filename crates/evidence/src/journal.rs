@@ -1,0 +1,61 @@
+//! What the journal keeps of each request.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use umavez_domain::Standing;
+use uuid::Uuid;
+
+use crate::{Decision, FaultKind, Purchase};
+
+/// One authenticated request to a profile. It is stored as JSON, so a new field needs a default.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct JournalEntry {
+    pub id: Uuid,
+    /// Arrival, on the account's clock.
+    pub at: DateTime<Utc>,
+    pub received_at: DateTime<Utc>,
+    pub answered_at: Option<DateTime<Utc>>,
+    pub profile: String,
+    pub method: String,
+    pub path: String,
+    pub query: Option<String>,
+    /// The path as the OpenAPI document writes it, with the profile's prefix.
+    pub route: Option<String>,
+    pub moves_money: bool,
+    pub takes_key: bool,
+    pub key: Option<String>,
+    /// Set when the key was honoured.
+    pub key_space: Option<String>,
+    pub fingerprint: Option<String>,
+    pub decision: Decision,
+    pub rule: String,
+    pub explanation: String,
+    pub differences: Vec<String>,
+    pub ignored_fields: Vec<String>,
+    /// The request that first used the key, when this one met its record.
+    pub first_request_id: Option<Uuid>,
+    /// What the gateway answered, whether or not a fault then kept it from the client.
+    pub status: Option<u16>,
+    pub error_code: Option<String>,
+    pub retry_after_seconds: Option<u32>,
+    pub delivered: bool,
+    pub faults: Vec<FaultKind>,
+    /// For a claimed create, also the id that the operation will have if it ever commits.
+    pub operation_id: Option<Uuid>,
+    pub purchase: Option<Purchase>,
+    /// The operations in the answer, as they stood in it.
+    pub shown: Vec<(Uuid, Standing)>,
+}
+
+/// What was sent each way, without card data.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Bodies {
+    /// Only those that the profiles read, and never the credentials.
+    pub request_headers: Vec<(String, String)>,
+    pub request: Option<Value>,
+    pub request_bytes: usize,
+    pub response: Option<Box<RawValue>>,
+    pub response_bytes: usize,
+}
