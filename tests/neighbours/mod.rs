@@ -1,1 +1,5 @@
 //! One account never slows another.
+
+mod failing_jobs;
+mod long_waits;
+mod workers;

@@ -123,3 +123,152 @@ fn what_falls_due_while_an_advance_waits_still_runs_at_its_own_time() {
     // At once, and after 5 seconds, 5 minutes and 30 minutes.
     assert_eq!(failing.deliveries().len(), 4);
 }
+
+/// An account whose next advance settles a withdrawal, and then waits for a stalled receiver.
+fn stall_a_delivery(target: Target) -> (TestApp, Receiver) {
+    let receiver = Receiver::start();
+    let app = TestApp::on(target, json!({"webhookUrl": receiver.url}));
+    receiver.stall();
+    app.create(WITHDRAWALS, withdrawal(100, PIX_KEY));
+    (app, receiver)
+}
+
+#[test]
+fn an_advance_writes_to_each_job_that_it_runs_a_few_times_and_to_no_other() {
+    const CHARGES_DUE: u64 = 20;
+    let stack = Stack::dedicated(1);
+    let app = TestApp::on(stack.target(), json!({"clockFrozen": false}));
+    for hours in 1..=CHARGES_DUE {
+        app.create(PIX_CHARGES, set(pix_charge(100), "/expiresIn", hours * HOUR));
+    }
+    let later = app.create(INTENTS, intent("Boleto", 100)).string("/id");
+    stack.database.query(
+        "CREATE TABLE public.rewritten (id uuid);
+         CREATE FUNCTION public.note() RETURNS trigger LANGUAGE plpgsql
+         AS 'BEGIN INSERT INTO public.rewritten VALUES (NEW.id); RETURN NULL; END';
+         CREATE TRIGGER note AFTER UPDATE ON umavez.jobs FOR EACH ROW EXECUTE FUNCTION public.note()",
+    );
+
+    app.advance(DAY);
+
+    assert_eq!(app.events().len() as u64, CHARGES_DUE);
+    let rewritten = stack.database.query("SELECT id FROM public.rewritten");
+    assert!(rewritten.lines().count() as u64 <= 2 * CHARGES_DUE, "{}", rewritten.lines().count());
+    assert!(!rewritten.contains(&later));
+}
+
+#[test]
+fn a_job_that_an_advance_stops_short_of_runs_when_the_running_clock_gets_there() {
+    for frozen_meanwhile in [false, true] {
+        let receiver = Receiver::start();
+        let app =
+            TestApp::with(json!({"clockFrozen": frozen_meanwhile, "webhookUrl": receiver.url}));
+        app.create(PIX_CHARGES, set(pix_charge(100), "/expiresIn", HOUR));
+
+        app.advance(HOUR - 1);
+        let running = json!({"clockFrozen": false});
+        app.call("PATCH", "/sandbox/v1/account").json(&running).send().expect(200);
+
+        receiver.wait("transaction.cancelled");
+    }
+}
+
+#[test]
+fn an_advance_finishes_after_its_client_has_left() {
+    let (app, receiver) = stall_a_delivery(Target::shared());
+    let start = now(&app);
+    let call = advance(&app, json!(DAY)).via(0);
+    let mut wire = Wire::to(&call);
+    wire.write(&call);
+    receiver.wait("withdrawal.succeeded");
+
+    drop(wire);
+    app.call("GET", "/sandbox/v1/account").via(0).send().expect(200);
+    receiver.answer_with(200);
+
+    eventually("the clock arrives", || (now(&app) == start + TimeDelta::days(1)).then_some(()));
+}
+
+#[test]
+fn a_handler_can_call_the_gateway_while_an_advance_waits_for_it() {
+    let (app, receiver) = stall_a_delivery(Target::shared());
+    let advancing = advance(&app, json!(HOUR)).start();
+    let id = receiver.wait("withdrawal.succeeded").json.string("/data/id");
+
+    app.get(&format!("{WITHDRAWALS}/{id}")).expect(200);
+    app.set_balance(5_000);
+    app.create(WITHDRAWALS, withdrawal(100, PIX_KEY));
+
+    assert!(advancing.is_waiting());
+    receiver.answer_with(200);
+    advancing.reply().expect(200);
+    assert_eq!(receiver.events(), ["withdrawal.succeeded"; 2]);
+}
+
+#[test]
+fn an_advance_goes_on_without_a_receiver_that_hangs() {
+    let stack = Stack::dedicated(1);
+    let (app, hanging) = stall_a_delivery(stack.target());
+    let healthy = Receiver::start();
+    app.create(PIX_CHARGES, set(pix_charge(100), "/expiresIn", HOUR));
+    app.create(PIX_CHARGES, set(pix_charge(100), "/webhookUrl", healthy.url.as_str()));
+    let advancing = advance(&app, json!(3 * DAY)).start();
+    hanging.wait("withdrawal.succeeded");
+
+    // This spares the test the ten seconds for which an advance waits on one attempt.
+    let _ =
+        stack.database.try_query("UPDATE umavez.jobs SET taken_at = taken_at - interval '10 s'");
+
+    advancing.reply().expect(200);
+    json!(app.events()).has(json!([
+        {"status": "delivered"},
+        {"status": "pending", "attempts": []},
+        {"status": "pending", "attempts": []},
+    ]));
+    hanging.answer_with(200);
+    hanging.wait("transaction.cancelled");
+}
+
+#[test]
+fn advances_at_the_same_time_pass_over_no_due_time() {
+    let (app, receiver) = TestApp::with_receiver();
+    receiver.answer_with(500);
+    let start = now(&app);
+    Purchase::new(&app, Route::Intent).run();
+
+    for reply in all_at_once(vec![advance(&app, json!(4 * HOUR)); 8]) {
+        reply.expect(200);
+    }
+
+    let attempts = app.events()[0].list("/attempts");
+    let seconds = attempts.iter().map(|attempt| (time(attempt, "/at") - start).num_seconds());
+    assert_eq!(Vec::from_iter(seconds), [0, 5, 305, 2_105, 9_305, 27_305, 63_305, 99_305]);
+    assert_eq!(now(&app) - start, TimeDelta::hours(32));
+}
+
+#[test]
+fn advances_at_the_same_time_cannot_pass_fifty_years_together() {
+    let (app, receiver) = stall_a_delivery(Target::shared());
+    let advancing = [(); 2].map(|()| advance(&app, json!(30 * 365 * DAY)).start());
+    receiver.wait("withdrawal.succeeded");
+    receiver.answer_with(200);
+
+    let mut statuses = advancing.map(|each| each.reply().status);
+    statuses.sort();
+    assert_eq!(statuses, [200, 400]);
+}
+
+#[test]
+fn a_reset_ends_an_advance_and_the_new_clock_does_not_move() {
+    let (app, receiver) = stall_a_delivery(Target::shared());
+    let advancing = advance(&app, json!(DAY)).start();
+    receiver.wait("withdrawal.succeeded");
+
+    app.reset();
+    let after_reset = now(&app);
+
+    advancing.reply().refused(409).says("reset");
+    receiver.answer_with(500);
+    app.advance(0);
+    assert_eq!((now(&app), app.events().len()), (after_reset, 0));
+}

@@ -1,37 +1,82 @@
-//! A bound on each account's requests in flight. They outlive their connections, so the limit on
-//! connections does not bound them.
+//! Bounds on what one account may have going on in this process. Together they stay well below the
+//! limit on connections, so no API key can take them all. Requests and advances also outlive their
+//! connections, so that limit alone would not bound them.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use uuid::Uuid;
 
-const MAX_IN_FLIGHT_PER_ACCOUNT: usize = 1024;
+use crate::{Cause, Failure};
+
+/// Each has a bound of its own, so an account whose requests are all held can still wait on the
+/// fault that holds them, and move its clock.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Activity {
+    /// A request to a profile, whether or not a fault holds it.
+    Request,
+    FaultWait,
+    /// An answer that `webhook_early` keeps back until its event has been sent.
+    EarlyWebhookWait,
+    Advance,
+    Resend,
+}
+
+impl Activity {
+    fn limit(self) -> usize {
+        match self {
+            Self::Request => 1024,
+            Self::FaultWait | Self::EarlyWebhookWait => 128,
+            Self::Advance | Self::Resend => 16,
+        }
+    }
+
+    fn plural(self) -> &'static str {
+        match self {
+            Self::Request => "requests",
+            Self::FaultWait => "waits on faults",
+            Self::EarlyWebhookWait => "waits for early webhooks",
+            Self::Advance => "clock advances",
+            Self::Resend => "resends",
+        }
+    }
+}
 
 #[derive(Clone, Default)]
-pub(crate) struct Admission(Arc<Mutex<HashMap<Uuid, usize>>>);
+pub(crate) struct Admission(Arc<Mutex<HashMap<(Uuid, Activity), usize>>>);
 
+/// Counts against its account until it is dropped.
 pub(crate) struct Ticket {
     admission: Admission,
-    account_id: Uuid,
+    key: (Uuid, Activity),
 }
 
 impl Admission {
+    /// Admits a request to a profile.
     pub(crate) fn admit(&self, account_id: Uuid) -> Option<Ticket> {
+        self.begin(account_id, Activity::Request).ok()
+    }
+
+    pub(crate) fn begin(&self, account_id: Uuid, activity: Activity) -> Result<Ticket, Failure> {
+        let (key, limit) = ((account_id, activity), activity.limit());
         let mut in_flight = self.0.lock().expect("never poisoned");
-        let count = in_flight.entry(account_id).or_default();
-        (*count < MAX_IN_FLIGHT_PER_ACCOUNT).then(|| {
-            *count += 1;
-            Ticket { admission: self.clone(), account_id }
-        })
+        let count = in_flight.entry(key).or_default();
+        if *count >= limit {
+            return Err(Cause::Unavailable.because(format!(
+                "this account already has {limit} {} in flight; try again when one has ended",
+                activity.plural()
+            )));
+        }
+        *count += 1;
+        Ok(Ticket { admission: self.clone(), key })
     }
 }
 
 impl Drop for Ticket {
     fn drop(&mut self) {
         let mut in_flight = self.admission.0.lock().expect("never poisoned");
-        if let Some(count @ 2..) = in_flight.remove(&self.account_id) {
-            in_flight.insert(self.account_id, count - 1);
+        if let Some(count @ 2..) = in_flight.remove(&self.key) {
+            in_flight.insert(self.key, count - 1);
         }
     }
 }
@@ -41,11 +86,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_full_account_waits_for_its_own_requests_and_stops_no_other() {
+    fn a_full_account_waits_for_its_own_requests_and_stops_nothing_else() {
         let (admission, busy) = (Admission::default(), Uuid::new_v4());
         let mut tickets: Vec<_> = std::iter::from_fn(|| admission.admit(busy)).collect();
-        assert_eq!(tickets.len(), MAX_IN_FLIGHT_PER_ACCOUNT);
+        assert_eq!(tickets.len(), 1024);
         assert!(admission.admit(Uuid::new_v4()).is_some());
+        assert!(admission.begin(busy, Activity::FaultWait).is_ok());
         tickets.pop();
         assert!(admission.admit(busy).is_some());
     }

@@ -1,66 +1,51 @@
 //! Advancing an account's clock, one due time after another.
+//!
+//! An advance runs no job itself. It moves the clock to the next due time, waits until the workers of
+//! any gateway have run what fell due, and moves again. It holds no lock and no connection while it
+//! waits, so a webhook handler can call the gateway in the meantime.
 
+use std::ops::RangeInclusive;
+use std::sync::Arc;
 use std::time::Duration;
 
-use chrono::{DateTime, TimeDelta, Utc};
-use umavez_postgres::Agenda;
+use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
 
+use crate::admission::Activity;
 use crate::{Account, Cause, Failure, Gateway};
 
 /// How far ahead of real time a clock may go.
 pub const MAX_CLOCK_LEAD: TimeDelta = TimeDelta::days(50 * 365 + 13);
 
-/// Jobs that fall due this close together share a step. No job schedules another sooner.
+/// Jobs that fall due this close together share a step. That keeps their order, because no job
+/// schedules another less than a second ahead, unless it is due at once.
 const STEP_WIDTH: TimeDelta = TimeDelta::milliseconds(999);
 
 /// How often to look again for jobs that another gateway is running.
 const POLL: Duration = Duration::from_millis(25);
 
+/// Once an attempt has gone unanswered this long, the advance stops waiting for that host. Otherwise
+/// it would wait out the timeout of every retry.
+const RECEIVER_PATIENCE: TimeDelta = TimeDelta::seconds(10);
+
+/// A job that has failed this often in a row is reported instead of waited for.
+const MAX_JOB_FAILURES: i32 = 4;
+
 impl Gateway {
-    /// Returns the new time, once all that fell due on the way has run.
+    /// Returns the new time, once all that fell due on the way has run. The advance goes on to its
+    /// end even if the caller leaves.
     pub async fn advance_clock(
-        &self,
+        self: &Arc<Self>,
         account: &Account,
         by: TimeDelta,
     ) -> Result<DateTime<Utc>, Failure> {
-        if by > MAX_CLOCK_LEAD || account.now + by > Utc::now() + MAX_CLOCK_LEAD {
-            return Err(
-                Cause::Invalid.because("seconds would put the clock more than 50 years ahead")
-            );
-        }
-        let (mut left, mut reached) = (by, account.now);
-        loop {
-            let Agenda { now, next_due_at, .. } = self.catch_up(account, reached).await?;
-            if left.is_zero() {
-                return Ok(now);
-            }
-            let end = now + left;
-            let stop = match next_due_at.filter(|next| *next < end) {
-                // It fell due while we waited. Steps of nothing would never end under traffic.
-                Some(next) if next <= now => end.min(now + STEP_WIDTH),
-                Some(next) => self
-                    .store
-                    .last_due_at(account, end.min(next + STEP_WIDTH))
-                    .await?
-                    .unwrap_or(next)
-                    .max(next),
-                None => end,
-            };
-            reached = self.store.move_clock(account, stop - now).await?;
-            left = end - stop;
-        }
-    }
-
-    async fn catch_up(&self, account: &Account, due_by: DateTime<Utc>) -> Result<Agenda, Failure> {
-        loop {
-            let progress = self.job_progress();
-            let agenda = self.store.agenda(account, due_by).await?;
-            if !agenda.behind {
-                return Ok(agenda);
-            }
-            self.job_due.notify_one();
-            progress.await?;
-        }
+        let ticket = self.admission.begin(account.id, Activity::Advance)?;
+        let advance =
+            Advance { gateway: self.clone(), account: account.clone(), silent_hosts: Vec::new() };
+        let running = self.detach(async move {
+            let _ticket = ticket;
+            advance.run(by).await
+        });
+        running.await.map_err(|_| Failure::internal())?
     }
 
     /// Resolves when a job may have finished since this was called.
@@ -74,4 +59,102 @@ impl Gateway {
                 .ok_or_else(|| Cause::Unavailable.because("the gateway is shutting down"))
         }
     }
+}
+
+struct Advance {
+    gateway: Arc<Gateway>,
+    account: Account,
+    /// Deliveries to these go on in the background.
+    silent_hosts: Vec<String>,
+}
+
+impl Advance {
+    async fn run(mut self, by: TimeDelta) -> Result<DateTime<Utc>, Failure> {
+        let gateway = self.gateway.clone();
+        let store = &gateway.store;
+        let mut clock = store.read_clock(&self.account).await?;
+        check_lead(clock.now, by)?;
+        store.retry_failed_jobs(&self.account).await?;
+
+        let (mut left, mut done_until) = (by, DateTime::UNIX_EPOCH);
+        while !left.is_zero() {
+            self.wait_for_jobs(done_until..=clock.now).await?;
+            done_until = clock.now;
+            let step = self.next_step(done_until, left).await?;
+            match store.move_clock(&self.account, &clock, step).await? {
+                Some(moved) => (clock, left) = (moved, left - step),
+                // Another advance moved first, so this step could pass a due time. It is planned again.
+                None => {
+                    clock = store.read_clock(&self.account).await?;
+                    check_lead(clock.now, left)?;
+                }
+            }
+        }
+        // A request that began before a step can have added a job behind it, so this looks at all.
+        self.wait_for_jobs(DateTime::UNIX_EPOCH..=clock.now).await?;
+        self.report().await
+    }
+
+    /// How far the clock can move without passing a due time, and at most `left`.
+    async fn next_step(
+        &self,
+        done_until: DateTime<Utc>,
+        left: TimeDelta,
+    ) -> Result<TimeDelta, Failure> {
+        let store = &self.gateway.store;
+        let next = store.next_due(&self.account, done_until).await?;
+        let (now, end) = (next.now, next.now + left);
+        let stop = match next.due_at.filter(|due_at| *due_at < end) {
+            None => end,
+            // A running clock passed it while we waited. The step must still gain some time, or the
+            // advance would never end while requests keep adding jobs.
+            Some(due_at) if due_at <= now => end.min(now + STEP_WIDTH),
+            Some(due_at) => {
+                let last = store.last_due_at(&self.account, end.min(due_at + STEP_WIDTH)).await?;
+                last.map_or(due_at, |last| last.max(due_at))
+            }
+        };
+        Ok(stop - now)
+    }
+
+    async fn wait_for_jobs(&mut self, due: RangeInclusive<DateTime<Utc>>) -> Result<(), Failure> {
+        let Self { gateway, account, silent_hosts } = self;
+        let store = &gateway.store;
+        gateway.job_due.notify_one();
+        loop {
+            let progress = gateway.job_progress();
+            let first =
+                store.first_unfinished_job(account, due.clone(), silent_hosts, MAX_JOB_FAILURES);
+            let Some(job) = first.await? else { return Ok(()) };
+            match job.host {
+                Some(host) if job.running_for >= RECEIVER_PATIENCE => silent_hosts.push(host),
+                _ => progress.await?,
+            }
+        }
+    }
+
+    /// The new time, unless the account was reset or a job could not be run.
+    async fn report(&self) -> Result<DateTime<Utc>, Failure> {
+        let store = &self.gateway.store;
+        let failing = store.most_failed_job(&self.account).await?;
+        let now = store.read_clock(&self.account).await?.now;
+        let Some(job) = failing.filter(|job| job.failures >= MAX_JOB_FAILURES) else {
+            return Ok(now);
+        };
+        Err(Cause::Internal.because(format!(
+            "the clock moved to {}, but the job {} has failed {} times ({}). It is kept and tried \
+             again; advance by 0 seconds to try it now",
+            now.to_rfc3339_opts(SecondsFormat::Secs, true),
+            job.id,
+            job.failures,
+            job.last_error
+        )))
+    }
+}
+
+fn check_lead(now: DateTime<Utc>, by: TimeDelta) -> Result<(), Failure> {
+    if by > MAX_CLOCK_LEAD || now + by > Utc::now() + MAX_CLOCK_LEAD {
+        return Err(Cause::Invalid.because("seconds would put the clock more than 50 years ahead"));
+    }
+    Ok(())
 }

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use umavez_postgres::Hit;
 use uuid::Uuid;
 
+use crate::admission::Activity;
 use crate::{
     Account, Cause, Failure, Fault, FaultKind, FaultPlan, Gateway, JournalEntry, Page, Paging,
 };
-use umavez_postgres::Hit;
 
 pub const MAX_ARMED_FAULTS: usize = 100;
 const DEFAULT_WAIT_MS: u32 = 20_000;
@@ -119,6 +120,8 @@ impl Gateway {
         fired: i32,
         wait: Duration,
     ) -> Result<Fault, Failure> {
+        let admit = || self.admission.begin(account.id, Activity::FaultWait);
+        let _ticket = (!wait.is_zero()).then(admit).transpose()?;
         let fault = self
             .watch_fault(account, id, &[id, account.id], wait, |fault| fault.fired >= fired)
             .await?;

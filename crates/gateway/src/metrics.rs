@@ -31,6 +31,11 @@ struct DecisionLabels {
     decision: &'static str,
 }
 
+#[derive(Clone, Debug, Hash, PartialEq, Eq, EncodeLabelSet)]
+struct TaskLabels {
+    task: &'static str,
+}
+
 pub(crate) struct Metrics {
     registry: Registry,
     requests: Family<RequestLabels, Counter>,
@@ -39,6 +44,8 @@ pub(crate) struct Metrics {
     pool_open: Gauge,
     pool_idle: Gauge,
     job_lag: Gauge<f64, AtomicU64>,
+    job_failures: Family<TaskLabels, Counter>,
+    failing_jobs: Gauge<f64, AtomicU64>,
 }
 
 impl Default for Metrics {
@@ -53,6 +60,8 @@ impl Default for Metrics {
             pool_open: Gauge::default(),
             pool_idle: Gauge::default(),
             job_lag: Gauge::default(),
+            job_failures: Family::default(),
+            failing_jobs: Gauge::default(),
         };
         let registry = &mut metrics.registry;
         registry.register(
@@ -81,6 +90,16 @@ impl Default for Metrics {
             "How long the oldest due job has waited",
             metrics.job_lag.clone(),
         );
+        registry.register(
+            "job_failures",
+            "Runs of a job that ended in an error",
+            metrics.job_failures.clone(),
+        );
+        registry.register(
+            "failing_jobs",
+            "Jobs, on any gateway, whose last run ended in an error",
+            metrics.failing_jobs.clone(),
+        );
         metrics
     }
 }
@@ -90,6 +109,10 @@ impl Metrics {
         self.decisions
             .get_or_create(&DecisionLabels { profile, decision: decision.as_str() })
             .inc();
+    }
+
+    pub fn count_job_failure(&self, task: &'static str) {
+        self.job_failures.get_or_create(&TaskLabels { task }).inc();
     }
 }
 
@@ -110,14 +133,14 @@ impl Gateway {
             .observe(took.as_secs_f64());
     }
 
-    /// In the OpenMetrics text format. The job lag is NaN while the database is down.
+    /// In the OpenMetrics text format. The gauges of jobs are NaN while the database is down.
     pub async fn metrics(&self) -> String {
         let (metrics, pool) = (&self.metrics, self.store.pool_use());
         metrics.pool_open.set(pool.open.into());
         metrics.pool_idle.set(pool.idle as i64);
-        metrics
-            .job_lag
-            .set(self.store.job_lag().await.map_or(f64::NAN, |lag| lag.as_seconds_f64()));
+        let (lag, failing) = tokio::join!(self.store.job_lag(), self.store.count_failing_jobs());
+        metrics.job_lag.set(lag.map_or(f64::NAN, |lag| lag.as_seconds_f64()));
+        metrics.failing_jobs.set(failing.map_or(f64::NAN, |count| count as f64));
         let mut page = String::new();
         text::encode(&mut page, &metrics.registry).expect("writing to a string cannot fail");
         page

@@ -12,7 +12,7 @@ use crate::faults::{self, Point};
 use crate::{Account, Failure, FaultKind, FaultPlan, Gateway, JournalEntry, Notice, Occasion};
 
 /// Longer than one delivery can take.
-const EARLY_WEBHOOK_PATIENCE: Duration = Duration::from_secs(15);
+const EARLY_WEBHOOK_PATIENCE: Duration = Duration::from_secs(20);
 
 /// What set the work off, which decides the webhook faults that can hit its events.
 #[derive(Clone, Copy)]
@@ -85,6 +85,7 @@ impl<'a> Work<'a> {
             event_type: event_type.into(),
             shown: resource.standings(),
             url: head.order.webhook_url.clone().or_else(|| self.account.webhook_url.clone()),
+            has_own_url: head.order.webhook_url.is_some(),
             fault: None,
             body: profile.webhook_body(&Notice { id, event_type, at: self.now, resource, view }),
             created_at: self.now,
@@ -155,7 +156,7 @@ impl<'a> Work<'a> {
             self.unit.schedule(NewJob {
                 id: event.id,
                 task,
-                receiver: event.url.clone(),
+                receiver: event.own_url(),
                 due_at,
                 held_by,
             });

@@ -21,8 +21,8 @@ claimed AS (
     RETURNING fence, lease_expires_at
 ),
 guarded AS (
-    INSERT INTO jobs (id, account_id, task, due_at, wake_at)
-    SELECT resource_id, account_id, resume_task, lease_expires_at, wake_time(account, lease_expires_at)
+    INSERT INTO jobs (id, account_id, task, due_at)
+    SELECT resource_id, account_id, resume_task, lease_expires_at
     FROM claimed JOIN held USING (fence) WHERE resume_task IS NOT NULL
 )
 SELECT CASE WHEN held.fence IS NOT NULL THEN account_now(account) END AS now,

@@ -1,4 +1,6 @@
 //! The webhook outbox, and the history of attempts to deliver it.
+//!
+//! Lock order, when attempts are recorded: account (shared), then the event's job.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -11,22 +13,36 @@ use crate::json::AsJson;
 use crate::store::timely;
 use crate::{Account, FaultKind, Page, Paging, Result, Store};
 
-#[derive(Debug, Serialize, Deserialize)]
+/// The status with which a receiver asks for no more events.
+const GONE: u16 = 410;
+
+#[derive(Debug)]
 pub struct NewEvent {
     pub id: Uuid,
     pub operation_id: Uuid,
     pub profile: String,
     pub event_type: String,
     pub shown: Vec<(Uuid, Standing)>,
+    /// Where its next attempt will go, or else where its last one went.
     pub url: Option<String>,
+    /// Its operation named the URL, so the account's does not apply.
+    pub has_own_url: bool,
     pub fault: Option<FaultKind>,
     pub body: Box<RawValue>,
     pub created_at: DateTime<Utc>,
 }
 
+impl NewEvent {
+    pub fn own_url(&self) -> Option<String> {
+        self.url.clone().filter(|_| self.has_own_url)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Attempt {
+pub struct DeliveryAttempt {
     pub id: Uuid,
+    /// `None` if there was none to send to.
+    pub url: Option<String>,
     /// On the account's clock.
     pub at: DateTime<Utc>,
     pub real_at: DateTime<Utc>,
@@ -36,9 +52,14 @@ pub struct Attempt {
     pub error: Option<String>,
 }
 
-impl Attempt {
+impl DeliveryAttempt {
     pub fn succeeded(&self) -> bool {
         self.status.is_some_and(|status| (200..300).contains(&status))
+    }
+
+    /// The receiver has the event, or wants no more.
+    pub fn ends_retries(&self) -> bool {
+        self.succeeded() || self.status == Some(GONE)
     }
 }
 
@@ -51,7 +72,7 @@ pub enum DeliveryState {
     Held,
     Dropped,
     Delivered,
-    /// Every retry failed.
+    /// No attempt succeeded, and none is left.
     Failed,
 }
 
@@ -59,7 +80,7 @@ pub enum DeliveryState {
 pub struct Event {
     pub content: NewEvent,
     /// Oldest first.
-    pub attempts: Vec<Attempt>,
+    pub attempts: Vec<DeliveryAttempt>,
     pub next_attempt_at: Option<DateTime<Utc>>,
     held: bool,
 }
@@ -67,64 +88,123 @@ pub struct Event {
 impl Event {
     pub fn state(&self) -> DeliveryState {
         match self {
-            _ if self.attempts.iter().any(Attempt::succeeded) => DeliveryState::Delivered,
+            _ if self.attempts.iter().any(DeliveryAttempt::succeeded) => DeliveryState::Delivered,
             Self { held: true, .. } => DeliveryState::Held,
             Self { next_attempt_at: Some(_), .. } => DeliveryState::Pending,
-            _ if !self.attempts.is_empty() => DeliveryState::Failed,
-            _ if self.content.url.is_some() => DeliveryState::Dropped,
-            _ => DeliveryState::NoReceiver,
+            _ if self.content.url.is_none() => DeliveryState::NoReceiver,
+            _ if self.attempts.is_empty() => DeliveryState::Dropped,
+            _ => DeliveryState::Failed,
         }
+    }
+}
+
+/// A row of the view `event_histories`.
+struct HistoryRow {
+    id: Uuid,
+    operation_id: Uuid,
+    profile: String,
+    event_type: String,
+    shown: Json<Vec<(Uuid, Standing)>>,
+    url: Option<String>,
+    has_own_url: bool,
+    fault: Option<Json<FaultKind>>,
+    body: Json<Box<RawValue>>,
+    created_at: DateTime<Utc>,
+    account_url: Option<String>,
+    next_attempt_at: Option<DateTime<Utc>>,
+    held_by: Option<Uuid>,
+    attempts: Json<Vec<DeliveryAttempt>>,
+}
+
+impl From<HistoryRow> for Event {
+    fn from(row: HistoryRow) -> Self {
+        let held = row.held_by.is_some();
+        let url = match row.attempts.last() {
+            _ if row.has_own_url => row.url,
+            _ if held || row.next_attempt_at.is_some() => row.account_url,
+            Some(last) => last.url.clone(),
+            None => row.url,
+        };
+        let content = NewEvent {
+            id: row.id,
+            operation_id: row.operation_id,
+            profile: row.profile,
+            event_type: row.event_type,
+            shown: row.shown.0,
+            url,
+            has_own_url: row.has_own_url,
+            fault: row.fault.map(|fault| fault.0),
+            body: row.body.0,
+            created_at: row.created_at,
+        };
+        Self { content, attempts: row.attempts.0, next_attempt_at: row.next_attempt_at, held }
     }
 }
 
 impl Store {
     pub async fn event(&self, account_id: Uuid, id: Uuid) -> Result<Option<Event>> {
-        let Some(next) = id.as_u128().checked_add(1) else { return Ok(None) };
-        let page = self
-            .events(account_id, Paging { cursor: Some(Uuid::from_u128(next)), limit: 1 })
-            .await?;
-        Ok(page.items.into_iter().find(|event| event.content.id == id))
+        let query = sqlx::query_as!(
+            HistoryRow,
+            r#"SELECT id AS "id!", operation_id AS "operation_id!", profile AS "profile!", event_type AS "event_type!",
+                      shown AS "shown!: _", url, has_own_url AS "has_own_url!", to_json(fault) AS "fault: _",
+                      body AS "body!: _", created_at AS "created_at!", account_url, next_attempt_at, held_by,
+                      attempts AS "attempts!: _"
+               FROM event_histories WHERE account_id = $1 AND id = $2"#,
+            account_id,
+            id
+        );
+        Ok(timely(query.fetch_optional(&self.pool)).await?.map(Event::from))
     }
 
     pub async fn events(&self, account_id: Uuid, paging: Paging) -> Result<Page<Event>> {
-        let query = sqlx::query!(
-            r#"SELECT to_json(events) AS "content!: Json<NewEvent>", jobs.due_at AS "next_attempt_at?",
-                      jobs.held_by IS NOT NULL AS "held!",
-                      (SELECT coalesce(json_agg(attempt ORDER BY attempt.id), '[]') FROM delivery_attempts attempt
-                       WHERE attempt.account_id = $1 AND event_id = events.id) AS "attempts!: Json<Vec<Attempt>>"
-               FROM events LEFT JOIN LATERAL (SELECT due_at, held_by FROM jobs WHERE id = events.id LIMIT 1) jobs ON true
-               WHERE account_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3"#,
+        let query = sqlx::query_as!(
+            HistoryRow,
+            r#"SELECT id AS "id!", operation_id AS "operation_id!", profile AS "profile!", event_type AS "event_type!",
+                      shown AS "shown!: _", url, has_own_url AS "has_own_url!", to_json(fault) AS "fault: _",
+                      body AS "body!: _", created_at AS "created_at!", account_url, next_attempt_at, held_by,
+                      attempts AS "attempts!: _"
+               FROM event_histories WHERE account_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3"#,
             account_id,
             paging.before(),
             paging.rows()
         );
-        let events = timely(query.fetch_all(&self.pool)).await?.into_iter().map(|row| Event {
-            content: row.content.0,
-            attempts: row.attempts.0,
-            next_attempt_at: row.next_attempt_at,
-            held: row.held,
-        });
+        let events = timely(query.fetch_all(&self.pool)).await?.into_iter().map(Event::from);
         Ok(paging.cut(events, |event| event.content.id))
     }
 
-    /// A success also ends the event's retries.
+    /// Whether the last reply that the account had from this URL was 410 Gone.
+    pub async fn receiver_is_gone(&self, account_id: Uuid, url: &str) -> Result<bool> {
+        let query = sqlx::query_scalar!(
+            "SELECT status FROM delivery_attempts
+             WHERE account_id = $1 AND hashtextextended(url, 0) = hashtextextended($2, 0) AND url = $2
+               AND status IS NOT NULL
+             ORDER BY id DESC LIMIT 1",
+            account_id,
+            url
+        );
+        Ok(timely(query.fetch_optional(&self.pool)).await?.flatten() == Some(GONE.into()))
+    }
+
+    /// With `end_retries`, the same statement removes the event's job.
     pub async fn record_attempts(
         &self,
         account: &Account,
         event_id: Uuid,
-        attempts: &[Attempt],
+        attempts: &[DeliveryAttempt],
+        end_retries: bool,
     ) -> Result<()> {
         let query = sqlx::query!(
             "WITH account AS (SELECT FROM hold_account($1, $2)),
                   ended AS (DELETE FROM jobs USING account WHERE id = $3 AND $5)
-             INSERT INTO delivery_attempts (account_id, event_id, id, at, real_at, duration_ms, status, error)
-             SELECT $1, $3, id, at, real_at, duration_ms, status, error
-             FROM account, json_populate_recordset(NULL::delivery_attempts, $4)",
+             INSERT INTO delivery_attempts (account_id, event_id, id, url, at, real_at, duration_ms, status, error)
+             SELECT $1, $3, id, url, at, real_at, duration_ms, status, error
+             FROM account, json_to_recordset($4) attempt (
+                 id uuid, url text, at timestamptz, real_at timestamptz, duration_ms integer, status integer, error text)",
             account.id,
             account.epoch,
             event_id,
             AsJson(attempts) as _,
-            attempts.iter().any(Attempt::succeeded)
+            end_retries
         );
         timely(query.execute(&self.pool)).await.map(drop)
     }

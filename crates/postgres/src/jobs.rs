@@ -1,13 +1,23 @@
-//! The job table. Jobs fall due on their account's clock; a worker's lease runs on real time.
+//! The job table. Jobs fall due on their account's clock; leases and the pauses after a failure run
+//! on real time.
+//!
+//! Lock order: account (shared), then one job. Statements that touch several jobs or wake-ups pass
+//! over locked rows, so they never wait.
+
+mod queues;
 
 use chrono::{DateTime, TimeDelta, Utc};
+pub use queues::{Queue, Share};
 use serde::{Deserialize, Serialize};
-use sqlx::types::Json;
 use uuid::Uuid;
 
 use crate::json::AsJson;
 use crate::store::timely;
 use crate::{Account, Result, Store};
+
+/// The pause after a job's first failure. It doubles with each further one.
+const FIRST_BACKOFF: TimeDelta = TimeDelta::milliseconds(250);
+const MAX_BACKOFF: TimeDelta = TimeDelta::minutes(5);
 
 /// Every task may run twice, since a worker can die after doing it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,10 +43,28 @@ pub enum Task {
     },
 }
 
-#[derive(Debug, Serialize)]
+impl Task {
+    /// What logs, metrics and errors call it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Deadline => "deadline",
+            Self::Resume { .. } => "resume",
+            Self::Deliver { .. } => "deliver",
+            Self::Capture { .. } => "capture",
+            Self::Void { .. } => "void",
+        }
+    }
+
+    pub(crate) fn queue(&self) -> Queue {
+        if matches!(self, Self::Deliver { .. }) { Queue::Webhooks } else { Queue::Operations }
+    }
+}
+
+#[derive(Debug)]
 pub struct NewJob {
     pub id: Uuid,
     pub task: Task,
+    /// The operation's own webhook URL. A delivery without one goes to the account's.
     pub receiver: Option<String>,
     /// `None` until the fault in `held_by` is released.
     pub due_at: Option<DateTime<Utc>>,
@@ -49,73 +77,35 @@ impl NewJob {
     }
 }
 
+/// A job that a worker has taken. Once the job is replaced or another worker takes it, the fence no
+/// longer matches, and the methods below change nothing.
 pub struct Job {
     pub id: Uuid,
     pub account: Account,
     pub task: Task,
+    /// Where a delivery goes now: the operation's own URL, or else the account's.
     pub receiver: Option<String>,
     pub due_at: DateTime<Utc>,
     fence: Uuid,
 }
 
-/// How much a worker can take on.
-pub struct Capacity<'a> {
-    pub internal_jobs: i64,
-    pub internal_lease: TimeDelta,
-    pub deliveries: i64,
-    pub delivery_lease: TimeDelta,
-    pub busy_receivers: &'a [String],
-    pub busy_accounts: &'a [Uuid],
+pub struct FailingJob {
+    pub id: Uuid,
+    pub failures: i32,
+    pub last_error: String,
 }
 
 impl Store {
-    pub async fn take_jobs(&self, capacity: &Capacity<'_>) -> Result<Vec<Job>> {
-        let query = sqlx::query!(
-            r#"WITH internal AS (
-                   SELECT id FROM jobs WHERE (receiver IS NULL) = true AND wake_at <= now()
-                   ORDER BY wake_at LIMIT $1 FOR UPDATE SKIP LOCKED
-               ),
-               deliveries AS (
-                   SELECT id FROM jobs
-                   WHERE (receiver IS NULL) = false AND wake_at <= now() AND receiver <> ALL ($5) AND account_id <> ALL ($6)
-                   ORDER BY wake_at LIMIT $3 FOR UPDATE SKIP LOCKED
-               )
-               UPDATE jobs
-               SET fence = gen_random_uuid(), wake_at = now() + CASE WHEN receiver IS NULL THEN $2::interval ELSE $4 END
-               WHERE id = ANY (ARRAY(TABLE internal UNION ALL TABLE deliveries))
-               RETURNING id, task AS "task: Json<Task>", receiver, due_at AS "due_at!", fence AS "fence!",
-                         (SELECT state FROM account_states WHERE id = account_id) AS "account!: Json<Account>""#,
-            capacity.internal_jobs,
-            capacity.internal_lease as _,
-            capacity.deliveries,
-            capacity.delivery_lease as _,
-            capacity.busy_receivers,
-            capacity.busy_accounts
-        );
-        let rows = timely(query.fetch_all(&self.pool)).await?;
-        let jobs = rows.into_iter().map(|row| Job {
-            id: row.id,
-            account: row.account.0,
-            task: row.task.0,
-            receiver: row.receiver,
-            due_at: row.due_at,
-            fence: row.fence,
-        });
-        Ok(jobs.collect())
-    }
-
-    /// Does nothing if the job was replaced or another worker has it.
     pub async fn finish_job(&self, job: &Job) -> Result<()> {
         let query =
             sqlx::query!("DELETE FROM jobs WHERE id = $1 AND fence = $2", job.id, job.fence);
         timely(query.execute(&self.pool)).await.map(drop)
     }
 
-    /// Does nothing if the job was replaced or another worker has it.
     pub async fn postpone_job(&self, job: &Job, task: &Task, due_at: DateTime<Utc>) -> Result<()> {
         let query = sqlx::query!(
-            "UPDATE jobs SET task = $5, due_at = $6, wake_at = wake_time(account, $6), fence = NULL
-             FROM hold_account($1, $2) account WHERE jobs.id = $3 AND fence = $4",
+            "UPDATE jobs SET task = $5, due_at = $6, wake_at = now(), fence = NULL, failures = 0, last_error = NULL
+             FROM hold_account($1, $2) WHERE jobs.id = $3 AND fence = $4",
             job.account.id,
             job.account.epoch,
             job.id,
@@ -126,13 +116,63 @@ impl Store {
         timely(query.execute(&self.pool)).await.map(drop)
     }
 
-    /// How long the job that has waited longest for a worker has been due.
-    pub async fn job_lag(&self) -> Result<TimeDelta> {
+    pub async fn renew_job_lease(&self, job: &Job, lease: TimeDelta) -> Result<()> {
         let query = sqlx::query!(
-            r#"SELECT now() AS "now!", least((SELECT min(wake_at) FROM jobs WHERE (receiver IS NULL) = true),
-                                            (SELECT min(wake_at) FROM jobs WHERE (receiver IS NULL) = false),
-                                            now()) AS "earliest!""#
+            "UPDATE jobs SET wake_at = now() + $3 WHERE id = $1 AND fence = $2",
+            job.id,
+            job.fence,
+            lease as _
         );
-        timely(query.fetch_one(&self.pool)).await.map(|row| row.now - row.earliest)
+        timely(query.execute(&self.pool)).await.map(drop)
+    }
+
+    /// Has the job run again after a pause. It is never given up, since it may be all that captures
+    /// a payment or returns reserved funds. Returns its failures in a row, if it is still ours.
+    pub async fn fail_job(&self, job: &Job, error: &str) -> Result<Option<i32>> {
+        self.back_off(job.id, job.fence, &format!("{}: {error}", job.task.name())).await
+    }
+
+    async fn back_off(&self, id: Uuid, fence: Uuid, error: &str) -> Result<Option<i32>> {
+        let query = sqlx::query_scalar!(
+            "UPDATE jobs
+             SET failures = failures + 1, last_error = $3, fence = NULL,
+                 wake_at = now() + least($4::interval * (1 << least(failures, 20)), $5)
+             WHERE id = $1 AND fence = $2 RETURNING failures",
+            id,
+            fence,
+            error,
+            FIRST_BACKOFF as _,
+            MAX_BACKOFF as _
+        );
+        timely(query.fetch_optional(&self.pool)).await
+    }
+
+    /// Ends the pause of each of the account's jobs that has failed.
+    pub async fn retry_failed_jobs(&self, account: &Account) -> Result<()> {
+        let query = sqlx::query!(
+            "UPDATE jobs SET wake_at = now() WHERE id = ANY (ARRAY(
+                 SELECT id FROM jobs WHERE account_id = $1 AND failures > 0 AND fence IS NULL
+                 FOR NO KEY UPDATE SKIP LOCKED))",
+            account.id
+        );
+        timely(query.execute(&self.pool)).await.map(drop)
+    }
+
+    /// The account's job that has failed most often.
+    pub async fn most_failed_job(&self, account: &Account) -> Result<Option<FailingJob>> {
+        let query = sqlx::query_as!(
+            FailingJob,
+            r#"SELECT id, failures, last_error AS "last_error!" FROM jobs
+               WHERE account_id = $1 AND failures > 0 ORDER BY failures DESC LIMIT 1"#,
+            account.id
+        );
+        timely(query.fetch_optional(&self.pool)).await
+    }
+
+    /// How many jobs, in all accounts, ended their last run in an error.
+    pub async fn count_failing_jobs(&self) -> Result<i64> {
+        let query =
+            sqlx::query_scalar!(r#"SELECT count(*) AS "count!" FROM jobs WHERE failures > 0"#);
+        timely(query.fetch_one(&self.pool)).await
     }
 }

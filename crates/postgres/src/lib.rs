@@ -25,11 +25,11 @@ mod trail;
 mod unit;
 
 pub use accounts::{Account, Settings, SettingsChange};
-pub use clock::Agenda;
-pub use events::{Attempt, DeliveryState, Event, NewEvent};
+pub use clock::{ClockReading, NextDue, UnfinishedJob};
+pub use events::{DeliveryAttempt as Attempt, DeliveryAttempt, DeliveryState, Event, NewEvent};
 pub use evidence::{Acknowledgement, History};
 pub use faults::{ArmedFault, Fault, Hit};
-pub use jobs::{Capacity, Job, NewJob, Task};
+pub use jobs::{FailingJob, Job, NewJob, Queue, Share, Task};
 pub use journal::{JournalFilter, Journalled};
 pub use keys::{Claim, Claimant, Claimed, StoredKey};
 pub use ledger::{Audit, EntryRow};

@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use crate::json::AsJson;
 use crate::resources::NO_STATUS;
-use crate::{NewEvent, NewJob, Task};
+use crate::{NewEvent, NewJob, Queue, Task};
 
 #[derive(sqlx::Type)]
 #[sqlx(type_name = "resources")]
@@ -85,7 +85,7 @@ impl LedgerRow {
 }
 
 #[derive(sqlx::Type)]
-#[sqlx(type_name = "events")]
+#[sqlx(type_name = "new_event")]
 pub(crate) struct EventRow {
     account_id: Uuid,
     id: Uuid,
@@ -94,6 +94,7 @@ pub(crate) struct EventRow {
     event_type: String,
     shown: AsJson<Vec<(Uuid, Standing)>>,
     url: Option<String>,
+    has_own_url: bool,
     fault: Option<String>,
     body: AsJson<Box<RawValue>>,
     created_at: DateTime<Utc>,
@@ -109,6 +110,7 @@ impl EventRow {
             event_type: event.event_type,
             shown: AsJson(event.shown),
             url: event.url,
+            has_own_url: event.has_own_url,
             fault: event.fault.map(word),
             body: AsJson(event.body),
             created_at: event.created_at,
@@ -117,24 +119,21 @@ impl EventRow {
 }
 
 #[derive(sqlx::Type)]
-#[sqlx(type_name = "jobs")]
+#[sqlx(type_name = "new_job")]
 pub(crate) struct JobRow {
     id: Uuid,
     account_id: Uuid,
+    queue: Queue,
     task: AsJson<Task>,
     receiver: Option<String>,
     due_at: Option<DateTime<Utc>>,
     held_by: Option<Uuid>,
-    wake_at: Option<DateTime<Utc>>,
-    fence: Option<Uuid>,
 }
 
 impl JobRow {
-    /// The statement sets `wake_at`, from the account's clock as it is then.
     pub fn new(account_id: Uuid, job: NewJob) -> Self {
         let NewJob { id, task, receiver, due_at, held_by } = job;
-        let task = AsJson(task);
-        Self { id, account_id, task, receiver, due_at, held_by, wake_at: None, fence: None }
+        Self { id, account_id, queue: task.queue(), task: AsJson(task), receiver, due_at, held_by }
     }
 }
 

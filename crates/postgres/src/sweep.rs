@@ -1,9 +1,10 @@
 //! Removing what is no longer needed. Nobody waits for these statements, so they have no deadline,
 //! and they pass over locked rows, so gateways can run them at the same time.
+//!
+//! Lock order: account (shared), then its row, its journal entries or its balance. Keys are removed
+//! without the account's lock, since nothing is written in their place.
 
-use sqlx::types::Json;
-
-use crate::{Account, Result, Store, Unit};
+use crate::{Result, Store, Unit};
 
 impl Store {
     /// Returns how many it removed, which is at most `limit` for each account.
@@ -49,11 +50,11 @@ impl Store {
     /// Keeps reading a balance cheap for accounts that only take money in.
     pub async fn fold_credits(&self, more_than: i64) -> Result<()> {
         let query = sqlx::query_scalar!(
-            r#"SELECT state AS "state!: Json<Account>" FROM account_states
-               WHERE id IN (SELECT account_id FROM waiting_credits GROUP BY account_id HAVING count(*) > $1)"#,
+            "SELECT account_id FROM waiting_credits GROUP BY account_id HAVING count(*) > $1",
             more_than
         );
-        for Json(account) in query.fetch_all(&self.pool).await? {
+        for account_id in query.fetch_all(&self.pool).await? {
+            let account = self.account(account_id).await?;
             let mut unit = Unit::new(self, &account, None);
             unit.lock_balance().await?;
             unit.commit().await?;

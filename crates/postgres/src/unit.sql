@@ -35,14 +35,16 @@ credited AS (
     SELECT account_id, sum(credit_cents) FROM gate WHERE credit_cents > 0 GROUP BY account_id
 ),
 published AS (
-    INSERT INTO events SELECT item.* FROM gate, unnest(events) item
+    INSERT INTO events (account_id, id, operation_id, profile, event_type, shown, url, has_own_url, fault, body, created_at)
+    SELECT item.account_id, id, operation_id, profile, event_type, shown, url, has_own_url, fault, body, created_at
+    FROM gate, unnest(events) item
 ),
 scheduled AS (
-    INSERT INTO jobs (account_id, id, task, receiver, due_at, held_by, wake_at)
-    SELECT item.account_id, id, task, receiver, due_at, held_by, wake_time(account, due_at)
+    INSERT INTO jobs (account_id, id, queue, task, receiver, due_at, held_by)
+    SELECT item.account_id, id, queue, task, receiver, due_at, held_by
     FROM gate, unnest(jobs) item
     ON CONFLICT (id) DO UPDATE
-    SET task = excluded.task, due_at = excluded.due_at, wake_at = excluded.wake_at, fence = NULL
+    SET task = excluded.task, due_at = excluded.due_at, wake_at = DEFAULT, fence = NULL, failures = 0, last_error = NULL
 ),
 ended AS (
     DELETE FROM jobs WHERE id = ANY (ARRAY(SELECT unnest(ended_jobs) FROM gate))

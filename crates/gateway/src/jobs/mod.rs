@@ -1,5 +1,6 @@
 //! Background work. Every gateway runs a worker and a sweeper.
 
+mod scheduler;
 mod sweeper;
 mod tasks;
 mod worker;

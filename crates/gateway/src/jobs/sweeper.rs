@@ -20,7 +20,7 @@ pub(crate) async fn sweep(gateway: &Gateway) {
             store.fold_credits(MAX_WAITING_CREDITS).await
         };
         if let Err(error) = swept.await {
-            tracing::debug!(%error, "the sweep will go on next time");
+            tracing::warn!(%error, "the sweep stopped early, and will go on next time");
         }
         tokio::time::sleep(EVERY).await;
     }

@@ -7,7 +7,8 @@ use url::{Host, Url};
 
 pub(super) const FORBIDDEN: &str = "must not be a link-local, multicast or cloud metadata address";
 
-/// Those outside the link-local ranges: Alibaba, Azure and Oracle, then AWS and Google.
+/// The metadata addresses outside the link-local ranges: those of Alibaba, Azure and Oracle, then
+/// those of AWS and Google.
 const METADATA: [IpAddr; 5] = [
     IpAddr::V4(Ipv4Addr::new(100, 100, 100, 200)),
     IpAddr::V4(Ipv4Addr::new(168, 63, 129, 16)),
@@ -21,7 +22,7 @@ pub(super) fn is_allowed(address: IpAddr) -> bool {
         && !address.is_multicast()
         && match address {
             IpAddr::V4(v4) => !v4.is_link_local() && !v4.is_broadcast(),
-            // An IPv4 address in IPv6 dress: mapped, or behind NAT64.
+            // These IPv6 addresses stand for an IPv4 one, which is mapped or behind NAT64.
             IpAddr::V6(v6)
                 if matches!(v6.segments(), [0, 0, 0, 0, 0, 0xffff, ..] | [0x64, 0xff9b, ..]) =>
             {
@@ -31,7 +32,7 @@ pub(super) fn is_allowed(address: IpAddr) -> bool {
         }
 }
 
-/// Checks what can be known without resolving a name. The courier checks the rest on each attempt.
+/// Checks what can be known without resolving a name. The client checks the rest on each attempt.
 pub fn check_receiver(url: &str) -> Result<Url, &'static str> {
     let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let url = url.ok_or("must be an http or https URL")?;
