@@ -168,6 +168,7 @@ fn all_09_a_refusal_names_its_real_cause() {
     cents.send().invalid("float arithmetic");
     assert!(!pix.set("/amount", number("19.995")).send().error().1.contains("float"));
 
+    pix.set("/amount", "19.99").send().invalid("no quotes");
     let as_number = pix.set("/payer/document", number(CPF)).send();
     as_number.invalid("payer.document").says("not a number").says("leading zeros");
 

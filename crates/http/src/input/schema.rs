@@ -65,19 +65,21 @@ impl Schema {
 
     /// `components` holds the schemas that a `$ref` can name.
     pub fn new(json: &Value, components: &Value) -> Self {
-        let choices = json["oneOf"].as_array().into_iter().flatten();
+        let choices = json["oneOf"].as_array().map_or(&[][..], Vec::as_slice);
         let referred = json["$ref"].as_str().and_then(|name| name.rsplit('/').next());
-        let inner = choices.into_iter().find(|choice| choice["type"] != "null");
-        if let Some(inner) = inner.or(json.get(INLINE)).or(referred.map(|name| &components[name])) {
+        let is_optional = choices.iter().any(|choice| choice["type"] == "null");
+        let present = choices.iter().find(|choice| is_optional && choice["type"] != "null");
+        if let Some(inner) = present.or(json.get(INLINE)).or(referred.map(|name| &components[name]))
+        {
             return Self::new(inner, components);
         }
-        let first = json["anyOf"].get(0).unwrap_or(json);
+        let first = choices.first().unwrap_or(json);
         let kind = match first["type"].as_str().or(first["type"][0].as_str()) {
             Some("object") => Kind::Object(Self::fields(json, components)),
             Some("array") => Kind::List(Self::new(&json["items"], components).into()),
             Some("string") => Kind::Text,
             Some("integer" | "number") => {
-                Kind::Number { may_be_quoted: json["anyOf"][1]["type"] == "string" }
+                Kind::Number { may_be_quoted: json["oneOf"][1]["type"] == "string" }
             }
             Some("boolean") => Kind::Boolean,
             _ => Kind::Unknown,

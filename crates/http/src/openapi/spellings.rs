@@ -29,17 +29,22 @@ fn visit(json: &Value, original: &Value, components: &mut Value) {
         let field = schema.field(name);
         if field.empty_text_is_absent() {
             allow_empty_text(property, field);
-        } else if field.empty_list_is_object() && property.get("type").is_some() {
-            also(property, json!({ "type": "array", "maxItems": 0, "items": {} }));
+        } else if field.empty_list_is_object() {
+            allow_empty_list(property);
         }
     }
     if schema.empty_list_is_object() {
-        // A choice of two schemas would make generators wrap the object in a union. They pass over
-        // a condition, and take whatever has properties for an object.
-        object.as_object_mut().and_then(|keywords| keywords.remove("type"));
-        (object["if"], object["else"]) = (json!({ "const": [] }), json!({ "type": "object" }));
+        allow_empty_list(&mut object);
     }
     components[name] = object;
+}
+
+/// Given a choice of an object and a list, openapi-generator's client drops the object's contents.
+/// Generators pass over a condition, and still see the object's properties.
+fn allow_empty_list(object: &mut Value) {
+    if let Some(kind) = object.as_object_mut().and_then(|keywords| keywords.remove("type")) {
+        (object["if"], object["else"]) = (json!({ "const": [] }), json!({ "type": kind }));
+    }
 }
 
 fn allow_empty_text(property: &mut Value, field: &Schema) {
@@ -47,19 +52,28 @@ fn allow_empty_text(property: &mut Value, field: &Schema) {
         && ["format", "pattern"].iter().all(|rule| property.get(rule).is_none());
     if only_its_length_refuses && property["minLength"] == 1 {
         property["minLength"] = 0.into();
+    } else if let Some(Value::Array(names)) = property.get_mut("enum") {
+        names.push("".into());
     } else {
         also(property, json!({ "type": "string", "maxLength": 0 }));
     }
 }
 
-/// Makes a schema a choice between itself and `other`, and keeps its description outermost.
+/// Adds a choice to the schema of an optional field. Generators make a union of `oneOf`, but a type
+/// with no members of `anyOf`, so the choices must exclude each other.
 fn also(property: &mut Value, other: Value) {
     let Value::Object(mut own) = property.take() else { return };
     let description = own.remove_entry("description");
     let mut choices = match own.remove("oneOf") {
         Some(Value::Array(choices)) => choices,
-        _ => vec![own.into()],
+        _ => {
+            own["type"] = own["type"][0].clone();
+            if own["type"] == "string" {
+                own.entry("minLength").or_insert(1.into());
+            }
+            vec![own.into(), json!({ "type": "null" })]
+        }
     };
     choices.push(other);
-    *property = description.into_iter().chain([("anyOf".into(), choices.into())]).collect();
+    *property = description.into_iter().chain([("oneOf".into(), choices.into())]).collect();
 }

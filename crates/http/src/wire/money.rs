@@ -68,8 +68,11 @@ fn two_decimals(json: &Value) -> Option<Decimal> {
     Some(if is_spelling { nearest } else { sent })
 }
 
-/// Adds the likely cause when the number misses one of `decimals` places by a millionth or less.
+/// Adds the likely cause: quotes, or a miss of `decimals` places by a millionth or less.
 fn refusal(json: &Value, decimals: u32, problem: &str) -> String {
+    if json.is_string() {
+        return format!("{problem}; send it as a number, with no quotes");
+    }
     let error = decimal(json).map(|sent| (sent - sent.round_dp(decimals)).abs());
     if error.is_some_and(|error| !error.is_zero() && error <= Decimal::new(1, 6)) {
         return format!(

@@ -27,7 +27,7 @@ field!(
 field!(
     ExpiryMonth(u32),
     {
-        "anyOf": [{ "type": "integer", "minimum": 1, "maximum": 12 }, { "type": "string", "pattern": "^(0?[1-9]|1[0-2])$" }],
+        "oneOf": [{ "type": "integer", "minimum": 1, "maximum": 12 }, { "type": "string", "pattern": "^(0?[1-9]|1[0-2])$" }],
         "description": "From 1 to 12, as a number or as the card prints it.",
     },
     |json| integer(json, 1..=12)
@@ -36,7 +36,7 @@ field!(
 field!(
     ExpiryYear(i32),
     {
-        "anyOf": [{ "type": "integer", "minimum": 0, "maximum": 2199 }, { "type": "string", "pattern": "^([0-9]{1,2}|2[01][0-9]{2})$" }],
+        "oneOf": [{ "type": "integer", "minimum": 0, "maximum": 2199 }, { "type": "string", "pattern": "^([0-9]{1,2}|2[01][0-9]{2})$" }],
         "description": "From 2000 in full, or its last two digits, as a number or as the card prints it.",
     },
     |json| {
