@@ -8,7 +8,7 @@ set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
 
-# Looks where the gateway does: crates/postgres/src/private/installation.rs.
+# Looks where the gateway does: crates/private-postgres/src/installation.rs.
 has_postgres() {
     has initdb && has postgres && return
     for dir in "$(pg_config --bindir 2>/dev/null || true)" "${CONDA_PREFIX:-/usr}/bin" /usr/bin \

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
-use umavez_postgres::private::{PrivateServer, binaries};
+use umavez_private_postgres::{PrivateServer, binaries};
 
 use super::{RUNTIME, Serve};
 
@@ -29,6 +29,14 @@ impl Database {
     /// The options of a gateway on this database.
     pub fn serve(&self) -> Serve {
         Serve::with(&["--database-url", &self.url()])
+    }
+
+    /// The same, as another role or in another of the server's databases.
+    pub fn serve_as(&self, role: &str, database: &str) -> Serve {
+        let mut url = url::Url::parse(&self.url()).unwrap();
+        url.set_username(role).unwrap();
+        url.set_path(database);
+        Serve::with(&["--database-url", url.as_str()])
     }
 
     /// Stops it in immediate mode.
@@ -62,6 +70,20 @@ impl Database {
         writeln!(child.stdin.as_mut().unwrap(), "{sql}").unwrap();
         BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         Session(child)
+    }
+
+    /// Ends every session of every gateway.
+    pub fn disconnect_gateways(&self) {
+        self.query(
+            "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE application_name = 'umavez'",
+        );
+    }
+
+    /// Returns once a gateway's statement is waiting for a lock.
+    #[track_caller]
+    pub fn wait_for_blocked_gateway(&self) {
+        let sql = "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'umavez' AND wait_event_type = 'Lock'";
+        super::eventually("a gateway waits for a lock", || (self.query(sql) != "0").then_some(()));
     }
 
     pub fn dump(&self) -> String {

@@ -17,6 +17,7 @@ pub struct Serve {
     listen: String,
     args: Vec<String>,
     env: Vec<(String, String)>,
+    open_files: Option<u32>,
 }
 
 /// A gateway that exited instead of listening.
@@ -34,13 +35,14 @@ pub struct Gateway {
 }
 
 /// The one that cargo built for this run, unless `UMAVEZ_TEST_BINARY` names another build.
-fn binary() -> PathBuf {
+pub fn binary() -> PathBuf {
     std::env::var_os("UMAVEZ_TEST_BINARY").unwrap_or(env!("CARGO_BIN_EXE_umavez").into()).into()
 }
 
 impl Serve {
     pub fn with(args: &[&str]) -> Self {
-        Self { listen: "127.0.0.1:0".into(), args: Vec::new(), env: Vec::new() }.args(args)
+        Self { listen: "127.0.0.1:0".into(), args: Vec::new(), env: Vec::new(), open_files: None }
+            .args(args)
     }
 
     pub fn args(mut self, args: &[&str]) -> Self {
@@ -58,6 +60,12 @@ impl Serve {
         self
     }
 
+    /// Sets both the soft and the hard limit on descriptors.
+    pub fn open_files(mut self, limit: u32) -> Self {
+        self.open_files = Some(limit);
+        self
+    }
+
     #[track_caller]
     pub fn start(&self) -> Gateway {
         self.try_start().expect("the gateway starts")
@@ -70,10 +78,15 @@ impl Serve {
         refusal
     }
 
-    /// Returns once the gateway says that it is listening, or has exited.
-    pub fn try_start(&self) -> Result<Gateway, Refusal> {
+    /// Returns at once, for a test of what happens during start-up.
+    pub fn spawn(&self) -> Gateway {
         let home = scratch_dir();
-        let mut child = Command::new(binary())
+        let mut command = Command::new(binary());
+        if let Some(limit) = self.open_files {
+            command = Command::new("/bin/sh");
+            command.args(["-c", &format!(r#"ulimit -n {limit} && exec "$@""#), "sh"]).arg(binary());
+        }
+        let child = command
             .args(["serve", "--listen", &self.listen])
             .args(&self.args)
             // Nothing in the developer's shell may configure it, and it may write nowhere else.
@@ -86,10 +99,14 @@ impl Serve {
             .stderr(File::create(home.join("log")).unwrap())
             .spawn()
             .expect("the binary runs");
-        let stdout = BufReader::new(child.stdout.take().unwrap());
         let watch = Some(Watch::new(child.id()));
-        let mut gateway = Gateway { url: String::new(), child, home, watch };
+        Gateway { url: String::new(), child, home, watch }
+    }
 
+    /// Returns once the gateway says that it is listening, or has exited.
+    pub fn try_start(&self) -> Result<Gateway, Refusal> {
+        let mut gateway = self.spawn();
+        let stdout = BufReader::new(gateway.child.stdout.take().unwrap());
         let (announce, announced) = mpsc::channel();
         std::thread::spawn(move || {
             for line in stdout.lines().map_while(Result::ok) {
@@ -124,6 +141,11 @@ impl Gateway {
 
     pub fn log(&self) -> String {
         fs::read_to_string(self.home.join("log")).unwrap()
+    }
+
+    #[track_caller]
+    pub fn wait_for_log(&self, words: &str) {
+        eventually(&format!("the log says {words:?}"), || self.log().find(words));
     }
 
     pub fn signal(&self, signal: Signal) {

@@ -35,7 +35,7 @@ pub use app::{OPENING_BALANCE, TestApp};
 pub use call::{Call, Pending, all_at_once};
 pub use database::Database;
 pub use fault::Fault;
-pub use gateway::{Gateway, Refusal, Serve};
+pub use gateway::{Gateway, Refusal, Serve, binary};
 pub use openapi::{Document, Operation};
 pub use proxy::Proxy;
 pub use receiver::{Delivery, Receiver};

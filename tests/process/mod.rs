@@ -1,8 +1,12 @@
 //! `umavez serve` as a process: what it refuses, what it keeps secret, and what it survives.
 
 mod bounds;
+mod changed_key;
+mod environment;
 mod observability;
 mod outages;
+mod recovery;
 mod safe_defaults;
 mod secrecy;
 mod start_and_stop;
+mod users_database;

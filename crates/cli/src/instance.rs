@@ -5,21 +5,30 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
+use rustix::process::{Resource, getrlimit};
 use tokio::net::TcpSocket;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
 use umavez_gateway::{Config, Gateway, SettingsChange, Simulator};
-use umavez_postgres::Store;
-use umavez_postgres::private::PrivateServer;
+use umavez_postgres::{DatabaseAddress, Store};
+use umavez_private_postgres::PrivateServer;
 
 use crate::options::{Credentials, Options};
 
 /// Room for a burst of connections while earlier ones are being accepted.
 const BACKLOG: u32 = 4096;
+/// Descriptors that clients must leave free: 512 for webhook deliveries, and the rest for PostgreSQL
+/// and the process itself.
+const RESERVED_DESCRIPTORS: u64 = 512 + 64;
 
 pub struct Instance {
     pub address: SocketAddr,
     pub credentials: Credentials,
+    /// False if the default account kept a private key in place of the demo one.
+    pub has_given_key: bool,
     gateway: Arc<Gateway>,
-    database: Option<PrivateServer>,
+    /// The task that keeps the private server running, and what tells it to stop.
+    supervisor: Option<(JoinHandle<()>, CancellationToken)>,
 }
 
 impl Instance {
@@ -32,10 +41,12 @@ impl Instance {
         let address = listener.local_addr()?;
 
         let database = private_database(&options).await?;
-        let url =
-            database.as_ref().map(PrivateServer::url).or(options.database_url).unwrap_or_default();
+        let database_address = match &database {
+            Some(private) => DatabaseAddress::of_private_server(&private.url())?,
+            None => DatabaseAddress::of_users_server(&options.database_url.unwrap_or_default())?,
+        };
         let lease = Duration::from_secs(options.lease_seconds);
-        let store = Store::open(&url, lease).await?;
+        let store = Store::open(database_address, lease).await?;
 
         let public_url =
             options.public_url.map_or(format!("http://localhost:{}", address.port()), String::from);
@@ -51,16 +62,22 @@ impl Instance {
             webhook_url: options.webhook_url.map(|url| Some(url.into())),
             ..SettingsChange::default()
         };
-        let first_account =
-            gateway.ensure_account(&credentials.api_key, &credentials.webhook_secret, given);
-        first_account.await.context("cannot open the first account")?;
+        let has_given_key = gateway
+            .ensure_default_account(&credentials.api_key, &credentials.webhook_secret, given)
+            .await
+            .context("cannot open the default account")?;
 
         gateway.detach(umavez_http::serve(
             listener,
+            descriptors_for_clients(),
             gateway.clone(),
             umavez_http::router(gateway.clone()),
         ));
-        Ok(Self { address, credentials, gateway, database })
+        let supervisor = database.map(|database| {
+            let stop = CancellationToken::new();
+            (tokio::spawn(database.supervise(stop.clone().cancelled_owned())), stop)
+        });
+        Ok(Self { address, credentials, has_given_key, gateway, supervisor })
     }
 
     pub fn public_url(&self) -> &str {
@@ -71,8 +88,9 @@ impl Instance {
     pub async fn stop(self) {
         self.gateway.stop();
         self.gateway.drain().await;
-        if let Some(database) = self.database {
-            database.stop().await;
+        if let Some((supervisor, stop)) = self.supervisor {
+            stop.cancel();
+            supervisor.await.expect("the supervisor does not panic");
         }
     }
 }
@@ -82,6 +100,12 @@ fn listen(address: SocketAddr) -> std::io::Result<tokio::net::TcpListener> {
     socket.set_reuseaddr(true)?;
     socket.bind(address)?;
     socket.listen(BACKLOG)
+}
+
+/// Under a very low limit, clients still get a quarter of it.
+fn descriptors_for_clients() -> usize {
+    let limit = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+    usize::try_from(limit.saturating_sub(RESERVED_DESCRIPTORS).max(limit / 4)).unwrap_or(usize::MAX)
 }
 
 async fn private_database(options: &Options) -> anyhow::Result<Option<PrivateServer>> {

@@ -8,8 +8,10 @@ mod options;
 mod serve;
 mod verdict;
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Parser, Subcommand};
@@ -47,9 +49,28 @@ enum Command {
     Health(health::Options),
 }
 
-#[tokio::main]
-async fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+fn main() -> ExitCode {
+    temp_env::with_vars_unset(empty_variables(), || {
+        let command = Cli::parse().command;
+        let runtime = tokio::runtime::Runtime::new().expect("the runtime starts");
+        let code = runtime.block_on(run(command));
+        // An interrupted start may have left PostgreSQL recovering. Its janitor stops it once we are gone.
+        runtime.shutdown_timeout(Duration::from_secs(2));
+        code
+    })
+}
+
+/// Empty means unset: `NAME=` is how a `.env` file or a CI job leaves a variable out.
+fn empty_variables() -> Vec<OsString> {
+    let is_empty_and_ours = |(name, value): &(OsString, OsString)| {
+        name.as_encoded_bytes().starts_with(b"UMAVEZ_")
+            && value.as_encoded_bytes().trim_ascii().is_empty()
+    };
+    std::env::vars_os().filter(is_empty_and_ours).map(|(name, _)| name).collect()
+}
+
+async fn run(command: Command) -> ExitCode {
+    let outcome = match command {
         Command::Serve(options) => serve::run(*options).await,
         Command::Check(options) => return judged(check::run(*options).await),
         Command::Verdict(options) => return judged(verdict::run(options).await),

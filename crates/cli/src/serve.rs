@@ -21,7 +21,13 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
     let mut told_to_stop = async || {
         tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
     };
-    let instance = Instance::start(options).await?;
+    let instance = tokio::select! {
+        instance = Instance::start(options) => instance?,
+        () = told_to_stop() => {
+            tracing::info!("stopped before it was ready");
+            return Ok(());
+        }
+    };
     // Whoever started us may have stopped reading after the first line.
     let _ = std::io::stdout().write_all(welcome(&instance).as_bytes());
 
@@ -37,7 +43,7 @@ fn welcome(instance: &Instance) -> String {
     let url = instance.public_url();
     // Standard output often ends up in a log, so only the public demo key is ever printed.
     let (key, console) = match instance.credentials.api_key.as_str() {
-        DEMO_API_KEY => (DEMO_API_KEY, "/console/demo"),
+        DEMO_API_KEY if instance.has_given_key => (DEMO_API_KEY, "/console/demo"),
         _ => ("$UMAVEZ_API_KEY", "/console"),
     };
     format!(

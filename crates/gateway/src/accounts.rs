@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 use umavez_domain::Rate;
-use umavez_postgres::StoreError;
+use umavez_postgres::{DefaultKey, StoreError};
 use uuid::Uuid;
 
 use crate::{Account, Cause, Failure, Gateway, Page, Paging, Settings, SettingsChange, webhooks};
@@ -41,9 +41,10 @@ pub fn check_api_key(key: &str) -> Result<(), &'static str> {
 impl Gateway {
     pub async fn authenticate(&self, api_key: &str) -> Result<Account, Failure> {
         let unknown = || Cause::Unauthenticated.because("no account has this API key");
+        self.refuse_demo([api_key], Cause::Unauthenticated)?;
         let account =
             self.store.account_with_key(&Sha256::digest(api_key)).await?.ok_or_else(unknown)?;
-        self.refuse_demo([api_key, &account.webhook_secret], Cause::Unauthenticated)?;
+        self.refuse_demo([account.webhook_secret.as_str()], Cause::Unauthenticated)?;
         Ok(account)
     }
 
@@ -57,13 +58,7 @@ impl Gateway {
         let api_key = new.credentials.api_key.unwrap_or_else(random_key);
         let webhook_secret = new.credentials.webhook_secret.unwrap_or_else(webhooks::random_secret);
         self.refuse_demo([api_key.as_str(), &webhook_secret], Cause::Invalid)?;
-        let settings = Settings {
-            name: new.settings.name.unwrap_or_else(|| "Sandbox account".into()),
-            webhook_url: new.settings.webhook_url.flatten(),
-            fee: new.settings.fee.unwrap_or(Rate::DEFAULT_FEE),
-            balance_cents: new.settings.balance_cents.unwrap_or(OPENING_BALANCE_CENTS),
-            clock_frozen: new.settings.clock_frozen.unwrap_or(false),
-        };
+        let settings = opening_settings(new.settings, "Sandbox account");
         let opened =
             self.store.open_account(&Sha256::digest(&api_key), &webhook_secret, settings).await?;
         let account =
@@ -71,32 +66,40 @@ impl Gateway {
         Ok(OpenedAccount { account, api_key })
     }
 
-    /// Opens the account that exists from the start. If it is already stored, only the webhook
-    /// settings in `given` change.
-    pub async fn ensure_account(
+    /// Opens the account that exists from the start. If it is already stored, it keeps its data and
+    /// takes this key and the webhook settings in `given`. Returns whether the key now opens it,
+    /// which is so unless the demo key met a private one.
+    pub async fn ensure_default_account(
         &self,
         api_key: &str,
         webhook_secret: &str,
         given: SettingsChange,
-    ) -> Result<(), Failure> {
-        let credentials = Credentials {
-            api_key: Some(api_key.into()),
-            webhook_secret: Some(webhook_secret.into()),
+    ) -> Result<bool, Failure> {
+        let (key, demo_key) = (Sha256::digest(api_key), Sha256::digest(DEMO_API_KEY));
+        let settings = opening_settings(given.clone(), "Default account");
+        let id = match self.store.set_default_key(&key, &demo_key, webhook_secret, settings).await?
+        {
+            DefaultKey::InPlace(id) => id,
+            DefaultKey::Replaced(id) => {
+                tracing::warn!(account = %id, "the default account has a new API key, and no gateway takes its old one");
+                id
+            }
+            DefaultKey::Declined(id) => {
+                tracing::warn!(account = %id, "the default account keeps its private API key, which the demo key never replaces");
+                return Ok(false);
+            }
+            DefaultKey::Taken(other) => {
+                return Err(Cause::Conflict.because(format!(
+                    "--api-key opens the account {other}, which is not the default one. Give another key, or \
+                     delete one of the two accounts"
+                )));
+            }
         };
-        let settings = SettingsChange { name: Some("Default account".into()), ..given.clone() };
-        match self.open_account(NewAccount { credentials, settings }).await {
-            Err(failure) if failure.cause == Cause::Conflict => {}
-            opened => return opened.map(drop),
-        }
-        let stored = self
-            .store
-            .account_with_key(&Sha256::digest(api_key))
-            .await?
-            .ok_or(StoreError::AccountGone)?;
         if let Some(Some(url)) = &given.webhook_url {
-            self.store.change_opening_webhook_url(stored.id, url).await?;
+            self.store.change_opening_webhook_url(id, url).await?;
         }
-        self.change_account(&stored, given).await.map(drop)
+        self.change_account(&self.account(id).await?, given).await?;
+        Ok(true)
     }
 
     pub async fn accounts(&self, paging: Paging) -> Result<Page<Account>, Failure> {
@@ -137,6 +140,16 @@ impl Gateway {
             return Err(cause.because("the demo API key and webhook secret are refused, since others can reach this gateway"));
         }
         Ok(())
+    }
+}
+
+fn opening_settings(given: SettingsChange, default_name: &str) -> Settings {
+    Settings {
+        name: given.name.unwrap_or_else(|| default_name.into()),
+        webhook_url: given.webhook_url.flatten(),
+        fee: given.fee.unwrap_or(Rate::DEFAULT_FEE),
+        balance_cents: given.balance_cents.unwrap_or(OPENING_BALANCE_CENTS),
+        clock_frozen: given.clock_frozen.unwrap_or(false),
     }
 }
 

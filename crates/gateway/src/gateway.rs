@@ -64,7 +64,12 @@ impl Gateway {
         let this = gateway.clone();
         gateway.detach(async move {
             let background = async {
-                tokio::join!(this.signals.relay(&this.store), jobs::work(&this), jobs::sweep(&this))
+                tokio::join!(
+                    this.signals.relay(&this.store),
+                    this.store.watch(),
+                    jobs::work(&this),
+                    jobs::sweep(&this)
+                )
             };
             this.stopping.run_until_cancelled(background).await;
         });

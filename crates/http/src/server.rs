@@ -27,8 +27,9 @@ const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
 /// It is also the size that a connection's read buffer can grow to.
 const MAX_HEADER_BYTES: usize = 16 * 1024;
 const MAX_CONNECTIONS: usize = 2048;
-/// Connections past the limit that are being told so. Further ones wait to be accepted.
-const MAX_SHED_CONNECTIONS: usize = 256;
+/// For every so many connections that are served, one more is told that it is past the limit.
+/// Further ones wait to be accepted.
+const SERVED_PER_SHED: usize = 8;
 const SHED_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long a client gets to take its last response at shutdown.
 const GOODBYE: Duration = Duration::from_secs(20);
@@ -37,10 +38,22 @@ const GOODBYE: Duration = Duration::from_secs(20);
 #[derive(Clone)]
 pub(crate) struct Connection(pub CancellationToken);
 
-/// Serves until the gateway stops. [`Gateway::drain`] then waits for the open connections.
-pub async fn serve(listener: TcpListener, gateway: Arc<Gateway>, router: Router) {
-    let served = Arc::new(Semaphore::new(MAX_CONNECTIONS));
-    let open = Arc::new(Semaphore::new(MAX_CONNECTIONS + MAX_SHED_CONNECTIONS));
+/// Serves until the gateway stops, with at most `descriptors` connections open. [`Gateway::drain`]
+/// then waits for them.
+pub async fn serve(
+    listener: TcpListener,
+    descriptors: usize,
+    gateway: Arc<Gateway>,
+    router: Router,
+) {
+    let limit = MAX_CONNECTIONS.min(descriptors / (SERVED_PER_SHED + 1) * SERVED_PER_SHED);
+    if limit < MAX_CONNECTIONS {
+        tracing::warn!(
+            "the limit on open files (ulimit -n) leaves room for {limit} connections, not {MAX_CONNECTIONS}"
+        );
+    }
+    let served = Arc::new(Semaphore::new(limit));
+    let open = Arc::new(Semaphore::new(limit + limit / SERVED_PER_SHED));
     let shedding = Router::new().fallback(shed);
     loop {
         let (place, accepted) = tokio::select! {

@@ -111,18 +111,7 @@ impl Store {
         settings: Settings,
     ) -> Result<Option<Account>> {
         let mut transaction = timely(self.pool.begin()).await?;
-        let query = sqlx::query_scalar!(
-            "WITH opened AS (
-                 INSERT INTO accounts (id, api_key_hash, webhook_secret, name, fee_bps, opening)
-                 VALUES ($1, $2, $3, '', 0, $4) ON CONFLICT (api_key_hash) DO NOTHING RETURNING id
-             )
-             INSERT INTO balances SELECT id, 0 FROM opened RETURNING account_id",
-            Uuid::now_v7(),
-            api_key_hash,
-            webhook_secret,
-            AsJson(&settings) as _
-        );
-        match timely(query.fetch_optional(&mut *transaction)).await? {
+        match insert(&mut transaction, api_key_hash, webhook_secret, &settings).await? {
             Some(id) => self.configure(transaction, id, settings.into()).await.map(Some),
             None => Ok(None),
         }
@@ -174,7 +163,7 @@ impl Store {
         exists.then_some(transaction).ok_or(StoreError::AccountGone)
     }
 
-    async fn configure(
+    pub(crate) async fn configure(
         &self,
         mut transaction: PgTransaction<'static>,
         id: Uuid,
@@ -205,6 +194,27 @@ impl Store {
         unit.commit().await?;
         Ok(account)
     }
+}
+
+/// Adds an account that is yet to be configured. `None` when another account has this key.
+pub(crate) async fn insert(
+    connection: &mut PgConnection,
+    api_key_hash: &[u8],
+    webhook_secret: &str,
+    settings: &Settings,
+) -> Result<Option<Uuid>> {
+    let query = sqlx::query_scalar!(
+        "WITH opened AS (
+             INSERT INTO accounts (id, api_key_hash, webhook_secret, name, fee_bps, opening)
+             VALUES ($1, $2, $3, '', 0, $4) ON CONFLICT (api_key_hash) DO NOTHING RETURNING id
+         )
+         INSERT INTO balances SELECT id, 0 FROM opened RETURNING account_id",
+        Uuid::now_v7(),
+        api_key_hash,
+        webhook_secret,
+        AsJson(settings) as _
+    );
+    timely(query.fetch_optional(connection)).await
 }
 
 async fn read(connection: &mut PgConnection, id: Uuid) -> Result<Account> {

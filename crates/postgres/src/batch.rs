@@ -15,7 +15,7 @@ use sqlx::{PgConnection, PgPool, Postgres};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
-use crate::store::{ANSWER_TIMEOUT, timely};
+use crate::store::{ANSWER_TIMEOUT, LANE_COUNT, timely};
 use crate::{Result, StoreError};
 
 pub(crate) const BATCH_LOCK_TIMEOUT: Duration = Duration::from_millis(50);
@@ -64,7 +64,7 @@ impl<T: Batched> Lane<T> {
             Ok(Ok(Outcome::Refused(call))) => {
                 timely(async { alone(call, &mut *self.patient.acquire().await?).await }).await
             }
-            Ok(Err(_)) | Err(_) => Err(StoreError::no_answer()),
+            Ok(Err(_)) | Err(_) => Err(StoreError::no_answer(std::any::type_name::<T>())),
         }
     }
 }
@@ -106,7 +106,7 @@ async fn serve<T: Batched>(mut queue: mpsc::UnboundedReceiver<Waiting<T>>, pool:
     }
 }
 
-/// The connection is kept only after a success.
+/// The connection is kept only after a success, and only if there is one for every lane.
 async fn together<T: Batched>(
     calls: &[T],
     kept: &mut Option<PoolConnection<Postgres>>,
@@ -117,6 +117,6 @@ async fn together<T: Batched>(
         None => pool.acquire().await?,
     };
     let outputs = T::run(calls, &mut connection).await?;
-    *kept = Some(connection);
+    *kept = (pool.options().get_max_connections() >= LANE_COUNT).then_some(connection);
     Ok(outputs)
 }

@@ -1,4 +1,4 @@
-//! Every SQL statement of Umavez, and its private PostgreSQL server.
+//! Every SQL statement of Umavez.
 //!
 //! [`Store`] reads, claims keys and takes jobs. Whatever must commit together goes through a
 //! [`Unit`]. Nothing here asks for a second connection while it holds one.
@@ -6,19 +6,21 @@
 mod accounts;
 mod batch;
 mod clock;
+mod default_account;
 mod events;
 mod evidence;
 mod faults;
+mod health;
 mod jobs;
 mod journal;
 mod json;
 mod keys;
 mod ledger;
 mod page;
-pub mod private;
 mod resources;
 mod rows;
 mod signals;
+mod startup;
 mod store;
 mod sweep;
 mod trail;
@@ -26,6 +28,7 @@ mod unit;
 
 pub use accounts::{Account, Settings, SettingsChange};
 pub use clock::{ClockReading, NextDue, UnfinishedJob};
+pub use default_account::DefaultKey;
 pub use events::{DeliveryAttempt as Attempt, DeliveryAttempt, DeliveryState, Event, NewEvent};
 pub use evidence::{Acknowledgement, History};
 pub use faults::{ArmedFault, Fault, Hit};
@@ -36,7 +39,8 @@ pub use ledger::{Audit, EntryRow};
 pub use page::{Page, Paging};
 pub use resources::Filter;
 pub use signals::{Signals, Subscription};
-pub use store::{OpenError, PoolUse, Result, Store, StoreError};
+pub use startup::{DatabaseAddress, OpenError};
+pub use store::{PoolUse, Result, Store, StoreError};
 pub use trail::{EventTrace, Leads, Named, TRAIL_LIMIT};
 pub use umavez_evidence::{Bodies, Decision, FaultKind, FaultPlan, JournalEntry, Purchase};
 pub use unit::{Ending, Unit};

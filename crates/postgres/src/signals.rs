@@ -8,6 +8,7 @@ use tokio::sync::broadcast;
 use uuid::Uuid;
 
 use crate::Store;
+use crate::store::ACQUIRE_TIMEOUT;
 
 const RECONNECT_AFTER: Duration = Duration::from_millis(100);
 
@@ -34,29 +35,41 @@ impl Signals {
     /// Passes PostgreSQL's notifications on to subscribers, until it is dropped.
     pub async fn relay(&self, store: &Store) {
         loop {
-            if let Err(error) = self.relay_until_disconnected(store).await {
-                tracing::debug!(%error, "cannot listen for signals");
+            match listen(store).await {
+                Ok(listener) => {
+                    let cause = self.relay_until_disconnected(listener).await;
+                    tracing::warn!(%cause, "lost a connection to PostgreSQL, so all will be replaced");
+                    store.note_outage();
+                }
+                // This says nothing of the open connections: the server may just be full or far away.
+                Err(error) => tracing::debug!(%error, "cannot listen for signals"),
             }
-            store.note_outage();
             tokio::time::sleep(RECONNECT_AFTER).await;
         }
     }
 
-    async fn relay_until_disconnected(&self, store: &Store) -> sqlx::Result<()> {
-        let own_pool =
-            PgPoolOptions::new().max_connections(1).acquire_timeout(Duration::from_secs(1));
-        let own_pool = own_pool.connect_lazy_with((*store.pool.connect_options()).clone());
-        let mut listener = PgListener::connect_with(&own_pool).await?;
-        listener.eager_reconnect(false);
-        listener.listen("umavez").await?;
+    /// Returns why the connection ended.
+    async fn relay_until_disconnected(&self, mut listener: PgListener) -> String {
         let mut id = EVERYTHING;
         loop {
             // An error only means that nobody is waiting.
             let _ = self.0.send(id);
-            let Some(notification) = listener.try_recv().await? else { return Ok(()) };
-            id = notification.payload().parse().unwrap_or(EVERYTHING);
+            id = match listener.try_recv().await {
+                Ok(Some(notification)) => notification.payload().parse().unwrap_or(EVERYTHING),
+                Ok(None) => return "it was closed".into(),
+                Err(error) => return error.to_string(),
+            };
         }
     }
+}
+
+async fn listen(store: &Store) -> sqlx::Result<PgListener> {
+    let own_pool = PgPoolOptions::new().max_connections(1).acquire_timeout(ACQUIRE_TIMEOUT);
+    let own_pool = own_pool.connect_lazy_with((*store.pool.connect_options()).clone());
+    let mut listener = PgListener::connect_with(&own_pool).await?;
+    listener.eager_reconnect(false);
+    listener.listen("umavez").await?;
+    Ok(listener)
 }
 
 impl Subscription {

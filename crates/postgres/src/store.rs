@@ -1,29 +1,35 @@
-//! The connection pool, migrations, and what a database error means for the caller.
+//! The connection pools, and what a database error means for the caller.
 
+use std::panic::Location;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{ConnectOptions, Connection, PgPool};
+use sqlx::PgPool;
+use sqlx::postgres::PgPoolOptions;
 
 use crate::accounts::Authentication;
 use crate::batch::{BATCH_LOCK_TIMEOUT, Lane};
 use crate::journal::JournalWrite;
 use crate::keys::NewClaim;
 use crate::resources::Lookup;
+use crate::startup::{self, DatabaseAddress, OpenError};
 use crate::unit::Finish;
 
-const POOL_SIZE: u32 = 10;
-/// One for each lane.
-const LANE_POOL_SIZE: u32 = 5;
-const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
+/// One listens for signals. A third of the rest are for the lanes, which at most is one for each.
+const MAX_CONNECTIONS: u32 = 16;
+const MIN_CONNECTIONS: u32 = 5;
+pub(crate) const LANE_COUNT: u32 = 5;
+/// A gateway keeps the connections that it has opened, so on a small server it must leave room for others.
+const GATEWAYS_THAT_FIT: u32 = 3;
+pub(crate) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
 /// A request hears within five seconds that the database is gone, even if it went silently.
 pub(crate) const ANSWER_TIMEOUT: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum StoreError {
-    /// No answer came, so a write may or may not have committed.
-    #[error("PostgreSQL is unreachable: {0}")]
+    /// No answer came, so a write may or may not have committed. The text says whether the
+    /// connection failed or the statement was slow.
+    #[error("{0}")]
     Unreachable(String),
     /// It gave way to other work, and nothing committed.
     #[error("PostgreSQL is busy: {0}")]
@@ -40,50 +46,53 @@ pub enum StoreError {
 pub type Result<T> = std::result::Result<T, StoreError>;
 
 impl StoreError {
-    pub(crate) fn no_answer() -> Self {
-        Self::Unreachable("no answer in time".into())
+    /// `statement` is a place in the source, or a name. If the server has gone silent, [`Store::watch`] says so.
+    pub(crate) fn no_answer(statement: impl std::fmt::Display) -> Self {
+        let seconds = ANSWER_TIMEOUT.as_secs();
+        Self::Unreachable(format!("slow statement: {statement} took more than {seconds} seconds"))
     }
 }
 
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
         let message = error.to_string();
+        let unreachable = || Self::Unreachable(format!("PostgreSQL is unreachable: {error}"));
         match &error {
             sqlx::Error::Database(refusal) => match refusal.code().as_deref().unwrap_or_default() {
                 // A lock timeout or a deadlock.
                 "55P03" | "40P01" => Self::Busy(message),
+                // The server's own statement timeout, or an operator's cancellation.
+                "57014" => Self::Busy(format!("slow statement: {message}")),
                 // The classes of lost connections, exhausted resources, shutdowns and system faults,
                 // and the timeout that ends an idle transaction.
                 code if matches!(code.get(..2), Some("08" | "53" | "57" | "58"))
                     || code == "25P03" =>
                 {
-                    Self::Unreachable(message)
+                    unreachable()
                 }
                 _ => Self::Failed(message),
             },
             sqlx::Error::RowNotFound
             | sqlx::Error::ColumnDecode { .. }
             | sqlx::Error::Encode(_) => Self::Failed(message),
-            _ => Self::Unreachable(message),
+            sqlx::Error::PoolTimedOut => Self::Unreachable(format!(
+                "no connection to PostgreSQL came free or could be opened in {} seconds",
+                ACQUIRE_TIMEOUT.as_secs()
+            )),
+            _ => unreachable(),
         }
     }
 }
 
 /// Bounds a statement that a request waits for. It is boxed, or each waiting request would carry
 /// room for the largest one that it might run.
+#[track_caller]
 pub(crate) fn timely<T>(
     statement: impl Future<Output = sqlx::Result<T>>,
 ) -> impl Future<Output = Result<T>> {
     let statement = Box::pin(tokio::time::timeout(ANSWER_TIMEOUT, statement));
-    async { Ok(statement.await.map_err(|_| StoreError::no_answer())??) }
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum OpenError {
-    #[error("cannot connect to PostgreSQL")]
-    Connect(#[from] sqlx::Error),
-    #[error("cannot migrate the schema `umavez`")]
-    Migrate(#[from] sqlx::migrate::MigrateError),
+    let caller = Location::caller();
+    async move { Ok(statement.await.map_err(|_| StoreError::no_answer(caller))??) }
 }
 
 #[derive(Clone)]
@@ -109,23 +118,24 @@ pub struct PoolUse {
 }
 
 impl Store {
-    /// Connects and migrates. Gateways that start together take turns under an advisory lock.
-    pub async fn open(url: &str, lease: Duration) -> std::result::Result<Self, OpenError> {
-        let options =
-            url.parse::<PgConnectOptions>()?.application_name("umavez").disable_statement_logging();
-        let options =
-            options.options([("search_path", "umavez"), ("client_min_messages", "warning")]);
-
-        let mut connection = options.connect().await?;
-        let mut migrator = sqlx::migrate!("../../migrations");
-        migrator.create_schema("umavez");
-        migrator.run(&mut connection).await?;
-        connection.close().await?;
+    /// Connects and migrates.
+    pub async fn open(
+        address: DatabaseAddress,
+        lease: Duration,
+    ) -> std::result::Result<Self, OpenError> {
+        let limit = startup::prepare(&address).await?;
+        let connections = (limit / GATEWAYS_THAT_FIT).clamp(MIN_CONNECTIONS, MAX_CONNECTIONS);
+        if connections < MAX_CONNECTIONS {
+            tracing::info!(
+                "PostgreSQL allows {limit} connections, so this gateway keeps to {connections}"
+            );
+        }
+        let for_lanes = (connections - 1) / 3;
 
         // A paused gateway loses its locks before anyone waiting for them gives up, and both happen
         // before its lease ends, so it cannot block a takeover.
         let lock_timeout = ACQUIRE_TIMEOUT.min(lease * 3 / 4);
-        let options = options.options([
+        let options = address.0.options([
             ("idle_in_transaction_session_timeout", (lock_timeout * 3 / 4).as_millis().to_string()),
             ("default_transaction_isolation", "read committed".into()),
             // Every statement is written for an index and planned once. A plan made while a table
@@ -151,8 +161,10 @@ impl Store {
                     options.clone().options([("lock_timeout", lock_timeout.as_millis())]),
                 )
         };
-        let (pool, impatient) =
-            (new_pool(POOL_SIZE, lock_timeout), new_pool(LANE_POOL_SIZE, BATCH_LOCK_TIMEOUT));
+        let (pool, impatient) = (
+            new_pool(connections - 1 - for_lanes, lock_timeout),
+            new_pool(for_lanes, BATCH_LOCK_TIMEOUT),
+        );
         let lanes = Lanes {
             authentications: Lane::open(&impatient, &pool),
             lookups: Lane::open(&impatient, &pool),
@@ -167,10 +179,6 @@ impl Store {
     /// Retires every open connection, so that no request has to discover that its own is dead.
     pub(crate) fn note_outage(&self) {
         *self.last_outage.lock().expect("never poisoned") = Instant::now();
-    }
-
-    pub async fn ping(&self) -> Result<()> {
-        timely(async { self.pool.acquire().await?.ping().await }).await
     }
 
     pub fn pool_use(&self) -> PoolUse {

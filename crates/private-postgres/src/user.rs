@@ -8,17 +8,17 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::PrivateServerError;
-use super::error::cannot;
+use crate::PrivateServerError;
+use crate::error::cannot;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum ServerUser {
+pub(crate) enum ServerUser {
     Current,
     Other { uid: u32, gid: u32 },
 }
 
 impl ServerUser {
-    pub(super) fn for_new_cluster() -> Result<Self, PrivateServerError> {
+    pub(crate) fn for_new_cluster() -> Result<Self, PrivateServerError> {
         if !rustix::process::geteuid().is_root() {
             return Ok(Self::Current);
         }
@@ -27,7 +27,7 @@ impl ServerUser {
     }
 
     /// Root leaves an existing cluster with its owner, who may want to start it again.
-    pub(super) fn for_cluster(cluster: &Path) -> Result<Self, PrivateServerError> {
+    pub(crate) fn for_cluster(cluster: &Path) -> Result<Self, PrivateServerError> {
         match fs::metadata(cluster) {
             Ok(_) if !rustix::process::geteuid().is_root() => Ok(Self::Current),
             Ok(owner) if owner.uid() != 0 => Ok(Self::Other { uid: owner.uid(), gid: owner.gid() }),
@@ -42,7 +42,7 @@ impl ServerUser {
     }
 
     /// Creates a directory that only this user can enter.
-    pub(super) fn create_dir(self, path: &Path) -> Result<(), PrivateServerError> {
+    pub(crate) fn create_dir(self, path: &Path) -> Result<(), PrivateServerError> {
         DirBuilder::new()
             .mode(0o700)
             .create(path)
@@ -61,7 +61,7 @@ impl ServerUser {
 
     /// A command that runs as this user, with none of the caller's `PG*` variables or locale, and
     /// outside the terminal's process group: on Ctrl-C the gateway needs its database to finish its work.
-    pub(super) fn command(self, program: impl AsRef<OsStr>) -> Command {
+    pub(crate) fn command(self, program: impl AsRef<OsStr>) -> Command {
         let inherited =
             std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "LD_LIBRARY_PATH");
         let mut command = Command::new(program);
@@ -75,7 +75,7 @@ impl ServerUser {
 }
 
 /// What a command printed, if it ran and succeeded.
-pub(super) fn output_of(command: &mut Command) -> Option<String> {
+pub(crate) fn output_of(command: &mut Command) -> Option<String> {
     let output = command.output().ok().filter(|output| output.status.success())?;
     Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }

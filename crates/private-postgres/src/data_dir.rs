@@ -5,8 +5,8 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::error::cannot;
-use super::{PrivateServerError, wait_until};
+use crate::error::cannot;
+use crate::{PrivateServerError, wait_until};
 
 /// Also marks the directory as ours, so it is never deleted.
 const LOCK_FILE: &str = "umavez.lock";
@@ -19,14 +19,14 @@ const LOG_LINES_SHOWN: usize = 12;
 
 /// A data directory that no other gateway can open while this value lives.
 #[derive(Debug)]
-pub(super) struct DataDir {
+pub(crate) struct DataDir {
     path: PathBuf,
     log: File,
     _lock: File,
 }
 
 impl DataDir {
-    pub(super) fn open(path: &Path) -> Result<Self, PrivateServerError> {
+    pub(crate) fn open(path: &Path) -> Result<Self, PrivateServerError> {
         DirBuilder::new()
             .recursive(true)
             .mode(0o700)
@@ -53,32 +53,32 @@ impl DataDir {
         Ok(Self { path, log, _lock: lock })
     }
 
-    pub(super) fn cluster(&self) -> PathBuf {
+    pub(crate) fn cluster(&self) -> PathBuf {
         self.path.join("postgres")
     }
 
     /// Where initdb works, so that a cluster is either whole or absent.
-    pub(super) fn unfinished_cluster(&self) -> PathBuf {
+    pub(crate) fn unfinished_cluster(&self) -> PathBuf {
         self.path.join("postgres.new")
     }
 
-    pub(super) fn finish_cluster(&self) -> Result<(), PrivateServerError> {
+    pub(crate) fn finish_cluster(&self) -> Result<(), PrivateServerError> {
         fs::rename(self.unfinished_cluster(), self.cluster())
             .and_then(|()| File::open(&self.path)?.sync_all())
             .map_err(cannot("create", self.cluster()))
     }
 
     /// The major version of PostgreSQL that made the cluster, if there is one.
-    pub(super) fn version(&self) -> Option<String> {
+    pub(crate) fn version(&self) -> Option<String> {
         Some(fs::read_to_string(self.cluster().join("PG_VERSION")).ok()?.trim().to_owned())
     }
 
-    pub(super) fn log(&self) -> Result<File, PrivateServerError> {
+    pub(crate) fn log(&self) -> Result<File, PrivateServerError> {
         self.log.try_clone().map_err(cannot("open", self.path.join(LOG_FILE)))
     }
 
     /// The error quotes the log, since an ephemeral server's is about to be deleted.
-    pub(super) fn failure(&self, problem: &'static str) -> PrivateServerError {
+    pub(crate) fn failure(&self, problem: &'static str) -> PrivateServerError {
         let log = fs::read(self.path.join(LOG_FILE)).unwrap_or_default();
         let log = String::from_utf8_lossy(&log);
         let lines: Vec<&str> = log.lines().collect();
@@ -90,7 +90,7 @@ impl DataDir {
 }
 
 /// Whether the lock on `file` was taken within `patience`. `while_held` runs each time that it is found taken.
-pub(super) fn lock_within(
+pub(crate) fn lock_within(
     file: &File,
     patience: Duration,
     mut while_held: impl FnMut(),

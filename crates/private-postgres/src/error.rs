@@ -47,7 +47,7 @@ pub enum PrivateServerError {
 }
 
 /// For `map_err`: says what was being done, and to which path.
-pub(super) fn cannot(
+pub(crate) fn cannot(
     action: &'static str,
     path: impl AsRef<Path>,
 ) -> impl FnOnce(io::Error) -> PrivateServerError {

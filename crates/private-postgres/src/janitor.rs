@@ -4,7 +4,7 @@ use std::io::{self, PipeWriter, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use super::user::ServerUser;
+use crate::user::ServerUser;
 
 /// Standard input names the process to stop, and ends when the gateway dies. Descriptor 1 is the
 /// reading end of PostgreSQL's output, and ends when the last of its processes has exited.
@@ -18,13 +18,13 @@ rm -rf -- "$@"
 "#;
 
 #[derive(Debug)]
-pub(super) struct Janitor {
+pub(crate) struct Janitor {
     process: Child,
     output: PipeWriter,
 }
 
 impl Janitor {
-    pub(super) fn start<'a>(to_remove: impl Iterator<Item = &'a Path>) -> io::Result<Self> {
+    pub(crate) fn start<'a>(to_remove: impl Iterator<Item = &'a Path>) -> io::Result<Self> {
         let (reader, output) = io::pipe()?;
         let mut command = ServerUser::Current.command("/bin/sh");
         command.args(["-c", SCRIPT, "umavez-janitor"]).args(to_remove).env("PATH", "/usr/bin:/bin");
@@ -33,14 +33,14 @@ impl Janitor {
     }
 
     /// Starts the process that the janitor is to stop.
-    pub(super) fn spawn(&mut self, mut command: Command) -> io::Result<Child> {
+    pub(crate) fn spawn(&mut self, mut command: Command) -> io::Result<Child> {
         let child = command.stdout(self.output.try_clone()?).spawn()?;
         self.tell(&child.id().to_string());
         Ok(child)
     }
 
     /// To be called once that process has been waited for, since its id may now be reused.
-    pub(super) fn forget(&mut self) {
+    pub(crate) fn forget(&mut self) {
         self.tell("");
     }
 

@@ -8,16 +8,16 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::PrivateServerError;
-use super::data_dir::lock_within;
-use super::error::cannot;
-use super::user::ServerUser;
+use crate::PrivateServerError;
+use crate::data_dir::lock_within;
+use crate::error::cannot;
+use crate::user::ServerUser;
 
 const PID_FILE: &str = "postmaster.pid";
 const EVICTION_PATIENCE: Duration = Duration::from_secs(60);
 
 /// A cluster directory in which nothing is running.
-pub(super) struct IdleCluster {
+pub(crate) struct IdleCluster {
     path: PathBuf,
     /// The directory itself, locked.
     handle: File,
@@ -25,7 +25,7 @@ pub(super) struct IdleCluster {
 
 impl IdleCluster {
     /// Stops whatever a dead gateway left running at `path`. The caller holds the data directory's lock.
-    pub(super) fn claim(path: &Path) -> Result<Self, PrivateServerError> {
+    pub(crate) fn claim(path: &Path) -> Result<Self, PrivateServerError> {
         let handle = File::open(path).map_err(cannot("open", path))?;
         // While the lock is held the pid file is a living server's, so the signal reaches no stranger.
         let evict = || {
@@ -45,7 +45,7 @@ impl IdleCluster {
     }
 
     /// `program -D CLUSTER`, with the locked directory as descriptor 9 of the program and all its children.
-    pub(super) fn command(self, program: &Path, user: ServerUser) -> Command {
+    pub(crate) fn command(self, program: &Path, user: ServerUser) -> Command {
         // Another user cannot walk down through /root, and we must not open it up. A path through the
         // descriptor starts at the cluster itself, and so grants that directory and nothing else.
         let borrowed_user = user != ServerUser::Current && cfg!(target_os = "linux");
@@ -63,14 +63,14 @@ impl IdleCluster {
 }
 
 /// The file in which a server describes itself, one fact to a line. It is empty when there is none.
-pub(super) struct PidFile(String);
+pub(crate) struct PidFile(String);
 
 impl PidFile {
-    pub(super) fn read(cluster: &Path) -> Self {
+    pub(crate) fn read(cluster: &Path) -> Self {
         Self(fs::read_to_string(cluster.join(PID_FILE)).unwrap_or_default())
     }
 
-    pub(super) fn is_ready(&self) -> bool {
+    pub(crate) fn is_ready(&self) -> bool {
         self.line(8) == Some("ready")
     }
 

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use rustix::process::{Resource, Rlimit, getpgid, getrlimit, setrlimit, test_kill_process};
 use sqlx::{Connection, PgConnection};
-use umavez_postgres::private::{PrivateServer, PrivateServerError, binaries};
+use umavez_private_postgres::{PrivateServer, PrivateServerError, binaries};
 
 use crate::{execute, postmaster, socket_parent, value};
 

@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::cluster::{IdleCluster, PidFile};
-use super::data_dir::DataDir;
-use super::error::cannot;
-use super::janitor::Janitor;
-use super::scratch::Scratch;
-use super::user::ServerUser;
-use super::{PrivateServerError, installation, wait_until};
+use crate::cluster::{IdleCluster, PidFile};
+use crate::data_dir::DataDir;
+use crate::error::cannot;
+use crate::janitor::Janitor;
+use crate::scratch::Scratch;
+use crate::user::ServerUser;
+use crate::{PrivateServerError, installation, wait_until};
 
 const SUPERUSER: &str = "umavez";
 /// Only names the socket file: nothing listens on TCP.
@@ -37,7 +37,7 @@ const SETTINGS: [&str; 7] = [
 ];
 
 #[derive(Clone, Copy)]
-pub(super) enum Shutdown {
+pub(crate) enum Shutdown {
     /// Ends the sessions and writes a checkpoint.
     Fast,
     Immediate,
@@ -45,7 +45,7 @@ pub(super) enum Shutdown {
 
 /// The fields are dropped in this order, so the janitor outlasts what it would have to remove.
 #[derive(Debug)]
-pub(super) struct Server {
+pub(crate) struct Server {
     postmaster: Option<Child>,
     binaries: PathBuf,
     user: ServerUser,
@@ -58,7 +58,7 @@ pub(super) struct Server {
 
 impl Server {
     /// With no `data_dir`, the data is ephemeral.
-    pub(super) fn start(data_dir: Option<&Path>) -> Result<Self, PrivateServerError> {
+    pub(crate) fn start(data_dir: Option<&Path>) -> Result<Self, PrivateServerError> {
         let (data_dir, ephemeral) = match data_dir {
             Some(path) => (DataDir::open(path)?, None),
             None => {
@@ -93,7 +93,7 @@ impl Server {
     }
 
     /// Spells out every part that a client would otherwise take from its `PG*` variables.
-    pub(super) fn url(&self) -> String {
+    pub(crate) fn url(&self) -> String {
         format!(
             "postgres://{SUPERUSER}@localhost:{PORT}/postgres?host={}&sslmode=disable",
             self.socket_dir.display()
@@ -132,7 +132,7 @@ impl Server {
         self.data_dir.finish_cluster()
     }
 
-    pub(super) fn restart(&mut self) -> Result<(), PrivateServerError> {
+    pub(crate) fn restart(&mut self) -> Result<(), PrivateServerError> {
         self.shut_down(Shutdown::Fast);
         let cluster = self.data_dir.cluster();
         let mut postgres =
@@ -151,12 +151,27 @@ impl Server {
         if ready { Ok(()) } else { Err(self.data_dir.failure("PostgreSQL did not start")) }
     }
 
+    pub(crate) fn restart_if_exited(&mut self) -> Result<(), PrivateServerError> {
+        match self.postmaster.as_mut().map(Child::try_wait) {
+            Some(Ok(None)) => return Ok(()),
+            Some(Ok(Some(status))) => {
+                let exit = self.data_dir.failure("the private PostgreSQL exited");
+                tracing::error!(%status, "{exit}");
+            }
+            // The last restart failed, and said why.
+            None | Some(Err(_)) => {}
+        }
+        self.restart().inspect_err(|_| self.shut_down(Shutdown::Immediate))?;
+        tracing::info!("the private PostgreSQL is running again");
+        Ok(())
+    }
+
     fn spawn(&mut self, mut command: Command) -> Result<Child, PrivateServerError> {
         command.stderr(self.data_dir.log()?);
         self.janitor.spawn(command).map_err(cannot("run the programs in", &self.binaries))
     }
 
-    pub(super) fn shut_down(&mut self, mode: Shutdown) {
+    pub(crate) fn shut_down(&mut self, mode: Shutdown) {
         let Some(mut postmaster) = self.postmaster.take() else { return };
         let escalation: &[Signal] = match mode {
             Shutdown::Fast => &[Signal::INT, Signal::QUIT, Signal::KILL],

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use super::PrivateServerError;
-use super::user::{ServerUser, output_of};
+use crate::PrivateServerError;
+use crate::user::{ServerUser, output_of};
 
 /// Where packages put one directory per version: the parent, the start of the name, and the way on to the programs.
 const LAYOUTS: [(&str, &str, &str); 8] = [
@@ -21,7 +21,7 @@ const LAYOUTS: [(&str, &str, &str); 8] = [
 ];
 
 /// The first directory whose programs `user` can run, and that is of the `needed` major version if there is one.
-pub(super) fn find(needed: Option<&str>, user: ServerUser) -> Result<PathBuf, PrivateServerError> {
+pub(crate) fn find(needed: Option<&str>, user: ServerUser) -> Result<PathBuf, PrivateServerError> {
     let path = env::var_os("PATH").unwrap_or_default();
     let configured =
         std::iter::once_with(|| output_of(Command::new("pg_config").arg("--bindir"))).flatten();

@@ -6,23 +6,23 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::PrivateServerError;
-use super::cluster::IdleCluster;
-use super::data_dir::DataDir;
-use super::error::cannot;
+use crate::PrivateServerError;
+use crate::cluster::IdleCluster;
+use crate::data_dir::DataDir;
+use crate::error::cannot;
 
 const PREFIX: &str = "umavez-pg-";
 const DATA: &str = "data";
 
 /// A temporary directory that is locked for as long as it is in use.
 #[derive(Debug)]
-pub(super) struct Scratch {
+pub(crate) struct Scratch {
     dir: TempDir,
     _lock: File,
 }
 
 impl Scratch {
-    pub(super) fn create_in(parent: &Path) -> Result<Self, PrivateServerError> {
+    pub(crate) fn create_in(parent: &Path) -> Result<Self, PrivateServerError> {
         sweep(parent);
         let create = || {
             let dir = tempfile::Builder::new()
@@ -38,12 +38,12 @@ impl Scratch {
         create().map_err(cannot("create a temporary directory in", parent))
     }
 
-    pub(super) fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         self.dir.path()
     }
 
     /// The place for an ephemeral server's data directory.
-    pub(super) fn data_dir(&self) -> PathBuf {
+    pub(crate) fn data_dir(&self) -> PathBuf {
         self.path().join(DATA)
     }
 }

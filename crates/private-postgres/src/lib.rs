@@ -21,6 +21,10 @@ use std::time::{Duration, Instant};
 pub use error::PrivateServerError;
 use server::{Server, Shutdown};
 
+const SUPERVISE_EVERY: Duration = Duration::from_millis(100);
+/// How long to wait after a restart that failed, as it will for as long as the disk is full.
+const RETRY_AFTER: Duration = Duration::from_secs(2);
+
 /// A running private server. Dropping it stops it too, but blocks the thread meanwhile.
 #[derive(Debug)]
 pub struct PrivateServer {
@@ -52,6 +56,21 @@ impl PrivateServer {
     /// Ends every session, and returns once the server has exited.
     pub async fn stop(self) {
         blocking(move || drop(self)).await;
+    }
+
+    /// Starts the server again whenever it exits, until `stop` resolves. Then it stops the server.
+    pub async fn supervise(self, stop: impl Future<Output = ()>) {
+        let (mut stop, mut pause) = (std::pin::pin!(stop), SUPERVISE_EVERY);
+        while tokio::time::timeout(pause, &mut stop).await.is_err() {
+            pause = match self.with(Server::restart_if_exited).await {
+                Ok(()) => SUPERVISE_EVERY,
+                Err(error) => {
+                    tracing::error!("cannot restart the private PostgreSQL yet: {error}");
+                    RETRY_AFTER
+                }
+            };
+        }
+        self.stop().await;
     }
 
     /// Stops in immediate mode, as a crash would: the next start recovers from the write-ahead log.

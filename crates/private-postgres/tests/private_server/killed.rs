@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 use sqlx::{Connection, PgConnection};
-use umavez_postgres::private::PrivateServer;
+use umavez_private_postgres::PrivateServer;
 
 use crate::{execute, postmaster, socket_parent, value};
 
