@@ -5,8 +5,8 @@ use std::path::Path;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::harness::{Json, Target, TestApp, body, eventually};
-use crate::run::{Check, Checked, this_program};
+use crate::harness::{Json, Receiver, Target, TestApp, body, eventually};
+use crate::run::{Check, Checked, binary, this_program};
 
 /// Notes its own id and a child's, then waits for ever.
 const LINGER: &str = "sleep 600 & echo $$ $! > pids.tmp; mv pids.tmp pids; wait";
@@ -87,6 +87,48 @@ tests! {
         Checked::from(process.wait_with_output().unwrap()).exits(130);
         assert_all_gone(&started);
         assert_eq!(files(&check.home), ["pids"]);
+    }
+
+    fn a_check_that_is_killed_outright_takes_its_command_with_it() {
+        let check = Check::of("pix", &["sh", "-c", &format!("trap '' TERM; {LINGER}")]);
+        let mut process = check.process().spawn().unwrap();
+        eventually("the command runs", || check.home.join("pids").exists().then_some(()));
+        process.kill().unwrap();
+        process.wait().unwrap();
+        assert_all_gone(&pids(&check.home));
+    }
+
+    fn a_command_that_times_out_may_tidy_up_even_behind_a_shell() {
+        let script = r#"sh -c 'trap "sleep 0.5; touch tidied; exit" TERM; sleep 600 & wait'; true"#;
+        let check = Check::of("pix", &["sh", "-c", script]).with(&["--timeout", "2"]);
+        check.text().exits(2);
+        assert_eq!(files(&check.home), ["tidied"]);
+    }
+
+    fn a_proxy_in_the_environment_is_not_used_for_the_gateway() {
+        let script = r#"curl -sSf "$UMAVEZ_BASE_URL/transactions" -H "Authorization: Bearer $UMAVEZ_API_KEY"; echo "[$NO_PROXY]""#;
+        let proxy = Receiver::start();
+        let mut process = Check::of("pix", &["sh", "-c", script]).process();
+        process.env("http_proxy", &proxy.url).env("no_proxy", "shop.test");
+        Checked::from(process.output().unwrap()).says("called the gateway but made no operation").says("[shop.test,");
+    }
+
+    fn junit_holds_no_character_that_xml_forbids() {
+        let check = Check::of("pix", &["printf", r"a\357\277\277b\357\277\276c\001d"]).with(&["--junit", "check.xml"]);
+        check.text().exits(2);
+        let xml = fs::read_to_string(check.home.join("check.xml")).unwrap();
+        assert!(xml.contains("a\u{fffd}b\u{fffd}c") && !xml.contains('\x01'), "{xml:?}");
+    }
+
+    fn plain_http_needs_no_certificates() {
+        let (app, check) = (TestApp::new(), Check::shop("pix").only("clean").reaching(&[]));
+        fs::write(check.home.join("none.pem"), "").unwrap();
+        let mut verdict = check.program(&binary());
+        verdict.args(["verdict", "--url", &app.target.urls[0], "--api-key", &app.api_key]);
+        for (mut process, phrase) in [(check.process(), "PASS"), (verdict, "No payment was attempted")] {
+            process.env("SSL_CERT_FILE", "none.pem").env("SSL_CERT_DIR", &check.home);
+            Checked::from(process.output().unwrap()).says(phrase);
+        }
     }
 
     fn a_borrowed_account_is_judged_only_on_what_the_check_adds_and_keeps_no_fault() {

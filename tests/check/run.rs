@@ -70,7 +70,7 @@ impl Check {
     }
 
     pub fn process(&self) -> Command {
-        let mut process = self.program(env!("CARGO_BIN_EXE_umavez"));
+        let mut process = self.program(&binary());
         process.args(["check", "--profile", &self.profile]).args(&self.gateway).args(&self.options);
         process.arg("--").args(&self.command);
         process
@@ -78,7 +78,7 @@ impl Check {
 
     /// Any program, in the surroundings that the check runs in.
     pub fn program(&self, program: &str) -> Command {
-        let built = PathBuf::from(env!("CARGO_BIN_EXE_umavez"));
+        let built = PathBuf::from(binary());
         let path =
             format!("{}:{}", built.parent().unwrap().display(), std::env::var("PATH").unwrap());
         let mut process = Command::new(program);
@@ -160,6 +160,10 @@ impl fmt::Debug for Checked {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "exit {:?}\n{}\n{}", self.code, self.stderr, self.stdout)
     }
+}
+
+pub fn binary() -> String {
+    std::env::var("UMAVEZ_TEST_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_umavez").into())
 }
 
 pub fn this_program() -> String {

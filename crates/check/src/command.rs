@@ -18,7 +18,11 @@ use tokio_util::sync::CancellationToken;
 const KEPT_AT_EACH_END_BYTES: usize = 4096;
 
 /// How long a command has to tidy up after SIGTERM.
-const TIDYING: Duration = Duration::from_secs(1);
+const GRACE_PERIOD: Duration = Duration::from_secs(3);
+
+/// Leads the process group, and ends it when its input closes. That happens however the check dies,
+/// even by SIGKILL, which no code inside the check could answer.
+const WATCHDOG: &str = "trap '' TERM; read _; kill -TERM 0; sleep 3; kill -KILL 0";
 
 /// A process that left the group may keep the pipe open for ever.
 const LAST_OUTPUT: Duration = Duration::from_millis(200);
@@ -63,9 +67,13 @@ impl Invocation<'_> {
         let mut output = Vec::new();
         let ending = match self.spawn() {
             Err(error) => Ending::NeverStarted(self.explain(&error)),
-            Ok((child, pipe)) => {
-                let mut reading = std::pin::pin!(keep_the_ends(pipe, &mut output));
-                let mut waiting = std::pin::pin!(self.wait(child, kill));
+            Ok((group, child, pipe)) => {
+                let output_closed = CancellationToken::new();
+                let mut reading = std::pin::pin!(async {
+                    keep_the_ends(pipe, &mut output).await;
+                    output_closed.cancel();
+                });
+                let mut waiting = std::pin::pin!(self.wait(group, child, kill, &output_closed));
                 tokio::select! {
                     () = &mut reading => waiting.await,
                     ending = &mut waiting => {
@@ -82,8 +90,9 @@ impl Invocation<'_> {
         }
     }
 
-    fn spawn(&self) -> io::Result<(Child, pipe::Receiver)> {
+    fn spawn(&self) -> io::Result<(Group, Child, pipe::Receiver)> {
         let (program, arguments) = self.words.split_first().ok_or(io::ErrorKind::NotFound)?;
+        let group = Group::open()?;
         let (reader, writer) = io::pipe()?;
         let pipe = pipe::Receiver::from_owned_fd(OwnedFd::from(reader))?;
         let child = Command::new(program)
@@ -93,13 +102,18 @@ impl Invocation<'_> {
             .stdin(Stdio::null())
             .stdout(writer.try_clone()?)
             .stderr(writer)
-            .process_group(0)
+            .process_group(group.id.as_raw_pid())
             .spawn()?;
-        Ok((child, pipe))
+        Ok((group, child, pipe))
     }
 
-    async fn wait(&self, mut child: Child, kill: &CancellationToken) -> Ending {
-        let group = Group(child.id().and_then(|id| Pid::from_raw(id.cast_signed())));
+    async fn wait(
+        &self,
+        group: Group,
+        mut child: Child,
+        kill: &CancellationToken,
+        output_closed: &CancellationToken,
+    ) -> Ending {
         let ending = tokio::select! {
             status = child.wait() => {
                 let status = status.ok();
@@ -112,10 +126,12 @@ impl Invocation<'_> {
         };
         if ending != Ending::Killed {
             group.signal(Signal::TERM);
-            let _ = timeout(TIDYING, child.wait()).await;
+            // A wrapper such as `sh -c` exits at once. The output closes when its children have too.
+            let all_ended = async { tokio::join!(child.wait(), output_closed.cancelled()) };
+            let _ = timeout(GRACE_PERIOD, all_ended).await;
         }
         drop(group);
-        let _ = child.wait().await;
+        let _ = child.kill().await;
         ending
     }
 
@@ -136,13 +152,44 @@ impl Invocation<'_> {
     }
 }
 
+/// The variables that keep a proxy named in the environment away from the gateway and from this
+/// machine. The user's own exceptions stay, and so does the proxy for every other host.
+pub fn proxy_exceptions(gateway_url: &str) -> [(&'static str, String); 2] {
+    const NAMES: [&str; 2] = ["no_proxy", "NO_PROXY"];
+    let url = reqwest::Url::parse(gateway_url).ok();
+    let gateway = url.as_ref().and_then(|url| url.host_str()).unwrap_or_default();
+    let own = NAMES.map(|name| std::env::var(name).unwrap_or_default());
+    let hosts = [&own[0], &own[1], gateway.trim_matches(['[', ']']), "localhost", "127.0.0.1"];
+    // A star means every host only when it stands alone.
+    let list = match hosts.contains(&"*") {
+        true => "*".to_owned(),
+        false => Vec::from_iter(hosts.into_iter().filter(|host| !host.is_empty())).join(","),
+    };
+    NAMES.map(|name| (name, list.clone()))
+}
+
 /// Kills whatever is left of the command, however the run ends.
-struct Group(Option<Pid>);
+struct Group {
+    id: Pid,
+    _watchdog: Child,
+}
 
 impl Group {
+    fn open() -> io::Result<Self> {
+        let watchdog = Command::new("/bin/sh")
+            .args(["-c", WATCHDOG])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()?;
+        let id = watchdog.id().and_then(|id| Pid::from_raw(id.cast_signed()));
+        Ok(Self { id: id.expect("it has not been waited for"), _watchdog: watchdog })
+    }
+
     fn signal(&self, signal: Signal) {
         // The only failure is that nothing is left to signal.
-        let _ = self.0.map(|leader| kill_process_group(leader, signal));
+        let _ = kill_process_group(self.id, signal);
     }
 }
 

@@ -12,7 +12,7 @@ use umavez_verdict::{Evidence, FaultKind, Request, Standing};
 use uuid::Uuid;
 
 use crate::account::Account;
-use crate::command::{Invocation, Run};
+use crate::command::{Invocation, Run, proxy_exceptions};
 use crate::{ControlError, Plan, Scenario};
 
 const POLL: Duration = Duration::from_millis(20);
@@ -96,6 +96,7 @@ impl Stage<'_> {
         environment.extend(
             self.account.webhook_secret.clone().map(|secret| ("UMAVEZ_WEBHOOK_SECRET", secret)),
         );
+        environment.extend(proxy_exceptions(&self.plan.client_url));
         Invocation {
             words: &self.plan.command,
             environment,

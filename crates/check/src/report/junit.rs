@@ -82,7 +82,12 @@ fn document(name: &str, cases: Vec<TestCase>) -> Result<String, SerializeError> 
     }
     let mut report = quick_junit::Report::new(name);
     report.add_test_suite(suite);
-    report.to_string()
+    Ok(report.to_string()?.replace(is_forbidden_in_xml, "\u{fffd}"))
+}
+
+/// XML 1.0 has no way to write these, even as references.
+fn is_forbidden_in_xml(character: char) -> bool {
+    matches!(character, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}')
 }
 
 fn plain(text: &str) -> String {
