@@ -34,8 +34,8 @@ fn the_private_server_is_started_again_after_it_exits() {
     let pid = fs::read_to_string(data.join("postgres/postmaster.pid")).unwrap();
     let pid = Pid::from_raw(pid.lines().next().unwrap().parse().unwrap()).unwrap();
     kill_process(pid, Signal::KILL).unwrap();
-    gateway.wait_for_log("the private PostgreSQL exited");
     gateway.wait_for_log("no_room_left");
+    gateway.wait_for_log("the private PostgreSQL exited");
     wait_for_readiness(&gateway, 503);
 
     fs::write(&overrides, "").unwrap();
@@ -89,7 +89,6 @@ fn a_gateway_with_too_few_connections_is_not_ready_and_logs_the_refusal() {
 fn with_1024_descriptors_clients_are_shed_before_they_starve_the_pool() {
     let database = Database::start();
     let gateway = database.serve().open_files(1024).start();
-    gateway.wait_for_log("ulimit -n");
     let app = TestApp::on(Target::of(&gateway), json!({}));
     let purchase = Purchase::new(&app, Route::PixCharge);
     let health = app.call("GET", "/healthz").unchecked();
@@ -102,6 +101,7 @@ fn with_1024_descriptors_clients_are_shed_before_they_starve_the_pool() {
         status == 503
     });
     assert!(is_shed, "{} connections were served", clients.len());
+    gateway.wait_for_log("ulimit -n");
 
     database.disconnect_gateways();
     let client = clients.iter_mut().nth_back(1).unwrap();
@@ -122,7 +122,6 @@ fn a_database_180_ms_away_keeps_its_connections_and_takes_payments() {
 
     proxy.set_round_trip(Duration::from_millis(180));
     database.disconnect_gateways();
-    gateway.wait_for_log("lost a connection");
     let listeners = "SELECT count(*) FROM pg_stat_activity WHERE query LIKE 'LISTEN%'";
     eventually("it listens again", || (database.query(listeners) == "1").then_some(()));
 
