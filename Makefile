@@ -4,9 +4,10 @@ export SQLX_OFFLINE := true
 # The folder of the `umavez` that the checks run.
 BIN ?= $(or $(CARGO_TARGET_DIR),target)/debug
 VENV := target/venv
-# Puts that binary and the pinned tools on the PATH of a command.
-TOOLS := PATH="$(abspath $(BIN)):$(CURDIR)/$(VENV)/bin:$(CURDIR)/node_modules/.bin:$(CURDIR)/target/tools/bin:$$PATH"
-WITH_GATEWAY := $(TOOLS) scripts/with-gateway.sh
+# Puts that binary and the pinned tools on the PATH of a command, and tools/contract on Python's.
+TOOLS := PATH="$(abspath $(BIN)):$(CURDIR)/$(VENV)/bin:$(CURDIR)/tools/node_modules/.bin:$(CURDIR)/target/tools/bin:$$PATH" \
+	PYTHONPATH="$(CURDIR)/tools" RUFF_CACHE_DIR="$(CURDIR)/target/ruff"
+WITH_GATEWAY := $(TOOLS) tools/with-gateway.sh
 
 .DEFAULT_GOAL := help
 .PHONY: help run test lint lint-rust lint-scripts lint-config openapi openapi-check sqlx contract clients \
@@ -29,72 +30,72 @@ lint-rust:
 	cargo clippy --locked --workspace --all-targets -- --deny warnings
 
 lint-scripts: tools
-	@scripts/install.sh shellcheck luacheck
-	$(TOOLS) scripts/lint-scripts.sh
+	@tools/install.sh shellcheck luacheck
+	$(TOOLS) tools/lint-scripts.sh
 
 lint-config:
-	$(TOOLS) scripts/lint-config.sh
+	$(TOOLS) tools/lint-config.sh
 
 openapi: ## Write the OpenAPI documents to openapi/
-	scripts/openapi.sh write
+	tools/openapi.sh write
 
 openapi-check: ## Fail if openapi/ differs from the code
-	scripts/openapi.sh check
+	tools/openapi.sh check
 
 sqlx: postgres ## Check the SQL and rewrite crates/postgres/.sqlx
-	scripts/prepare-queries
+	tools/prepare-queries.sh
 
 contract: ## Test every rule on a running gateway: URL=http://localhost:8080 ADMIN_TOKEN=admin_test_demo
-	@scripts/install.sh python3
-	@python3 -m contract.rules
+	@tools/install.sh python3
+	@PYTHONPATH=tools python3 -m contract.rules
 
 clients: build tools ## Generate clients with three generators, type-check them and run them
-	@scripts/install.sh java
-	$(WITH_GATEWAY) contract/clients/run.sh
+	@tools/install.sh java
+	$(WITH_GATEWAY) tools/contract/clients/run.sh
 
 schemathesis: build tools ## Fuzz all four APIs from their documents; options go in ARGS="--seed 7"
 	$(WITH_GATEWAY) python -m contract.fuzz $(ARGS)
 
 checkers: build tools ## Have outside libraries read our webhooks, QR images, BR Codes and boletos
-	$(WITH_GATEWAY) sh -c 'pytest --quiet contract/checkers && node --test --test-reporter=spec contract/checkers/*.test.mjs'
+	$(WITH_GATEWAY) sh -c 'pytest --quiet tools/contract/checkers && node --test --test-reporter=spec tools/contract/checkers/*.test.mjs'
 
 docs-test: build tools ## Run the commands in the README and docs/, on port 8080; pages go in ARGS
-	@scripts/install.sh curl jq
+	@tools/install.sh curl jq
 	$(TOOLS) python -m contract.pages $(ARGS)
 
 examples: postgres ## Put the example clients through `umavez check`
-	scripts/examples.sh
+	tools/examples.sh
 
 browser-tests: postgres ## Test the console in headless Chromium
-	scripts/browser-tests.sh
+	tools/browser-tests.sh
 
 torture: postgres ## Kill gateways and PostgreSQL under load, then audit; options go in ARGS
-	scripts/torture.sh $(ARGS)
+	tools/torture.sh $(ARGS)
 
 bench: postgres ## Measure a release build against its baselines; options go in ARGS
-	scripts/bench.sh $(ARGS)
+	tools/bench.sh $(ARGS)
 
 dist: ## Build a release archive in dist/
-	scripts/dist.sh
+	tools/dist.sh
 
 install-test: postgres ## Install from git and from an archive, and try each binary
-	scripts/install-test.sh
+	tools/install-test.sh
 
 # With the tests' features, so that nothing is compiled twice.
 build: postgres
 	cargo build --locked --workspace --bins --tests
 
-tools: $(VENV)/installed node_modules/.package-lock.json
+tools: $(VENV)/installed tools/node_modules/.package-lock.json
 
-$(VENV)/installed: requirements-dev.txt
-	@scripts/install.sh python3 venv
+$(VENV)/installed: tools/requirements-dev.txt
+	@tools/install.sh python3 venv
 	python3 -m venv --clear $(VENV)
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	touch $@
 
-node_modules/.package-lock.json: package-lock.json
-	@scripts/install.sh npm
-	npm ci --silent
+tools/node_modules/.package-lock.json: tools/package-lock.json
+	@tools/install.sh npm
+	npm ci --silent --prefix tools
 
 postgres:
-	@scripts/install.sh postgres
+	@tools/install.sh postgres

@@ -1,7 +1,7 @@
 // Pays one order by card, and cannot pay it twice.
 //
-//     npm ci
-//     umavez check --profile intents -- node_modules/.bin/tsx examples/intents/buy.ts
+//     npm ci --prefix tools
+//     umavez check --profile intents -- tools/node_modules/.bin/tsx examples/intents/buy.ts
 
 import { setTimeout as sleep } from "node:timers/promises";
 

@@ -1,6 +1,6 @@
 // Saves a picture of every page in light, dark and a phone's width, and the one that the README shows.
 //
-//   scripts/browser-tests.sh --screenshots DIRECTORY
+//   tools/browser-tests.sh --screenshots DIRECTORY
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { BUYER, CARDS, card, charge, client, shop, start } from "./harness.js";

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 target=${CARGO_TARGET_DIR:-target}
 log=$target/examples.log
-[ -x node_modules/.bin/tsx ] || npm ci --silent
+[ -x tools/node_modules/.bin/tsx ] || npm ci --silent --prefix tools
 cargo build --locked --workspace --bins --tests
 
 # Runs a check, and fails unless its last line is the one given.
@@ -18,5 +18,5 @@ ends_with() {
 }
 
 ends_with "PASS: 15 passed." --profile pix -- python3 examples/pix/buy.py
-ends_with "PASS: 15 passed." --profile intents -- node_modules/.bin/tsx examples/intents/buy.ts
+ends_with "PASS: 15 passed." --profile intents -- tools/node_modules/.bin/tsx examples/intents/buy.ts
 ends_with "FAIL: 10 failed, 5 passed." --profile pix -- python3 examples/broken/new_key_per_try.py

@@ -1,4 +1,4 @@
-"""An account and a webhook receiver, on the gateway that scripts/with-gateway.sh started."""
+"""An account and a webhook receiver, on the gateway that tools/with-gateway.sh started."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 REPORTS = ROOT / "target" / "reports"
 DEMO_ADMIN_TOKEN = "admin_test_demo"
 

@@ -41,7 +41,7 @@ def run(text: str, scratch: Path) -> str | None:
     headers.mkdir()
     with (scratch / "output").open("w") as output:
         shell = subprocess.Popen(
-            [ROOT / "scripts/with-gateway.sh", "bash", scratch / "page.sh"],
+            [ROOT / "tools/with-gateway.sh", "bash", scratch / "page.sh"],
             cwd=ROOT,
             env=os.environ | {"LISTEN": "127.0.0.1:8080", "CURL_HEADERS": str(headers)},
             stdin=subprocess.DEVNULL,

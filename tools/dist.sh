@@ -2,8 +2,8 @@
 # Builds dist/umavez-VERSION-TARGET.tar.gz: the release binary, the manual, the OpenAPI documents
 # and the licences. It prints the archive's path.
 #
-#   scripts/dist.sh                   build the binary
-#   scripts/dist.sh BINARY [FOLDER]   pack one that is already built, into FOLDER
+#   tools/dist.sh                   build the binary
+#   tools/dist.sh BINARY [FOLDER]   pack one that is already built, into FOLDER
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 

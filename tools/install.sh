@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs each named program that is missing, through the system's package manager.
 #
-#   scripts/install.sh postgres shellcheck
+#   tools/install.sh postgres shellcheck
 #
 # A name is a command, or `postgres`, or `venv` for Python's module. See package_name for its package.
 set -eu

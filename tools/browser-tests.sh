@@ -2,8 +2,8 @@
 # Tests the console and the payer's pages in headless Chromium, and installs what that needs.
 # CHROMIUM names another browser of that family.
 #
-#   scripts/browser-tests.sh
-#   scripts/browser-tests.sh --screenshots DIRECTORY    saves a picture of every page instead
+#   tools/browser-tests.sh
+#   tools/browser-tests.sh --screenshots DIRECTORY    saves a picture of every page instead
 set -eu
 screenshots=
 if [ "${1:-}" = --screenshots ]; then
@@ -12,8 +12,8 @@ if [ "${1:-}" = --screenshots ]; then
 fi
 cd "$(dirname "$0")/.."
 
-scripts/install.sh postgres npm curl
-[ -n "${CHROMIUM:-}" ] || scripts/install.sh chromium
+tools/install.sh postgres npm curl
+[ -n "${CHROMIUM:-}" ] || tools/install.sh chromium
 npm ci --silent --prefix tests/browser
 SQLX_OFFLINE=true cargo build --locked --workspace --bins --tests
 PATH="${CARGO_TARGET_DIR:-$PWD/target}/debug:$PATH"

@@ -22,14 +22,14 @@ cargo install --locked --debug --git "file://$scratch/source" umavez \
     --root "$scratch/installed" --target-dir "${CARGO_TARGET_DIR:-target}"
 rm -rf "$scratch/source"
 
-archive=$(scripts/dist.sh "$scratch/installed/bin/umavez" "$scratch")
+archive=$(tools/dist.sh "$scratch/installed/bin/umavez" "$scratch")
 tar -xzf "$archive" -C "$scratch/unpacked" --strip-components 1
 
 cd "$scratch/empty"
 for folder in "$scratch/installed/bin" "$scratch/unpacked"; do
     echo "Trying $folder/umavez"
     # shellcheck disable=SC2016 # The inner shell expands these.
-    PATH=$folder:$PATH "$root/scripts/with-gateway.sh" sh -ec '
+    PATH=$folder:$PATH "$root/tools/with-gateway.sh" sh -ec '
         for page in readyz docs/ docs/swagger-ui-bundle.js openapi/pix.json; do
             curl --silent --show-error --fail --output /dev/null "$UMAVEZ_URL/$page"
         done'

@@ -3,7 +3,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-scripts/install.sh wrk ip python3 venv npm
+tools/install.sh wrk ip python3 venv npm
 tools=target/bench
 [ -x "$tools/venv/bin/localstripe" ] || {
     python3 -m venv "$tools/venv"

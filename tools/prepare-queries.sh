@@ -6,7 +6,7 @@
 # when PGHOST is set. It touches only the schema umavez_prepare.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-[ -n "${PGHOST:-}" ] || exec pg_virtualenv -t scripts/prepare-queries
+[ -n "${PGHOST:-}" ] || exec pg_virtualenv -t tools/prepare-queries.sh
 
 export PGOPTIONS='-c search_path=umavez_prepare -c client_min_messages=warning'
 {

@@ -3,7 +3,7 @@
 # with the program that uses it, and runs that program against the gateway in UMAVEZ_URL.
 set -eu
 cd "$(dirname "$0")"
-documents=$PWD/../../openapi
+documents=$PWD/../../../openapi
 names="charges intents pix sandbox"
 
 # A generator must take the documents without complaint, but two of them only print theirs.

@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { getBoletoInfo, isValidBoleto, isValidPixPayload } from "@brazilian-utils/brazilian-utils";
 
-import { sandbox } from "../../examples/test-suite/node/umavez.mjs";
+import { sandbox } from "../../../examples/test-suite/node/umavez.mjs";
 
 const customer = { name: "Cliente Teste", document: "123.456.789-09" };
 const AMOUNTS = [1, 99, 100, 2550, 123456, 9999999999];
