@@ -10,6 +10,7 @@ use tokio::net::TcpSocket;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use umavez_gateway::{Config, Gateway, SettingsChange, Simulator};
+use umavez_http::profile::Profiles;
 use umavez_postgres::{DatabaseAddress, Store};
 use umavez_private_postgres::PrivateServer;
 
@@ -56,7 +57,8 @@ impl Instance {
             refused_credentials: credentials.refused.clone(),
             lease,
         };
-        let gateway = Gateway::start(config, store, Box::new(Simulator), umavez_http::profiles());
+        let profiles = Profiles::new(umavez_profiles::ALL);
+        let gateway = Gateway::start(config, store, Box::new(Simulator), profiles.for_gateway());
         let given = SettingsChange {
             webhook_secret: options.webhook_secret,
             webhook_url: options.webhook_url.map(|url| Some(url.into())),
@@ -67,11 +69,14 @@ impl Instance {
             .await
             .context("cannot open the default account")?;
 
+        let pages = umavez_console::router(&gateway);
+        let router = umavez_http::router(gateway.clone(), &profiles, pages);
         gateway.detach(umavez_http::serve(
             listener,
             descriptors_for_clients(),
             gateway.clone(),
-            umavez_http::router(gateway.clone()),
+            profiles,
+            router,
         ));
         let supervisor = database.map(|database| {
             let stop = CancellationToken::new();

@@ -15,6 +15,7 @@ use std::time::Duration;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Parser, Subcommand};
+use umavez_http::profile::Profiles;
 use umavez_verdict::Outcome;
 
 /// What a shell gives for a command that Ctrl-C ended.
@@ -42,7 +43,7 @@ enum Command {
     Verdict(verdict::Options),
     /// Print one OpenAPI document
     Openapi {
-        #[arg(value_parser = PossibleValuesParser::new(umavez_http::document_names()))]
+        #[arg(value_parser = PossibleValuesParser::new(umavez_http::document_names(&Profiles::new(umavez_profiles::ALL))))]
         name: String,
     },
     /// Exit 0 when a gateway is ready
@@ -102,6 +103,7 @@ fn judged(outcome: anyhow::Result<Outcome>) -> ExitCode {
 
 fn print_document(name: &str) -> anyhow::Result<()> {
     let document =
-        umavez_http::document(name, "http://localhost:8080").expect("clap checked the name");
+        umavez_http::document(&Profiles::new(umavez_profiles::ALL), name, "http://localhost:8080")
+            .expect("clap checked the name");
     Ok(std::io::stdout().write_all(document.as_bytes())?)
 }

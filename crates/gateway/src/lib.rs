@@ -35,7 +35,10 @@ pub use faults::{MAX_ARMED_FAULTS, Point};
 pub use gateway::{Config, Gateway};
 pub use payer::{Outcome, PayerAction};
 pub use processor::{Authorization, Processor, Simulator};
-pub use profile::{Answer, KeyUse, Message, Notice, Occasion, Profile, Route, Rules, View};
+pub use profile::{
+    Answer, KeyUse, Message, Notice, Occasion, PAYER_PREFIX, Profile, Route, Rules, View,
+    payer_path,
+};
 pub use timeline::{RECENT_REQUESTS, Story};
 pub use umavez_postgres::{
     Account, Attempt, Audit, Bodies, Decision, DeliveryState, EntryRow, Event, EventTrace, Fault,

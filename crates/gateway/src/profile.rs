@@ -103,13 +103,15 @@ pub struct View<'a> {
 
 impl View<'_> {
     pub fn payer_url(&self, transaction: &Transaction) -> String {
-        format!(
-            "{}/payer/{}/{}",
-            self.public_url,
-            transaction.head.id,
-            transaction.payer_secret.simple()
-        )
+        format!("{}{}", self.public_url, payer_path(transaction))
     }
+}
+
+pub const PAYER_PREFIX: &str = "/payer/";
+
+/// The payer's page for a transaction. Whoever has its last segment can pay or fail the transaction.
+pub fn payer_path(transaction: &Transaction) -> String {
+    format!("{PAYER_PREFIX}{}/{}", transaction.head.id, transaction.payer_secret.simple())
 }
 
 /// A rendered response. A key stores it whole where its policy replays snapshots.

@@ -1,5 +1,6 @@
 //! The outermost layer: an id, one log line and the metrics for each request.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -8,11 +9,11 @@ use axum::http::HeaderValue;
 use axum::middleware::Next;
 use axum::response::Response;
 use umavez_domain::brazil::mask_card_numbers;
-use umavez_gateway::Gateway;
+use umavez_gateway::{Gateway, PAYER_PREFIX};
 use uuid::Uuid;
 
 use crate::input::{API_KEY_STAND_IN, Secrets};
-use crate::profile::Credential;
+use crate::profile::{Credential, Profiles};
 
 pub const REQUEST_ID_HEADER: &str = "Umavez-Request-Id";
 
@@ -23,6 +24,7 @@ const MAX_LOGGED_BYTES: usize = 512;
 pub struct LogEntry {
     pub id: Uuid,
     journalled_path: Arc<OnceLock<String>>,
+    is_omitted: Arc<AtomicBool>,
 }
 
 impl LogEntry {
@@ -30,22 +32,27 @@ impl LogEntry {
     pub fn set_path(&self, path: String) {
         self.journalled_path.get_or_init(|| path);
     }
+
+    /// Leaves the request out of the log and the metrics, as for a page that refreshes every second.
+    pub fn omit(&self) {
+        self.is_omitted.store(true, Ordering::Relaxed);
+    }
 }
 
 pub async fn layer(
-    State(gateway): State<Arc<Gateway>>,
+    State((gateway, profiles)): State<(Arc<Gateway>, Profiles)>,
     mut request: Request,
     next: Next,
 ) -> Response {
     let id = Uuid::now_v7();
-    let entry = LogEntry { id, journalled_path: Arc::default() };
+    let entry = LogEntry { id, journalled_path: Arc::default(), is_omitted: Arc::default() };
     request.extensions_mut().insert(entry.clone());
     let mut line = Line {
         gateway,
         entry,
-        method: masked(request.method().as_str(), &request),
+        method: masked(request.method().as_str(), &request, &profiles),
         // Never the query, where a confused client may put anything.
-        path: masked(without_payer_secret(request.uri().path()), &request),
+        path: masked(without_payer_secret(request.uri().path()), &request, &profiles),
         route: request.extensions().get::<MatchedPath>().cloned(),
         status: 0,
         started: Instant::now(),
@@ -61,15 +68,15 @@ pub async fn layer(
 /// Whoever has the last part of a payer's address can pay or fail its transaction.
 fn without_payer_secret(path: &str) -> &str {
     match path.match_indices('/').nth(2) {
-        Some((end, _)) if path.starts_with("/payer/") => &path[..end],
+        Some((end, _)) if path.starts_with(PAYER_PREFIX) => &path[..end],
         _ => path,
     }
 }
 
 /// Removes the request's credential, and whatever looks like a card or an API key that we issued.
-fn masked(text: &str, request: &Request) -> String {
-    let credentials = [Credential::ApiKeyHeader, Credential::Bearer];
-    let api_keys = credentials.iter().filter_map(|each| each.read(request.headers()).ok());
+fn masked(text: &str, request: &Request, profiles: &Profiles) -> String {
+    let credentials = profiles.all().iter().map(|each| each.credential).chain([Credential::Bearer]);
+    let api_keys = credentials.filter_map(|each| each.read(request.headers()).ok());
     let text =
         api_keys.fold(text.to_owned(), |text, key| Secrets::new(key).clear_escaped(&text).into());
     let segments = text.split('/').map(|segment| match segment.contains("sk_test_") {
@@ -92,10 +99,13 @@ struct Line {
 
 impl Drop for Line {
     fn drop(&mut self) {
+        if self.entry.is_omitted.load(Ordering::Relaxed) {
+            return;
+        }
         let (took, route) =
             (self.started.elapsed(), self.route.as_ref().map_or("unmatched", MatchedPath::as_str));
         self.gateway.count_request(self.method.as_str(), route, self.status, took);
-        let Self { entry: LogEntry { id, journalled_path }, method, path, status, .. } = &*self;
+        let Self { entry: LogEntry { id, journalled_path, .. }, method, path, status, .. } = &*self;
         let path = journalled_path.get().unwrap_or(path);
         let path = &path[..path.floor_char_boundary(MAX_LOGGED_BYTES)];
         let ms = took.as_millis() as u64;

@@ -1,45 +1,38 @@
-//! Puts the profiles, the control API and the open routes into one router.
+//! Puts the profiles, the control API, the pages and the open routes into one router.
 
 use std::sync::Arc;
 
-use axum::Router;
-use axum::extract::{Request, State};
+use axum::extract::State;
 use axum::http::Uri;
 use axum::http::header::CONTENT_TYPE;
-use axum::middleware::{Next, from_fn_with_state};
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::middleware::from_fn_with_state;
+use axum::response::{IntoResponse, Redirect};
 use axum::routing::get;
+use axum::{Extension, Router};
 use tower_http::catch_panic::CatchPanicLayer;
-use umavez_gateway::{Cause, Failure, Gateway, Profile};
+use umavez_gateway::{Cause, Failure, Gateway};
 use utoipa_swagger_ui::{Config, SwaggerUi, Url};
-use uuid::Uuid;
 
 use crate::errors::Error;
-use crate::profile::{Credential, Dialect};
-use crate::{access_log, charges, console, directory, host, intents, page, payer, pix, sandbox};
+use crate::profile::{self, Credential, Profiles};
+use crate::{access_log, host, openapi, pipeline, sandbox};
 
-/// A fourth provider is one new folder, and one more entry here.
-pub(crate) static DIALECTS: [&Dialect; 3] = [&charges::DIALECT, &intents::DIALECT, &pix::DIALECT];
-
-pub fn profiles() -> Vec<&'static dyn Profile> {
-    DIALECTS.iter().map(|dialect| dialect.profile).collect()
-}
-
-pub fn document_names() -> Vec<&'static str> {
-    DIALECTS.iter().map(|dialect| dialect.profile.name()).chain([sandbox::NAME]).collect()
+pub fn document_names(profiles: &Profiles) -> Vec<&'static str> {
+    profiles.all().iter().map(|each| each.profile.name()).chain([sandbox::NAME]).collect()
 }
 
 /// An OpenAPI document as JSON, with `base_url` before its prefix.
-pub fn document(name: &str, base_url: &str) -> Option<String> {
-    let document = match DIALECTS.iter().find(|dialect| dialect.profile.name() == name) {
-        Some(dialect) => dialect.document(base_url),
-        None if name == sandbox::NAME => sandbox::document(base_url),
+pub fn document(profiles: &Profiles, name: &str, base_url: &str) -> Option<String> {
+    let document = match profiles.named(name) {
+        Some(profile) => openapi::of_profile(profile, base_url),
+        None if name == sandbox::NAME => sandbox::document(profiles, base_url),
         None => return None,
     };
     Some(format!("{document:#}\n"))
 }
 
-pub fn router(gateway: Arc<Gateway>) -> Router {
+/// `pages` are served beside the APIs, under the same access log and the same check of the host.
+pub fn router(gateway: Arc<Gateway>, profiles: &Profiles, pages: Router<Arc<Gateway>>) -> Router {
     let public_host = url::Url::parse(gateway.public_url())
         .ok()
         .and_then(|url| url.host_str().map(Arc::<str>::from));
@@ -49,30 +42,22 @@ pub fn router(gateway: Arc<Gateway>) -> Router {
         .route("/readyz", get(ready))
         .route("/metrics", get(metrics))
         .route("/openapi/{file}", get(openapi))
-        .merge(docs())
-        .merge(page::assets())
-        .merge(payer::router())
-        .merge(console::router(&gateway))
+        .merge(docs(profiles))
+        .merge(pages)
         .nest(sandbox::PREFIX, sandbox::router())
-        .with_state(gateway.clone());
-    DIALECTS
-        .iter()
-        .fold(open, |router, dialect| router.nest(dialect.prefix, dialect.router(gateway.clone())))
         .fallback(no_route)
         .layer(Credential::Bearer.challenge())
+        .layer(Extension(profiles.clone()))
+        .with_state(gateway.clone());
+    profiles
+        .all()
+        .iter()
+        .fold(open, |router, each| {
+            router.nest(each.prefix, pipeline::router(each, profiles, &gateway))
+        })
         .layer(CatchPanicLayer::custom(|_| Error(Failure::internal()).into_response()))
         .layer(from_fn_with_state(public_host.unwrap_or_default(), host::layer))
-        .layer(from_fn_with_state(gateway, log))
-}
-
-/// An open page refreshes every second, which would bury the user's own requests.
-async fn log(gateway: State<Arc<Gateway>>, request: Request, next: Next) -> Response {
-    if page::is_refresh(&request) {
-        let id = [(access_log::REQUEST_ID_HEADER, Uuid::now_v7().to_string())];
-        (id, next.run(request).await).into_response()
-    } else {
-        access_log::layer(gateway, request, next).await
-    }
+        .layer(from_fn_with_state((gateway, profiles.clone()), access_log::layer))
 }
 
 async fn ready(State(gateway): State<Arc<Gateway>>) -> Result<&'static str, Error> {
@@ -89,26 +74,30 @@ async fn metrics(State(gateway): State<Arc<Gateway>>) -> impl IntoResponse {
 
 async fn openapi(
     State(gateway): State<Arc<Gateway>>,
+    Extension(profiles): Extension<Profiles>,
     uri: Uri,
 ) -> Result<impl IntoResponse, Error> {
     let name = uri.path().trim_start_matches("/openapi/").strip_suffix(".json");
     let unknown = || {
-        Cause::NotFound
-            .because(format!("the documents are {}.json", document_names().join(".json, ")))
+        Cause::NotFound.because(format!(
+            "the documents are {}.json",
+            document_names(&profiles).join(".json, ")
+        ))
     };
-    let document =
-        name.and_then(|name| document(name, gateway.public_url())).ok_or_else(unknown)?;
+    let document = name
+        .and_then(|name| document(&profiles, name, gateway.public_url()))
+        .ok_or_else(unknown)?;
     Ok(([(CONTENT_TYPE, "application/json")], document))
 }
 
-fn docs() -> SwaggerUi {
+fn docs(profiles: &Profiles) -> SwaggerUi {
     // The router is built once, and Swagger UI wants its addresses for good.
-    let urls = document_names()
+    let urls = document_names(profiles)
         .into_iter()
         .map(|name| Url::new(name, format!("/openapi/{name}.json").leak()));
     SwaggerUi::new("/docs").config(Config::new(urls).validator_url("none"))
 }
 
-async fn no_route(uri: Uri) -> Error {
-    Error(directory::with_hint(directory::no_route(uri.path()), "", uri.path()))
+async fn no_route(Extension(profiles): Extension<Profiles>, uri: Uri) -> Error {
+    Error(profiles.with_hint(profile::no_route(uri.path()), uri.path()))
 }

@@ -1,23 +1,29 @@
-//! The HTTP faces of Umavez. No business rule lives here: a profile is wire types, an error
-//! mapping and a key policy for each route.
+//! The HTTP side of Umavez. It knows no provider and holds no business rule.
+//!
+//! A provider's API is declared with the types in [`profile`], and its handlers run inside the
+//! [`pipeline`]. Each folder depends only on those above it in this list:
+//!
+//! | Folder | Holds |
+//! | --- | --- |
+//! | [`input`] | From bytes to typed requests, and what may be kept of them |
+//! | [`wire`] | The field types that the APIs share |
+//! | [`profile`] | The seam: how a profile declares its routes, credentials, keys and ids |
+//! | `openapi` | The documents, worked out from those declarations |
+//! | [`pipeline`] | One request's path to the gateway and back |
+//! | [`sandbox`] | The control API |
 
 mod access_log;
 mod app;
-mod charges;
-mod console;
-mod directory;
-mod errors;
+pub mod errors;
 mod host;
-mod input;
-mod intents;
+pub mod input;
 mod openapi;
-mod page;
-mod payer;
-mod pix;
-mod profile;
-mod sandbox;
+pub mod pipeline;
+pub mod profile;
+pub mod sandbox;
 mod server;
-mod wire;
+pub mod wire;
 
-pub use app::{document, document_names, profiles, router};
+pub use access_log::LogEntry;
+pub use app::{document, document_names, router};
 pub use server::serve;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::extract::State;
 use axum::http::Uri;
 use axum::http::header::CONNECTION;
 use axum::response::IntoResponse;
@@ -19,8 +20,8 @@ use umavez_gateway::{Cause, Gateway};
 use uuid::Uuid;
 
 use crate::access_log::REQUEST_ID_HEADER;
-use crate::app::DIALECTS;
 use crate::errors::{self, Error};
+use crate::profile::Profiles;
 
 /// It also ends a keep-alive connection that stays idle this long.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
@@ -44,6 +45,7 @@ pub async fn serve(
     listener: TcpListener,
     descriptors: usize,
     gateway: Arc<Gateway>,
+    profiles: Profiles,
     router: Router,
 ) {
     let limit = MAX_CONNECTIONS.min(descriptors / (SERVED_PER_SHED + 1) * SERVED_PER_SHED);
@@ -54,7 +56,7 @@ pub async fn serve(
     }
     let served = Arc::new(Semaphore::new(limit));
     let open = Arc::new(Semaphore::new(limit + limit / SERVED_PER_SHED));
-    let shedding = Router::new().fallback(shed);
+    let shedding = Router::new().fallback(shed).with_state(profiles);
     loop {
         let (place, accepted) = tokio::select! {
             next = async { (open.clone().acquire_owned().await, listener.accept().await) } => next,
@@ -81,9 +83,9 @@ pub async fn serve(
     }
 }
 
-async fn shed(uri: Uri) -> impl IntoResponse {
+async fn shed(State(profiles): State<Profiles>, uri: Uri) -> impl IntoResponse {
     let failure = Cause::Unavailable.because("the gateway has too many connections");
-    let response = match DIALECTS.iter().find(|dialect| uri.path().starts_with(dialect.prefix)) {
+    let response = match profiles.serving(uri.path()) {
         Some(dialect) => {
             errors::respond(dialect.profile.refuse(&failure), dialect.error_media_type)
         }

@@ -41,7 +41,9 @@ class Fields:
         return jsonschema_rs.is_valid(schema, self.value[name], validate_formats=True)
 
     def get(self, name: str) -> Json:
-        return self.value.get(name) if self.fits(name) else None
+        value = self.value.get(name) if self.fits(name) else None
+        # An optional field that is empty counts as absent.
+        return None if value == "" and name not in self.schema.get("required", []) else value
 
     def set(self, name: str, value: Json) -> None:
         if self.fits(name):
@@ -63,8 +65,8 @@ def customer(fields: Fields) -> None:
 def card(fields: Fields) -> None:
     fields.choose("number", CARDS)
     fields.change("cvv", lambda code: code.strip()[:3])
-    for year in ["exp_year", "expYear"]:
-        fields.change(year, lambda number: number if number >= 2000 else number % 100)
+    for name in ["exp_year", "expYear"]:
+        fields.change(name, lambda year: year if int(year) >= 2000 else int(year) % 100)
 
 
 def payment(fields: Fields) -> None:
@@ -107,7 +109,7 @@ def share(fields: Fields) -> None:
     fields.change("percentage", two_decimals)
     if fields.get("percentage") is not None:
         fields.set("amount", None)
-    elif fields.value.get("amount") is None:
+    elif fields.value.get("amount") in (None, ""):
         fields.set("percentage", 1)
 
 
@@ -124,7 +126,7 @@ def pix_charge(fields: Fields) -> None:
 def destination(fields: Fields) -> None:
     if fields.get("type") == "br_code":
         fields.set("type", "pix_key")
-    if fields.value.get("key") is None and fields.value.get("value") is None:
+    if all(fields.value.get(name) in (None, "") for name in ["key", "value"]):
         fields.set("value", "any")
     if fields.get("value") is not None:
         fields.set("key", None)

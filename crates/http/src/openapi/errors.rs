@@ -6,25 +6,30 @@ use serde_json::{Value, json};
 use umavez_gateway::{Cause, Failure};
 use umavez_idempotency::OnFailure;
 
-use super::{Face, Operation};
+use super::ApiDescription;
 use crate::errors::problem_answer;
+use crate::profile::Operation;
 
 /// Adds the operation's error responses, and returns their causes.
-pub fn add_responses(json: &mut Value, operation: &Operation, face: &Face<'_>) -> Vec<Cause> {
-    let causes = causes(json, operation, face);
+pub fn add_responses(
+    json: &mut Value,
+    operation: &Operation,
+    api: &ApiDescription<'_>,
+) -> Vec<Cause> {
+    let causes = causes(json, operation, api);
     let mut by_status = BTreeMap::<u16, Vec<Cause>>::new();
     for cause in &causes {
-        by_status.entry((face.refusal)(*cause).status).or_default().push(*cause);
+        by_status.entry((api.refusal)(*cause).status).or_default().push(*cause);
     }
     for (status, causes) in by_status {
-        json["responses"][status.to_string()] = response(&causes, face);
+        json["responses"][status.to_string()] = response(&causes, api);
     }
     causes
 }
 
 /// Adds the enum of the codes that `causes` have in this API, and an example of each.
-pub fn add_components(components: &mut Value, causes: &[Cause], face: &Face<'_>) {
-    let meanings = meanings(causes, face);
+pub fn add_components(components: &mut Value, causes: &[Cause], api: &ApiDescription<'_>) {
+    let meanings = meanings(causes, api);
     components["schemas"]["ErrorCode"] = json!({
         "type": "string",
         "description": format!("Branch on this, not on the message.\n\n{}", bullets(&meanings)),
@@ -32,11 +37,11 @@ pub fn add_components(components: &mut Value, causes: &[Cause], face: &Face<'_>)
     });
     for cause in causes {
         let failure = cause.because(meaning(*cause));
-        components["examples"][(face.refusal)(*cause).code]["value"] = body(&failure, face);
+        components["examples"][(api.refusal)(*cause).code]["value"] = body(&failure, api);
     }
 }
 
-fn causes(json: &Value, operation: &Operation, face: &Face<'_>) -> Vec<Cause> {
+fn causes(json: &Value, operation: &Operation, api: &ApiDescription<'_>) -> Vec<Cause> {
     use Cause::*;
     let policy = operation.endpoint.and_then(|endpoint| endpoint.route.policy());
     let both_places = operation
@@ -48,7 +53,7 @@ fn causes(json: &Value, operation: &Operation, face: &Face<'_>) -> Vec<Cause> {
     let groups: [(bool, &[Cause]); 13] = [
         (true, &[Unauthenticated, Internal, Unavailable]),
         (true, operation.causes),
-        (face.dialect.is_some(), &[RateLimited]),
+        (api.profile.is_some(), &[RateLimited]),
         (operation.method != "GET", &[AccountReset]),
         (operation.path.contains('{'), &[NotFound]),
         (has_query, &[Invalid]),
@@ -57,7 +62,7 @@ fn causes(json: &Value, operation: &Operation, face: &Face<'_>) -> Vec<Cause> {
         (policy.is_some() && json["responses"].get("202").is_none(), &[KeyInFlight]),
         (
             policy.is_some()
-                && face.dialect.is_some_and(|each| each.profile.rules().lost_result.is_some()),
+                && api.profile.is_some_and(|each| each.profile.rules().lost_result.is_some()),
             &[ResultLost],
         ),
         (policy.is_some_and(|policy| policy.required), &[KeyRequired]),
@@ -68,17 +73,17 @@ fn causes(json: &Value, operation: &Operation, face: &Face<'_>) -> Vec<Cause> {
     applying.flat_map(|(_, causes)| causes).copied().collect()
 }
 
-fn response(causes: &[Cause], face: &Face<'_>) -> Value {
-    let meanings = meanings(causes, face);
+fn response(causes: &[Cause], api: &ApiDescription<'_>) -> Value {
+    let meanings = meanings(causes, api);
     let example = |code| (code, json!({ "$ref": format!("#/components/examples/{code}") }));
     let mut response = json!({
         "description": bullets(&meanings),
-        "content": { face.error_media_type: {
-            "schema": { "$ref": format!("#/components/schemas/{}", face.error_schema) },
+        "content": { api.error_media_type: {
+            "schema": { "$ref": format!("#/components/schemas/{}", api.error_schema) },
             "examples": BTreeMap::from_iter(meanings.keys().map(example)),
         } },
     });
-    let says_when = |cause: &Cause| (face.refusal)(*cause).retry_after_seconds.is_some();
+    let says_when = |cause: &Cause| (api.refusal)(*cause).retry_after_seconds.is_some();
     if causes.iter().any(says_when) {
         response["headers"]["Retry-After"] = json!({
             "description": "Seconds to wait before sending the same request again.",
@@ -96,17 +101,20 @@ fn response(causes: &[Cause], face: &Face<'_>) -> Value {
     response
 }
 
-fn body(failure: &Failure, face: &Face<'_>) -> Value {
+fn body(failure: &Failure, api: &ApiDescription<'_>) -> Value {
     let answer =
-        face.dialect.map_or_else(|| problem_answer(failure), |each| each.profile.refuse(failure));
+        api.profile.map_or_else(|| problem_answer(failure), |each| each.profile.refuse(failure));
     json!(answer.body)
 }
 
 /// By code. Several causes may share one.
-fn meanings(causes: &[Cause], face: &Face<'_>) -> BTreeMap<&'static str, Vec<&'static str>> {
+fn meanings(
+    causes: &[Cause],
+    api: &ApiDescription<'_>,
+) -> BTreeMap<&'static str, Vec<&'static str>> {
     let mut meanings = BTreeMap::<_, Vec<_>>::new();
     for cause in Cause::ALL.iter().filter(|cause| causes.contains(cause)) {
-        meanings.entry((face.refusal)(*cause).code).or_default().push(meaning(*cause));
+        meanings.entry((api.refusal)(*cause).code).or_default().push(meaning(*cause));
     }
     meanings
 }

@@ -2,12 +2,10 @@
 
 use serde_json::{Value, json};
 use umavez_gateway::KeyUse;
-use umavez_idempotency::{KeyFormat, OnFailure, Policy, Replay};
+use umavez_idempotency::{OnFailure, Policy, Replay};
 
-use super::Operation;
 use crate::access_log::REQUEST_ID_HEADER;
-use crate::input::{ROLE, Role};
-use crate::profile::{Endpoint, KEY_HEADER};
+use crate::profile::{Endpoint, KEY_HEADER, Operation, key_schema};
 
 pub fn complete(json: &mut Value, operation: &Operation) {
     for response in
@@ -74,23 +72,4 @@ fn summary(policy: &Policy, endpoint: &Endpoint) -> String {
             "leaves the key free"
         },
     )
-}
-
-pub fn key_schema(format: KeyFormat) -> Value {
-    let mut schema = match format {
-        // Not `format: uuid`, which allows one spelling and makes openapi-python-client crash on a header.
-        KeyFormat::Uuid => {
-            let uuid = "([0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|[0-9a-fA-F]{32})";
-            json!({ "type": "string", "pattern": format!(r"^((urn:uuid:)?{uuid}|\{{{uuid}\}})$") })
-        }
-        KeyFormat::Text { min, max } => {
-            json!({ "type": "string", "minLength": min, "maxLength": max })
-        }
-        KeyFormat::Token { max, punctuation } => {
-            json!({ "type": "string", "minLength": 1, "maxLength": max, "pattern": format!("^[A-Za-z0-9{punctuation}]+$") })
-        }
-    };
-    schema["description"] = format!("The idempotency key ({format}).").into();
-    schema[ROLE] = json!(Role::IdempotencyKey);
-    schema
 }

@@ -2,16 +2,9 @@
 //! and numbers and not a wrapper type for each.
 
 use serde_json::{Map, Value, json};
-use utoipa::openapi::extensions::Extensions;
-use utoipa::openapi::{ObjectBuilder, RefOr, Schema};
 
 use super::spellings;
 use crate::input::{INLINE, ROLE};
-
-/// A component that [`tidy`] replaces, at each reference to it, with `schema`.
-pub fn inline(schema: Value) -> RefOr<Schema> {
-    ObjectBuilder::new().extensions(Some(Extensions::from_iter([(INLINE, schema)]))).into()
-}
 
 pub fn tidy(document: &mut Value) {
     let mut fields = Map::new();

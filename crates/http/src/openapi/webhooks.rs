@@ -1,43 +1,12 @@
 //! The `webhooks` part of a profile's document, from the event types that the profile really sends.
 
-use std::collections::BTreeMap;
-
 use serde_json::{Map, Value, json};
-use umavez_domain::{Kind, Status};
 
-use crate::profile::Dialect;
+use crate::profile::{HttpProfile, Webhooks};
 
-pub struct Webhooks {
-    /// The envelope's names for the event's type and time.
-    pub type_field: &'static str,
-    pub time_field: &'static str,
-    /// Each with what it holds.
-    pub headers: &'static [(&'static str, &'static str)],
-    /// The schema of `data` for each kind of operation.
-    pub schemas: &'static [(Kind, &'static str)],
-}
-
-impl Webhooks {
-    pub const STANDARD_HEADERS: &'static [(&'static str, &'static str)] = &[
-        ("webhook-id", "The event's id, the same on every attempt."),
-        ("webhook-timestamp", "The attempt's real time, in Unix seconds."),
-        ("webhook-signature", "`v1,` and the signature, as Standard Webhooks defines it."),
-    ];
-}
-
-impl Dialect {
-    /// Each with the schema of its `data`.
-    pub fn event_types(&self) -> BTreeMap<&'static str, &'static str> {
-        let of_kind = |(kind, schema): &(Kind, &'static str)| {
-            Status::ALL.map(|status| Some((self.profile.event_type(*kind, status)?, *schema)))
-        };
-        self.webhooks.schemas.iter().flat_map(of_kind).flatten().collect()
-    }
-}
-
-pub fn describe(document: &mut Value, dialect: &Dialect) {
-    let Webhooks { type_field, time_field, headers, .. } = dialect.webhooks;
-    let events = dialect.event_types();
+pub fn describe(document: &mut Value, profile: &HttpProfile) {
+    let Webhooks { type_field, time_field, headers, .. } = profile.webhooks;
+    let events = profile.event_types();
     let parameters = Vec::from_iter(headers.iter().map(|(name, description)| {
         json!({ "name": name, "in": "header", "required": true, "description": description, "schema": { "type": "string" } })
     }));

@@ -1,12 +1,12 @@
 //! Arming, watching and releasing faults.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
-use axum::Json;
 use axum::http::StatusCode;
+use axum::{Extension, Json};
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use umavez_gateway::{self as gateway, Cause, Failure, FaultPlan, Point};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
@@ -14,11 +14,9 @@ use uuid::Uuid;
 
 use super::Control;
 use super::extract::{Body, Owner, PageQuery, Params, list};
-use super::mirror::pick;
-use crate::app::DIALECTS;
-use crate::directory::{LISTINGS, overlap};
 use crate::errors::Error;
 use crate::input::{PathId, invalid};
+use crate::profile::{Profiles, RoutePattern};
 use crate::wire::{Text, field, integer, query_integer};
 
 pub fn add_routes(api: Control) -> Control {
@@ -50,9 +48,10 @@ pub fn add_routes(api: Control) -> Control {
 )]
 async fn arm_fault(
     Owner(gateway, account): Owner,
+    Extension(profiles): Extension<Profiles>,
     Body(input): Body<FaultInput>,
 ) -> Result<(StatusCode, Json<Fault>), Error> {
-    let (plan, skip, times) = input.plan()?;
+    let (plan, skip, times) = input.plan(&profiles)?;
     Ok((StatusCode::CREATED, Json(gateway.arm_fault(&account, &plan, skip, times).await?.into())))
 }
 
@@ -156,13 +155,16 @@ field!(Fired(i32), { "type": "integer", "minimum": 1, "maximum": MAX_COUNT, "def
     query_integer(json, 1..=MAX_COUNT)
 });
 
-field!(EventType(String), { "type": "string", "enum": event_types() }, |json| {
-    pick(&event_types(), json).map(Into::into)
-});
+field!(EventType(String), { "type": "string", "enum": [] }, |json| Ok(json.as_str().unwrap_or_default().into()));
 
-fn event_types() -> Vec<&'static str> {
-    let all = DIALECTS.iter().flat_map(|dialect| dialect.event_types().into_keys());
-    Vec::from_iter(BTreeSet::from_iter(all))
+/// Completes the document with the choices that depend on the profiles.
+pub fn add_choices(schemas: &mut Value, profiles: &Profiles) {
+    if let Some(events) = schemas["FaultInput"]["properties"]["event"]["enum"].as_array_mut() {
+        events.splice(..0, profiles.event_types().into_iter().map(Value::from));
+    }
+    if let Some(methods) = schemas["FaultMethod"]["enum"].as_array_mut() {
+        methods.retain(|method| profiles.routes().iter().any(|route| route.method == method));
+    }
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -177,11 +179,18 @@ struct WaitQuery {
 }
 
 /// The HTTP method to match.
-#[derive(Clone, Copy, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Deserialize, ToSchema, strum::IntoStaticStr)]
 #[serde(rename_all = "UPPERCASE")]
+#[strum(serialize_all = "UPPERCASE")]
 enum FaultMethod {
     #[serde(alias = "post")]
     Post,
+    #[serde(alias = "put")]
+    Put,
+    #[serde(alias = "patch")]
+    Patch,
+    #[serde(alias = "delete")]
+    Delete,
     #[serde(alias = "get")]
     Get,
 }
@@ -191,7 +200,7 @@ enum FaultMethod {
 #[serde(deny_unknown_fields)]
 pub struct FaultInput {
     kind: gateway::FaultKind,
-    /// `POST` by default.
+    /// By default, that of the route at `path` which changes something.
     method: Option<FaultMethod>,
     /// The whole path, with `*` for one segment. It must match a route of a profile.
     /// By default, every route that creates a payment or moves money.
@@ -208,33 +217,47 @@ pub struct FaultInput {
 
 impl FaultInput {
     /// With `skip` and `times`. A fault that could never fire would pass a test that proves nothing.
-    pub fn plan(self) -> Result<(FaultPlan, i32, i32), Failure> {
-        let method = if matches!(self.method, Some(FaultMethod::Get)) { "GET" } else { "POST" };
+    pub fn plan(self, profiles: &Profiles) -> Result<(FaultPlan, i32, i32), Failure> {
         let (path, event) = (self.path.map(|field| field.0), self.event.map(|field| field.0));
+        let method = method(self.method.map(Into::into), path.as_deref(), profiles)?;
         let point = Point::of(self.kind);
         if method == "GET" && !matches!(point, Point::Arrival | Point::Delay | Point::Response) {
             return Err(invalid(
                 "method",
-                "must be POST for this kind, whose point no GET reaches",
+                "must not be GET for this kind, whose point no GET reaches",
             ));
         }
-        let patterns = LISTINGS
-            .iter()
-            .filter(|listing| listing.method == method)
-            .map(|listing| listing.full_pattern());
-        let patterns = Vec::from_iter(patterns);
-        if path.as_ref().is_some_and(|path| !patterns.iter().any(|pattern| overlap(pattern, path)))
-        {
-            return Err(invalid(
-                "path",
-                format_args!("must match a {method} route: {}", patterns.join(", ")),
-            ));
+        let events = profiles.event_types();
+        if event.as_deref().is_some_and(|event| !events.contains(event)) {
+            let events = Vec::from_iter(events).join(", ");
+            return Err(invalid("event", format_args!("must be one of {events}")));
         }
         let (status, wait_ms) = (self.status.map(|field| field.0), self.ms.map(|field| field.0));
         let plan =
             FaultPlan { kind: self.kind, method: method.into(), path, event, status, wait_ms };
         Ok((plan, self.skip.map_or(0, |field| field.0), self.times.map_or(1, |field| field.0)))
     }
+}
+
+/// The method of the first route that the fault can hit.
+fn method(
+    stated: Option<&str>,
+    path: Option<&str>,
+    profiles: &Profiles,
+) -> Result<&'static str, Failure> {
+    let has_method = |route: &&RoutePattern| {
+        stated.map_or(route.method != "GET", |stated| stated == route.method)
+    };
+    let routes = Vec::from_iter(profiles.routes().iter().filter(has_method));
+    if routes.is_empty() {
+        return Err(invalid("method", "must be one that a route of a profile takes"));
+    }
+    let hit = routes.iter().find(|route| path.is_none_or(|path| route.matches(path)));
+    hit.map(|route| route.method).ok_or_else(|| {
+        let patterns = Vec::from_iter(routes.iter().map(|route| route.pattern.as_str())).join(", ");
+        let method = stated.unwrap_or(routes[0].method);
+        invalid("path", format_args!("must match a {method} route: {patterns}"))
+    })
 }
 
 /// An armed fault, and how often it has hit.

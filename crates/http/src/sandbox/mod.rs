@@ -15,14 +15,14 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::OriginalUri;
+pub use faults::FaultInput;
 use serde_json::{Value, json};
 use umavez_gateway::Gateway;
 use utoipa::OpenApi;
 
-use crate::directory;
 use crate::errors::{self, Error, PROBLEM_JSON, Problem};
-use crate::openapi::{Api, Face};
-use crate::profile::Credential;
+use crate::openapi::{self, ApiDescription};
+use crate::profile::{Api, Credential, Profiles, no_route, wrong_method};
 
 pub const NAME: &str = "sandbox";
 pub const PREFIX: &str = "/sandbox/v1";
@@ -55,23 +55,26 @@ fn api() -> Control {
     parts.into_iter().fold(Api::new(Document::openapi()), |api, add_routes| add_routes(api))
 }
 
-pub fn router() -> Router<Arc<Gateway>> {
-    let router = api()
-        .router
-        .fallback(async |OriginalUri(uri): OriginalUri| Error(directory::no_route(uri.path())));
-    router.method_not_allowed_fallback(async || Error(directory::wrong_method()))
+pub(crate) fn router() -> Router<Arc<Gateway>> {
+    let router =
+        api().router.fallback(async |OriginalUri(uri): OriginalUri| Error(no_route(uri.path())));
+    router.method_not_allowed_fallback(async || Error(wrong_method()))
 }
 
-pub fn document(base_url: &str) -> Value {
-    let mut document = api().document(&Face {
-        url: format!("{base_url}{PREFIX}"),
-        credential: Credential::Bearer,
-        refusal: errors::common,
-        error_media_type: PROBLEM_JSON,
-        error_schema: "Problem",
-        dialect: None,
-    });
+pub(crate) fn document(profiles: &Profiles, base_url: &str) -> Value {
+    let mut document = openapi::document(
+        api(),
+        &ApiDescription {
+            url: format!("{base_url}{PREFIX}"),
+            credential: Credential::Bearer,
+            refusal: errors::common,
+            error_media_type: PROBLEM_JSON,
+            error_schema: "Problem",
+            profile: None,
+        },
+    );
     document["components"]["securitySchemes"]["adminToken"] =
         json!({ "type": "http", "scheme": "bearer", "description": "The gateway's admin token." });
+    faults::add_choices(&mut document["components"]["schemas"], profiles);
     document
 }

@@ -18,9 +18,15 @@ pub use text::{
     Description, ErrorCode, Id, Metadata, Name, PixKeyText, Reference, ReturnUrl, Text, WebhookUrl,
     text,
 };
+use utoipa::openapi::extensions::Extensions;
+use utoipa::openapi::{ObjectBuilder, RefOr, Schema};
+
+pub use crate::field;
+use crate::input::INLINE;
 
 /// Declares a newtype that is read from JSON by `$parse` and documented as `$schema`.
 /// `$parse` fails with the end of a sentence that starts with the field's name.
+#[macro_export]
 macro_rules! field {
     ($(#[$meta:meta])* $name:ident($inner:ty), $schema:tt, $parse:expr) => {
         $(#[$meta])*
@@ -36,13 +42,16 @@ macro_rules! field {
 
         impl utoipa::PartialSchema for $name {
             fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
-                $crate::openapi::inline(serde_json::json!($schema))
+                $crate::wire::inline(serde_json::json!($schema))
             }
         }
     };
 }
 
-pub(crate) use field;
+/// A component that the document replaces with `schema` wherever it is used.
+pub fn inline(schema: serde_json::Value) -> RefOr<Schema> {
+    ObjectBuilder::new().extensions(Some(Extensions::from_iter([(INLINE, schema)]))).into()
+}
 
 pub struct Parser<T>(pub fn(&serde_json::Value) -> Result<T, String>);
 

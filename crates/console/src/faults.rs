@@ -1,0 +1,198 @@
+//! Arming, releasing and deleting faults.
+
+use std::collections::BTreeSet;
+
+use axum::response::Redirect;
+use maud::{Markup, html};
+use serde::Deserialize;
+use umavez_gateway::FaultKind::{self, *};
+use umavez_gateway::{Fault, FaultPlan, Point};
+
+use super::Shown;
+use super::badges::{self, badge, word};
+use super::layout::{Frame, action, heading, table};
+use super::scope::Scope;
+use crate::page::Form;
+use umavez_http::input::invalid;
+use umavez_http::profile::Profiles;
+use umavez_http::wire::{field, query_integer};
+
+const KINDS: [(&str, &[(FaultKind, &str)]); 4] = [
+    (
+        "After the payment is made",
+        &[
+            (DropResponse, "the connection closes with no response"),
+            (TruncateResponse, "half of the body arrives"),
+            (ErrorAfterCommit, "a proxy answers 504 with an HTML page"),
+            (DelayResponse, "the response waits until released"),
+            (LoseResult, "a replay in charges finds no result"),
+        ],
+    ),
+    (
+        "While it is being made",
+        &[
+            (Hold, "it waits until released, with its key in flight"),
+            (DropInFlight, "it waits, and the connection closes at once"),
+            (Fail, "it fails with a 500"),
+            (Crash, "the gateway dies, and the key stays in flight"),
+            (Decline, "the payment is declined or the payout fails"),
+            (Undecided, "it stays undecided until settled"),
+        ],
+    ),
+    (
+        "Before anything runs",
+        &[
+            (Reject, "it is refused with a 503"),
+            (DropRequest, "the connection closes with no response"),
+            (StoreUnavailable, "the key cannot be recorded"),
+        ],
+    ),
+    (
+        "On a webhook",
+        &[
+            (WebhookDuplicate, "it is sent twice at once"),
+            (WebhookDrop, "it is never sent"),
+            (WebhookHold, "it waits until released, so later ones overtake it"),
+            (WebhookEarly, "it arrives before the API's response"),
+        ],
+    ),
+];
+
+pub async fn show(scope: Scope) -> Shown {
+    let page = scope.gateway.faults(&scope.account, scope.query.paging()?).await?;
+    let rows = html! { @for fault in &page.items { (row(&scope, fault)) } };
+    let content = html! {
+        (heading("Faults", "A fault hits the next requests that match it, exactly. Your client stays as it ships.", html! {}))
+        (form(&scope))
+        @if !page.items.is_empty() { (table(&["Fault", "State", "Hits", "Matches", ""], rows)) }
+        (scope.query.pager(page.next_cursor))
+    };
+    Frame::of("Faults").around(&scope, content).await
+}
+
+fn form(scope: &Scope) -> Markup {
+    html! {
+        form #arm.card.padded.stack method="post" action=(scope.url("/faults")) data-done="Armed." {
+            div.inputs {
+                label.double {
+                    "Kind"
+                    select name="kind" {
+                        @for (group, kinds) in KINDS {
+                            optgroup label=(group) {
+                                @for (kind, effect) in kinds {
+                                    option value=(word(kind)) { (word(kind)) ": " (effect) }
+                                }
+                            }
+                        }
+                    }
+                }
+                label.double { "Route" (select("path", "Any that moves money", paths(&scope.profiles))) }
+            }
+            details {
+                summary.muted { "More options" }
+                div.inputs {
+                    label { "Times" input type="number" name="times" min="1" placeholder="1"; }
+                    label { "Skip first" input type="number" name="skip" min="0" placeholder="0"; }
+                    label { "Status" input type="number" name="status" min="400" max="599" placeholder="The kind's own"; }
+                    label { "Longest wait (ms)" input type="number" name="ms" min="0" placeholder="20000"; }
+                    label { "Webhook event" (select("event", "Any", event_types(&scope.profiles))) }
+                }
+            }
+            div { button.primary { "Arm" } }
+        }
+    }
+}
+
+fn select(name: &str, any: &str, options: BTreeSet<String>) -> Markup {
+    html! { select name=(name) { option value="" { (any) } @for option in options { option { (option) } } } }
+}
+
+fn paths(profiles: &Profiles) -> BTreeSet<String> {
+    profiles
+        .routes()
+        .iter()
+        .filter(|each| each.method == "POST")
+        .map(|each| each.pattern.clone())
+        .collect()
+}
+
+fn event_types(profiles: &Profiles) -> BTreeSet<String> {
+    profiles.event_types().into_iter().map(Into::into).collect()
+}
+
+fn row(scope: &Scope, fault: &Fault) -> Markup {
+    let (plan, url) = (&fault.plan, scope.url_of("faults", fault.id));
+    let may_hold = matches!(plan.kind, Hold | DropInFlight | DelayResponse | WebhookHold);
+    let on_events = Point::of(plan.kind).is_on_events();
+    html! {
+        tr id={ "fault-" (fault.id) } {
+            td { (badges::fault(plan.kind)) }
+            td { @if fault.fired < fault.times { (badge("warn", "armed")) } @else { (badge("plain", "done")) } }
+            td {
+                "fired " (fault.fired) " of " (fault.times)
+                @if fault.skip > 0 { span.muted { ", skipped " (fault.skipped) " of " (fault.skip) } }
+            }
+            td.wide {
+                @if on_events { code { (plan.event.as_deref().unwrap_or("any event")) } " " }
+                @if let Some(path) = &plan.path {
+                    code { (plan.method) " " (path) }
+                } @else if !on_events {
+                    "any " (plan.method) @if plan.method == "POST" { " that moves money" }
+                }
+                @if let Some(status) = plan.status { span.muted { ", with " (status) } }
+                @if let Some(ms) = plan.wait_ms { span.muted { ", for " (ms) " ms" } }
+            }
+            td.controls {
+                div.row {
+                    @if may_hold && fault.released < fault.fired {
+                        (action(format!("{url}/release"), "Release", "Released."))
+                    }
+                    (action(format!("{url}/delete"), "Delete", "Deleted."))
+                }
+            }
+        }
+    }
+}
+
+field!(Times(i32), {}, |json| query_integer(json, 1..=1_000_000));
+field!(Skip(i32), {}, |json| query_integer(json, 0..=1_000_000));
+field!(ErrorStatus(u16), {}, |json| query_integer(json, 400..=599));
+field!(Milliseconds(u32), {}, |json| query_integer(json, 0..=600_000));
+
+#[derive(Deserialize)]
+pub struct Arming {
+    kind: FaultKind,
+    path: Option<String>,
+    event: Option<String>,
+    times: Option<Times>,
+    skip: Option<Skip>,
+    status: Option<ErrorStatus>,
+    ms: Option<Milliseconds>,
+}
+
+pub async fn arm(scope: Scope, Form(form): Form<Arming>) -> Shown<Redirect> {
+    let Arming { kind, path, event, times, skip, status, ms } = form?;
+    for (field, chosen, choices) in [
+        ("path", &path, Vec::from_iter(paths(&scope.profiles))),
+        ("event", &event, Vec::from_iter(event_types(&scope.profiles))),
+    ] {
+        if chosen.as_ref().is_some_and(|chosen| !choices.contains(chosen)) {
+            return Err(invalid(field, "must be in the list").into());
+        }
+    }
+    let (status, wait_ms) = (status.map(|field| field.0), ms.map(|field| field.0));
+    let plan = FaultPlan { kind, method: "POST".into(), path, event, status, wait_ms };
+    let (skip, times) = (skip.map_or(0, |field| field.0), times.map_or(1, |field| field.0));
+    scope.gateway.arm_fault(&scope.account, &plan, skip, times).await?;
+    scope.go_to("/faults")
+}
+
+pub async fn release(scope: Scope) -> Shown<Redirect> {
+    scope.gateway.release_fault(&scope.account, scope.id).await?;
+    scope.go_to("/faults")
+}
+
+pub async fn delete(scope: Scope) -> Shown<Redirect> {
+    scope.gateway.remove_fault(&scope.account, scope.id).await?;
+    scope.go_to("/faults")
+}

@@ -1,0 +1,248 @@
+//! Operations: their list, each one's history, and the buttons that play the payer or the bank.
+
+use axum::response::Redirect;
+use maud::{Markup, html};
+use serde::Deserialize;
+use umavez_domain::{Kind, Method, Price, Resource, Status, Transaction};
+use umavez_gateway::{Filter, Outcome, payer_path};
+
+use super::Shown;
+use super::badges::{self, badge, kind_name, word};
+use super::layout::{Frame, empty, heading, moment, short_link, table};
+use super::scope::Scope;
+use super::story::{self, Length};
+use crate::page::{Form, money};
+
+#[derive(Deserialize)]
+struct Choice {
+    kind: Option<Kind>,
+    status: Option<Status>,
+}
+
+pub async fn list(scope: Scope) -> Shown {
+    let Choice { kind, status } = scope.query.read()?;
+    let kinds = Kind::OPERATIONS.into_iter().filter(|each| kind.is_none_or(|kind| kind == *each));
+    let statuses = status.as_ref().map(std::slice::from_ref);
+    let filter = Filter { profile: None, kinds: &Vec::from_iter(kinds), statuses, reference: None };
+    let page = scope.gateway.operations(&scope.account, &filter, scope.query.paging()?).await?;
+    let filters = html! {
+        form.row.filters {
+            select name="kind" aria-label="Kind" {
+                option value="" { "Any kind" }
+                @for each in Kind::OPERATIONS {
+                    option value=(each.as_str()) selected[kind == Some(each)] { (kind_name(each)) }
+                }
+            }
+            select name="status" aria-label="State" {
+                option value="" { "Any state" }
+                @for each in Status::ALL {
+                    option value=(each.as_str()) selected[status == Some(each)] { (each.as_str().replace('_', " ")) }
+                }
+            }
+            button { "Filter" }
+        }
+    };
+    let rows = html! {
+        @for operation in &page.items {
+            @let head = operation.head();
+            tr id={ "operation-" (head.id) } {
+                td { (link(&scope, operation)) }
+                td { (badges::status(&scope.gateway, operation)) }
+                td.number { (amount(operation)) }
+                td.wide { @if let Some(reference) = &head.order.reference { (reference) } }
+                td.muted { (moment(head.created_at)) }
+                td.controls { (controls(&scope, operation)) }
+            }
+        }
+    };
+    let content = html! {
+        (heading("Operations", "Payments, refunds and payouts, in all three profiles.", filters))
+        @if page.items.is_empty() {
+            (empty("No operations", "Each charge, payment, refund and payout that is made appears here."))
+        } @else {
+            (table(&["Operation", "Status", "Amount", "Reference", "Created (UTC)", ""], rows))
+        }
+        (scope.query.pager(page.next_cursor))
+    };
+    Frame::of("Operations").around(&scope, content).await
+}
+
+pub async fn show(scope: Scope) -> Shown {
+    let operation = scope.gateway.operation(&scope.account, scope.id).await?;
+    let stories = scope.gateway.search(&scope.account, &scope.id.to_string()).await?;
+    let title = kind_name(operation.head().kind);
+    let content = html! {
+        (heading(title, &scope.id.to_string(), controls(&scope, &operation)))
+        section.card.padded { dl.facts.columns { (facts(&scope, &operation)) } }
+        h2 { "History" }
+        @for story in &stories { (story::card(&scope, story, Length::Whole)) }
+    };
+    Frame { title, ..Frame::of("Operations") }.around(&scope, content).await
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Ending {
+    Succeeded,
+    Failed,
+    Expired,
+}
+
+#[derive(Deserialize)]
+pub struct Settlement {
+    outcome: Ending,
+}
+
+pub async fn settle(scope: Scope, Form(form): Form<Settlement>) -> Shown<Redirect> {
+    let outcome = match form?.outcome {
+        Ending::Succeeded => Outcome::Succeeded,
+        Ending::Failed => Outcome::Failed,
+        Ending::Expired => Outcome::Expired,
+    };
+    scope.gateway.settle(&scope.account, scope.id, outcome).await?;
+    scope.go_to(format_args!("/operations/{}", scope.id))
+}
+
+/// An operation inside a purchase's card.
+pub fn line(scope: &Scope, operation: &Resource) -> Markup {
+    html! {
+        div.operation id={ "operation-" (operation.id()) } {
+            (link(scope, operation))
+            (badges::status(&scope.gateway, operation))
+            span {
+                (amount(operation))
+                @match operation {
+                    Resource::Transaction(payment) if payment.head.kind != Kind::PixCharge => {
+                        " by " (method(payment.terms.method))
+                    }
+                    _ => {}
+                }
+            }
+            (movement(operation))
+            (controls(scope, operation))
+        }
+    }
+}
+
+fn link(scope: &Scope, operation: &Resource) -> Markup {
+    let head = operation.head();
+    html! { span.kind { b { (kind_name(head.kind)) } " " (short_link(scope.url_of("operations", head.id), head.id)) } }
+}
+
+fn amount(operation: &Resource) -> Markup {
+    html! { @if let Some(amount) = operation.amount() { (money(amount.cents())) } }
+}
+
+/// What it has done to the balance. A charge's money moves in its transactions.
+fn movement(operation: &Resource) -> Markup {
+    html! {
+        span.movement {
+            @match operation {
+                Resource::Transaction(payment) if payment.paid_at.is_some() => {
+                    b.good { "+" (money(payment.price.net_cents() - split_cents(payment))) } " to the balance"
+                }
+                Resource::Payout(payout) if payout.status != Status::Failed => {
+                    b { (money(-payout.price.gross_cents())) }
+                    @if payout.status.is_open() { " held" } " from the balance"
+                }
+                Resource::Charge(charge) => { (money(charge.paid_cents())) " paid" }
+                _ if operation.status().is_some_and(Status::is_open) => "no money moved yet",
+                _ => "no money moved",
+            }
+        }
+    }
+}
+
+fn split_cents(transaction: &Transaction) -> i64 {
+    transaction.shares.iter().map(|share| share.amount_cents).sum()
+}
+
+fn controls(scope: &Scope, operation: &Resource) -> Markup {
+    let (labels, payer_page): (&[&str], _) = match operation {
+        Resource::Transaction(payment) => match payment.status {
+            Status::Pending => (&["Pay", "Decline", "Expire"], Some(payer_path(payment))),
+            Status::RequiresAction => {
+                (&["Pass 3DS", "Fail 3DS", "Expire"], Some(payer_path(payment)))
+            }
+            Status::Processing => (&["Approve", "Decline"], None),
+            Status::Authorized => (&["Capture", "Decline", "Expire"], None),
+            _ => return html! {},
+        },
+        Resource::Payout(payout) if payout.status.is_open() => (&["Settle", "Fail"], None),
+        _ => return html! {},
+    };
+    let outcomes = [Outcome::Succeeded, Outcome::Failed, Outcome::Expired];
+    html! {
+        form.row.settle method="post" data-done="Done."
+            action={ (scope.url_of("operations", operation.id())) "/settle" } {
+            @if let Some(path) = payer_page { a href=(path) target="_blank" { "Payer's page" } }
+            @for (label, outcome) in labels.iter().zip(outcomes) {
+                button name="outcome" value=(word(&outcome)) { (label) }
+            }
+        }
+    }
+}
+
+fn facts(scope: &Scope, operation: &Resource) -> Markup {
+    let (head, order) = (operation.head(), &operation.head().order);
+    let text = |name: &str, value: Option<&str>| html! { @if let Some(value) = value { dt { (name) } dd { (value) } } };
+    html! {
+        dt { "Status" } dd { (badges::status(&scope.gateway, operation)) " " (badge("plain", &head.profile)) }
+        dt { "Amount" } dd { b { (amount(operation)) } }
+        dt { "Money" } dd { (movement(operation)) }
+        @match operation {
+            Resource::Transaction(payment) => (payment_facts(payment)),
+            Resource::Payout(payout) => {
+                (fee(payout.price))
+                (text("Sent to", Some(payout.destination.address().unwrap_or("the payer"))))
+            }
+            _ => {}
+        }
+        @if let Some(id) = head.parent_id {
+            dt { "Belongs to" } dd { (short_link(scope.url_of("operations", id), id)) }
+        }
+        (text("Reference", order.reference.as_deref()))
+        (text("Description", order.description.as_deref()))
+        @if let Some(customer) = &order.customer {
+            dt { "Customer" } dd { bdi { (customer.name) } " " span.muted { (customer.document.as_str()) } }
+        }
+        (text("Webhook URL", order.webhook_url.as_deref()))
+        dt { "Created" } dd { (moment(head.created_at)) " UTC" }
+        @if let Some(due_at) = operation.due_at() {
+            dt { @if operation.status() == Some(Status::Processing) { "Settles" } @else { "Expires" } }
+            dd { (moment(due_at)) " UTC" }
+        }
+    }
+}
+
+fn payment_facts(payment: &Transaction) -> Markup {
+    html! {
+        (fee(payment.price))
+        @if !payment.shares.is_empty() { dt { "Split" } dd { (money(split_cents(payment))) } }
+        @if payment.refunded_cents > 0 { dt { "Refunded" } dd { (money(payment.refunded_cents)) } }
+        dt { "Method" }
+        dd.sentence {
+            (method(payment.terms.method))
+            @if let Some(card) = &payment.card { ", " (word(&card.brand)) " ending " (card.last4) }
+            @if payment.terms.installments > 1 { ", in " (payment.terms.installments) " installments" }
+        }
+        @if let Some(decline) = &payment.decline {
+            dt { "Decline" } dd { (decline.code) ", " (decline.reason.as_str().replace('_', " ")) }
+        }
+        @if let Some(paid_at) = payment.paid_at { dt { "Paid" } dd { (moment(paid_at)) " UTC" } }
+    }
+}
+
+fn method(method: Method) -> &'static str {
+    match method {
+        Method::CreditCard => "credit card",
+        Method::DebitCard => "debit card",
+        Method::Pix => "Pix",
+        Method::Boleto => "boleto",
+        Method::HostedForm => "card form",
+    }
+}
+
+fn fee(price: Price) -> Markup {
+    html! { dt { "Fee" } dd { (money(price.fee_cents)) @if price.cover_fee { ", on top" } } }
+}

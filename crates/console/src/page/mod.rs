@@ -1,0 +1,106 @@
+//! What the console and the payer's pages share: the document, its assets and its forms.
+//!
+//! Every page is whole without JavaScript. `page.js` adds copying and live updates, by fetching the
+//! same address again.
+
+use axum::extract::{FromRequest, Request};
+use axum::http::HeaderValue;
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_SECURITY_POLICY, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
+};
+use axum::{Extension, Router};
+use maud::{DOCTYPE, Markup, html};
+use serde::de::DeserializeOwned;
+use tower_http::set_header::SetResponseHeaderLayer;
+use umavez_gateway::Failure;
+use umavez_verdict::wording;
+use url::form_urlencoded;
+
+use umavez_http::{LogEntry, input};
+
+/// No inline script or style, and nothing from another origin.
+const SOURCES: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
+                       img-src 'self' data:; connect-src 'self'; base-uri 'none'";
+
+/// An open page asks every second whether it has changed, which would bury the user's own requests.
+pub async fn omit_refresh(Extension(log): Extension<LogEntry>, request: Request) -> Request {
+    if request.method().is_safe() && request.headers().contains_key("Umavez-Refresh") {
+        log.omit();
+    }
+    request
+}
+
+/// Sets the security headers of every page. `directives` adds to the content security policy.
+pub fn protect<S: Clone + Send + Sync + 'static>(
+    pages: Router<S>,
+    directives: &[&str],
+) -> Router<S> {
+    let policy = [&[SOURCES], directives].concat().join("; ");
+    let set = |name, value: &str| {
+        SetResponseHeaderLayer::overriding(name, HeaderValue::from_str(value).expect("it is ASCII"))
+    };
+    pages.layer((
+        set(CONTENT_SECURITY_POLICY, &policy),
+        set(X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        // A payer's address is a secret, and the shop that they return to need not see it.
+        set(REFERRER_POLICY, "same-origin"),
+        set(CACHE_CONTROL, "no-store"),
+    ))
+}
+
+pub fn document(language: &str, title: &str, stylesheets: &[&str], body: Markup) -> Markup {
+    html! {
+        (DOCTYPE)
+        html lang=(language) {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) " · Umavez" }
+                link rel="icon" href="/assets/icon.svg";
+                link rel="stylesheet" href="/assets/page.css";
+                @for name in stylesheets { link rel="stylesheet" href={ "/assets/" (name) }; }
+                script type="module" src="/assets/page.js" {}
+            }
+            body {
+                div #page { (body) }
+                div #toast role="status" {}
+            }
+        }
+    }
+}
+
+pub fn brand() -> Markup {
+    html! { img src="/assets/icon.svg" alt="" width="22" height="22"; b { "Umavez" } }
+}
+
+pub fn money(cents: i64) -> Markup {
+    html! { span.money { @if cents < 0 { "−" } (wording::reais(cents.abs())) } }
+}
+
+/// Copies the text of the element with the id `source`.
+pub fn copy_button(source: &str, label: &str, done: &str) -> Markup {
+    html! { button type="button" data-copy=(source) data-done=(done) { (label) } }
+}
+
+/// Reads a form or a query string as people fill it in: outer spaces and blank fields do not count.
+pub fn fields<T: DeserializeOwned>(encoded: &[u8]) -> Result<T, Failure> {
+    let mut filled = form_urlencoded::Serializer::new(String::new());
+    for (name, value) in form_urlencoded::parse(encoded) {
+        if !value.trim().is_empty() {
+            filled.append_pair(&name, value.trim());
+        }
+    }
+    input::query(Some(&filled.finish()))
+}
+
+/// A posted form. Each page shows the failure in its own way.
+pub struct Form<T>(pub Result<T, Failure>);
+
+impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Form<T> {
+    type Rejection = std::convert::Infallible;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self, Self::Rejection> {
+        let (parts, body) = request.into_parts();
+        Ok(Self(input::receive(&parts.headers, body, None).await.and_then(|body| fields(&body))))
+    }
+}

@@ -1,0 +1,116 @@
+//! The payer's side, in Portuguese: one unguessable address for each transaction, which shows
+//! whatever it is waiting for and takes the answer as a plain form.
+
+mod barcode;
+mod card_form;
+mod views;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::rejection::PathRejection;
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::get;
+pub use card_form::TEST_CARDS;
+use card_form::TypedCard;
+use maud::Markup;
+use umavez_domain::{Status, Transaction};
+use umavez_gateway::{Cause, Failure, Gateway, PAYER_PREFIX, PayerAction, payer_path};
+use url::Url;
+use uuid::Uuid;
+
+use crate::page::{self, Form};
+use umavez_http::errors;
+
+pub fn router() -> Router<Arc<Gateway>> {
+    // Shops show a challenge in a frame, and browsers apply `form-action` to every redirect on the
+    // way back to the shop, so neither is restricted.
+    let path = format!("{PAYER_PREFIX}{{id}}/{{secret}}");
+    page::protect(Router::new().route(&path, get(show).post(act)), &[])
+}
+
+type Link = Result<Path<(Uuid, Uuid)>, PathRejection>;
+
+#[derive(serde::Deserialize)]
+struct Answer {
+    outcome: Option<String>,
+    #[serde(flatten)]
+    card: TypedCard,
+}
+
+async fn show(State(gateway): State<Arc<Gateway>>, link: Link) -> Result<Markup, Problem> {
+    Ok(views::payment(&find(&gateway, link).await?, &[]))
+}
+
+async fn act(
+    State(gateway): State<Arc<Gateway>>,
+    link: Link,
+    Form(answer): Form<Answer>,
+) -> Result<Response, Problem> {
+    let (transaction, answer) = (find(&gateway, link).await?, answer?);
+    let action = match (transaction.status, answer.outcome.as_deref()) {
+        _ if transaction.awaits_card() => match answer.card.read() {
+            Ok(card) => PayerAction::SubmitCard(card),
+            Err(mistakes) => {
+                let form = views::payment(&transaction, &mistakes);
+                return Ok((StatusCode::UNPROCESSABLE_ENTITY, form).into_response());
+            }
+        },
+        (Status::Pending, _) => PayerAction::Pay,
+        (Status::RequiresAction, Some("pass")) => PayerAction::AnswerChallenge { passed: true },
+        (Status::RequiresAction, Some("fail")) => PayerAction::AnswerChallenge { passed: false },
+        (Status::RequiresAction, Some(_)) => return Err(Problem(Cause::Invalid)),
+        // A second click leads where the first one did.
+        _ => return Ok(onward(&transaction)),
+    };
+    let (id, secret, detached) = (transaction.head.id, transaction.payer_secret, gateway.clone());
+    // A payer who closes the tab must not leave a card authorized and unrecorded.
+    let acted = gateway.detach(async move { detached.act_as_payer(id, secret, action).await });
+    match acted.await.map_err(|_| Failure::internal())? {
+        Err(failure) if failure.cause == Cause::Conflict => {
+            Ok(onward(&gateway.payer_transaction(id, secret).await?.1))
+        }
+        transaction => Ok(onward(&transaction?)),
+    }
+}
+
+/// The transaction as it stands now, even if the job that records its expiry has yet to run.
+async fn find(gateway: &Gateway, link: Link) -> Result<Transaction, Problem> {
+    let Path((id, secret)) = link.map_err(|_| Problem(Cause::NotFound))?;
+    let (account, mut transaction) = gateway.payer_transaction(id, secret).await?;
+    if transaction.has_lapsed(account.now) {
+        transaction.status = Status::Expired;
+    }
+    Ok(transaction)
+}
+
+/// Back to the shop, unless the payer has more to do here or the shop gave no address.
+fn onward(transaction: &Transaction) -> Response {
+    let waits = matches!(transaction.status, Status::Pending | Status::RequiresAction);
+    let shop = return_url(transaction).filter(|_| !waits);
+    Redirect::to(&shop.unwrap_or_else(|| payer_path(transaction))).into_response()
+}
+
+/// It carries no status: anyone can type an address, so the shop must look the operation up.
+fn return_url(transaction: &Transaction) -> Option<String> {
+    let mut url = Url::parse(transaction.terms.return_url.as_deref()?).ok()?;
+    url.query_pairs_mut().append_pair("operation_id", &transaction.head.id.to_string());
+    Some(url.into())
+}
+
+struct Problem(Cause);
+
+impl From<Failure> for Problem {
+    fn from(failure: Failure) -> Self {
+        Self(failure.cause)
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let status = StatusCode::from_u16(errors::common(self.0).status).unwrap_or_default();
+        (status, views::problem(status)).into_response()
+    }
+}

@@ -1,0 +1,124 @@
+//! What the payer sees in each state of a transaction.
+
+use axum::http::StatusCode;
+use maud::{Markup, html};
+use umavez_domain::brazil::{Boleto, BrCode, DeclineReason};
+use umavez_domain::{Status, Transaction};
+
+use super::card_form::{self, Field};
+use super::{barcode, return_url};
+use crate::page::{self, copy_button, money};
+use umavez_http::wire::qr_png_base64;
+
+pub fn payment(transaction: &Transaction, mistakes: &[&Field]) -> Markup {
+    let (order, cents) = (&transaction.head.order, transaction.price.gross_cents());
+    let (title, content) = match (transaction.status, &transaction.br_code, &transaction.boleto) {
+        (Status::Pending, Some(code), _) => ("Pague com Pix", pix(code)),
+        (Status::Pending, _, Some(slip)) => ("Pague o boleto", boleto(slip)),
+        (Status::Pending, ..) => ("Pague com cartão", card_form::form(cents, mistakes)),
+        (Status::RequiresAction, ..) => ("Confirme a compra", challenge(transaction)),
+        _ => outcome(transaction),
+    };
+    // It may be paid or settled elsewhere while the page is open.
+    let live = transaction.status.is_open() && !transaction.awaits_card();
+    let content = html! {
+        header {
+            p.amount { (money(cents)) }
+            @if transaction.terms.installments > 1 {
+                p.muted { "em " (transaction.terms.installments) " parcelas" }
+            }
+            @if let Some(description) = &order.description { p { (description) } }
+            @if let Some(customer) = &order.customer { p.muted { (customer.name) } }
+        }
+        (content)
+    };
+    frame(title, live, content)
+}
+
+pub fn problem(status: StatusCode) -> Markup {
+    let (title, advice) = match status.as_u16() {
+        404 => ("Pagamento não encontrado", "Confira o endereço, ou peça um novo link à loja."),
+        ..500 => ("Não entendemos o formulário", "Nada foi cobrado. Volte e tente de novo."),
+        _ => ("Serviço indisponível", "Recarregue a página em instantes para ver o pagamento."),
+    };
+    frame(title, false, html! { p.notice.bad role="alert" { (advice) } })
+}
+
+fn frame(title: &str, live: bool, content: Markup) -> Markup {
+    let body = html! {
+        p.sandbox { b { "Sandbox." } " Ambiente de teste: nenhum dinheiro real é movimentado. Não use dados reais." }
+        main.card data-live[live] { h1 { (title) } (content) }
+        footer.brand { (page::brand()) }
+    };
+    page::document("pt-BR", title, &["payer.css"], body)
+}
+
+fn pix(code: &BrCode) -> Markup {
+    html! {
+        img.qr alt="QR Code do Pix" src={ "data:image/png;base64," (qr_png_base64(code)) };
+        (code_to_pay("Pix copia e cola", code.as_str()))
+    }
+}
+
+fn boleto(boleto: &Boleto) -> Markup {
+    html! {
+        (barcode::svg(&boleto.barcode))
+        dl { dt { "Vencimento" } dd { (boleto.due_date.format("%d/%m/%Y")) } }
+        (code_to_pay("Linha digitável", &boleto.formatted_line()))
+    }
+}
+
+fn code_to_pay(name: &str, code: &str) -> Markup {
+    html! {
+        section.code { h2.muted { (name) } code #code { (code) } }
+        form.choices method="post" {
+            (copy_button("code", "Copiar código", "Código copiado."))
+            button.primary { "Simular pagamento" }
+        }
+    }
+}
+
+fn challenge(transaction: &Transaction) -> Markup {
+    html! {
+        p.notice.info {
+            "O banco pede a autenticação 3DS do cartão"
+            @if let Some(card) = &transaction.card { " final " b { (card.last4) } }
+            ". Escolha como este teste termina."
+        }
+        form.choices method="post" {
+            button.primary name="outcome" value="pass" { "Autenticar" }
+            button.bad name="outcome" value="fail" { "Falhar" }
+        }
+    }
+}
+
+fn outcome(transaction: &Transaction) -> (&'static str, Markup) {
+    let (title, tone, sentence) = match transaction.status {
+        Status::Paid => ("Pagamento aprovado", "good", "A loja recebeu o pagamento."),
+        Status::Authorized => {
+            ("Pagamento autorizado", "good", "O valor fica reservado até a loja confirmar.")
+        }
+        Status::Failed => ("Pagamento recusado", "bad", decline(transaction)),
+        Status::Expired => ("Pagamento expirado", "warn", "O prazo acabou e nada foi cobrado."),
+        Status::Canceled => ("Pagamento cancelado", "warn", "A loja cancelou a cobrança."),
+        Status::Refunded => ("Pagamento estornado", "info", "A loja devolveu o valor."),
+        _ => ("Pagamento em análise", "info", "O banco ainda não respondeu. Não pague de novo."),
+    };
+    let content = html! {
+        p.notice.(tone) role="status" { (sentence) }
+        @if let Some(url) = return_url(transaction) { a.button href=(url) { "Voltar para a loja" } }
+    };
+    (title, content)
+}
+
+fn decline(transaction: &Transaction) -> &'static str {
+    match transaction.decline.as_ref().map(|decline| decline.reason) {
+        Some(DeclineReason::InsufficientFunds) => "O cartão não tem saldo ou limite suficiente.",
+        Some(DeclineReason::ExpiredCard) => "O cartão está vencido.",
+        Some(DeclineReason::AuthenticationFailed) => "A autenticação 3DS falhou.",
+        // Whoever holds a stolen card is not told that the bank knows.
+        Some(DeclineReason::Generic | DeclineReason::StolenCard) | None => {
+            "O banco não autorizou o pagamento."
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Routes and the start of their OpenAPI document, from one declaration.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use axum::Router;
+use serde_json::json;
+use umavez_gateway::{Cause, Route};
+use utoipa::openapi::OpenApi;
+use utoipa_axum::router::UtoipaMethodRouter;
+
+use crate::input::Schema;
+
+/// A route that changes something, with where its key travels.
+pub struct Endpoint {
+    pub route: Route,
+    pub key_in_header: bool,
+    pub key_field: Option<&'static str>,
+    /// The failures that it adds to those of every route, for the OpenAPI document.
+    pub causes: &'static [Cause],
+}
+
+pub struct Api<S> {
+    pub router: Router<S>,
+    pub operations: Vec<Operation>,
+    pub document: OpenApi,
+}
+
+pub struct Operation {
+    pub method: &'static str,
+    /// Without the prefix.
+    pub path: String,
+    pub endpoint: Option<&'static Endpoint>,
+    pub body: Option<Arc<Schema>>,
+    /// Its last parameter may be a client's own idempotency key, slashes and all.
+    pub greedy: bool,
+    pub causes: &'static [Cause],
+}
+
+impl<S: Clone + Send + Sync + 'static> Api<S> {
+    pub fn new(document: OpenApi) -> Self {
+        Self { router: Router::new(), operations: Vec::new(), document }
+    }
+
+    /// `causes` are the failures that it adds to those that its shape implies.
+    pub fn route(self, route: UtoipaMethodRouter<S>, causes: &'static [Cause]) -> Self {
+        self.add(route, None, causes, false)
+    }
+
+    pub fn endpoint(self, route: UtoipaMethodRouter<S>, endpoint: &'static Endpoint) -> Self {
+        self.add(route, Some(endpoint), endpoint.causes, false)
+    }
+
+    /// A route whose last parameter may hold slashes.
+    pub fn greedy_route(self, route: UtoipaMethodRouter<S>) -> Self {
+        self.add(route, None, &[], true)
+    }
+
+    fn add(
+        mut self,
+        (schemas, paths, handler): UtoipaMethodRouter<S>,
+        endpoint: Option<&'static Endpoint>,
+        causes: &'static [Cause],
+        greedy: bool,
+    ) -> Self {
+        let (path, item) = paths.paths.iter().next().expect("a handler has one path");
+        let methods = [
+            ("GET", &item.get),
+            ("POST", &item.post),
+            ("PATCH", &item.patch),
+            ("DELETE", &item.delete),
+        ];
+        let (method, declared) =
+            methods.into_iter().find(|(_, operation)| operation.is_some()).expect("and one method");
+        let components = json!(BTreeMap::from_iter(schemas.clone()));
+        let declared = json!(declared);
+        let body = declared["requestBody"]["content"]["application/json"].get("schema");
+        let body = body.map(|schema| Arc::new(Schema::new(schema, &components)));
+        self.router = self
+            .router
+            .route(&if greedy { path.replace('{', "{*") } else { path.clone() }, handler);
+        self.operations.push(Operation {
+            method,
+            path: path.clone(),
+            endpoint,
+            body,
+            greedy,
+            causes,
+        });
+        self.document.paths.merge(paths);
+        self.document.components.get_or_insert_default().schemas.extend(schemas);
+        self
+    }
+}

@@ -1,0 +1,258 @@
+//! Response bodies.
+
+use chrono::{DateTime, NaiveDate, Utc};
+use serde::{Deserialize, Serialize};
+use umavez_domain::{self as domain, Method, Resource, Status};
+use umavez_gateway::{Occasion, View};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use umavez_http::profile::words;
+use umavez_http::wire::{Card, Customer, Decline};
+
+words!(
+    /// `partially_paid` while its paid transactions cover only part of it.
+    ChargeStatus {
+        Pending = "pending",
+        PartiallyPaid = "partially_paid",
+        Paid = "paid",
+        Refunded = "refunded",
+        Canceled = "canceled",
+    }
+);
+
+words!(
+    /// `pending` awaits the payer, `requires_action` a 3DS challenge, `processing` the network, and
+    /// `authorized` a capture. Only a full refund makes it `refunded`.
+    TransactionStatus {
+        Pending = "pending",
+        RequiresAction = "requires_action",
+        Processing = "processing",
+        Authorized = "authorized",
+        Paid = "paid",
+        Declined = "declined",
+        Expired = "expired",
+        Canceled = "canceled",
+        Refunded = "refunded",
+    }
+);
+
+impl ChargeStatus {
+    pub fn of(status: Status) -> Self {
+        match status {
+            Status::PartiallyPaid => Self::PartiallyPaid,
+            Status::Paid => Self::Paid,
+            Status::Refunded => Self::Refunded,
+            Status::Canceled => Self::Canceled,
+            _ => Self::Pending,
+        }
+    }
+}
+
+impl TransactionStatus {
+    pub fn of(status: Status) -> Self {
+        match status {
+            Status::Pending | Status::PartiallyPaid => Self::Pending,
+            Status::RequiresAction => Self::RequiresAction,
+            Status::Processing => Self::Processing,
+            Status::Authorized => Self::Authorized,
+            Status::Paid => Self::Paid,
+            Status::Failed => Self::Declined,
+            Status::Expired => Self::Expired,
+            Status::Canceled => Self::Canceled,
+            Status::Refunded => Self::Refunded,
+        }
+    }
+}
+
+/// `smart_form` is a hosted card form.
+#[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum PaymentMethod {
+    CreditCard,
+    DebitCard,
+    Pix,
+    Boleto,
+    SmartForm,
+}
+
+impl From<PaymentMethod> for Method {
+    fn from(method: PaymentMethod) -> Self {
+        match method {
+            PaymentMethod::CreditCard => Self::CreditCard,
+            PaymentMethod::DebitCard => Self::DebitCard,
+            PaymentMethod::Pix => Self::Pix,
+            PaymentMethod::Boleto => Self::Boleto,
+            PaymentMethod::SmartForm => Self::HostedForm,
+        }
+    }
+}
+
+impl From<Method> for PaymentMethod {
+    fn from(method: Method) -> Self {
+        match method {
+            Method::CreditCard => Self::CreditCard,
+            Method::DebitCard => Self::DebitCard,
+            Method::Pix => Self::Pix,
+            Method::Boleto => Self::Boleto,
+            Method::HostedForm => Self::SmartForm,
+        }
+    }
+}
+
+/// An amount owed. Amounts are in centavos.
+#[derive(Serialize, ToSchema)]
+pub struct Charge<'a> {
+    uuid: Uuid,
+    status: ChargeStatus,
+    amount: i64,
+    /// Refunds do not lower it.
+    paid_amount: i64,
+    refunded_amount: i64,
+    #[schema(required)]
+    reference: Option<&'a str>,
+    #[schema(required)]
+    description: Option<&'a str>,
+    customer: Customer<'a>,
+    /// Oldest first.
+    transactions: Vec<Transaction<'a>>,
+    created_at: DateTime<Utc>,
+    updated_at: DateTime<Utc>,
+}
+
+/// A page of charges, newest first.
+#[derive(Serialize, ToSchema)]
+pub struct ChargeList<'a> {
+    pub data: Vec<Charge<'a>>,
+    /// Null on the last page.
+    #[schema(required)]
+    pub next_cursor: Option<Uuid>,
+}
+
+/// One attempt to pay part of a charge. Amounts are in centavos.
+#[derive(Serialize, ToSchema)]
+pub struct Transaction<'a> {
+    uuid: Uuid,
+    charge_uuid: Uuid,
+    method: PaymentMethod,
+    status: TransactionStatus,
+    amount: i64,
+    /// What the gateway keeps of `amount`.
+    fee: i64,
+    /// It moves when a refund settles.
+    refunded_amount: i64,
+    installments: u8,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    card: Option<Card<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    decline: Option<Decline<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pix: Option<Pix<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    boleto: Option<Boleto<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    three_ds: Option<ThreeDs>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    smart_form: Option<SmartForm>,
+    created_at: DateTime<Utc>,
+    updated_at: DateTime<Utc>,
+}
+
+/// What the payer needs to pay by Pix.
+#[derive(Serialize, ToSchema)]
+struct Pix<'a> {
+    /// The BR Code.
+    copy_paste: &'a str,
+    expires_at: DateTime<Utc>,
+}
+
+/// What the payer needs to pay by boleto.
+#[derive(Serialize, ToSchema)]
+struct Boleto<'a> {
+    /// The 47 digits that a payer types.
+    line: &'a str,
+    /// The 44 digits of the barcode.
+    barcode: &'a str,
+    /// A day in São Paulo.
+    due_date: NaiveDate,
+}
+
+/// Only in the first response: no replay or lookup has it (CH-6).
+#[derive(Serialize, ToSchema)]
+struct ThreeDs {
+    /// The page to send the buyer to.
+    challenge_url: String,
+}
+
+/// Only in the first response: no replay or lookup has it (CH-6).
+#[derive(Serialize, ToSchema)]
+struct SmartForm {
+    /// The page on which the buyer types the card.
+    url: String,
+}
+
+impl<'a> Charge<'a> {
+    pub fn of(resource: &'a Resource, view: View<'_>) -> Option<Self> {
+        let Resource::Charge(charge) = resource else { return None };
+        let order = &charge.head.order;
+        Some(Self {
+            uuid: charge.head.id,
+            status: ChargeStatus::of(charge.status()),
+            amount: charge.amount.cents(),
+            paid_amount: charge.paid_cents(),
+            refunded_amount: charge.refunded_cents(),
+            reference: order.reference.as_deref(),
+            description: order.description.as_deref(),
+            customer: order.customer.as_ref()?.into(),
+            transactions: charge
+                .transactions
+                .iter()
+                .map(|each| Transaction::new(each, view))
+                .collect::<Option<_>>()?,
+            created_at: charge.head.created_at,
+            updated_at: charge.updated_at(),
+        })
+    }
+}
+
+impl<'a> Transaction<'a> {
+    pub fn of(resource: &'a Resource, view: View<'_>) -> Option<Self> {
+        let Resource::Transaction(transaction) = resource else { return None };
+        Self::new(transaction, view)
+    }
+
+    fn new(transaction: &'a domain::Transaction, view: View<'_>) -> Option<Self> {
+        let first = view.occasion == Occasion::First(transaction.head.request_id);
+        let url = || view.payer_url(transaction);
+        let pix = transaction.br_code.as_ref().zip(transaction.expires_at);
+        Some(Self {
+            uuid: transaction.head.id,
+            charge_uuid: transaction.head.parent_id?,
+            method: transaction.terms.method.into(),
+            status: TransactionStatus::of(transaction.status),
+            amount: transaction.price.amount.cents(),
+            fee: transaction.price.fee_cents,
+            refunded_amount: transaction.refunded_cents,
+            installments: transaction.terms.installments,
+            card: transaction.card.as_ref().map(Into::into),
+            decline: transaction.decline.as_ref().map(Into::into),
+            pix: pix.map(|(code, expires_at)| Pix { copy_paste: code.as_str(), expires_at }),
+            boleto: transaction.boleto.as_ref().map(|boleto| Boleto {
+                line: &boleto.line,
+                barcode: &boleto.barcode,
+                due_date: boleto.due_date,
+            }),
+            three_ds: (first && transaction.status == Status::RequiresAction)
+                .then(|| ThreeDs { challenge_url: url() }),
+            smart_form: (first && transaction.awaits_card()).then(|| SmartForm { url: url() }),
+            created_at: transaction.head.created_at,
+            updated_at: transaction.updated_at,
+        })
+    }
+}

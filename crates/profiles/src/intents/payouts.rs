@@ -1,0 +1,343 @@
+//! Refund requests, withdrawals, and the balance that both draw on.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use umavez_domain::brazil::{self, PixKey};
+use umavez_domain::{Destination, Kind, Order, Resource, Status};
+use umavez_gateway::{Answer, Cause, Command, Failure, Page, Route, Target};
+use umavez_idempotency::KeyFormat;
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+use uuid::Uuid;
+
+use super::{KEY_FIELD, keys};
+use umavez_http::input::{PathId, invalid};
+use umavez_http::pipeline::{Exchange, PageQuery, Reply, statuses_shown_as};
+use umavez_http::profile::{Api, Endpoint, answer_with, key_field, words};
+use umavez_http::wire::{Centavos, Description, PixKeyText, Reference, WebhookUrl};
+
+pub fn add_routes(api: Api<()>) -> Api<()> {
+    api.endpoint(routes!(create_refund_request), &REFUND)
+        .route(routes!(list_refund_requests), &[])
+        .route(routes!(get_refund_request), &[])
+        .endpoint(routes!(create_withdrawal), &WITHDRAW)
+        .route(routes!(list_withdrawals), &[])
+        .route(routes!(get_withdrawal), &[])
+        .route(routes!(get_balance), &[])
+}
+
+const REFUND_KEY: KeyFormat = KeyFormat::Text { min: 1, max: 200 };
+key_field!(RefundKey, REFUND_KEY);
+
+static REFUND: Endpoint = Endpoint {
+    route: Route {
+        name: "create_refund_request",
+        moves_money: true,
+        keys: keys(REFUND_KEY, false),
+        rule: "IN-9",
+        answer: |made, _| answer_with(201, RefundRequest::of(made)),
+    },
+    key_in_header: false,
+    key_field: Some(KEY_FIELD),
+    causes: &[
+        Cause::InvalidState,
+        Cause::RefundExceedsPayment,
+        Cause::RefundWindowClosed,
+        Cause::InsufficientBalance,
+    ],
+};
+
+/// Request a refund
+///
+/// It needs balance and returns no fee. A Pix can be refunded for 90 days. The `Idempotency-Key`
+/// header is ignored here.
+#[utoipa::path(
+    post, path = "/paymentintents/{id}/refund-requests", tag = "refunds", request_body = RefundInput,
+    params(("id" = Uuid, Path, description = "The intent.")),
+    responses((status = 201, body = RefundRequest, description = "The refund, with its funds held."))
+)]
+async fn create_refund_request(mut exchange: Exchange, PathId(id): PathId) -> Reply {
+    let refund = |body: RefundInput| {
+        Ok(Command::Refund {
+            payment: Target { kind: Kind::PaymentIntent, id },
+            amount: body.amount.map(|field| field.0),
+            reason: body.reason.map(|field| field.0),
+            shows_payment: false,
+        })
+    };
+    exchange.run(refund).await
+}
+
+/// List refund requests
+///
+/// Newest first. `reference` is that of the intent.
+#[utoipa::path(
+    get, path = "/refund-requests", tag = "refunds", params(PageQuery, PayoutFilter),
+    responses((status = 200, body = RefundRequestList, description = "A page of refunds."))
+)]
+async fn list_refund_requests(mut exchange: Exchange) -> Result<Reply, Reply> {
+    let page = list(&mut exchange, Kind::Refund).await?;
+    let data = page.items.iter().filter_map(RefundRequest::of).collect();
+    Ok(Reply::list(&page, &RefundRequestList { data, next_cursor: page.next_cursor }))
+}
+
+/// Get a refund request
+///
+/// Its present state.
+#[utoipa::path(
+    get, path = "/refund-requests/{id}", tag = "refunds", params(("id" = Uuid, Path, description = "The refund.")),
+    responses((status = 200, body = RefundRequest, description = "The refund."))
+)]
+async fn get_refund_request(mut exchange: Exchange, PathId(id): PathId) -> Reply {
+    exchange.show(Kind::Refund, id, |refund, _| answer_with(200, RefundRequest::of(refund))).await
+}
+
+const WITHDRAWAL_KEY: KeyFormat = KeyFormat::Text { min: 10, max: 200 };
+key_field!(WithdrawalKey, WITHDRAWAL_KEY);
+
+static WITHDRAW: Endpoint = Endpoint {
+    route: Route {
+        name: "create_withdrawal",
+        moves_money: true,
+        keys: keys(WITHDRAWAL_KEY, true),
+        rule: "IN-10",
+        answer: |made, _| answer_with(201, Withdrawal::of(made)),
+    },
+    key_in_header: true,
+    key_field: Some(KEY_FIELD),
+    causes: &[Cause::InsufficientBalance],
+};
+
+/// Withdraw to a Pix key
+///
+/// The balance falls by `amount` at once, and the fee comes out of it. A failure gives it all back.
+#[utoipa::path(
+    post, path = "/withdrawals", tag = "withdrawals", request_body = WithdrawalInput,
+    responses((status = 201, body = Withdrawal, description = "The withdrawal, with its funds held."))
+)]
+async fn create_withdrawal(mut exchange: Exchange) -> Reply {
+    exchange.run(WithdrawalInput::command).await
+}
+
+/// List withdrawals
+///
+/// Newest first.
+#[utoipa::path(
+    get, path = "/withdrawals", tag = "withdrawals", params(PageQuery, PayoutFilter),
+    responses((status = 200, body = WithdrawalList, description = "A page of withdrawals."))
+)]
+async fn list_withdrawals(mut exchange: Exchange) -> Result<Reply, Reply> {
+    let page = list(&mut exchange, Kind::Withdrawal).await?;
+    let data = page.items.iter().filter_map(Withdrawal::of).collect();
+    Ok(Reply::list(&page, &WithdrawalList { data, next_cursor: page.next_cursor }))
+}
+
+/// Get a withdrawal
+///
+/// Its present state.
+#[utoipa::path(
+    get, path = "/withdrawals/{id}", tag = "withdrawals", params(("id" = Uuid, Path, description = "The withdrawal.")),
+    responses((status = 200, body = Withdrawal, description = "The withdrawal."))
+)]
+async fn get_withdrawal(mut exchange: Exchange, PathId(id): PathId) -> Reply {
+    exchange
+        .show(Kind::Withdrawal, id, |withdrawal, _| answer_with(200, Withdrawal::of(withdrawal)))
+        .await
+}
+
+/// Get the balance
+///
+/// One balance serves all three profiles of an account.
+#[utoipa::path(get, path = "/balance", tag = "withdrawals", responses((status = 200, body = Balance, description = "The balance.")))]
+async fn get_balance(mut exchange: Exchange) -> Reply {
+    Reply(
+        exchange
+            .call
+            .available_cents()
+            .await
+            .map(|available| Answer::json(200, &Balance { available })),
+    )
+}
+
+async fn list(exchange: &mut Exchange, kind: Kind) -> Result<Page<Resource>, Failure> {
+    let filter: PayoutFilter = exchange.query()?;
+    exchange
+        .list(&[kind], statuses_shown_as(filter.status, PayoutStatus::of), filter.reference)
+        .await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct PayoutFilter {
+    /// Only those with this status.
+    status: Option<PayoutStatus>,
+    /// Only those with this reference.
+    #[param(inline)]
+    reference: Option<Reference>,
+}
+
+/// How much to refund, and why.
+#[derive(Deserialize, ToSchema)]
+#[schema(examples(json!({ "amount": 500, "reason": "Returned", "idempotencyKey": "refund-of-order-1001" })))]
+struct RefundInput {
+    /// In centavos. By default, all that is left.
+    amount: Option<Centavos>,
+    reason: Option<Description>,
+    #[serde(rename = "idempotencyKey")]
+    _key: Option<RefundKey>,
+}
+
+/// A new withdrawal.
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(examples(json!({ "amount": 5000, "pixKey": "loja@example.com", "idempotencyKey": "withdrawal-2027-01-04" })))]
+struct WithdrawalInput {
+    amount: Centavos,
+    pix_key: PixKeyText,
+    pix_key_type: Option<PixKeyType>,
+    reference: Option<Reference>,
+    webhook_url: Option<WebhookUrl>,
+    #[serde(rename = "idempotencyKey")]
+    _key: Option<WithdrawalKey>,
+}
+
+/// Inferred when absent. Eleven bare digits are then a CPF.
+#[derive(Clone, Copy, Deserialize, ToSchema)]
+enum PixKeyType {
+    Cpf,
+    Cnpj,
+    Email,
+    Phone,
+    Evp,
+}
+
+impl WithdrawalInput {
+    fn command(self) -> Result<Command, Failure> {
+        let key_type = self.pix_key_type.map(|key_type| match key_type {
+            PixKeyType::Cpf => brazil::PixKeyType::Cpf,
+            PixKeyType::Cnpj => brazil::PixKeyType::Cnpj,
+            PixKeyType::Email => brazil::PixKeyType::Email,
+            PixKeyType::Phone => brazil::PixKeyType::Phone,
+            PixKeyType::Evp => brazil::PixKeyType::Evp,
+        });
+        let key =
+            PixKey::parse(&self.pix_key.0, key_type).map_err(|error| invalid("pixKey", error))?;
+        let order = Order {
+            reference: self.reference.map(|field| field.0),
+            webhook_url: self.webhook_url.map(|field| field.0),
+            ..Order::default()
+        };
+        let (amount, destination) = (self.amount.0, Destination::PixKey(key));
+        Ok(Command::PayOut { kind: Kind::Withdrawal, order, amount, cover_fee: false, destination })
+    }
+}
+
+words!(
+    /// The funds are held while it is `Processing`, and come back if it fails.
+    PayoutStatus { Processing = "Processing", Succeeded = "Succeeded", Failed = "Failed" }
+);
+
+impl PayoutStatus {
+    pub fn of(status: Status) -> Self {
+        match status {
+            Status::Paid => Self::Succeeded,
+            Status::Failed => Self::Failed,
+            _ => Self::Processing,
+        }
+    }
+}
+
+/// Money given back from a paid intent. The amount is in centavos.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RefundRequest<'a> {
+    id: Uuid,
+    payment_intent_id: Uuid,
+    amount: i64,
+    status: PayoutStatus,
+    #[schema(required)]
+    reason: Option<&'a str>,
+    created_at: DateTime<Utc>,
+    updated_at: DateTime<Utc>,
+}
+
+impl<'a> RefundRequest<'a> {
+    pub fn of(resource: &'a Resource) -> Option<Self> {
+        let Resource::Payout(refund) = resource else { return None };
+        Some(Self {
+            id: refund.head.id,
+            payment_intent_id: refund.head.parent_id?,
+            amount: refund.price.amount.cents(),
+            status: PayoutStatus::of(refund.status),
+            reason: refund.head.order.description.as_deref(),
+            created_at: refund.head.created_at,
+            updated_at: refund.updated_at,
+        })
+    }
+}
+
+/// Money sent from the balance to a Pix key. Amounts are in centavos.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Withdrawal<'a> {
+    id: Uuid,
+    amount: i64,
+    fee: i64,
+    /// What the recipient gets.
+    net_amount: i64,
+    status: PayoutStatus,
+    /// In its canonical form.
+    pix_key: &'a str,
+    #[schema(required)]
+    reference: Option<&'a str>,
+    /// Set once it has succeeded.
+    #[schema(required)]
+    end_to_end_id: Option<String>,
+    created_at: DateTime<Utc>,
+    updated_at: DateTime<Utc>,
+}
+
+impl<'a> Withdrawal<'a> {
+    pub fn of(resource: &'a Resource) -> Option<Self> {
+        let Resource::Payout(withdrawal) = resource else { return None };
+        Some(Self {
+            id: withdrawal.head.id,
+            amount: withdrawal.price.amount.cents(),
+            fee: withdrawal.price.fee_cents,
+            net_amount: withdrawal.price.net_cents(),
+            status: PayoutStatus::of(withdrawal.status),
+            pix_key: withdrawal.destination.key()?,
+            reference: withdrawal.head.order.reference.as_deref(),
+            end_to_end_id: withdrawal.end_to_end_id(),
+            created_at: withdrawal.head.created_at,
+            updated_at: withdrawal.updated_at,
+        })
+    }
+}
+
+/// A page of refunds, newest first.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct RefundRequestList<'a> {
+    data: Vec<RefundRequest<'a>>,
+    /// Null on the last page.
+    #[schema(required)]
+    next_cursor: Option<Uuid>,
+}
+
+/// A page of withdrawals, newest first.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct WithdrawalList<'a> {
+    data: Vec<Withdrawal<'a>>,
+    /// Null on the last page.
+    #[schema(required)]
+    next_cursor: Option<Uuid>,
+}
+
+/// What refunds and withdrawals can draw on.
+#[derive(Serialize, ToSchema)]
+struct Balance {
+    /// In centavos.
+    available: i64,
+}

@@ -1,0 +1,45 @@
+//! `{"success": false, "error": {"code", "message"}}`.
+
+use serde::Serialize;
+use umavez_gateway::{Answer, Cause, Failure};
+use utoipa::ToSchema;
+
+use umavez_http::errors::{self, Refusal};
+use umavez_http::wire::ErrorCode;
+
+/// An error.
+#[derive(Serialize, ToSchema)]
+pub struct ErrorResponse<'a> {
+    /// Always false.
+    #[schema(examples(false))]
+    success: bool,
+    error: ErrorDetail<'a>,
+}
+
+/// What went wrong.
+#[derive(Serialize, ToSchema)]
+struct ErrorDetail<'a> {
+    #[schema(value_type = ErrorCode)]
+    code: &'a str,
+    /// The cause, with the field at fault where there is one.
+    message: &'a str,
+}
+
+pub fn refusal(cause: Cause) -> Refusal {
+    match cause {
+        // A key in flight is answered with 202 here, so it is never a failure of its own.
+        Cause::KeysDiffer | Cause::KeyMismatch | Cause::KeyInFlight => {
+            errors::refusal(409, "idempotency_conflict")
+        }
+        Cause::KeyStoreUnavailable => errors::common(Cause::Unavailable),
+        other => errors::common(other),
+    }
+}
+
+pub fn answer(failure: &Failure) -> Answer {
+    let refusal = Refusal::of(failure, refusal);
+    refusal.answer(&ErrorResponse {
+        success: false,
+        error: ErrorDetail { code: refusal.code, message: &failure.message },
+    })
+}

@@ -1,0 +1,179 @@
+//! The routes, and the one key policy that they share.
+
+use axum::extract::Path;
+use axum::extract::rejection::PathRejection;
+use umavez_domain::{Kind, Resource};
+use umavez_gateway::{Answer, Cause, KeyUse, Occasion, Route, View};
+use umavez_idempotency::{Abandoned, OnFailure, Policy, Replay, Scope};
+use utoipa::OpenApi;
+use utoipa_axum::routes;
+
+use super::errors::ErrorResponse;
+use super::requests::{ChargeInput, KEY_FORMAT, TransactionFilter, TransferInput};
+use super::responses::{
+    Balance, BalanceResponse, Exact, Transaction, TransactionList, TransactionResponse,
+    TransactionStatus,
+};
+use umavez_http::pipeline::{Exchange, PageQuery, Reply, statuses_shown_as};
+use umavez_http::profile::{Api, Endpoint, answer_with};
+
+#[derive(OpenApi)]
+#[openapi(
+    info(
+        title = "Umavez pix",
+        description = "Pix charges and transfers, in reais. Unknown fields are accepted. \
+                       This is a sandbox: it moves no real money."
+    ),
+    tags(
+        (name = "transactions", description = "Money in and out, each under a key that names it for good."),
+        (name = "balance", description = "What transfers can draw on."),
+    ),
+    components(schemas(ErrorResponse))
+)]
+struct Document;
+
+pub fn api() -> Api<()> {
+    Api::new(Document::openapi())
+        .endpoint(routes!(create_charge), &CREATE_CHARGE)
+        .endpoint(routes!(create_transfer), &CREATE_TRANSFER)
+        .route(routes!(list_transactions), &[])
+        .greedy_route(routes!(get_transaction))
+        .route(routes!(get_balance), &[])
+}
+
+const KINDS: [Kind; 2] = [Kind::PixCharge, Kind::PixTransfer];
+
+const POLICY: Policy = Policy {
+    format: KEY_FORMAT,
+    required: true,
+    scope: Scope::Shared,
+    retention: None,
+    replay: Replay::CurrentState,
+    on_failure: OnFailure::Free,
+    // A client that got 202 may only ever poll.
+    abandoned: Abandoned::Finish,
+};
+
+const fn create(name: &'static str, causes: &'static [Cause]) -> Endpoint {
+    let route =
+        Route { name, moves_money: true, keys: KeyUse::Honoured(POLICY), rule: "PX-1", answer };
+    Endpoint { route, key_in_header: true, key_field: Some("externalId"), causes }
+}
+
+static CREATE_CHARGE: Endpoint = create("create_charge", &[Cause::SplitExceedsNet]);
+static CREATE_TRANSFER: Endpoint = create("create_transfer", &[Cause::InsufficientBalance]);
+pub static RESUMABLE: [&Route; 2] = [&CREATE_CHARGE.route, &CREATE_TRANSFER.route];
+
+fn answer(resource: &Resource, view: View<'_>) -> Answer {
+    let data = Transaction::of(resource);
+    let status = match view.occasion {
+        _ if data.as_ref().is_some_and(Transaction::is_reconciling) => 202,
+        Occasion::First(_) => 201,
+        Occasion::Replay | Occasion::Lookup => 200,
+    };
+    let idempotent = view.occasion == Occasion::Replay;
+    answer_with(status, data.map(|data| TransactionResponse { success: true, data, idempotent }))
+}
+
+/// Create a Pix charge
+///
+/// A retry must repeat `amount`, `payer`, `description`, `coverFee` and `split`. No other field is compared.
+#[utoipa::path(
+    post, path = "/transactions", tag = "transactions",
+    request_body(content = ChargeInput, examples(
+        ("plain" = (summary = "R$ 25,50", value = json!({
+            "externalId": "order-1001-t1", "amount": 25.5,
+            "payer": { "name": "Cliente Teste", "document": "123.456.789-09" }
+        }))),
+        ("split" = (summary = "The payer covers the fee, and a partner gets a tenth", value = json!({
+            "externalId": "order-1002-t1", "amount": 200, "coverFee": true, "expiresIn": 3600,
+            "payer": { "name": "Cliente Teste", "document": "123.456.789-09" },
+            "split": [{ "recipient": "parceiro@example.com", "percentage": 10 }]
+        }))),
+    )),
+    responses(
+        (status = 201, body = TransactionResponse, description = "Created now."),
+        (status = 200, body = TransactionResponse, description = "This key had created it. It is shown as it is now."),
+        (status = 202, body = TransactionResponse, description = "Still reconciling, which is no confirmation. Retry with the same key, or look it up."),
+    )
+)]
+async fn create_charge(mut exchange: Exchange) -> Reply {
+    exchange.run_comparing(ChargeInput::command).await
+}
+
+/// Create a Pix transfer
+///
+/// Its funds are held at once and come back if it fails. A retry must repeat `amount`, the
+/// destination, its key type, `description` and `coverFee`.
+#[utoipa::path(
+    post, path = "/transfers", tag = "transactions",
+    request_body(content = TransferInput, examples(
+        ("email" = (summary = "To an e-mail key", value = json!({
+            "externalId": "payout-1001-t1", "amount": 25.5,
+            "destination": { "type": "pix_key", "value": "loja@example.com" }
+        }))),
+        ("reconciling" = (summary = "To the test key that answers 202", value = json!({
+            "externalId": "payout-1002-t1", "amount": 25.5,
+            "destination": { "type": "pix_key", "value": "reconcile@umavez.test" }
+        }))),
+    )),
+    responses(
+        (status = 201, body = TransactionResponse, description = "Created now."),
+        (status = 200, body = TransactionResponse, description = "This key had created it. It is shown as it is now."),
+        (status = 202, body = TransactionResponse, description = "Still reconciling, which is no confirmation. Retry with the same key, or look it up."),
+    )
+)]
+async fn create_transfer(mut exchange: Exchange) -> Reply {
+    exchange.run_comparing(TransferInput::command).await
+}
+
+/// List transactions
+///
+/// Charges and transfers, newest first.
+#[utoipa::path(
+    get, path = "/transactions", tag = "transactions", params(PageQuery, TransactionFilter),
+    responses((status = 200, body = TransactionList, description = "A page of transactions."))
+)]
+async fn list_transactions(mut exchange: Exchange) -> Result<Reply, Reply> {
+    let filter: TransactionFilter = exchange.query()?;
+    let page = exchange
+        .list(&KINDS, statuses_shown_as(filter.status, TransactionStatus::of), filter.reference)
+        .await?;
+    let data = page.items.iter().filter_map(Transaction::of).collect();
+    Ok(Reply::list(&page, &TransactionList { success: true, data, next_cursor: page.next_cursor }))
+}
+
+/// Get a transaction
+///
+/// By its id or its key. It is 404 only when nothing exists or is in flight under either.
+#[utoipa::path(
+    get, path = "/transactions/{id}", tag = "transactions",
+    params(
+        ("id" = String, Path, description = "The id, or the `externalId`. An id wins over a key."),
+        ("refresh" = Option<String>, Query, description = "Any value, such as `true`, is accepted and not needed: every answer is fresh."),
+    ),
+    responses(
+        (status = 200, body = TransactionResponse, description = "The transaction."),
+        (status = 202, body = TransactionResponse, description = "Still reconciling, which is no confirmation."),
+    )
+)]
+async fn get_transaction(
+    mut exchange: Exchange,
+    name: Result<Path<String>, PathRejection>,
+) -> Reply {
+    let name = name.map(|name| name.0).unwrap_or_default();
+    let (id, key) = (name.parse().ok(), KEY_FORMAT.parse(&name).ok());
+    let key = key.map(|key| exchange.cleared(&key));
+    let found = exchange.call.find_by_id_or_key(&KINDS, id, &CREATE_CHARGE.route, key).await;
+    Reply(found.map(|resource| answer(&resource, exchange.call.lookup_view()).showing([&resource])))
+}
+
+/// Get the balance
+///
+/// One balance serves all three profiles of an account.
+#[utoipa::path(get, path = "/balance", tag = "balance", responses((status = 200, body = BalanceResponse, description = "The balance.")))]
+async fn get_balance(mut exchange: Exchange) -> Reply {
+    let body =
+        |cents| BalanceResponse { success: true, data: Balance { available: Exact::of(cents) } };
+    Reply(exchange.call.available_cents().await.map(|cents| Answer::json(200, &body(cents))))
+}
