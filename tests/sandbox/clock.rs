@@ -216,8 +216,7 @@ fn an_advance_goes_on_without_a_receiver_that_hangs() {
     hanging.wait("withdrawal.succeeded");
 
     // This spares the test the ten seconds for which an advance waits on one attempt.
-    let _ =
-        stack.database.try_query("UPDATE umavez.jobs SET taken_at = taken_at - interval '10 s'");
+    stack.database.query("UPDATE umavez.jobs SET taken_at = taken_at - interval '10 s'");
 
     advancing.reply().expect(200);
     json!(app.events()).has(json!([

@@ -137,3 +137,27 @@ fn a_receiver_may_call_the_api_before_it_answers() {
     app.advance(0);
     attempts(&app).has(json!([{"status": 200}]));
 }
+
+#[test]
+fn a_slow_attempt_keeps_its_lease_and_is_made_again_only_if_its_gateway_dies() {
+    let (mut stack, receiver) = (Stack::dedicated(1), Receiver::start());
+    let app = TestApp::on(stack.target(), json!({"webhookUrl": receiver.url}));
+    receiver.stall();
+    pay(&app);
+    receiver.wait(PAID);
+
+    let renewed = "SELECT wake_at > taken_at + '5 s' FROM umavez.jobs WHERE queue = 'webhooks'";
+    eventually("the lease is renewed", || (stack.database.query(renewed) == "t").then_some(()));
+    assert_eq!(receiver.deliveries().len(), 1);
+
+    stack.gateways[0].kill();
+    // This spares the test the rest of the lease.
+    stack
+        .database
+        .query("UPDATE umavez.jobs SET wake_at = now(), taken_at = now() - interval '1 min'");
+    receiver.answer_with(200);
+    stack.revive(0);
+    app.advance(0);
+    assert_eq!(receiver.deliveries().len(), 2);
+    attempts(&app).has(json!([{"status": 200}]));
+}

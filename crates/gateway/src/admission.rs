@@ -7,7 +7,9 @@ use std::sync::{Arc, Mutex};
 
 use uuid::Uuid;
 
-use crate::{Cause, Failure};
+use crate::{Cause, Failure, Gateway};
+
+const USUAL_CONNECTION_LIMIT: usize = 2048;
 
 /// Each has a bound of its own, so an account whose requests are all held can still wait on the
 /// fault that holds them, and move its clock.
@@ -23,12 +25,13 @@ pub(crate) enum Activity {
 }
 
 impl Activity {
-    fn limit(self) -> usize {
-        match self {
-            Self::Request => 1024,
-            Self::FaultWait | Self::EarlyWebhookWait => 128,
-            Self::Advance | Self::Resend => 16,
-        }
+    /// One account's share of the server's connections.
+    fn limit(self, connections: usize) -> usize {
+        connections.div_ceil(match self {
+            Self::Request => 2,
+            Self::FaultWait | Self::EarlyWebhookWait => 16,
+            Self::Advance | Self::Resend => 128,
+        })
     }
 
     fn plural(self) -> &'static str {
@@ -43,7 +46,25 @@ impl Activity {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Admission(Arc<Mutex<HashMap<(Uuid, Activity), usize>>>);
+pub(crate) struct Admission(Arc<Mutex<Counts>>);
+
+struct Counts {
+    connection_limit: usize,
+    in_flight: HashMap<(Uuid, Activity), usize>,
+}
+
+impl Default for Counts {
+    fn default() -> Self {
+        Self { connection_limit: USUAL_CONNECTION_LIMIT, in_flight: HashMap::new() }
+    }
+}
+
+impl Gateway {
+    /// A server that can hold fewer connections than usual says so, and each account's share shrinks.
+    pub fn set_connection_limit(&self, connections: usize) {
+        self.admission.0.lock().expect("never poisoned").connection_limit = connections;
+    }
+}
 
 /// Counts against its account until it is dropped.
 pub(crate) struct Ticket {
@@ -58,9 +79,9 @@ impl Admission {
     }
 
     pub(crate) fn begin(&self, account_id: Uuid, activity: Activity) -> Result<Ticket, Failure> {
-        let (key, limit) = ((account_id, activity), activity.limit());
-        let mut in_flight = self.0.lock().expect("never poisoned");
-        let count = in_flight.entry(key).or_default();
+        let mut counts = self.0.lock().expect("never poisoned");
+        let (key, limit) = ((account_id, activity), activity.limit(counts.connection_limit));
+        let count = counts.in_flight.entry(key).or_default();
         if *count >= limit {
             return Err(Cause::Unavailable.because(format!(
                 "this account already has {limit} {} in flight; try again when one has ended",
@@ -74,7 +95,7 @@ impl Admission {
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        let mut in_flight = self.admission.0.lock().expect("never poisoned");
+        let in_flight = &mut self.admission.0.lock().expect("never poisoned").in_flight;
         if let Some(count @ 2..) = in_flight.remove(&self.key) {
             in_flight.insert(self.key, count - 1);
         }
@@ -94,5 +115,15 @@ mod tests {
         assert!(admission.begin(busy, Activity::FaultWait).is_ok());
         tickets.pop();
         assert!(admission.admit(busy).is_some());
+    }
+
+    #[test]
+    fn all_of_one_accounts_shares_leave_a_third_of_the_connections() {
+        use Activity::*;
+        for connections in [224, 400, USUAL_CONNECTION_LIMIT] {
+            let shares = [Request, FaultWait, EarlyWebhookWait, Advance, Resend];
+            let taken: usize = shares.map(|each| each.limit(connections)).iter().sum();
+            assert!(taken <= connections * 2 / 3, "{taken} of {connections}");
+        }
     }
 }

@@ -6,9 +6,11 @@
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
+use futures_util::future::join;
+use tokio::time::{sleep, timeout};
 
 use crate::admission::Activity;
 use crate::{Account, Cause, Failure, Gateway};
@@ -22,6 +24,7 @@ const STEP_WIDTH: TimeDelta = TimeDelta::milliseconds(999);
 
 /// How often to look again for jobs that another gateway is running.
 const POLL: Duration = Duration::from_millis(25);
+const MAX_PAUSE: Duration = Duration::from_millis(250);
 
 /// Once an attempt has gone unanswered this long, the advance stops waiting for that host. Otherwise
 /// it would wait out the timeout of every retry.
@@ -48,15 +51,18 @@ impl Gateway {
         running.await.map_err(|_| Failure::internal())?
     }
 
-    /// Resolves when a job may have finished since this was called.
-    pub(crate) fn job_progress(&self) -> impl Future<Output = Result<(), Failure>> {
+    /// Resolves when a job may have finished since this was called. A caller that has been waiting
+    /// for long is woken less often, so that waits on slow receivers do not crowd the database.
+    pub(crate) fn job_progress(
+        &self,
+        waiting_since: Instant,
+    ) -> impl Future<Output = Result<(), Failure>> {
         let done_here = self.job_done.notified();
+        let pause = sleep(MAX_PAUSE.min(waiting_since.elapsed() / 8));
+        let progress = join(pause, timeout(POLL, done_here));
         async {
-            let waited =
-                self.stopping.run_until_cancelled(tokio::time::timeout(POLL, done_here)).await;
-            waited
-                .map(drop)
-                .ok_or_else(|| Cause::Unavailable.because("the gateway is shutting down"))
+            let waited = self.stopping.run_until_cancelled(progress).await.map(drop);
+            waited.ok_or_else(|| Cause::Unavailable.because("the gateway is shutting down"))
         }
     }
 }
@@ -121,8 +127,9 @@ impl Advance {
         let Self { gateway, account, silent_hosts } = self;
         let store = &gateway.store;
         gateway.job_due.notify_one();
+        let since = Instant::now();
         loop {
-            let progress = gateway.job_progress();
+            let progress = gateway.job_progress(since);
             let first =
                 store.first_unfinished_job(account, due.clone(), silent_hosts, MAX_JOB_FAILURES);
             let Some(job) = first.await? else { return Ok(()) };

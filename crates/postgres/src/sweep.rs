@@ -14,7 +14,7 @@ impl Store {
                  SELECT expired.ctid FROM accounts,
                  LATERAL (SELECT ctid FROM idempotency_keys
                           WHERE account_id = accounts.id AND expires_at <= account_now(accounts)
-                          LIMIT $1 FOR UPDATE SKIP LOCKED) expired))",
+                          ORDER BY expires_at LIMIT $1 FOR UPDATE SKIP LOCKED) expired))",
             limit
         );
         Ok(query.execute(&self.pool).await?.rows_affected())

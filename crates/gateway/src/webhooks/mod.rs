@@ -10,6 +10,7 @@ mod diagnosis;
 mod signature;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 pub use address::check_receiver;
 use chrono::{TimeDelta, Utc};
@@ -91,8 +92,9 @@ impl Gateway {
     /// Returns once the event's first attempt has ended.
     pub(crate) async fn first_attempt(&self, account: &Account, id: Uuid) -> Result<(), Failure> {
         let _ticket = self.admission.begin(account.id, Activity::EarlyWebhookWait)?;
+        let since = Instant::now();
         loop {
-            let progress = self.job_progress();
+            let progress = self.job_progress(since);
             if !self.event(account, id).await?.attempts.is_empty() {
                 return Ok(());
             }
