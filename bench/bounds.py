@@ -21,7 +21,7 @@ CLOSED = "closed"
 
 async def send(gateway: Gateway, request: bytes) -> str:
     """The status of the answer. A 503 must say when to come back."""
-    reader, writer = await asyncio.open_connection("127.0.0.1", int(gateway.url.rsplit(":")[-1]))
+    reader, writer = await asyncio.open_connection(*gateway.address)
     try:
         writer.write(request)
         head = (await reader.readuntil(b"\r\n\r\n")).decode().lower()

@@ -11,5 +11,10 @@ def ratio(measure: str, per_second: float, reference: float, at_least: float) ->
     show(measure, f"{times:.2f} ({per_second:,.0f} / {reference:,.0f} a second)", f">= {at_least}", times >= at_least)
 
 
+def slowdown(measure: str, milliseconds: float, reference: float, at_most: float) -> None:
+    times = milliseconds / reference
+    show(measure, f"{times:.2f} ({milliseconds:,.1f} / {reference:,.1f} ms)", f"<= {at_most}", times <= at_most)
+
+
 def limit(measure: str, value: float, unit: str, at_most: float) -> None:
     show(measure, f"{value:,.2f} {unit}", f"<= {at_most}", value <= at_most)

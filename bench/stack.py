@@ -30,8 +30,12 @@ class Gateway:
             answer: dict[str, Any] = json.load(response)
         return answer
 
-    def new_account(self) -> str:
-        return str(self.call("/sandbox/v1/accounts", ADMIN_TOKEN, {})["apiKey"])
+    def new_account(self, **settings: object) -> str:
+        return str(self.call("/sandbox/v1/accounts", ADMIN_TOKEN, settings)["apiKey"])
+
+    @property
+    def address(self) -> tuple[str, int]:
+        return "127.0.0.1", int(self.url.rsplit(":")[-1])
 
     def peak_megabytes(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
