@@ -80,6 +80,13 @@ impl Model {
         self.sent.push((call, self.now));
     }
 
+    /// To the end of the third day from now, or of the Monday after it. Time 0 is a Monday's noon.
+    fn boleto_lifetime(&self) -> u64 {
+        let due_day = (self.now + 12 * HOUR) / DAY + 3;
+        let last_day = if due_day % 7 < 5 { due_day } else { due_day.next_multiple_of(7) };
+        (last_day + 1) * DAY - 12 * HOUR - self.now
+    }
+
     fn pay(&mut self) {
         let amount = self.rng.random_range(1..5_000);
         let ways = [
@@ -89,7 +96,7 @@ impl Model {
             (UNDECIDED, self.open(5 * MINUTE, true)),
             (CHALLENGED, self.open(HOUR, false)),
             ("Pix", self.open(DAY, false)),
-            ("Boleto", self.open(3 * DAY, false)),
+            ("Boleto", self.open(self.boleto_lifetime(), false)),
         ];
         let (way, state) = *ways.choose(&mut self.rng).unwrap();
         let by_card = way.starts_with('4');
@@ -221,6 +228,7 @@ impl Model {
 
 fn run(seed: u64) {
     let app = TestApp::with(json!({"balanceCents": 0, "feeBps": FEE_BPS}));
+    app.advance_to_monday_noon();
     let rng = StdRng::seed_from_u64(seed);
     let mut model = Model { app, rng, now: 0, items: Vec::new(), sent: Vec::new() };
     for step in 0..STEPS {

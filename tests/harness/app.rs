@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
+use chrono::{DateTime, Datelike, NaiveDate, Utc, Weekday};
 use serde_json::{Value, json};
 
 use super::{Call, Fault, Json, Receiver, Reply, Target, body, ledger, new_key};
@@ -108,6 +109,25 @@ impl TestApp {
     #[track_caller]
     pub fn advance(&self, seconds: u64) {
         self.post("/sandbox/v1/clock/advance", json!({"seconds": seconds})).send().expect(200);
+    }
+
+    /// Returns once the clock has reached this time.
+    #[track_caller]
+    pub fn advance_to(&self, time: DateTime<Utc>) {
+        self.advance((time.timestamp() - self.now().timestamp()).try_into().unwrap());
+    }
+
+    /// Noon in São Paulo, on the first Monday of a July. No holiday comes in the next eight weeks.
+    #[track_caller]
+    pub fn advance_to_monday_noon(&self) {
+        let monday =
+            NaiveDate::from_weekday_of_month_opt(self.now().year() + 1, 7, Weekday::Mon, 1);
+        self.advance_to(monday.unwrap().and_hms_opt(15, 0, 0).unwrap().and_utc());
+    }
+
+    #[track_caller]
+    pub fn now(&self) -> DateTime<Utc> {
+        self.get("/sandbox/v1/account").expect(200).string("/now").parse().unwrap()
     }
 
     pub fn settlement(&self, id: &str, outcome: &str) -> Call {

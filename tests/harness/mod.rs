@@ -56,6 +56,8 @@ pub const LEASE: u64 = 30;
 pub const MINUTE: u64 = 60;
 pub const HOUR: u64 = 60 * MINUTE;
 pub const DAY: u64 = 24 * HOUR;
+/// Of one that is issued after [`TestApp::advance_to_monday_noon`]: to the end of that Thursday.
+pub const BOLETO_LIFETIME: u64 = 3 * DAY + 12 * HOUR;
 
 pub static RUNTIME: LazyLock<tokio::runtime::Runtime> =
     LazyLock::new(|| tokio::runtime::Runtime::new().expect("a runtime"));

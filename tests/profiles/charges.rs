@@ -84,12 +84,13 @@ fn an_awaited_amount_cannot_be_paid_again_until_its_transaction_ends() {
     let app = TestApp::new();
     let awaited = [
         (payment("pix", 60), "pending", DAY),
-        (payment("boleto", 60), "pending", 3 * DAY),
+        (payment("boleto", 60), "pending", BOLETO_LIFETIME),
         (card(60, CHALLENGED), "requires_action", HOUR),
         (payment("smart_form", 60), "pending", HOUR),
         (uncaptured(60), "authorized", 7 * DAY),
     ];
     for (payment, status, lifetime) in awaited {
+        app.advance_to_monday_noon();
         let charge = Charge::new(&app, 100, json!([payment]));
         app.advance(lifetime - 1);
         charge.pay(json!([card(41, APPROVED)])).refused(422);

@@ -86,9 +86,10 @@ fn an_expired_intent_is_canceled() {
     let app = TestApp::new();
     for (body, waiting, lifetime) in [
         (intent("Pix", 100), "Processing", DAY),
-        (intent("Boleto", 100), "Processing", 3 * DAY),
+        (intent("Boleto", 100), "Processing", BOLETO_LIFETIME),
         (card_intent(100, &app.card_token(CHALLENGED)), "RequiresAction", HOUR),
     ] {
+        app.advance_to_monday_noon();
         let intent = app.create(INTENTS, body);
         app.advance(lifetime - 1);
         current(&app, INTENTS, &intent).has(json!({"status": waiting}));

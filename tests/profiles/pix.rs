@@ -168,7 +168,7 @@ fn a_transfer_to_a_br_code_must_match_its_amount() {
 
     app.advance(1);
     current(&app, &transfer).has(json!({"status": "approved"}));
-    assert_eq!(app.balance(), OPENING_BALANCE - 2_500);
+    assert_eq!(app.balance(), OPENING_BALANCE - 2_525);
 }
 
 #[test]

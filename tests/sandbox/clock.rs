@@ -45,6 +45,7 @@ fn a_running_clock_keeps_its_lead_and_can_be_frozen() {
 #[test]
 fn one_advance_runs_all_that_falls_due_in_order_and_each_at_its_own_time() {
     let (app, receiver) = TestApp::with_receiver();
+    app.advance_to_monday_noon();
     let start = now(&app);
     app.create(INTENTS, intent("Boleto", 100));
     app.create(PIX_CHARGES, set(pix_charge(100), "/expiresIn", 600));
@@ -55,13 +56,13 @@ fn one_advance_runs_all_that_falls_due_in_order_and_each_at_its_own_time() {
 
     let after_start = |delivery: &Delivery| {
         let at = if delivery.json.get("timestamp").is_some() { "/timestamp" } else { "/createdAt" };
-        (delivery.event(), (time(&delivery.json, at) - start).num_seconds() as u64)
+        (delivery.event(), (time(&delivery.json, at).timestamp() - start.timestamp()) as u64)
     };
     let expected = [
         ("withdrawal.failed", 1),
         ("payment_intent.succeeded", 5 * MINUTE),
         ("transaction.cancelled", 600),
-        ("payment_intent.canceled", 3 * DAY),
+        ("payment_intent.canceled", BOLETO_LIFETIME),
     ];
     let heard: Vec<_> = receiver.deliveries().iter().map(after_start).collect();
     assert_eq!(heard, expected.map(|(event, at)| (event.to_owned(), at)));

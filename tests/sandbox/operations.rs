@@ -84,7 +84,7 @@ fn a_code_is_paid_once_and_never_when_corrupt_expired_or_anothers() {
         app.pay_code(&format!(" {code}\n")).send().expect(200);
 
         app.pay_code(&code).send().refused(409);
-        app.advance(3 * DAY);
+        app.advance(10 * DAY);
         app.pay_code(&late).send().refused(409);
     }
     assert_eq!([app.balance(), other.balance()], [OPENING_BALANCE + 2 * 990, OPENING_BALANCE]);

@@ -30,7 +30,7 @@ fn a_database_from_each_release_keeps_its_keys_money_jobs_and_faults() {
         app.get(&format!("{PIX_CHARGES}/stored-abandoned")).expect(202);
         app.post(TRANSFERS, transfer(100, PIX_KEY)).key("meets-the-fault").send().refused(429);
 
-        app.advance(4 * DAY);
+        app.advance(10 * DAY);
         for (kind, status) in [
             ("transaction", "expired"),
             ("payment_intent", "Succeeded"),

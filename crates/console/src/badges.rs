@@ -42,7 +42,7 @@ pub fn status(gateway: &Gateway, operation: &Resource) -> Markup {
         Standing::Failed => "bad",
         Standing::Expired | Standing::Canceled | Standing::Refunded => "plain",
     };
-    badge(tone, profile.status_name(head.kind, status))
+    badge(tone, profile.status_name(operation.kind(), status))
 }
 
 pub fn decision(decision: Decision) -> Markup {

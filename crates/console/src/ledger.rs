@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use umavez_domain::LedgerAccount::{self, Adjustments, Clearing, Fees, Held, Merchant, Splits};
-use umavez_gateway::EntryRow;
+use umavez_gateway::LedgerEntry;
 
 use super::Shown;
 use super::layout::{Frame, empty, heading, moment, short_link};
@@ -53,7 +53,7 @@ pub async fn show(scope: Scope) -> Shown {
     Frame { live: audit.is_none(), ..Frame::of("Ledger") }.around(&scope, content).await
 }
 
-fn row(scope: &Scope, posting: &[EntryRow]) -> Markup {
+fn row(scope: &Scope, posting: &[LedgerEntry]) -> Markup {
     let cents = |account| {
         posting.iter().find(|entry| entry.ledger_account == account).map(|entry| entry.amount_cents)
     };

@@ -3,7 +3,7 @@
 use axum::response::Redirect;
 use maud::{Markup, html};
 use serde::Deserialize;
-use umavez_domain::{Kind, Method, Price, Resource, Status, Transaction};
+use umavez_domain::{Kind, Method, Payment, Price, Resource, Status};
 use umavez_gateway::{Filter, Outcome, payer_path};
 
 use super::Shown;
@@ -70,7 +70,7 @@ pub async fn list(scope: Scope) -> Shown {
 pub async fn show(scope: Scope) -> Shown {
     let operation = scope.gateway.operation(&scope.account, scope.id).await?;
     let stories = scope.gateway.search(&scope.account, &scope.id.to_string()).await?;
-    let title = kind_name(operation.head().kind);
+    let title = kind_name(operation.kind());
     let content = html! {
         (heading(title, &scope.id.to_string(), controls(&scope, &operation)))
         section.card.padded { dl.facts.columns { (facts(&scope, &operation)) } }
@@ -111,11 +111,8 @@ pub fn line(scope: &Scope, operation: &Resource) -> Markup {
             (badges::status(&scope.gateway, operation))
             span {
                 (amount(operation))
-                @match operation {
-                    Resource::Transaction(payment) if payment.head.kind != Kind::PixCharge => {
-                        " by " (method(payment.terms.method))
-                    }
-                    _ => {}
+                @if let Some(payment) = operation.payment().filter(|_| operation.kind() != Kind::PixCharge) {
+                    " by " (method(payment.method()))
                 }
             }
             (movement(operation))
@@ -126,7 +123,7 @@ pub fn line(scope: &Scope, operation: &Resource) -> Markup {
 
 fn link(scope: &Scope, operation: &Resource) -> Markup {
     let head = operation.head();
-    html! { span.kind { b { (kind_name(head.kind)) } " " (short_link(scope.url_of("operations", head.id), head.id)) } }
+    html! { span.kind { b { (kind_name(operation.kind())) } " " (short_link(scope.url_of("operations", head.id), head.id)) } }
 }
 
 fn amount(operation: &Resource) -> Markup {
@@ -137,15 +134,15 @@ fn amount(operation: &Resource) -> Markup {
 fn movement(operation: &Resource) -> Markup {
     html! {
         span.movement {
-            @match operation {
-                Resource::Transaction(payment) if payment.paid_at.is_some() => {
-                    b.good { "+" (money(payment.price.net_cents() - split_cents(payment))) } " to the balance"
+            @match (operation, operation.payment(), operation.payout()) {
+                (_, Some(payment), _) if payment.paid().is_some() => {
+                    b.good { "+" (money(payment.merchant_cents())) } " to the balance"
                 }
-                Resource::Payout(payout) if payout.status != Status::Failed => {
+                (.., Some(payout)) if payout.status() != Status::Failed => {
                     b { (money(-payout.price.gross_cents())) }
-                    @if payout.status.is_open() { " held" } " from the balance"
+                    @if payout.status().is_open() { " held" } " from the balance"
                 }
-                Resource::Charge(charge) => { (money(charge.paid_cents())) " paid" }
+                (Resource::Charge(charge), ..) => { (money(charge.paid_cents())) " paid" }
                 _ if operation.status().is_some_and(Status::is_open) => "no money moved yet",
                 _ => "no money moved",
             }
@@ -153,13 +150,9 @@ fn movement(operation: &Resource) -> Markup {
     }
 }
 
-fn split_cents(transaction: &Transaction) -> i64 {
-    transaction.shares.iter().map(|share| share.amount_cents).sum()
-}
-
 fn controls(scope: &Scope, operation: &Resource) -> Markup {
-    let (labels, payer_page): (&[&str], _) = match operation {
-        Resource::Transaction(payment) => match payment.status {
+    let (labels, payer_page): (&[&str], _) = match (operation.payment(), operation.payout()) {
+        (Some(payment), _) => match payment.status() {
             Status::Pending => (&["Pay", "Decline", "Expire"], Some(payer_path(payment))),
             Status::RequiresAction => {
                 (&["Pass 3DS", "Fail 3DS", "Expire"], Some(payer_path(payment)))
@@ -168,7 +161,7 @@ fn controls(scope: &Scope, operation: &Resource) -> Markup {
             Status::Authorized => (&["Capture", "Decline", "Expire"], None),
             _ => return html! {},
         },
-        Resource::Payout(payout) if payout.status.is_open() => (&["Settle", "Fail"], None),
+        (_, Some(payout)) if payout.status().is_open() => (&["Settle", "Fail"], None),
         _ => return html! {},
     };
     let outcomes = [Outcome::Succeeded, Outcome::Failed, Outcome::Expired];
@@ -190,15 +183,18 @@ fn facts(scope: &Scope, operation: &Resource) -> Markup {
         dt { "Status" } dd { (badges::status(&scope.gateway, operation)) " " (badge("plain", &head.profile)) }
         dt { "Amount" } dd { b { (amount(operation)) } }
         dt { "Money" } dd { (movement(operation)) }
+        @if let Some(payment) = operation.payment() { (payment_facts(payment)) }
+        @if let Some(payout) = operation.payout() { (fee(payout.price)) }
         @match operation {
-            Resource::Transaction(payment) => (payment_facts(payment)),
-            Resource::Payout(payout) => {
-                (fee(payout.price))
-                (text("Sent to", Some(payout.destination.address().unwrap_or("the payer"))))
+            Resource::Refund(refund) => {
+                (text("Sent to", Some("the payer")))
+                (text("Reason", refund.reason.as_deref()))
             }
+            Resource::Withdrawal(withdrawal) => (text("Sent to", Some(withdrawal.pix_key.as_str()))),
+            Resource::PixTransfer(transfer) => (text("Sent to", Some(transfer.destination.address()))),
             _ => {}
         }
-        @if let Some(id) = head.parent_id {
+        @if let Some(id) = operation.parent_id() {
             dt { "Belongs to" } dd { (short_link(scope.url_of("operations", id), id)) }
         }
         (text("Reference", order.reference.as_deref()))
@@ -215,21 +211,21 @@ fn facts(scope: &Scope, operation: &Resource) -> Markup {
     }
 }
 
-fn payment_facts(payment: &Transaction) -> Markup {
+fn payment_facts(payment: &Payment) -> Markup {
     html! {
         (fee(payment.price))
-        @if !payment.shares.is_empty() { dt { "Split" } dd { (money(split_cents(payment))) } }
-        @if payment.refunded_cents > 0 { dt { "Refunded" } dd { (money(payment.refunded_cents)) } }
+        @if !payment.shares.is_empty() { dt { "Split" } dd { (money(payment.price.net_cents() - payment.merchant_cents())) } }
+        @if payment.refunded_cents() > 0 { dt { "Refunded" } dd { (money(payment.refunded_cents())) } }
         dt { "Method" }
         dd.sentence {
-            (method(payment.terms.method))
-            @if let Some(card) = &payment.card { ", " (word(&card.brand)) " ending " (card.last4) }
-            @if payment.terms.installments > 1 { ", in " (payment.terms.installments) " installments" }
+            (method(payment.method()))
+            @if let Some(card) = payment.card() { ", " (word(&card.brand)) " ending " (card.last4) }
+            @if payment.installments() > 1 { ", in " (payment.installments()) " installments" }
         }
-        @if let Some(decline) = &payment.decline {
+        @if let Some(decline) = payment.decline() {
             dt { "Decline" } dd { (decline.code) ", " (decline.reason.as_str().replace('_', " ")) }
         }
-        @if let Some(paid_at) = payment.paid_at { dt { "Paid" } dd { (moment(paid_at)) " UTC" } }
+        @if let Some(paid) = payment.paid() { dt { "Paid" } dd { (moment(paid.at)) " UTC" } }
     }
 }
 

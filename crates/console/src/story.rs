@@ -80,7 +80,7 @@ fn title(story: &Story) -> Markup {
     let name = purchase.and_then(|purchase| purchase.identity.as_ref());
     let name = name.or(head.and_then(|head| head.order.reference.as_ref()));
     let description = head.and_then(|head| head.order.description.as_ref());
-    let kind = head.map(|head| head.kind).or(purchase.map(|purchase| purchase.kind));
+    let kind = operation.map(Resource::kind).or(purchase.map(|purchase| purchase.kind));
     let cents = operation.and_then(Resource::amount).map(|amount| amount.cents());
     let cents = cents.or(purchase.and_then(|purchase| purchase.amount_cents));
     let profile = first.map(|entry| &entry.profile).or(head.map(|head| &head.profile));

@@ -1,11 +1,8 @@
 //! Cards: the secret that passes through, and what is kept of it.
 
 use chrono::{DateTime, Datelike, Utc};
-use serde::{Deserialize, Serialize};
-use uuid::Uuid;
 
 use crate::brazil::{Brand, CardNumber, sao_paulo_date};
-use crate::{Amount, Head, Refusal};
 
 /// A card on its way to the processor. It can be neither serialized nor printed, so it cannot
 /// reach the database or a log.
@@ -16,7 +13,7 @@ pub struct Card {
     pub expiry: Expiry,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Expiry {
     pub year: i32,
     pub month: u32,
@@ -36,40 +33,12 @@ impl Expiry {
 }
 
 /// A card that the processor keeps for us.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct VaultedCard {
     pub processor_reference: String,
     pub brand: Brand,
     pub last4: String,
     pub expiry: Expiry,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CardToken {
-    pub head: Head,
-    pub card: VaultedCard,
-}
-
-/// Authentication for one attempt with one card and amount.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ThreeDsSession {
-    pub head: Head,
-    pub card_token_id: Uuid,
-    pub amount: Amount,
-    pub used: bool,
-}
-
-impl ThreeDsSession {
-    pub fn spend(&mut self, card_token_id: Uuid, amount: Amount) -> Result<(), Refusal> {
-        if self.used {
-            return Err(Refusal::ThreeDsSessionUsed);
-        }
-        if (self.card_token_id, self.amount) != (card_token_id, amount) {
-            return Err(Refusal::ThreeDsSessionMismatch);
-        }
-        self.used = true;
-        Ok(())
-    }
 }
 
 #[cfg(test)]

@@ -1,11 +1,15 @@
 //! Double-entry bookkeeping. A posting can only be built from moves, so it always sums to zero.
 
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
 use uuid::Uuid;
 
+use crate::Currency;
+
 /// Where one merchant's money can be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum LedgerAccount {
     /// The merchant's available balance. It is the only account that may not go below zero.
     Merchant,
@@ -30,16 +34,19 @@ pub struct Entry {
 pub struct Posting {
     /// `None` for an adjustment.
     pub operation_id: Option<Uuid>,
+    /// A merchant has a balance in each currency, and money never crosses from one to another.
+    pub currency: Currency,
     entries: Vec<Entry>,
 }
 
 impl Posting {
-    pub fn of(operation_id: Uuid) -> Self {
-        Self { operation_id: Some(operation_id), entries: Vec::new() }
+    pub fn of(operation_id: Uuid, currency: Currency) -> Self {
+        Self { operation_id: Some(operation_id), currency, entries: Vec::new() }
     }
 
+    /// Changes the balance in reais.
     pub fn adjustment(amount_cents: i64) -> Self {
-        let empty = Self { operation_id: None, entries: Vec::new() };
+        let empty = Self { operation_id: None, currency: Currency::BRL, entries: Vec::new() };
         empty.moving(amount_cents, LedgerAccount::Adjustments, LedgerAccount::Merchant)
     }
 
@@ -73,7 +80,7 @@ mod tests {
 
     #[test]
     fn moves_merge_into_one_entry_an_account_and_none_of_zero() {
-        let posting = Posting::of(Uuid::nil())
+        let posting = Posting::of(Uuid::nil(), Currency::BRL)
             .moving(99, Clearing, Merchant)
             .moving(1, Clearing, Fees)
             .moving(0, Clearing, Splits);

@@ -1,28 +1,55 @@
 //! Payments as values and state machines. Nothing here does I/O or reads a clock: time and ids
 //! are arguments.
 //!
-//! The `Serialize` forms of [`Resource`] and its parts are the storage format.
+//! Two state machines move all the money, and each noun of the product is built on one of them:
+//!
+//! | State machine | Nouns |
+//! | --- | --- |
+//! | [`Payment`]: money coming in | [`Transaction`] (part of a [`Charge`]), [`PaymentIntent`], [`PixCharge`] |
+//! | [`Payout`]: money going out | [`Refund`], [`Withdrawal`], [`PixTransfer`] |
+//!
+//! A [`CardToken`] and a [`ThreeDsSession`] move none. A [`Resource`] is any one of these.
 
 pub mod brazil;
 mod card;
+mod card_token;
 mod charge;
+mod head;
 mod ledger;
 mod money;
+mod payment;
+mod payment_intent;
 mod payout;
+mod pix_charge;
+mod pix_transfer;
+mod refund;
 mod refusal;
 mod resource;
 mod split;
+mod status;
+mod three_ds_session;
 mod transaction;
+mod withdrawal;
 
-pub use card::{Card, CardToken, Expiry, ThreeDsSession, VaultedCard};
+pub use card::{Card, Expiry, VaultedCard};
+pub use card_token::CardToken;
 pub use charge::Charge;
+pub use head::{Customer, Head, Order};
 pub use ledger::{Entry, LedgerAccount, Posting};
-pub use money::{Amount, InvalidAmount, Price, Rate, hundredths, reais};
-pub use payout::{Destination, Outlook, Payout};
+pub use money::{Amount, Currency, InvalidAmount, InvalidCurrency, Price, Rate, hundredths, reais};
+pub use payment::{
+    CardEntry, CardPayment, IllegalState, Instrument, Method, NewPayment, Paid, Payment,
+    PaymentParts, PaymentState, PixCode, Step, Terms,
+};
+pub use payment_intent::PaymentIntent;
+pub use payout::{Outlook, Payout, PayoutSchedule, PayoutState};
+pub use pix_charge::PixCharge;
+pub use pix_transfer::{Destination, PixTransfer};
+pub use refund::{NewRefund, Refund};
 pub use refusal::Refusal;
-pub use resource::{Customer, Head, Kind, Order, Resource, Standing, Status, WrongKind};
+pub use resource::{Kind, Resource, WrongKind};
 pub use split::{Portion, Share, SplitRule};
-pub use transaction::{Method, Step, Terms, Transaction};
-
-/// How long the network takes over an undecided operation before it succeeds.
-const UNDECIDED_FOR: chrono::TimeDelta = chrono::TimeDelta::minutes(5);
+pub use status::{Standing, Status};
+pub use three_ds_session::ThreeDsSession;
+pub use transaction::Transaction;
+pub use withdrawal::Withdrawal;

@@ -1,12 +1,74 @@
-//! Amounts and fee rates, in whole centavos.
+//! Amounts, currencies and fee rates. Money is always a whole number of cents.
+
+use std::fmt;
+use std::str::FromStr;
 
 use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
 use serde::{Deserialize, Serialize};
 
-/// What one operation may move: 0.01 to 99,999,999.99 reais.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Amount(i64);
+use crate::Refusal;
+
+/// The ISO 4217 code of a currency that has two decimals.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Currency([u8; 3]);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("must be a currency code of three letters")]
+pub struct InvalidCurrency;
+
+impl Currency {
+    pub const BRL: Self = Self(*b"BRL");
+
+    /// In capitals.
+    pub fn as_str(&self) -> &str {
+        str::from_utf8(&self.0).expect("a code is made of ASCII letters")
+    }
+}
+
+impl FromStr for Currency {
+    type Err = InvalidCurrency;
+
+    fn from_str(code: &str) -> Result<Self, InvalidCurrency> {
+        let letters = <[u8; 3]>::try_from(code.as_bytes()).ok();
+        let letters = letters.filter(|letters| letters.iter().all(u8::is_ascii_alphabetic));
+        Ok(Self(letters.ok_or(InvalidCurrency)?.map(|letter| letter.to_ascii_uppercase())))
+    }
+}
+
+impl TryFrom<String> for Currency {
+    type Error = InvalidCurrency;
+
+    fn try_from(code: String) -> Result<Self, InvalidCurrency> {
+        code.parse()
+    }
+}
+
+impl From<Currency> for String {
+    fn from(currency: Currency) -> Self {
+        currency.as_str().into()
+    }
+}
+
+impl fmt::Display for Currency {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.as_str())
+    }
+}
+
+impl fmt::Debug for Currency {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.as_str())
+    }
+}
+
+/// What one operation may move: 0.01 to 99,999,999.99 of a currency.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Amount {
+    cents: i64,
+    currency: Currency,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("must be from 0.01 to 99999999.99 reais, in whole centavos")]
@@ -15,8 +77,14 @@ pub struct InvalidAmount;
 impl Amount {
     pub const MAX_CENTS: i64 = 9_999_999_999;
 
+    pub fn new(cents: i64, currency: Currency) -> Result<Self, InvalidAmount> {
+        let fits = (1..=Self::MAX_CENTS).contains(&cents);
+        fits.then_some(Self { cents, currency }).ok_or(InvalidAmount)
+    }
+
+    /// An amount in centavos of a real.
     pub fn from_cents(cents: i64) -> Result<Self, InvalidAmount> {
-        (1..=Self::MAX_CENTS).contains(&cents).then_some(Self(cents)).ok_or(InvalidAmount)
+        Self::new(cents, Currency::BRL)
     }
 
     /// Refuses a fraction of a centavo instead of rounding it.
@@ -25,7 +93,17 @@ impl Amount {
     }
 
     pub fn cents(self) -> i64 {
-        self.0
+        self.cents
+    }
+
+    pub fn currency(self) -> Currency {
+        self.currency
+    }
+
+    /// Pix and boletos move only reais.
+    pub(crate) fn in_reais(self) -> Result<Self, Refusal> {
+        let expected = Currency::BRL;
+        (self.currency == expected).then_some(self).ok_or(Refusal::WrongCurrency { expected })
     }
 }
 
@@ -63,7 +141,7 @@ impl Rate {
 }
 
 /// An amount with its fee: `gross_cents` leaves the sender and `net_cents` reaches the receiver.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Price {
     pub amount: Amount,
     pub fee_cents: i64,

@@ -1,45 +1,20 @@
-//! Money going out. Withdrawals, Pix transfers and refunds differ only in where it goes: each
-//! holds its funds at once, then settles or gives them back.
+//! The state machine of money going out. Its funds leave the balance at once, and are then either
+//! sent or given back.
+//!
+//! ```text
+//! Held ─> Sending ─> Sent or Failed
+//!   └── settled by a test ──┘
+//! ```
 
-use chrono::{DateTime, TimeDelta, Utc};
-use serde::{Deserialize, Serialize};
+use chrono::{DateTime, Utc};
+use strum::{EnumString, IntoStaticStr};
 
-use crate::brazil::{self, BrCode, PixKey};
-use crate::{Head, LedgerAccount, Posting, Price, Refusal, Status, UNDECIDED_FOR};
-
-const SETTLES_AFTER: TimeDelta = TimeDelta::seconds(1);
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Destination {
-    PixKey(PixKey),
-    BrCode(BrCode),
-    /// A refund: back to whoever made the parent payment.
-    Payer,
-}
-
-impl Destination {
-    /// The Pix key or the BR Code, as text.
-    pub fn address(&self) -> Option<&str> {
-        match self {
-            Self::BrCode(code) => Some(code.as_str()),
-            other => other.key(),
-        }
-    }
-
-    /// The Pix key that receives the money, where it is known.
-    pub fn key(&self) -> Option<&str> {
-        match self {
-            Self::PixKey(key) => Some(key.as_str()),
-            Self::BrCode(code) => code.key(),
-            Self::Payer => None,
-        }
-    }
-}
+use crate::LedgerAccount::{Clearing, Fees, Held, Merchant};
+use crate::{Head, Posting, Price, Refusal, Status, brazil};
 
 /// What was known of a payout's fate when it was accepted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Outlook {
     Clear,
     /// The network cannot say yet whether it will go through.
@@ -48,31 +23,49 @@ pub enum Outlook {
     Doomed,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// What the processor says of a payout before it is accepted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PayoutSchedule {
+    pub outlook: Outlook,
+    pub send_at: DateTime<Utc>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PayoutState {
+    Held {
+        send_at: DateTime<Utc>,
+    },
+    /// The bank may have been told to send it, so only the bank's answer can end it.
+    Sending {
+        send_at: DateTime<Utc>,
+    },
+    Sent,
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Payout {
     pub head: Head,
     pub price: Price,
-    pub destination: Destination,
     pub outlook: Outlook,
-    /// `Processing`, then `Paid` or `Failed`.
-    pub status: Status,
-    pub due_at: Option<DateTime<Utc>>,
-    pub updated_at: DateTime<Utc>,
+    state: PayoutState,
+    updated_at: DateTime<Utc>,
 }
 
 impl Payout {
-    pub fn open(head: Head, price: Price, destination: Destination, outlook: Outlook) -> Self {
-        let wait = if outlook == Outlook::Undecided { UNDECIDED_FOR } else { SETTLES_AFTER };
-        let now = head.created_at;
-        Self {
-            head,
-            price,
-            destination,
-            outlook,
-            status: Status::Processing,
-            due_at: Some(now + wait),
-            updated_at: now,
-        }
+    pub(crate) fn open(head: Head, price: Price, schedule: PayoutSchedule) -> Self {
+        let (state, now) = (PayoutState::Held { send_at: schedule.send_at }, head.created_at);
+        Self::restore(head, price, schedule.outlook, state, now)
+    }
+
+    pub fn restore(
+        head: Head,
+        price: Price,
+        outlook: Outlook,
+        state: PayoutState,
+        updated_at: DateTime<Utc>,
+    ) -> Self {
+        Self { head, price, outlook, state, updated_at }
     }
 
     /// The posting that reserves its funds.
@@ -81,52 +74,90 @@ impl Payout {
         if needed_cents > available_cents {
             return Err(Refusal::InsufficientBalance { available_cents, needed_cents });
         }
-        Ok(Posting::of(self.head.id).moving(
-            needed_cents,
-            LedgerAccount::Merchant,
-            LedgerAccount::Held,
-        ))
+        Ok(self.posting().moving(needed_cents, Merchant, Held))
     }
 
-    /// The posting that sends the held funds, or returns them with the fee.
-    pub fn end(&mut self, sent: bool, now: DateTime<Utc>) -> Result<Posting, Refusal> {
-        if self.status != Status::Processing {
-            return Err(Refusal::Ended);
+    /// Must be committed before the bank is told. It may be repeated, as after a crash.
+    pub fn start_sending(&mut self) -> Result<(), Refusal> {
+        self.state = PayoutState::Sending { send_at: self.due_at().ok_or(Refusal::Ended)? };
+        Ok(())
+    }
+
+    /// Takes the bank's answer. The posting sends the held funds, or returns them with the fee.
+    pub fn end_sending(&mut self, arrived: bool, now: DateTime<Utc>) -> Result<Posting, Refusal> {
+        match self.state {
+            PayoutState::Sending { .. } => Ok(self.end(arrived, now)),
+            _ => Err(Refusal::Ended),
         }
-        self.status = if sent { Status::Paid } else { Status::Failed };
-        self.due_at = None;
-        self.updated_at = now;
-        let posting = Posting::of(self.head.id);
-        Ok(if sent {
-            let posting = posting.moving(
-                self.price.net_cents(),
-                LedgerAccount::Held,
-                LedgerAccount::Clearing,
-            );
-            posting.moving(self.price.fee_cents, LedgerAccount::Held, LedgerAccount::Fees)
-        } else {
-            posting.moving(self.price.gross_cents(), LedgerAccount::Held, LedgerAccount::Merchant)
-        })
+    }
+
+    /// Ends a payout that the bank was never told to send, as a test or a fault decides.
+    pub fn settle(&mut self, arrived: bool, now: DateTime<Utc>) -> Result<Posting, Refusal> {
+        match self.state {
+            PayoutState::Held { .. } => Ok(self.end(arrived, now)),
+            PayoutState::Sending { .. } => Err(Refusal::BeingSent),
+            PayoutState::Sent | PayoutState::Failed => Err(Refusal::Ended),
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        match self.state {
+            PayoutState::Held { .. } | PayoutState::Sending { .. } => Status::Processing,
+            PayoutState::Sent => Status::Paid,
+            PayoutState::Failed => Status::Failed,
+        }
+    }
+
+    pub fn state(&self) -> PayoutState {
+        self.state
+    }
+
+    pub fn updated_at(&self) -> DateTime<Utc> {
+        self.updated_at
+    }
+
+    pub fn due_at(&self) -> Option<DateTime<Utc>> {
+        match self.state {
+            PayoutState::Held { send_at } | PayoutState::Sending { send_at } => Some(send_at),
+            PayoutState::Sent | PayoutState::Failed => None,
+        }
     }
 
     pub fn is_undecided(&self) -> bool {
-        self.status == Status::Processing && self.outlook == Outlook::Undecided
+        self.status() == Status::Processing && self.outlook == Outlook::Undecided
     }
 
-    pub fn end_to_end_id(&self) -> Option<String> {
-        let sent_by_pix = self.status == Status::Paid && self.destination != Destination::Payer;
-        sent_by_pix.then(|| brazil::end_to_end_id(self.updated_at, self.head.id))
+    /// The id by which the Pix network knows it, once it is sent.
+    pub(crate) fn end_to_end_id(&self) -> Option<String> {
+        let is_sent = self.state == PayoutState::Sent;
+        is_sent.then(|| brazil::end_to_end_id(self.updated_at, self.head.id))
+    }
+
+    fn end(&mut self, arrived: bool, now: DateTime<Utc>) -> Posting {
+        self.state = if arrived { PayoutState::Sent } else { PayoutState::Failed };
+        self.updated_at = now;
+        if arrived {
+            let posting = self.posting().moving(self.price.net_cents(), Held, Clearing);
+            posting.moving(self.price.fee_cents, Held, Fees)
+        } else {
+            self.posting().moving(self.price.gross_cents(), Held, Merchant)
+        }
+    }
+
+    fn posting(&self) -> Posting {
+        Posting::of(self.head.id, self.price.amount.currency())
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Amount, Kind, Rate};
+    use crate::{Amount, Rate};
 
     fn payout() -> Payout {
-        let price = Price::new(Amount::from_cents(1000).unwrap(), Rate::DEFAULT_FEE, true);
-        Payout::open(Head::example(Kind::PixTransfer), price, Destination::Payer, Outlook::Clear)
+        let (head, amount) = (Head::example(), Amount::from_cents(1000).unwrap());
+        let schedule = PayoutSchedule { outlook: Outlook::Clear, send_at: head.created_at };
+        Payout::open(head, Price::new(amount, Rate::DEFAULT_FEE, true), schedule)
     }
 
     #[test]
@@ -142,7 +173,19 @@ mod tests {
     fn a_failure_returns_the_fee_too_and_only_once() {
         let mut payout = payout();
         let now = payout.updated_at;
-        assert_eq!(payout.end(false, now).unwrap().merchant_cents(), 1010);
-        assert_eq!(payout.end(false, now), Err(Refusal::Ended));
+        assert_eq!(payout.settle(false, now).unwrap().merchant_cents(), 1010);
+        assert_eq!(payout.settle(false, now), Err(Refusal::Ended));
+        assert_eq!(payout.start_sending(), Err(Refusal::Ended));
+    }
+
+    #[test]
+    fn once_it_is_being_sent_only_the_banks_answer_ends_it() {
+        let mut payout = payout();
+        let now = payout.updated_at;
+        assert!(payout.end_sending(true, now).is_err(), "it must be marked before it is sent");
+        payout.start_sending().unwrap();
+        assert_eq!(payout.settle(false, now), Err(Refusal::BeingSent));
+        assert_eq!(payout.end_sending(true, now).unwrap().merchant_cents(), 0);
+        assert_eq!(payout.end_sending(false, now), Err(Refusal::Ended));
     }
 }

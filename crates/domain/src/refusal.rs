@@ -1,5 +1,7 @@
 //! The business rules that can turn down a well-formed request.
 
+use crate::Currency;
+
 /// Each profile maps these to its own codes. The message is for the integrator.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
@@ -11,6 +13,8 @@ pub enum Refusal {
     ExceedsCharge { open_cents: i64 },
     #[error("the charge is canceled")]
     ChargeCanceled,
+    #[error("the charge is refunded, and takes no more payments")]
+    ChargeRefunded,
     #[error("a charge holds at most {} transactions", crate::Charge::MAX_TRANSACTIONS)]
     TooManyTransactions,
     #[error("a charge cannot be canceled while it holds paid money or an undecided card")]
@@ -19,6 +23,14 @@ pub enum Refusal {
     NotPayable,
     #[error("the operation has ended")]
     Ended,
+    #[error("the payout is being sent, so only the bank's answer can end it")]
+    BeingSent,
+    #[error(
+        "this BR Code cannot be paid: it was paid or canceled, has expired, or was never issued"
+    )]
+    CodeNotPayable,
+    #[error("the amount must be in {expected}")]
+    WrongCurrency { expected: Currency },
     #[error("only a paid payment can be refunded")]
     NotRefundable,
     #[error("the refund exceeds the payment: {refundable_cents} centavos are left to refund")]

@@ -1,44 +1,69 @@
-//! What every stored thing has in common.
+//! Any one of the things that a gateway stores, for code that treats them all alike.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use strum::{Display, IntoStaticStr, VariantArray};
-use utoipa::ToSchema;
+use strum::{Display, EnumString, IntoStaticStr};
 use uuid::Uuid;
 
-use crate::brazil::Document;
-use crate::{Amount, CardToken, Charge, Payout, ThreeDsSession, Transaction};
+use crate::{
+    Amount, CardToken, Charge, Head, Payment, PaymentIntent, Payout, PixCharge, PixTransfer,
+    Refund, Standing, Status, ThreeDsSession, Transaction, Withdrawal,
+};
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    Display,
-    IntoStaticStr,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Kind {
+/// Declares [`Kind`], [`Resource`] and the conversions between a resource and each type together.
+macro_rules! resources {
+    ($($name:ident),*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Serialize, Deserialize, Display, EnumString, IntoStaticStr)]
+        #[serde(rename_all = "snake_case")]
+        #[strum(serialize_all = "snake_case")]
+        pub enum Kind { $($name),* }
+
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum Resource { $($name(Box<$name>)),* }
+
+        impl Resource {
+            pub fn kind(&self) -> Kind {
+                match self { $(Self::$name(_) => Kind::$name),* }
+            }
+        }
+
+        $(
+            impl From<$name> for Resource {
+                fn from(value: $name) -> Self {
+                    Self::$name(Box::new(value))
+                }
+            }
+
+            impl TryFrom<Resource> for $name {
+                type Error = WrongKind;
+
+                fn try_from(resource: Resource) -> Result<Self, WrongKind> {
+                    match resource {
+                        Resource::$name(value) => Ok(*value),
+                        other => Err(WrongKind(other.kind())),
+                    }
+                }
+            }
+        )*
+    };
+}
+
+resources!(
     Charge,
-    /// One of a charge's attempts.
     Transaction,
-    /// A transaction that stands alone.
     PaymentIntent,
-    /// A transaction that stands alone and is always a Pix.
     PixCharge,
     Refund,
     Withdrawal,
     PixTransfer,
     CardToken,
-    ThreeDsSession,
-}
+    ThreeDsSession
+);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a {0} is not the kind of resource expected here")]
+pub struct WrongKind(pub Kind);
 
 impl Kind {
     /// The kinds that are about money.
@@ -51,166 +76,26 @@ impl Kind {
         Self::PixCharge,
         Self::PixTransfer,
     ];
+    /// The kinds that are built on a [`Payment`].
+    pub const PAYMENTS: [Self; 3] = [Self::Transaction, Self::PaymentIntent, Self::PixCharge];
+    /// The kinds that are built on a [`Payout`].
+    pub const PAYOUTS: [Self; 3] = [Self::Refund, Self::Withdrawal, Self::PixTransfer];
 
     pub fn as_str(self) -> &'static str {
         self.into()
     }
 }
 
-/// The core's one vocabulary of states. Each profile translates it into its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    /// Waits for the payer.
-    Pending,
-    /// Waits for the payer to pass a 3DS challenge.
-    RequiresAction,
-    /// Waits for the network.
-    Processing,
-    /// Waits for the merchant to capture it.
-    Authorized,
-    PartiallyPaid,
-    Paid,
-    Failed,
-    Expired,
-    Canceled,
-    Refunded,
-}
-
-impl Status {
-    pub const ALL: [Self; 10] = [
-        Self::Pending,
-        Self::RequiresAction,
-        Self::Processing,
-        Self::Authorized,
-        Self::PartiallyPaid,
-        Self::Paid,
-        Self::Failed,
-        Self::Expired,
-        Self::Canceled,
-        Self::Refunded,
-    ];
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Pending => "pending",
-            Self::RequiresAction => "requires_action",
-            Self::Processing => "processing",
-            Self::Authorized => "authorized",
-            Self::PartiallyPaid => "partially_paid",
-            Self::Paid => "paid",
-            Self::Failed => "failed",
-            Self::Expired => "expired",
-            Self::Canceled => "canceled",
-            Self::Refunded => "refunded",
-        }
-    }
-
-    pub fn standing(self) -> Standing {
-        match self {
-            Self::Pending | Self::RequiresAction | Self::Authorized | Self::PartiallyPaid => {
-                Standing::Payable
-            }
-            Self::Processing => Standing::Undecided,
-            Self::Paid => Standing::Paid,
-            Self::Failed => Standing::Failed,
-            Self::Expired => Standing::Expired,
-            Self::Canceled => Standing::Canceled,
-            Self::Refunded => Standing::Refunded,
-        }
-    }
-
-    /// Money may still move.
-    pub fn is_open(self) -> bool {
-        matches!(self.standing(), Standing::Payable | Standing::Undecided)
-    }
-}
-
-/// A status, reduced to what decides whether trying again is safe.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, VariantArray, ToSchema,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Standing {
-    Payable,
-    Undecided,
-    Paid,
-    Failed,
-    Expired,
-    Canceled,
-    Refunded,
-}
-
-impl Standing {
-    /// Money has moved and stayed, or may still move.
-    pub fn is_live(self) -> bool {
-        matches!(self, Self::Payable | Self::Undecided | Self::Paid)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Customer {
-    pub name: String,
-    pub document: Document,
-    pub email: Option<String>,
-}
-
-/// What the merchant says about an operation. No rule depends on it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Order {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reference: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub description: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub customer: Option<Customer>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub webhook_url: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub metadata: Option<serde_json::Map<String, serde_json::Value>>,
-}
-
-/// The part of a resource that never changes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Head {
-    pub id: Uuid,
-    pub kind: Kind,
-    /// The profile that made it, and the only one that can see it.
-    pub profile: String,
-    /// A transaction's charge, or a refund's payment.
-    pub parent_id: Option<Uuid>,
-    /// The top of the chain of parents. Its row lock guards the whole family.
-    pub root_id: Uuid,
-    /// The request that made it.
-    pub request_id: Uuid,
-    pub order: Order,
-    pub created_at: DateTime<Utc>,
-}
-
-impl Head {
-    /// A child belongs to the same order as its parent, and its events go to the same URL.
-    pub fn child(&self, id: Uuid, kind: Kind, request_id: Uuid, now: DateTime<Utc>) -> Self {
-        Self { id, kind, parent_id: Some(self.id), request_id, created_at: now, ..self.clone() }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Resource {
-    Charge(Box<Charge>),
-    Transaction(Box<Transaction>),
-    Payout(Box<Payout>),
-    CardToken(Box<CardToken>),
-    ThreeDsSession(Box<ThreeDsSession>),
-}
-
 impl Resource {
     pub fn head(&self) -> &Head {
         match self {
             Self::Charge(charge) => &charge.head,
-            Self::Transaction(transaction) => &transaction.head,
-            Self::Payout(payout) => &payout.head,
+            Self::Transaction(transaction) => &transaction.payment.head,
+            Self::PaymentIntent(intent) => &intent.payment.head,
+            Self::PixCharge(charge) => &charge.payment().head,
+            Self::Refund(refund) => &refund.payout.head,
+            Self::Withdrawal(withdrawal) => &withdrawal.payout.head,
+            Self::PixTransfer(transfer) => &transfer.payout.head,
             Self::CardToken(token) => &token.head,
             Self::ThreeDsSession(session) => &session.head,
         }
@@ -220,13 +105,56 @@ impl Resource {
         self.head().id
     }
 
+    pub fn payment(&self) -> Option<&Payment> {
+        match self {
+            Self::Transaction(transaction) => Some(&transaction.payment),
+            Self::PaymentIntent(intent) => Some(&intent.payment),
+            Self::PixCharge(charge) => Some(charge.payment()),
+            _ => None,
+        }
+    }
+
+    pub fn payment_mut(&mut self) -> Result<&mut Payment, WrongKind> {
+        match self {
+            Self::Transaction(transaction) => Ok(&mut transaction.payment),
+            Self::PaymentIntent(intent) => Ok(&mut intent.payment),
+            Self::PixCharge(charge) => Ok(&mut charge.payment),
+            other => Err(WrongKind(other.kind())),
+        }
+    }
+
+    pub fn payout(&self) -> Option<&Payout> {
+        match self {
+            Self::Refund(refund) => Some(&refund.payout),
+            Self::Withdrawal(withdrawal) => Some(&withdrawal.payout),
+            Self::PixTransfer(transfer) => Some(&transfer.payout),
+            _ => None,
+        }
+    }
+
+    pub fn payout_mut(&mut self) -> Result<&mut Payout, WrongKind> {
+        match self {
+            Self::Refund(refund) => Ok(&mut refund.payout),
+            Self::Withdrawal(withdrawal) => Ok(&mut withdrawal.payout),
+            Self::PixTransfer(transfer) => Ok(&mut transfer.payout),
+            other => Err(WrongKind(other.kind())),
+        }
+    }
+
+    /// A transaction's charge, or a refund's payment.
+    pub fn parent_id(&self) -> Option<Uuid> {
+        match self {
+            Self::Transaction(transaction) => Some(transaction.charge_id),
+            Self::Refund(refund) => Some(refund.payment_id),
+            _ => None,
+        }
+    }
+
     /// Only operations have one.
     pub fn status(&self) -> Option<Status> {
         match self {
             Self::Charge(charge) => Some(charge.status()),
-            Self::Transaction(transaction) => Some(transaction.status),
-            Self::Payout(payout) => Some(payout.status),
-            Self::CardToken(_) | Self::ThreeDsSession(_) => None,
+            other => other.payment().map(Payment::status).or(other.payout().map(Payout::status)),
         }
     }
 
@@ -234,19 +162,16 @@ impl Resource {
     pub fn amount(&self) -> Option<Amount> {
         match self {
             Self::Charge(charge) => Some(charge.amount),
-            Self::Transaction(transaction) => Some(transaction.price.amount),
-            Self::Payout(payout) => Some(payout.price.amount),
-            Self::CardToken(_) | Self::ThreeDsSession(_) => None,
+            other => {
+                let price = other.payment().map(|payment| payment.price);
+                Some(price.or(other.payout().map(|payout| payout.price))?.amount)
+            }
         }
     }
 
     /// When it will change by itself, unless something else changes it first.
     pub fn due_at(&self) -> Option<DateTime<Utc>> {
-        match self {
-            Self::Transaction(transaction) => transaction.due_at,
-            Self::Payout(payout) => payout.due_at,
-            Self::Charge(_) | Self::CardToken(_) | Self::ThreeDsSession(_) => None,
-        }
+        self.payment().and_then(Payment::due_at).or(self.payout().and_then(Payout::due_at))
     }
 
     /// This operation and the transactions inside it, each with its standing.
@@ -254,54 +179,9 @@ impl Resource {
         let mut standings =
             Vec::from_iter(self.status().map(|status| (self.id(), status.standing())));
         if let Self::Charge(charge) = self {
-            standings.extend(
-                charge.transactions.iter().map(|each| (each.head.id, each.status.standing())),
-            );
+            standings
+                .extend(charge.payments().map(|each| (each.head.id, each.status().standing())));
         }
         standings
-    }
-}
-
-macro_rules! resource_conversions {
-    ($($variant:ident),*) => {$(
-        impl From<$variant> for Resource {
-            fn from(value: $variant) -> Self {
-                Self::$variant(Box::new(value))
-            }
-        }
-
-        impl TryFrom<Resource> for $variant {
-            type Error = WrongKind;
-
-            fn try_from(resource: Resource) -> Result<Self, WrongKind> {
-                match resource {
-                    Resource::$variant(value) => Ok(*value),
-                    other => Err(WrongKind(other.head().kind)),
-                }
-            }
-        }
-    )*};
-}
-
-resource_conversions!(Charge, Transaction, Payout, CardToken, ThreeDsSession);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("a {} is not the kind of resource expected here", .0.as_str())]
-pub struct WrongKind(pub Kind);
-
-#[cfg(test)]
-impl Head {
-    pub(crate) fn example(kind: Kind) -> Self {
-        let id = Uuid::new_v4();
-        Self {
-            id,
-            kind,
-            profile: "example".into(),
-            parent_id: None,
-            root_id: id,
-            request_id: Uuid::nil(),
-            order: Order::default(),
-            created_at: "2027-01-04T12:00:00Z".parse().unwrap(),
-        }
     }
 }

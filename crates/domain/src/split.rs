@@ -18,7 +18,7 @@ pub struct SplitRule {
     pub portion: Portion,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Share {
     pub rule: SplitRule,
     pub amount_cents: i64,

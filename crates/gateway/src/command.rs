@@ -1,55 +1,37 @@
 //! What a request asks for, in the core's terms.
 
 use serde::{Deserialize, Serialize};
+use umavez_domain::brazil::PixKey;
 use umavez_domain::{Amount, Card, Destination, Kind, Method, Order, Terms};
-use umavez_postgres::Purchase;
 use uuid::Uuid;
 
-use crate::Profile;
+use crate::{Profile, Purchase};
 
-/// A resource that a request names and that must exist.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Target {
-    pub kind: Kind,
-    pub id: Uuid,
-}
-
-#[derive(Clone)]
-pub enum CardSource {
-    Typed(Card),
-    Token { id: Uuid, three_ds_session_id: Option<Uuid> },
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Payment {
-    pub terms: Terms,
-    #[serde(skip)]
-    pub card: Option<CardSource>,
-}
-
-/// It is serialized only so that a claim can hold it, and never with a card.
+/// It is serialized only so that a claim can keep it, and never with a card.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Command {
-    OpenCharge {
+    CreateCharge {
         order: Order,
         amount: Amount,
-        payments: Vec<Payment>,
+        payments: Vec<PaymentRequest>,
     },
     PayCharge {
         charge_id: Uuid,
-        payments: Vec<Payment>,
+        payments: Vec<PaymentRequest>,
     },
     CancelCharge {
         charge_id: Uuid,
     },
-    /// A transaction that stands alone.
-    Collect {
-        kind: Kind,
+    CreatePaymentIntent {
         order: Order,
-        payment: Payment,
+        payment: PaymentRequest,
     },
-    /// Captures or pays a transaction.
+    CreatePixCharge {
+        order: Order,
+        payment: PaymentRequest,
+    },
+    /// Captures an authorized card, or marks a Pix or boleto as paid.
     Pay(Target),
     Cancel(Target),
     Refund {
@@ -59,8 +41,12 @@ pub enum Command {
         /// The answer shows the payment and not the refund.
         shows_payment: bool,
     },
-    PayOut {
-        kind: Kind,
+    Withdraw {
+        order: Order,
+        amount: Amount,
+        pix_key: PixKey,
+    },
+    TransferPix {
         order: Order,
         amount: Amount,
         cover_fee: bool,
@@ -72,6 +58,26 @@ pub enum Command {
         card_token_id: Uuid,
         amount: Amount,
     },
+}
+
+/// A resource that a request names and that must exist.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Target {
+    pub kind: Kind,
+    pub id: Uuid,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct PaymentRequest {
+    pub terms: Terms,
+    #[serde(skip)]
+    pub card: Option<CardSource>,
+}
+
+#[derive(Clone)]
+pub enum CardSource {
+    Typed(Card),
+    Token { id: Uuid, three_ds_session_id: Option<Uuid> },
 }
 
 impl Command {
@@ -89,18 +95,38 @@ impl Command {
     }
 
     /// Everything that must exist before a key is claimed.
-    pub(crate) fn needs(&self) -> Vec<Target> {
-        let (token_id, session_id) = match self {
-            Self::Collect {
-                payment: Payment { card: Some(CardSource::Token { id, three_ds_session_id }), .. },
-                ..
-            } => (Some(*id), *three_ds_session_id),
-            Self::OpenThreeDsSession { card_token_id, .. } => (Some(*card_token_id), None),
-            _ => (None, None),
-        };
-        let token = token_id.map(|id| Target { kind: Kind::CardToken, id });
-        let session = session_id.map(|id| Target { kind: Kind::ThreeDsSession, id });
-        [self.target(), token, session].into_iter().flatten().collect()
+    pub(crate) fn named(&self) -> Vec<Target> {
+        let token = |id: Uuid| Target { kind: Kind::CardToken, id };
+        let mut named = Vec::from_iter(self.target());
+        if let Self::OpenThreeDsSession { card_token_id, .. } = self {
+            named.push(token(*card_token_id));
+        }
+        for payment in self.payments() {
+            if let Some(CardSource::Token { id, three_ds_session_id }) = payment.card {
+                named.push(token(id));
+                named.extend(
+                    three_ds_session_id.map(|id| Target { kind: Kind::ThreeDsSession, id }),
+                );
+            }
+        }
+        named
+    }
+
+    /// The kind of resource that it makes or changes.
+    pub(crate) fn subject_kind(&self) -> Kind {
+        match self {
+            Self::CreateCharge { .. } | Self::PayCharge { .. } | Self::CancelCharge { .. } => {
+                Kind::Charge
+            }
+            Self::CreatePaymentIntent { .. } => Kind::PaymentIntent,
+            Self::CreatePixCharge { .. } => Kind::PixCharge,
+            Self::Pay(target) | Self::Cancel(target) => target.kind,
+            Self::Refund { .. } => Kind::Refund,
+            Self::Withdraw { .. } => Kind::Withdrawal,
+            Self::TransferPix { .. } => Kind::PixTransfer,
+            Self::TokenizeCard(_) => Kind::CardToken,
+            Self::OpenThreeDsSession { .. } => Kind::ThreeDsSession,
+        }
     }
 
     /// The resource that it makes or changes, given the id that a new one would have.
@@ -111,44 +137,48 @@ impl Command {
         }
     }
 
-    pub(crate) fn payments(&self) -> &[Payment] {
+    /// The resource that its answer shows, given the id that a new one would have.
+    pub(crate) fn shown(&self, new_id: Uuid) -> Target {
         match self {
-            Self::OpenCharge { payments, .. } | Self::PayCharge { payments, .. } => payments,
-            Self::Collect { payment, .. } => std::slice::from_ref(payment),
-            _ => &[],
+            Self::Refund { payment, shows_payment: true, .. } => *payment,
+            _ => Target { kind: self.subject_kind(), id: self.subject_id(new_id) },
         }
     }
 
-    pub(crate) fn destination(&self) -> Option<&Destination> {
+    pub(crate) fn payments(&self) -> &[PaymentRequest] {
         match self {
-            Self::PayOut { destination, .. } => Some(destination),
-            Self::Refund { .. } => Some(&Destination::Payer),
-            _ => None,
+            Self::CreateCharge { payments, .. } | Self::PayCharge { payments, .. } => payments,
+            Self::CreatePaymentIntent { payment, .. } | Self::CreatePixCharge { payment, .. } => {
+                std::slice::from_ref(payment)
+            }
+            _ => &[],
         }
     }
 
     /// Whether the processor will be asked for a decision.
     pub(crate) fn reaches_processor(&self) -> bool {
-        self.destination().is_some()
+        Kind::PAYOUTS.contains(&self.subject_kind())
             || self.payments().iter().any(|payment| payment.terms.method != Method::HostedForm)
     }
 
     pub(crate) fn purchase(&self, profile: &dyn Profile) -> Option<Purchase> {
-        let paying = || self.payments().iter().map(|payment| payment.terms.amount.cents()).sum();
-        let (kind, amount_cents, order) = match self {
-            Self::OpenCharge { order, amount, .. } => {
-                (Kind::Charge, Some(amount.cents()), Some(order))
+        let paying = self.payments().iter().map(|payment| payment.terms.amount.cents()).sum();
+        let (amount_cents, order) = match self {
+            Self::CreateCharge { order, amount, .. }
+            | Self::Withdraw { order, amount, .. }
+            | Self::TransferPix { order, amount, .. } => (Some(amount.cents()), Some(order)),
+            Self::CreatePaymentIntent { order, .. } | Self::CreatePixCharge { order, .. } => {
+                (Some(paying), Some(order))
             }
-            Self::PayCharge { .. } => (Kind::Transaction, Some(paying()), None),
-            Self::Collect { kind, order, .. } => (*kind, Some(paying()), Some(order)),
-            Self::Pay(target) => (target.kind, None, None),
-            Self::Refund { amount, .. } => (Kind::Refund, amount.map(Amount::cents), None),
-            Self::PayOut { kind, order, amount, .. } => (*kind, Some(amount.cents()), Some(order)),
+            Self::PayCharge { .. } => (Some(paying), None),
+            Self::Pay(_) => (None, None),
+            Self::Refund { amount, .. } => (amount.map(Amount::cents), None),
             _ => return None,
         };
-        let party = match self.destination() {
-            Some(destination) => destination.address(),
-            None => order.and_then(|order| Some(order.customer.as_ref()?.document.as_str())),
+        let party = match self {
+            Self::Withdraw { pix_key, .. } => Some(pix_key.as_str()),
+            Self::TransferPix { destination, .. } => Some(destination.address()),
+            _ => order.and_then(|order| Some(order.customer.as_ref()?.document.as_str())),
         };
         let description = match self {
             Self::Refund { reason, .. } => reason.clone(),
@@ -156,7 +186,10 @@ impl Command {
         };
         let reference = order.and_then(|order| order.reference.as_deref());
         Some(Purchase {
-            kind,
+            kind: match self {
+                Self::PayCharge { .. } => Kind::Transaction,
+                _ => self.subject_kind(),
+            },
             amount_cents,
             identity: reference.map(|reference| profile.purchase_identity(reference).to_owned()),
             party: party.map(str::to_owned),

@@ -1,7 +1,7 @@
 //! Translates an account's history into the verdict's evidence.
 
-use umavez_domain::{Outlook, Resource, Standing, Status};
-use umavez_postgres::EventTrace;
+use umavez_domain::{Outlook, Resource, Standing};
+use umavez_postgres::{EventTrace, OperationSummary};
 use umavez_verdict::{self as verdict, Evidence, Verdict};
 use uuid::Uuid;
 
@@ -24,10 +24,10 @@ impl Gateway {
         let history = self.store.history(account.id, after).await?;
         let operations = history
             .operations
-            .iter()
+            .into_iter()
             // An operation is younger than its request, so the store gives those of `after` too.
-            .filter(|(resource, _)| Some(resource.head().request_id) > after)
-            .filter_map(|(resource, status)| self.operation_evidence(resource, *status));
+            .filter(|operation| Some(operation.request_id) > after)
+            .filter_map(|operation| self.operation_evidence(operation));
         let deliveries =
             history.acknowledgements.into_iter().map(|acknowledged| verdict::Delivery {
                 shown: shown(&acknowledged.shown),
@@ -53,7 +53,8 @@ impl Gateway {
         operations: &[Resource],
         events: &[EventTrace],
     ) -> Evidence {
-        let operation = |resource: &Resource| self.operation_evidence(resource, resource.status()?);
+        let operation =
+            |resource: &Resource| self.operation_evidence(OperationSummary::of(resource)?);
         let delivery = |event: &EventTrace| {
             let sent_at = event.attempts.iter().find(|attempt| attempt.succeeded())?.real_at;
             Some(verdict::Delivery { shown: shown(&event.shown), at: event.created_at, sent_at })
@@ -72,31 +73,19 @@ impl Gateway {
         Evidence { requests, lease_seconds, ..Evidence::default() }
     }
 
-    fn operation_evidence(
-        &self,
-        resource: &Resource,
-        status: Status,
-    ) -> Option<verdict::Operation> {
-        let head = resource.head();
-        let profile = self.profile(&head.profile).ok()?;
-        let payout = match resource {
-            Resource::Payout(payout) => Some(payout),
-            _ => None,
-        };
+    fn operation_evidence(&self, operation: OperationSummary) -> Option<verdict::Operation> {
+        let OperationSummary { id, kind, status, parent_id, request_id, payout, .. } = operation;
+        let profile = self.profile(&operation.profile).ok()?;
         Some(verdict::Operation {
-            id: head.id,
-            kind: head.kind,
-            parent_id: head.parent_id,
-            request_id: head.request_id,
-            amount_cents: resource.amount()?.cents(),
-            identity: head
-                .order
-                .reference
-                .as_deref()
-                .map(|name| profile.purchase_identity(name).to_owned()),
+            id,
+            kind,
+            parent_id,
+            request_id,
+            amount_cents: operation.amount_cents,
+            identity: operation.reference.map(|name| profile.purchase_identity(&name).to_owned()),
             standing: status.standing(),
-            routine: payout.is_some_and(|payout| payout.outlook != Outlook::Undecided),
-            ended_at: payout.filter(|_| !status.is_open()).map(|payout| payout.updated_at),
+            routine: payout.is_some_and(|(outlook, _)| outlook != Outlook::Undecided),
+            ended_at: payout.filter(|_| !status.is_open()).map(|(_, updated_at)| updated_at),
         })
     }
 }

@@ -1,7 +1,9 @@
 //! Every way that a request can fail. Each profile gives a cause its own status and code.
 
-use umavez_domain::{Refusal, WrongKind};
+use umavez_domain::{IllegalState, Refusal, WrongKind};
 use umavez_postgres::StoreError;
+
+use crate::ProcessorError;
 
 /// Declares the enum and the list of its variants together, so that neither can miss one.
 macro_rules! causes {
@@ -58,10 +60,18 @@ pub struct Failure {
     pub message: String,
     /// Chosen by a fault, in place of the cause's own.
     pub status: Option<u16>,
-    /// The database gave no answer, so a write may have committed and another would only wait.
-    pub(crate) store_unreachable: bool,
+    pub(crate) store: Option<StoreTrouble>,
+}
+
+/// What the database did, where that decides what may be done next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum StoreTrouble {
+    /// It gave no answer, so a write may have committed, and another would only wait.
+    Unreachable,
+    /// It gave way to other work, and nothing committed.
+    Busy,
     /// Another holder has taken this request's key over.
-    pub(crate) fenced: bool,
+    Fenced,
 }
 
 impl Cause {
@@ -81,13 +91,7 @@ impl Cause {
     }
 
     pub fn because(self, message: impl Into<String>) -> Failure {
-        Failure {
-            cause: self,
-            message: message.into(),
-            status: None,
-            store_unreachable: false,
-            fenced: false,
-        }
+        Failure { cause: self, message: message.into(), status: None, store: None }
     }
 }
 
@@ -105,13 +109,25 @@ impl Failure {
             .because("the idempotency key could not be read or recorded; retry with the same key")
     }
 
-    /// To a request with a key, an unavailable database is an unavailable key store.
+    /// A fault closed the connection, so this reaches nobody.
+    pub(crate) fn connection_closed() -> Self {
+        Cause::Internal.because("the connection was closed")
+    }
+
+    pub(crate) fn is_store_unreachable(&self) -> bool {
+        self.store == Some(StoreTrouble::Unreachable)
+    }
+
+    pub(crate) fn is_fenced(&self) -> bool {
+        self.store == Some(StoreTrouble::Fenced)
+    }
+
+    /// To a request with a key, a database that is gone or busy is an unavailable key store.
     #[must_use]
     pub fn for_keyed_request(self) -> Self {
-        if self.store_unreachable {
-            Self { store_unreachable: true, ..Self::key_store_unavailable() }
-        } else {
-            self
+        match self.store {
+            Some(_) => Self { store: self.store, ..Self::key_store_unavailable() },
+            None => self,
         }
     }
 }
@@ -122,6 +138,10 @@ impl From<Refusal> for Failure {
             Refusal::InsufficientBalance { .. } => Cause::InsufficientBalance,
             Refusal::ExceedsCharge { .. } => Cause::ExceedsCharge,
             Refusal::ChargeCanceled
+            | Refusal::ChargeRefunded
+            | Refusal::BeingSent
+            | Refusal::CodeNotPayable
+            | Refusal::WrongCurrency { .. }
             | Refusal::TooManyTransactions
             | Refusal::ChargeHoldsMoney
             | Refusal::NotPayable
@@ -143,19 +163,36 @@ impl From<WrongKind> for Failure {
     }
 }
 
+impl From<IllegalState> for Failure {
+    fn from(illegal: IllegalState) -> Self {
+        StoreError::Failed(illegal.to_string()).into()
+    }
+}
+
+/// Only calls that move no money, and jobs that will be retried, fail this way.
+impl From<ProcessorError> for Failure {
+    fn from(error: ProcessorError) -> Self {
+        tracing::warn!(%error);
+        Cause::Unavailable.because("the card network or the bank did not answer")
+    }
+}
+
 impl From<StoreError> for Failure {
     fn from(error: StoreError) -> Self {
         match error {
             StoreError::Unreachable(_) => {
                 tracing::warn!(%error);
                 Self {
-                    store_unreachable: true,
+                    store: Some(StoreTrouble::Unreachable),
                     ..Cause::Unavailable.because("the gateway cannot reach its database")
                 }
             }
             StoreError::Busy(_) => {
                 tracing::warn!(%error);
-                Cause::Unavailable.because("the gateway was too busy, and recorded nothing")
+                Self {
+                    store: Some(StoreTrouble::Busy),
+                    ..Cause::Unavailable.because("the gateway was too busy, and recorded nothing")
+                }
             }
             StoreError::Failed(_) => {
                 tracing::error!(%error);
@@ -163,7 +200,9 @@ impl From<StoreError> for Failure {
             }
             StoreError::AccountGone => Cause::AccountReset
                 .because("the account was reset or deleted while this request ran"),
-            StoreError::Fenced => Self { fenced: true, ..Self::key_store_unavailable() },
+            StoreError::Fenced => {
+                Self { store: Some(StoreTrouble::Fenced), ..Self::key_store_unavailable() }
+            }
         }
     }
 }

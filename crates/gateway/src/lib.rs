@@ -19,9 +19,9 @@ mod processor;
 mod profile;
 mod records;
 mod timeline;
+mod unit_of_work;
 mod use_cases;
 mod webhooks;
-mod work;
 
 pub use accounts::{
     Credentials, DEMO_ADMIN_TOKEN, DEMO_API_KEY, NewAccount, OPENING_BALANCE_CENTS, OpenedAccount,
@@ -29,20 +29,22 @@ pub use accounts::{
 };
 pub use call::{Call, Delivery, Request, RequestLine};
 pub use clock::MAX_CLOCK_LEAD;
-pub use command::{CardSource, Command, Payment, Target};
+pub use command::{CardSource, Command, PaymentRequest, Target};
 pub use failure::{Cause, Failure};
 pub use faults::{MAX_ARMED_FAULTS, Point};
 pub use gateway::{Config, Gateway};
 pub use payer::{Outcome, PayerAction};
-pub use processor::{Authorization, Processor, Simulator};
+pub use processor::{
+    Authorization, AuthorizationRequest, Processor, ProcessorError, Recipient, Simulator,
+};
 pub use profile::{
     Answer, KeyUse, Message, Notice, Occasion, PAYER_PREFIX, Profile, Route, Rules, View,
     payer_path,
 };
 pub use timeline::{RECENT_REQUESTS, Story};
 pub use umavez_postgres::{
-    Account, Attempt, Audit, Bodies, Decision, DeliveryState, EntryRow, Event, EventTrace, Fault,
-    FaultKind, FaultPlan, Filter, JournalEntry, JournalFilter, Journalled, Page, Paging, Purchase,
-    Settings, SettingsChange, TRAIL_LIMIT,
+    Account, Attempt, Audit, Bodies, Decision, DeliveryState, Event, EventTrace, Fault, FaultKind,
+    FaultPlan, Filter, JournalEntry, JournalFilter, Journalled, LedgerEntry, Page, Paging,
+    Purchase, Settings, SettingsChange, TRAIL_LIMIT,
 };
 pub use webhooks::{check_receiver, check_secret, hex_signature, standard_headers};

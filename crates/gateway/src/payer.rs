@@ -1,11 +1,13 @@
 //! Playing the other side: the payer, the issuer or the bank.
 
 use umavez_domain::brazil::{Boleto, BrCode, DeclineReason};
-use umavez_domain::{Card, Charge, Refusal, Resource, Status, Step, Transaction};
+use umavez_domain::{Card, Kind, Payment, PixCode, Refusal, Resource, Status, Step};
+use umavez_postgres::StoreError;
 use uuid::Uuid;
 
-use crate::use_cases::Attempt;
-use crate::work::{Origin, Work};
+use crate::processor::{self, AuthorizationRequest};
+use crate::unit_of_work::{Origin, UnitOfWork};
+use crate::use_cases::own_codes;
 use crate::{Account, Cause, Failure, Gateway};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -17,9 +19,9 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    fn step(self, transaction: &Transaction) -> Step {
-        match (self, transaction.status) {
-            (Self::Succeeded, _) => transaction.hoped_step(),
+    fn step(self, payment: &Payment) -> Step {
+        match (self, payment.status()) {
+            (Self::Succeeded, _) => payment.successful_step(),
             (Self::Failed, Status::RequiresAction) => {
                 Step::Decline(DeclineReason::AuthenticationFailed)
             }
@@ -47,19 +49,31 @@ impl Gateway {
         id: Uuid,
         outcome: Outcome,
     ) -> Result<Resource, Failure> {
-        let mut work = Work::new(self, account, None);
-        let settled = match self.operation(account, id).await? {
-            Resource::Charge(_) => settle_charge(&mut work, id, outcome).await.map(Resource::from),
-            Resource::Payout(_) => {
-                work.end_payout(id, outcome == Outcome::Succeeded).await.map(Resource::from)
+        let (operation, succeeds) =
+            (self.operation(account, id).await?, outcome == Outcome::Succeeded);
+        let mut unit = UnitOfWork::new(self, account, None);
+        let settled = match &operation {
+            // Only the charge behind the code can say whether this one succeeds.
+            Resource::PixTransfer(transfer)
+                if succeeds && own_codes::in_transfer(transfer).is_some() =>
+            {
+                return self.send_payout(account, id, Origin::Control).await.map_err(conflict);
             }
-            _ => work
-                .step_transaction(id, |transaction| Ok(outcome.step(transaction)))
-                .await
-                .map(Resource::from),
+            Resource::Charge(_) => settle_charge(&mut unit, id, outcome).await,
+            _ if operation.payout().is_some() => {
+                unit.end_payout(id, |payout| payout.settle(succeeds, account.now)).await
+            }
+            _ => {
+                let open = |payment: &Payment| match payment.has_lapsed(account.now) {
+                    false if payment.status().is_open() => Ok(outcome.step(payment)),
+                    true if outcome == Outcome::Expired => Ok(Step::Expire),
+                    _ => Err(Refusal::Ended),
+                };
+                unit.step_payment(id, open).await
+            }
         };
-        let settled = settled.map_err(|failure| conflict(failure, "the operation has ended"))?;
-        work.commit(Origin::Control).await?;
+        let settled = settled.map_err(conflict)?;
+        unit.commit_without_key(Origin::Control).await?;
         Ok(settled)
     }
 
@@ -70,92 +84,136 @@ impl Gateway {
         // A BR Code starts with its format indicator, and no bank has the number 000.
         let (id, code) = if code.trim_start().starts_with("0002") {
             let code = BrCode::parse(code).map_err(|error| invalid(&error))?;
-            (Transaction::id_in(&code), code.as_str().to_owned())
+            (PixCode::payment_id_in(&code), code.as_str().to_owned())
         } else {
             let line = Boleto::parse_line(code).map_err(|error| invalid(&error))?;
             (self.store.boleto_id(&line).await?, line)
         };
-        let issued = |transaction: &Transaction| {
-            transaction.br_code.as_ref().is_some_and(|issued| issued.as_str() == code)
-                || transaction.boleto.as_ref().is_some_and(|issued| issued.line == code)
+        let was_issued = |payment: &&Payment| {
+            payment.pix_code().is_some_and(|issued| issued.br_code.as_str() == code)
+                || payment.boleto().is_some_and(|issued| issued.line == code)
         };
-        let id = match self.store.resource(account.id, id.unwrap_or_default()).await? {
-            Some(Resource::Transaction(transaction)) if issued(&transaction) => transaction.head.id,
-            _ => return Err(Failure::not_found("Pix or boleto code")),
-        };
-        let mut work = Work::new(self, account, None);
-        let paid = work.step_transaction(id, |_| Ok(Step::Pay)).await;
-        let paid = paid.map_err(|failure| {
-            conflict(failure, "this code was paid or canceled, or has expired")
+        let found =
+            self.store.resource(account.id, id.unwrap_or_default(), &Kind::PAYMENTS).await?;
+        let payment = found.as_ref().and_then(Resource::payment).filter(was_issued);
+        let id = payment.ok_or_else(|| Failure::not_found("Pix or boleto code"))?.head.id;
+
+        let mut unit = UnitOfWork::new(self, account, None);
+        let paid = unit.step_payment(id, |_| Ok(Step::Pay)).await.map_err(|failure| {
+            conflict_saying(failure, "this code was paid or canceled, or has expired")
         })?;
-        work.commit(Origin::Control).await?;
-        Ok(paid.into())
+        unit.commit_without_key(Origin::Control).await?;
+        Ok(paid)
     }
 
-    /// The transaction behind a payer's link, with its account.
-    pub async fn payer_transaction(
+    /// The payment behind a payer's link, with its account.
+    pub async fn payer_payment(
         &self,
         id: Uuid,
         secret: Uuid,
-    ) -> Result<(Account, Transaction), Failure> {
-        let unknown = || Cause::NotFound.because("there is no payment at this address");
-        let account =
-            self.store.account(self.store.owner_of(id).await?.ok_or_else(unknown)?).await?;
-        match self.store.resource(account.id, id).await? {
-            Some(Resource::Transaction(transaction)) if transaction.payer_secret == secret => {
-                Ok((account, *transaction))
-            }
-            _ => Err(unknown()),
-        }
+    ) -> Result<(Account, Payment), Failure> {
+        let found = self.payment_in_any_account(id).await?;
+        found
+            .filter(|(_, payment)| payment.payer_secret == secret)
+            .ok_or_else(|| Cause::NotFound.because("there is no payment at this address"))
     }
 
-    /// `Conflict` when the transaction is not waiting for this action, as after a second click.
+    /// `Conflict` when the payment is not waiting for this action, as after a second click.
     pub async fn act_as_payer(
         &self,
         id: Uuid,
         secret: Uuid,
         action: PayerAction,
-    ) -> Result<Transaction, Failure> {
-        let (account, transaction) = self.payer_transaction(id, secret).await?;
-        let mut attempt = Attempt::default();
-        if let (PayerAction::SubmitCard(card), true) = (&action, transaction.awaits_card()) {
-            // One key for the form, so a double submit authorizes once.
-            let (key, card) = (format!("{id}/form"), self.processor.vault(card).await);
-            let authorization =
-                self.processor.authorize(&key, &transaction.terms, Some(&card), account.now).await;
-            attempt = Attempt { card: Some(card), authorization: Some((key, authorization)) };
-        }
-        let choose = |transaction: &mut Transaction| match action {
-            PayerAction::Pay if transaction.status == Status::Pending => Ok(Step::Pay),
-            PayerAction::AnswerChallenge { passed }
-                if transaction.status == Status::RequiresAction =>
-            {
-                Ok(if passed { Outcome::Succeeded } else { Outcome::Failed }.step(transaction))
+    ) -> Result<Payment, Failure> {
+        let (account, _) = self.payer_payment(id, secret).await?;
+        let (awaited, outcome) = match action {
+            PayerAction::SubmitCard(card) => return self.submit_card(&account, id, &card).await,
+            PayerAction::Pay => (Status::Pending, Outcome::Succeeded),
+            PayerAction::AnswerChallenge { passed } => {
+                (Status::RequiresAction, if passed { Outcome::Succeeded } else { Outcome::Failed })
             }
-            PayerAction::SubmitCard(_) if transaction.awaits_card() => {
-                attempt.record_on(transaction).ok_or(Refusal::Ended)
-            }
-            _ => Err(Refusal::Ended),
         };
-        let mut work = Work::new(self, &account, None);
-        let transaction = work.step_transaction(id, choose).await;
-        let transaction = transaction
-            .map_err(|failure| conflict(failure, "the payment is not waiting for this"))?;
-        work.commit(Origin::Control).await?;
-        Ok(transaction)
+        self.change_for_payer(&account, id, |unit, payment| {
+            if payment.status() != awaited || payment.awaits_card() {
+                return Err(Refusal::Ended);
+            }
+            unit.step(payment, outcome.step(payment))
+        })
+        .await
+    }
+
+    pub(crate) async fn payment_in_any_account(
+        &self,
+        id: Uuid,
+    ) -> Result<Option<(Account, Payment)>, Failure> {
+        let Some((account_id, payment)) = self.store.payment_in_any_account(id).await? else {
+            return Ok(None);
+        };
+        match self.store.account(account_id).await {
+            Err(StoreError::AccountGone) => Ok(None),
+            account => Ok(Some((account?, payment))),
+        }
+    }
+
+    /// The card is recorded before the processor is asked. From then on the payment is undecided,
+    /// so its charge cannot be canceled, and an inquiry settles it if this gateway dies.
+    async fn submit_card(
+        &self,
+        account: &Account,
+        id: Uuid,
+        card: &Card,
+    ) -> Result<Payment, Failure> {
+        let (card, key) = (self.processor.vault(card).await?, format!("{id}/form"));
+        let inquire_at = account.now + self.lease();
+        let submitted = self.change_for_payer(account, id, |_, form| {
+            form.submit_card(card, key, inquire_at, account.now)
+        });
+        let submitted = submitted.await?;
+
+        let request = AuthorizationRequest::of(&submitted).ok_or_else(Failure::internal)?;
+        let authorization = processor::authorize(&*self.processor, &request, None).await;
+        self.change_for_payer(account, id, |unit, form| match form.status() {
+            Status::Processing => unit.take_authorization(form, authorization),
+            // A test or an inquiry settled it meanwhile, and has told the processor.
+            _ => Ok(()),
+        })
+        .await
+    }
+
+    async fn change_for_payer(
+        &self,
+        account: &Account,
+        id: Uuid,
+        change: impl FnOnce(&mut UnitOfWork<'_>, &mut Payment) -> Result<(), Refusal>,
+    ) -> Result<Payment, Failure> {
+        let mut unit = UnitOfWork::new(self, account, None);
+        let changed = unit.change_payment(id, change).await;
+        let mut changed = changed
+            .map_err(|failure| conflict_saying(failure, "the payment is not waiting for this"))?;
+        unit.commit_without_key(Origin::Control).await?;
+        Ok(changed.payment_mut()?.clone())
     }
 }
 
-async fn settle_charge(work: &mut Work<'_>, id: Uuid, outcome: Outcome) -> Result<Charge, Failure> {
-    let mut charge: Charge = work.lock(id).await?;
+async fn settle_charge(
+    unit: &mut UnitOfWork<'_>,
+    id: Uuid,
+    outcome: Outcome,
+) -> Result<Resource, Failure> {
+    let mut charge = unit.writes.lock_charge(id).await?;
     let before = charge.status();
-    if work.step_open_transactions(&mut charge, |transaction| outcome.step(transaction))? == 0 {
+    if unit.step_open_transactions(&mut charge, |payment| outcome.step(payment))? == 0 {
         return Err(Cause::Conflict.because("the charge has no open transaction"));
     }
-    work.save_charge(&charge, before)?;
-    Ok(charge)
+    unit.save_and_announce(charge.into(), Some(before))
 }
 
-fn conflict(failure: Failure, message: &str) -> Failure {
+/// On the control API and the payer's pages, a state that refuses the request is a conflict.
+fn conflict(failure: Failure) -> Failure {
+    let message = failure.message.clone();
+    conflict_saying(failure, &message)
+}
+
+fn conflict_saying(failure: Failure, message: &str) -> Failure {
     if failure.cause == Cause::InvalidState { Cause::Conflict.because(message) } else { failure }
 }

@@ -1,13 +1,15 @@
 //! The seam between the core and a provider's API.
 
+use std::borrow::Cow;
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
-use umavez_domain::{Kind, Resource, Standing, Status, Transaction};
+use umavez_domain::{Kind, Payment, Resource, Standing, Status};
 use umavez_idempotency::Policy;
 use uuid::Uuid;
 
-use crate::Failure;
+use crate::{Cause, Failure};
 
 pub trait Profile: Send + Sync {
     /// Stored with each resource, so that a job can find the profile again.
@@ -21,6 +23,27 @@ pub trait Profile: Send + Sync {
     }
 
     fn refuse(&self, failure: &Failure) -> Answer;
+
+    /// The failure for a resource that a request names and the account does not have.
+    fn not_found(&self, kind: Kind) -> Failure {
+        Failure::not_found(&kind.as_str().replace('_', " "))
+    }
+
+    /// Whether a failure after the claim completes the key, so that a retry gets the same error.
+    /// Otherwise the route's policy spends or frees the key.
+    fn replays_failure(&self, _route: &Route, _cause: Cause) -> bool {
+        false
+    }
+
+    /// The last word on a replay's answer, as for a header that says that it is one.
+    fn mark_replay(&self, answer: Answer) -> Answer {
+        answer
+    }
+
+    /// The id of a new resource. Later ids must sort after earlier ones, since lists rely on that.
+    fn new_id(&self) -> Uuid {
+        Uuid::now_v7()
+    }
 
     /// The profile's own word for a status.
     fn status_name(&self, kind: Kind, status: Status) -> &'static str;
@@ -102,16 +125,16 @@ pub struct View<'a> {
 }
 
 impl View<'_> {
-    pub fn payer_url(&self, transaction: &Transaction) -> String {
-        format!("{}{}", self.public_url, payer_path(transaction))
+    pub fn payer_url(&self, payment: &Payment) -> String {
+        format!("{}{}", self.public_url, payer_path(payment))
     }
 }
 
 pub const PAYER_PREFIX: &str = "/payer/";
 
-/// The payer's page for a transaction. Whoever has its last segment can pay or fail the transaction.
-pub fn payer_path(transaction: &Transaction) -> String {
-    format!("{PAYER_PREFIX}{}/{}", transaction.head.id, transaction.payer_secret.simple())
+/// The payer's page for a payment. Whoever has its last segment can pay or fail the payment.
+pub fn payer_path(payment: &Payment) -> String {
+    format!("{PAYER_PREFIX}{}/{}", payment.head.id, payment.payer_secret.simple())
 }
 
 /// A rendered response. A key stores it whole where its policy replays snapshots.
@@ -121,15 +144,25 @@ pub struct Answer {
     pub body: Option<Box<RawValue>>,
     /// The operations that the body shows, as they stand in it.
     pub shown: Vec<(Uuid, Standing)>,
-    #[serde(skip)]
-    pub error_code: Option<&'static str>,
+    /// Headers of the profile's own, as names and values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub headers: Vec<(String, String)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error_code: Option<Cow<'static, str>>,
     #[serde(skip)]
     pub retry_after_seconds: Option<u32>,
 }
 
 impl Answer {
     pub fn empty(status: u16) -> Self {
-        Self { status, body: None, shown: Vec::new(), error_code: None, retry_after_seconds: None }
+        Self {
+            status,
+            body: None,
+            shown: Vec::new(),
+            headers: Vec::new(),
+            error_code: None,
+            retry_after_seconds: None,
+        }
     }
 
     pub fn json(status: u16, body: &impl Serialize) -> Self {

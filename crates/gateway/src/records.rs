@@ -1,19 +1,17 @@
 //! Reading what an account has on record, across profiles.
 
-use umavez_domain::Resource;
+use umavez_domain::{Currency, Kind, Resource};
 use uuid::Uuid;
 
 use crate::{
-    Account, Audit, Bodies, Decision, EntryRow, Event, Failure, Filter, Gateway, JournalEntry,
-    JournalFilter, Journalled, Page, Paging,
+    Account, Audit, Bodies, Decision, Event, Failure, Filter, Gateway, JournalEntry, JournalFilter,
+    Journalled, LedgerEntry, Page, Paging,
 };
 
 impl Gateway {
     pub async fn operation(&self, account: &Account, id: Uuid) -> Result<Resource, Failure> {
-        let resource = self.store.resource(account.id, id).await?;
-        resource
-            .filter(|resource| resource.status().is_some())
-            .ok_or_else(|| Failure::not_found("operation"))
+        let resource = self.store.resource(account.id, id, &Kind::OPERATIONS).await?;
+        resource.ok_or_else(|| Failure::not_found("operation"))
     }
 
     pub async fn operations(
@@ -34,7 +32,7 @@ impl Gateway {
     }
 
     pub async fn available_cents(&self, account: &Account) -> Result<i64, Failure> {
-        Ok(self.store.available_cents(account.id).await?)
+        Ok(self.store.available_cents(account.id, Currency::BRL).await?)
     }
 
     pub async fn audit(&self, account: &Account) -> Result<Audit, Failure> {
@@ -45,7 +43,7 @@ impl Gateway {
         &self,
         account: &Account,
         paging: Paging,
-    ) -> Result<Page<Vec<EntryRow>>, Failure> {
+    ) -> Result<Page<Vec<LedgerEntry>>, Failure> {
         Ok(self.store.postings(account.id, paging).await?)
     }
 

@@ -34,7 +34,7 @@ impl Refusal {
     }
 
     pub fn answer(self, body: &impl Serialize) -> Answer {
-        let (error_code, retry_after_seconds) = (Some(self.code), self.retry_after_seconds);
+        let (error_code, retry_after_seconds) = (Some(self.code.into()), self.retry_after_seconds);
         Answer { error_code, retry_after_seconds, ..Answer::json(self.status, body) }
     }
 }

@@ -7,13 +7,13 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 use sqlx::{PgConnection, PgTransaction};
-use umavez_domain::{Posting, Rate};
+use umavez_domain::{Currency, Posting, Rate};
 use uuid::Uuid;
 
 use crate::batch::Batched;
 use crate::json::AsJson;
 use crate::store::timely;
-use crate::{ArmedFault, Page, Paging, Result, Store, StoreError, Unit, clock};
+use crate::{ArmedFault, KeyEnding, Page, Paging, PendingWrites, Result, Store, StoreError, clock};
 
 /// An account as it was at `now`.
 #[derive(Clone, Debug, Deserialize)]
@@ -186,12 +186,12 @@ impl Store {
             clock::set_frozen(&mut transaction, id, frozen).await?;
         }
         let account = read(&mut transaction, id).await?;
-        let mut unit = Unit::within(self, &account, transaction);
+        let mut writes = PendingWrites::within(self, &account, transaction);
         if let Some(balance_cents) = change.balance_cents {
-            let available_cents = unit.lock_balance().await?;
-            unit.post(&Posting::adjustment(balance_cents - available_cents), account.now);
+            let available_cents = writes.lock_balance(Currency::BRL).await?;
+            writes.post(&Posting::adjustment(balance_cents - available_cents), account.now);
         }
-        unit.commit().await?;
+        writes.commit(KeyEnding::Keep).await?;
         Ok(account)
     }
 }
@@ -233,10 +233,16 @@ async fn erase(connection: &mut PgConnection, id: Uuid) -> Result<()> {
     sqlx::query!("SET LOCAL umavez.erasing = 'on'").execute(&mut *connection).await?;
     let query = sqlx::query!(
         "WITH keys AS (DELETE FROM idempotency_keys WHERE account_id = $1),
-              resources AS (DELETE FROM resources WHERE account_id = $1),
+              charges AS (DELETE FROM charges WHERE account_id = $1),
+              payments AS (DELETE FROM payments WHERE account_id = $1),
+              payouts AS (DELETE FROM payouts WHERE account_id = $1),
+              tokens AS (DELETE FROM card_tokens WHERE account_id = $1),
+              sessions AS (DELETE FROM three_ds_sessions WHERE account_id = $1),
+              unconfirmed AS (DELETE FROM unconfirmed_entries WHERE account_id = $1),
               entries AS (DELETE FROM ledger_entries WHERE account_id = $1),
               credits AS (DELETE FROM waiting_credits WHERE account_id = $1),
               jobs AS (DELETE FROM jobs WHERE account_id = $1),
+              wakeups AS (DELETE FROM wakeups WHERE account_id = $1),
               events AS (DELETE FROM events WHERE account_id = $1),
               attempts AS (DELETE FROM delivery_attempts WHERE account_id = $1),
               faults AS (DELETE FROM faults WHERE account_id = $1),

@@ -11,10 +11,11 @@ use std::iter::{from_fn, once};
 use std::time::Duration;
 
 use sqlx::pool::PoolConnection;
-use sqlx::{PgConnection, PgPool, Postgres};
+use sqlx::{Executor, PgConnection, PgPool, Postgres};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
+use crate::plans::PlanAge;
 use crate::store::{ANSWER_TIMEOUT, LANE_COUNT, timely};
 use crate::{Result, StoreError};
 
@@ -69,6 +70,11 @@ impl<T: Batched> Lane<T> {
     }
 }
 
+/// One value from each call, as an array for `unnest`.
+pub(crate) fn column<'a, Call, T>(calls: &'a [Call], value: impl Fn(&'a Call) -> T) -> Vec<T> {
+    calls.iter().map(value).collect()
+}
+
 pub(crate) async fn alone<T: Batched>(
     call: T,
     connection: &mut PgConnection,
@@ -77,7 +83,7 @@ pub(crate) async fn alone<T: Batched>(
 }
 
 async fn serve<T: Batched>(mut queue: mpsc::UnboundedReceiver<Waiting<T>>, pool: PgPool) {
-    let mut kept = None;
+    let (mut kept, plan_age) = (None, PlanAge::default());
     loop {
         let first = match timeout(KEEP_CONNECTION, queue.recv()).await {
             Ok(first) => first,
@@ -93,13 +99,14 @@ async fn serve<T: Batched>(mut queue: mpsc::UnboundedReceiver<Waiting<T>>, pool:
         // A caller that has given up was told that its call may not have run.
         let (calls, replies): (Vec<T>, Vec<_>) =
             batch.filter(|(_, reply)| !reply.is_closed()).unzip();
-        let outcomes: Vec<Outcome<T>> = match timely(together(&calls, &mut kept, &pool)).await {
-            Ok(outputs) => outputs.into_iter().map(Ok).map(Outcome::Answered).collect(),
-            Err(error @ StoreError::Unreachable(_)) => {
-                calls.iter().map(|_| Outcome::Answered(Err(error.clone()))).collect()
-            }
-            Err(_) => calls.into_iter().map(Outcome::Refused).collect(),
-        };
+        let outcomes: Vec<Outcome<T>> =
+            match timely(together(&calls, &mut kept, &pool, &plan_age)).await {
+                Ok(outputs) => outputs.into_iter().map(Ok).map(Outcome::Answered).collect(),
+                Err(error @ StoreError::Unreachable(_)) => {
+                    calls.iter().map(|_| Outcome::Answered(Err(error.clone()))).collect()
+                }
+                Err(_) => calls.into_iter().map(Outcome::Refused).collect(),
+            };
         for (reply, outcome) in replies.into_iter().zip(outcomes) {
             let _ = reply.send(outcome);
         }
@@ -111,11 +118,15 @@ async fn together<T: Batched>(
     calls: &[T],
     kept: &mut Option<PoolConnection<Postgres>>,
     pool: &PgPool,
+    plan_age: &PlanAge,
 ) -> sqlx::Result<Vec<T::Output>> {
     let mut connection = match kept.take() {
         Some(connection) => connection,
         None => pool.acquire().await?,
     };
+    if plan_age.has_run_out() {
+        connection.execute("DISCARD PLANS").await?;
+    }
     let outputs = T::run(calls, &mut connection).await?;
     *kept = (pool.options().get_max_connections() >= LANE_COUNT).then_some(connection);
     Ok(outputs)

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use futures_util::TryStreamExt;
 use sqlx::types::Json;
-use umavez_domain::{Kind, Resource, Standing, Status};
+use umavez_domain::{Kind, Outlook, Resource, Standing, Status};
 use uuid::Uuid;
 
 use crate::store::timely;
@@ -11,11 +11,41 @@ use crate::{FaultKind, JournalEntry, Result, Store};
 
 pub struct History {
     pub journal: Vec<JournalEntry>,
-    /// A charge comes without its transactions, so its status is given beside it.
-    pub operations: Vec<(Resource, Status)>,
+    pub operations: Vec<OperationSummary>,
     pub acknowledgements: Vec<Acknowledgement>,
     /// Each with how often it has fired.
     pub faults: Vec<(FaultKind, i32)>,
+}
+
+/// What a verdict needs of an operation.
+pub struct OperationSummary {
+    pub id: Uuid,
+    pub profile: String,
+    pub kind: Kind,
+    pub status: Status,
+    pub parent_id: Option<Uuid>,
+    pub request_id: Uuid,
+    pub reference: Option<String>,
+    pub amount_cents: i64,
+    /// Only a payout has these: its outlook, and when it last changed.
+    pub payout: Option<(Outlook, DateTime<Utc>)>,
+}
+
+impl OperationSummary {
+    pub fn of(resource: &Resource) -> Option<Self> {
+        let head = resource.head();
+        Some(Self {
+            id: head.id,
+            profile: head.profile.clone(),
+            kind: resource.kind(),
+            status: resource.status()?,
+            parent_id: resource.parent_id(),
+            request_id: head.request_id,
+            reference: head.order.reference.clone(),
+            amount_cents: resource.amount()?.cents(),
+            payout: resource.payout().map(|payout| (payout.outlook, payout.updated_at())),
+        })
+    }
 }
 
 /// The first attempt to deliver an event that its receiver answered with a 2xx.
@@ -35,22 +65,35 @@ impl Store {
         let mut snapshot = timely(snapshot).await?;
 
         let journal = sqlx::query!(
-            r#"SELECT entry AS "entry: Json<JournalEntry>" FROM journal WHERE account_id = $1 AND id > $2"#,
+            r#"SELECT entry AS "entry!: Json<JournalEntry>" FROM journal_entries WHERE account_id = $1 AND id > $2"#,
             account_id,
             after
         );
         let journal = journal.fetch(&mut *snapshot).map_ok(|row| row.entry.0).try_collect().await?;
 
         let operations = sqlx::query!(
-            r#"SELECT document AS "document: Json<Resource>", to_json(status) AS "status!: Json<Status>"
-               FROM resources WHERE account_id = $1 AND kind = ANY ($2) AND id > $3 ORDER BY id"#,
+            r#"SELECT id AS "id!", profile AS "profile!", kind AS "kind!", status AS "status!", parent_id,
+                      request_id AS "request_id!", reference, amount_cents AS "amount_cents!", outlook, updated_at
+               FROM operations WHERE account_id = $1 AND id > $2 ORDER BY id"#,
             account_id,
-            Kind::OPERATIONS.map(Kind::as_str) as _,
             after
         );
-        let operations =
-            operations.fetch(&mut *snapshot).map_ok(|row| (row.document.0, row.status.0));
-        let operations = operations.try_collect().await?;
+        let operations = operations.try_map(|row| {
+            let unknown = |error: strum::ParseError| sqlx::Error::Decode(error.into());
+            let outlook = row.outlook.map(|word| word.parse()).transpose().map_err(unknown)?;
+            Ok(OperationSummary {
+                id: row.id,
+                profile: row.profile,
+                kind: row.kind.parse().map_err(unknown)?,
+                status: row.status.parse().map_err(unknown)?,
+                parent_id: row.parent_id,
+                request_id: row.request_id,
+                reference: row.reference,
+                amount_cents: row.amount_cents,
+                payout: outlook.zip(row.updated_at),
+            })
+        });
+        let operations = operations.fetch_all(&mut *snapshot).await?;
 
         let acknowledgements = sqlx::query_as!(
             Acknowledgement,

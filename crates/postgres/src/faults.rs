@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 use crate::json::AsJson;
 use crate::store::timely;
-use crate::{Account, Page, Paging, Result, Store, StoreError, Unit};
+use crate::{Account, KeyEnding, Page, Paging, PendingWrites, Result, Store, StoreError};
 
 /// A fault with hits left.
 #[derive(Clone, Debug, Deserialize)]
@@ -92,8 +92,8 @@ impl Store {
     /// Lets go of the requests and events that it holds now, and removes it if asked to.
     /// False when there is no such fault.
     pub async fn release_fault(&self, account: &Account, id: Uuid, remove: bool) -> Result<bool> {
-        let mut unit = Unit::new(self, account, None);
-        let connection = unit.connection().await?;
+        let mut writes = PendingWrites::new(self, account, None);
+        let connection = writes.connection().await?;
         let release = sqlx::query!(
             "UPDATE faults SET released = fired WHERE account_id = $1 AND id = $2",
             account.id,
@@ -113,13 +113,13 @@ impl Store {
             remove
         );
         timely(wake.execute(connection)).await?;
-        unit.commit().await?;
+        writes.commit(KeyEnding::Keep).await?;
         Ok(found)
     }
 }
 
-impl Unit<'_> {
-    /// The count commits with the unit, or not at all.
+impl PendingWrites<'_> {
+    /// The count commits with these writes, or not at all.
     pub async fn hit_fault(&mut self, matching: &[Uuid]) -> Result<Option<Hit>> {
         let account = self.account;
         hit(self.connection().await?, account, matching).await

@@ -60,7 +60,7 @@ impl Task {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct NewJob {
     pub id: Uuid,
     pub task: Task,

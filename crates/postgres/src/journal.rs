@@ -1,4 +1,7 @@
 //! The journal: one entry for each authenticated request to a profile.
+//!
+//! Entries are written to the table `journal` and read from the view `journal_entries`, in which an
+//! unconfirmed one is undelivered.
 
 use serde_json::value::{RawValue, to_raw_value};
 use sqlx::PgConnection;
@@ -6,28 +9,23 @@ use sqlx::types::Json;
 use umavez_evidence::{Bodies, JournalEntry};
 use uuid::Uuid;
 
-use crate::batch::Batched;
+use crate::batch::{Batched, column};
 use crate::json::AsJson;
 use crate::store::timely;
 use crate::{Account, Page, Paging, Result, Store};
 
-/// The table's columns, in order.
-#[derive(sqlx::Type)]
-#[sqlx(type_name = "journal")]
 pub(crate) struct JournalRow {
-    account_id: Uuid,
-    id: Uuid,
-    key: Option<String>,
-    status: Option<i32>,
-    operation_id: Option<Uuid>,
-    entry: AsJson<Box<RawValue>>,
-    bodies: AsJson<Box<RawValue>>,
+    pub id: Uuid,
+    pub key: Option<String>,
+    pub status: Option<i32>,
+    pub operation_id: Option<Uuid>,
+    pub entry: AsJson<Box<RawValue>>,
+    pub bodies: AsJson<Box<RawValue>>,
 }
 
 impl JournalRow {
-    pub fn new(account_id: Uuid, entry: &JournalEntry, bodies: &Bodies) -> Self {
+    pub fn new(entry: &JournalEntry, bodies: &Bodies) -> Self {
         Self {
-            account_id,
             id: entry.id,
             key: entry.key.clone(),
             status: entry.status.map(i32::from),
@@ -38,11 +36,10 @@ impl JournalRow {
     }
 }
 
-#[derive(sqlx::Type)]
-#[sqlx(type_name = "journal_write")]
 pub(crate) struct JournalWrite {
+    account_id: Uuid,
     epoch: i32,
-    item: JournalRow,
+    row: JournalRow,
 }
 
 impl Batched for JournalWrite {
@@ -50,16 +47,43 @@ impl Batched for JournalWrite {
 
     async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<()>> {
         let query = sqlx::query!(
-            "WITH writes AS (SELECT * FROM unnest($1::journal_write[]))
-             INSERT INTO journal
-             SELECT (item).*
-             FROM (SELECT DISTINCT (item).account_id, epoch FROM writes) wanted,
-                  hold_account(account_id, epoch) account, writes
-             WHERE ((item).account_id, writes.epoch) = (account.id, account.epoch)
+            "WITH writes AS (
+                 SELECT * FROM unnest($1::uuid[], $2::integer[], $3::uuid[], $4::text[], $5::integer[], $6::uuid[],
+                                      $7::json[], $8::json[])
+                     write (account_id, epoch, id, key, status, operation_id, entry, bodies)
+             )
+             INSERT INTO journal (account_id, id, key, status, operation_id, entry, bodies)
+             SELECT writes.account_id, writes.id, key, status, operation_id, entry, bodies
+             FROM (SELECT DISTINCT account_id, epoch FROM writes) wanted, hold_account(account_id, epoch) account, writes
+             WHERE (writes.account_id, writes.epoch) = (account.id, account.epoch)
              ON CONFLICT (account_id, id) DO UPDATE
              SET status = excluded.status, operation_id = excluded.operation_id, entry = excluded.entry,
                  bodies = excluded.bodies",
-            calls as _
+            &column(calls, |write| write.account_id),
+            &column(calls, |write| write.epoch),
+            &column(calls, |write| write.row.id),
+            column(calls, |write| &write.row.key) as _,
+            column(calls, |write| write.row.status) as _,
+            column(calls, |write| write.row.operation_id) as _,
+            column(calls, |write| &write.row.entry) as _,
+            column(calls, |write| &write.row.bodies) as _
+        );
+        query.execute(connection).await.map(|_| vec![(); calls.len()])
+    }
+}
+
+/// The id of a request whose entry is confirmed.
+pub(crate) struct Confirmation(Uuid);
+
+impl Batched for Confirmation {
+    type Output = ();
+
+    /// It does not wait for the disk. If a crash loses it, the entry only claims less than happened.
+    async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<()>> {
+        let query = sqlx::query!(
+            "WITH confirmed AS (DELETE FROM unconfirmed_entries WHERE request_id = ANY ($1))
+             SELECT FROM set_config('synchronous_commit', 'off', true)",
+            &column(calls, |confirmation| confirmation.0)
         );
         query.execute(connection).await.map(|_| vec![(); calls.len()])
     }
@@ -86,8 +110,13 @@ impl Store {
         entry: &JournalEntry,
         bodies: &Bodies,
     ) -> Result<()> {
-        let item = JournalRow::new(account.id, entry, bodies);
-        self.lanes.journal_writes.run(JournalWrite { epoch: account.epoch, item }).await
+        let (account_id, epoch, row) = (account.id, account.epoch, JournalRow::new(entry, bodies));
+        self.lanes.journal_writes.run(JournalWrite { account_id, epoch, row }).await
+    }
+
+    /// An entry that committed with its request's work reads as undelivered until this is called.
+    pub async fn confirm_entry(&self, request_id: Uuid) -> Result<()> {
+        self.lanes.confirmations.run(Confirmation(request_id)).await
     }
 
     pub async fn journal_page(
@@ -102,11 +131,11 @@ impl Store {
                               WHERE earlier.account_id = $1 AND earlier.key = journal.key AND earlier.status = 400
                                 AND (earlier.id < journal.id) IS TRUE
                                 AND earlier.entry ->> 'path' = journal.entry ->> 'path') AS "follows_invalid_request!"
-               FROM ((SELECT * FROM journal
+               FROM ((SELECT * FROM journal_entries
                       WHERE $4::text IS NULL AND account_id = $1 AND id < $2 AND ($5::uuid IS NULL OR operation_id = $5)
                       ORDER BY id DESC LIMIT $3)
                      UNION ALL
-                     (SELECT * FROM journal
+                     (SELECT * FROM journal_entries
                       WHERE account_id = $1 AND key BETWEEN $4 AND $4 AND (id < $2 AND ($5 IS NULL OR operation_id = $5)) IS TRUE
                       ORDER BY key DESC, id DESC LIMIT $3)) journal
                ORDER BY id DESC"#,

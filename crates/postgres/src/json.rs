@@ -5,11 +5,12 @@ use serde::de::DeserializeOwned;
 use sqlx::encode::IsNull;
 use sqlx::error::BoxDynError;
 use sqlx::postgres::types::Oid;
-use sqlx::postgres::{PgArgumentBuffer, PgTypeInfo, PgValueRef};
+use sqlx::postgres::{PgArgumentBuffer, PgHasArrayType, PgTypeInfo, PgValueRef};
 use sqlx::types::Json;
 use sqlx::{Decode, Encode, Postgres, Type};
 
 const JSON: Oid = Oid(114);
+const JSON_ARRAY: Oid = Oid(199);
 
 /// sqlx's own `Json` travels as `jsonb`, which reorders fields. Snapshots and webhook bodies must
 /// come back byte for byte.
@@ -19,6 +20,12 @@ pub(crate) struct AsJson<T>(pub T);
 impl<T> Type<Postgres> for AsJson<T> {
     fn type_info() -> PgTypeInfo {
         PgTypeInfo::with_oid(JSON)
+    }
+}
+
+impl<T> PgHasArrayType for AsJson<T> {
+    fn array_type_info() -> PgTypeInfo {
+        PgTypeInfo::with_oid(JSON_ARRAY)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Idempotency keys: the claim and the takeover. The fenced finish is in [`crate::Unit`].
+//! Idempotency keys: the claim and the takeover. The fenced finish is in [`crate::PendingWrites`].
 //!
 //! Each function is one committed statement. Locks: the account, shared, then the key.
 
@@ -8,13 +8,11 @@ use serde_json::value::{RawValue, to_raw_value};
 use sqlx::PgConnection;
 use sqlx::postgres::types::PgInterval;
 use sqlx::types::Json;
-use umavez_domain::Resource;
 use umavez_idempotency::{Fingerprint, Record, State};
 use uuid::Uuid;
 
-use crate::batch::Batched;
+use crate::batch::{Batched, column};
 use crate::json::AsJson;
-use crate::resources::Whole;
 use crate::store::timely;
 use crate::{Account, Result, Store, StoreError, Task};
 
@@ -33,7 +31,7 @@ pub struct Claimant<'a> {
     pub fingerprint: &'a Fingerprint,
     pub payload: &'a Value,
     /// The request itself, if a job must finish it should its holder die.
-    pub held: Option<&'a RawValue>,
+    pub request: Option<&'a RawValue>,
 }
 
 pub struct StoredKey {
@@ -42,10 +40,8 @@ pub struct StoredKey {
     pub resource_id: Uuid,
     pub request_id: Uuid,
     pub payload: Box<RawValue>,
-    pub held: Option<Box<RawValue>>,
+    pub request: Option<Box<RawValue>>,
     pub snapshot: Option<Box<RawValue>>,
-    /// What the key made, as it is now. Only a claim reads it, and only where there is no snapshot.
-    pub made: Option<Resource>,
     /// The account's time when this was read.
     pub now: DateTime<Utc>,
 }
@@ -57,60 +53,52 @@ pub enum Claimed {
     Raced,
 }
 
-/// The table's columns, in order.
-#[derive(Debug, sqlx::Type)]
-#[sqlx(type_name = "idempotency_keys")]
+/// A key's record as a statement returns it. Its columns are null where there is no record.
 struct KeyRow {
-    account_id: Uuid,
-    space: String,
-    key: String,
-    fingerprint: [u8; 32],
-    payload: AsJson<Box<RawValue>>,
-    state: String,
-    fence: Uuid,
-    lease_expires_at: DateTime<Utc>,
-    resource_id: Uuid,
-    request_id: Uuid,
-    held: Option<AsJson<Box<RawValue>>>,
-    snapshot: Option<AsJson<Box<RawValue>>>,
+    /// Null when the account is gone.
+    now: Option<DateTime<Utc>>,
+    claimed: bool,
+    state: Option<String>,
+    fingerprint: Option<[u8; 32]>,
+    fence: Option<Uuid>,
+    lease_expires_at: Option<DateTime<Utc>>,
     expires_at: Option<DateTime<Utc>>,
+    resource_id: Option<Uuid>,
+    request_id: Option<Uuid>,
+    payload: Option<AsJson<Box<RawValue>>>,
+    request: Option<AsJson<Box<RawValue>>>,
+    snapshot: Option<AsJson<Box<RawValue>>>,
 }
 
 impl KeyRow {
-    fn read_at(self, now: DateTime<Utc>) -> StoredKey {
-        let state = match self.state.as_str() {
-            "in_flight" => State::InFlight { lease_expires_at: self.lease_expires_at },
+    fn into_stored(self) -> Option<StoredKey> {
+        let state = match self.state?.as_str() {
+            "in_flight" => State::InFlight { lease_expires_at: self.lease_expires_at? },
             "completed" => State::Completed { expires_at: self.expires_at },
             _ => State::Spent,
         };
-        StoredKey {
-            record: Record { fingerprint: self.fingerprint.into(), state },
-            fence: self.fence,
-            resource_id: self.resource_id,
-            request_id: self.request_id,
-            payload: self.payload.0,
-            held: self.held.map(|held| held.0),
+        Some(StoredKey {
+            record: Record { fingerprint: self.fingerprint?.into(), state },
+            fence: self.fence?,
+            resource_id: self.resource_id?,
+            request_id: self.request_id?,
+            payload: self.payload?.0,
+            request: self.request.map(|request| request.0),
             snapshot: self.snapshot.map(|snapshot| snapshot.0),
-            made: None,
-            now,
-        }
+            now: self.now?,
+        })
     }
 }
 
-#[derive(sqlx::Type)]
-#[sqlx(type_name = "new_claim")]
 pub(crate) struct NewClaim {
     account_id: Uuid,
     epoch: i32,
-    space: String,
-    key: String,
-    fence: Uuid,
-    resource_id: Uuid,
+    claim: Claim,
     request_id: Uuid,
     fingerprint: [u8; 32],
     payload: AsJson<Box<RawValue>>,
     lease: PgInterval,
-    held: Option<AsJson<Box<RawValue>>>,
+    request: Option<AsJson<Box<RawValue>>>,
     resume_task: Option<AsJson<Task>>,
 }
 
@@ -119,18 +107,27 @@ impl Batched for NewClaim {
     type Output = Option<Claimed>;
 
     async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<Self::Output>> {
-        let rows = sqlx::query_file!("src/claim.sql", calls as _).fetch_all(connection).await?;
-        let outcomes = rows.into_iter().map(|row| {
-            let now = row.now?;
-            Some(match row.record {
-                Some(record) => {
-                    let made = row
-                        .document
-                        .map(|document| Whole { document, transactions: row.transactions }.into());
-                    Claimed::Theirs(Box::new(StoredKey { made, ..record.read_at(now) }))
-                }
-                None if row.claimed => Claimed::Ours,
-                None => Claimed::Raced,
+        let query = sqlx::query_file_as!(
+            KeyRow,
+            "src/claim.sql",
+            &column(calls, |new| new.account_id),
+            &column(calls, |new| new.epoch),
+            column(calls, |new| &new.claim.space) as _,
+            column(calls, |new| &new.claim.key) as _,
+            &column(calls, |new| new.claim.fence),
+            &column(calls, |new| new.claim.resource_id),
+            &column(calls, |new| new.request_id),
+            column(calls, |new| new.fingerprint) as _,
+            column(calls, |new| &new.payload) as _,
+            &column(calls, |new| new.lease),
+            column(calls, |new| &new.request) as _,
+            column(calls, |new| &new.resume_task) as _
+        );
+        let outcomes = query.fetch_all(connection).await?.into_iter().map(|row| {
+            row.now?;
+            Some(match row.claimed {
+                true => Claimed::Ours,
+                false => row.into_stored().map(Box::new).map_or(Claimed::Raced, Claimed::Theirs),
             })
         });
         Ok(outcomes.collect())
@@ -145,21 +142,18 @@ impl Store {
         claimant: &Claimant<'_>,
         lease: TimeDelta,
     ) -> Result<Claimed> {
-        let Claim { space, key, fence, resource_id } = claim.clone();
+        let Claim { space, key, .. } = claim;
         let resume = |_| AsJson(Task::Resume { space: space.clone(), key: key.clone() });
         let new = NewClaim {
-            resume_task: claimant.held.map(resume),
+            resume_task: claimant.request.map(resume),
             account_id: account.id,
             epoch: account.epoch,
-            space,
-            key,
-            fence,
-            resource_id,
+            claim: claim.clone(),
             request_id: claimant.request_id,
             fingerprint: *claimant.fingerprint.as_bytes(),
             payload: AsJson(to_raw_value(claimant.payload).expect("plain data")),
             lease: lease.try_into().expect("a lease is whole seconds"),
-            held: claimant.held.map(|held| AsJson(held.to_owned())),
+            request: claimant.request.map(|request| AsJson(request.to_owned())),
         };
         self.lanes.claims.run(new).await?.ok_or(StoreError::AccountGone)
     }
@@ -170,16 +164,19 @@ impl Store {
         space: &str,
         key: &str,
     ) -> Result<Option<StoredKey>> {
-        let query = sqlx::query!(
-            r#"SELECT record AS "record!: KeyRow", account_now(accounts) AS "now!"
-               FROM idempotency_keys record, accounts
+        let query = sqlx::query_as!(
+            KeyRow,
+            r#"SELECT account_now(accounts) AS now, false AS "claimed!", state AS "state?", fingerprint AS "fingerprint?: _",
+                      fence AS "fence?", lease_expires_at AS "lease_expires_at?", expires_at, resource_id AS "resource_id?",
+                      request_id AS "request_id?", payload AS "payload?: _", request AS "request: _", snapshot AS "snapshot: _"
+               FROM idempotency_keys, accounts
                WHERE accounts.id = $1 AND epoch = $2 AND account_id = $1 AND space = $3 AND key = $4"#,
             account.id,
             account.epoch,
             space,
             key
         );
-        Ok(timely(query.fetch_optional(&self.pool)).await?.map(|row| row.record.read_at(row.now)))
+        Ok(timely(query.fetch_optional(&self.pool)).await?.and_then(KeyRow::into_stored))
     }
 
     /// A compare-and-swap on the fence: false if the old holder finished or a rival came first.
@@ -222,19 +219,19 @@ impl Store {
         timely(query.execute(&self.pool)).await.map(drop)
     }
 
-    /// The held request that will make the resource with this id, while it is in flight.
-    pub async fn held_request(
+    /// The stored request that will make the resource with this id, while it is in flight.
+    pub async fn stored_request(
         &self,
         account: &Account,
         resource_id: Uuid,
     ) -> Result<Option<Box<RawValue>>> {
         let query = sqlx::query_scalar!(
-            r#"SELECT held AS "held: Json<Box<RawValue>>" FROM jobs JOIN idempotency_keys USING (account_id)
+            r#"SELECT request AS "request: Json<Box<RawValue>>" FROM jobs JOIN idempotency_keys USING (account_id)
                WHERE jobs.id = $2 AND account_id = $1
                  AND space = task -> 'resume' ->> 'space' AND key = task -> 'resume' ->> 'key'"#,
             account.id,
             resource_id
         );
-        Ok(timely(query.fetch_optional(&self.pool)).await?.flatten().map(|held| held.0))
+        Ok(timely(query.fetch_optional(&self.pool)).await?.flatten().map(|request| request.0))
     }
 }

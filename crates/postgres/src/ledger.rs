@@ -1,67 +1,125 @@
-//! The ledger and the balance that summarises it.
+//! The ledger, and the balances that summarise it.
+//!
+//! A balance is its row in `balances` plus its waiting credits. Money coming in only adds a waiting
+//! credit, so payments never queue on one row. Money going out locks the row and folds the credits in.
 
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use sqlx::PgConnection;
-use sqlx::types::Json;
-use umavez_domain::LedgerAccount;
+use umavez_domain::{Currency, LedgerAccount, Posting};
 use uuid::Uuid;
 
 use crate::store::timely;
 use crate::{Page, Paging, Result, Store, StoreError};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct EntryRow {
+/// One line of a posting.
+#[derive(Clone, Debug)]
+pub struct LedgerEntry {
     pub posting_id: Uuid,
     pub ledger_account: LedgerAccount,
     pub operation_id: Option<Uuid>,
     pub amount_cents: i64,
+    pub currency: Currency,
     pub posted_at: DateTime<Utc>,
 }
 
 pub struct Audit {
+    /// In reais.
     pub available_cents: i64,
-    /// Every posting sums to zero, and the merchant's entries sum to the available balance.
+    /// Every posting sums to zero, and in each currency the merchant's entries sum to the balance.
     pub balanced: bool,
 }
 
-/// Two statements: the fold's snapshot must be taken after the lock is ours. The fold deletes the
-/// credits that it counts, since no order of ids or times is the order in which they commit.
-pub(crate) async fn lock_and_fold(connection: &mut PgConnection, account_id: Uuid) -> Result<i64> {
-    let lock =
-        sqlx::query!("SELECT FROM balances WHERE account_id = $1 FOR NO KEY UPDATE", account_id);
+#[derive(Serialize)]
+pub(crate) struct EntryRow {
+    posting_id: Uuid,
+    ledger_account: String,
+    operation_id: Option<Uuid>,
+    amount_cents: i64,
+    currency: String,
+    posted_at: DateTime<Utc>,
+}
+
+impl EntryRow {
+    pub fn of(posting: &Posting, posted_at: DateTime<Utc>) -> impl Iterator<Item = Self> {
+        let posting_id = Uuid::now_v7();
+        posting.entries().iter().map(move |entry| Self {
+            posting_id,
+            ledger_account: <&str>::from(entry.account).into(),
+            operation_id: posting.operation_id,
+            amount_cents: entry.amount_cents,
+            currency: posting.currency.into(),
+            posted_at,
+        })
+    }
+
+    fn into_entry(self) -> Option<LedgerEntry> {
+        Some(LedgerEntry {
+            posting_id: self.posting_id,
+            ledger_account: self.ledger_account.parse().ok()?,
+            operation_id: self.operation_id,
+            amount_cents: self.amount_cents,
+            currency: self.currency.parse().ok()?,
+            posted_at: self.posted_at,
+        })
+    }
+}
+
+/// It takes two statements, because the fold must see what was committed while we waited for the
+/// lock. The fold deletes the credits that it counts, since their ids and times do not say in what
+/// order they committed.
+pub(crate) async fn lock_and_fold(
+    connection: &mut PgConnection,
+    account_id: Uuid,
+    currency: Currency,
+) -> Result<i64> {
+    // A conflict locks the row even when the condition leaves it unchanged.
+    let lock = sqlx::query!(
+        "INSERT INTO balances (account_id, currency, folded_cents) VALUES ($1, $2, 0)
+         ON CONFLICT (account_id, currency) DO UPDATE SET folded_cents = 0 WHERE false",
+        account_id,
+        currency.as_str()
+    );
     timely(lock.execute(&mut *connection)).await?;
     let fold = sqlx::query_scalar!(
-        r#"WITH credits AS (DELETE FROM waiting_credits WHERE account_id = $1 RETURNING amount_cents),
+        r#"WITH credits AS (DELETE FROM waiting_credits WHERE account_id = $1 AND currency = $2 RETURNING amount_cents),
                 total AS (SELECT coalesce(sum(amount_cents), 0)::bigint AS cents FROM credits),
                 folded AS (
                     UPDATE balances SET folded_cents = folded_cents + cents FROM total
-                    WHERE account_id = $1 AND cents > 0
+                    WHERE account_id = $1 AND currency = $2 AND cents > 0
                 )
-           SELECT folded_cents + cents AS "available_cents!" FROM balances, total WHERE account_id = $1"#,
-        account_id
+           SELECT folded_cents + cents AS "available_cents!" FROM balances, total
+           WHERE account_id = $1 AND currency = $2"#,
+        account_id,
+        currency.as_str()
     );
     timely(fold.fetch_one(connection)).await
 }
 
+/// The balance is locked.
 pub(crate) async fn debit(
     connection: &mut PgConnection,
     account_id: Uuid,
+    currency: Currency,
     cents: i64,
 ) -> Result<()> {
     let query = sqlx::query!(
-        "UPDATE balances SET folded_cents = folded_cents - $2 WHERE account_id = $1",
+        "UPDATE balances SET folded_cents = folded_cents - $3 WHERE account_id = $1 AND currency = $2",
         account_id,
+        currency.as_str(),
         cents
     );
     timely(query.execute(connection)).await.map(drop)
 }
 
 impl Store {
-    pub async fn available_cents(&self, account_id: Uuid) -> Result<i64> {
+    pub async fn available_cents(&self, account_id: Uuid, currency: Currency) -> Result<i64> {
         let query = sqlx::query_scalar!(
-            r#"SELECT available_cents AS "available_cents!" FROM available_balances WHERE account_id = $1"#,
-            account_id
+            r#"SELECT coalesce((SELECT available_cents FROM available_balances
+                                WHERE account_id = $1 AND currency = $2), 0) AS "available_cents!"
+               FROM accounts WHERE id = $1"#,
+            account_id,
+            currency.as_str()
         );
         timely(query.fetch_optional(&self.pool)).await?.ok_or(StoreError::AccountGone)
     }
@@ -70,28 +128,44 @@ impl Store {
     pub async fn audit(&self, account_id: Uuid) -> Result<Audit> {
         let query = sqlx::query_as!(
             Audit,
-            r#"SELECT available_cents AS "available_cents!",
-                      (SELECT coalesce(bool_and(total = 0), true) AND coalesce(sum(merchant), 0) = available_cents
-                       FROM (SELECT sum(amount_cents) AS total,
-                                    sum(amount_cents) FILTER (WHERE ledger_account = 'merchant') AS merchant
-                             FROM ledger_entries WHERE account_id = $1 GROUP BY posting_id) postings) AS "balanced!"
-               FROM available_balances WHERE account_id = $1"#,
+            r#"WITH postings AS (
+                   SELECT currency, sum(amount_cents) AS total,
+                          sum(amount_cents) FILTER (WHERE ledger_account = 'merchant') AS merchant
+                   FROM ledger_entries WHERE account_id = $1 GROUP BY posting_id, currency
+               ),
+               totals AS (SELECT currency, bool_and(total = 0) AS sound, sum(merchant) AS merchant FROM postings GROUP BY currency),
+               available AS (SELECT currency, available_cents FROM available_balances WHERE account_id = $1)
+               SELECT available_cents AS "available_cents!",
+                      NOT EXISTS (SELECT FROM totals FULL JOIN available USING (currency)
+                                  WHERE NOT sound OR coalesce(merchant, 0) <> coalesce(available_cents, 0)) AS "balanced!"
+               FROM available WHERE currency = 'BRL'"#,
             account_id
         );
         query.fetch_optional(&self.pool).await?.ok_or(StoreError::AccountGone)
     }
 
     /// Each item is one posting, so a page never splits one.
-    pub async fn postings(&self, account_id: Uuid, paging: Paging) -> Result<Page<Vec<EntryRow>>> {
-        let query = sqlx::query_scalar!(
-            r#"SELECT json_agg(ledger_entries) AS "entries!: Json<Vec<EntryRow>>" FROM ledger_entries
-               WHERE account_id = $1 AND posting_id < $2 GROUP BY posting_id ORDER BY posting_id DESC LIMIT $3"#,
+    pub async fn postings(
+        &self,
+        account_id: Uuid,
+        paging: Paging,
+    ) -> Result<Page<Vec<LedgerEntry>>> {
+        let query = sqlx::query_as!(
+            EntryRow,
+            "SELECT posting_id, ledger_account, operation_id, amount_cents, currency, posted_at FROM ledger_entries
+             WHERE account_id = $1 AND posting_id = ANY (ARRAY(
+                 SELECT DISTINCT posting_id FROM ledger_entries WHERE account_id = $1 AND posting_id < $2
+                 ORDER BY posting_id DESC LIMIT $3))
+             ORDER BY posting_id DESC, ledger_account DESC",
             account_id,
             paging.before(),
             paging.rows()
         );
-        let postings = timely(query.fetch_all(&self.pool)).await?;
-        Ok(paging
-            .cut(postings.into_iter().map(|entries| entries.0), |entries| entries[0].posting_id))
+        let rows = timely(query.fetch_all(&self.pool)).await?;
+        let entries: Option<Vec<_>> = rows.into_iter().map(EntryRow::into_entry).collect();
+        let entries =
+            entries.ok_or_else(|| StoreError::Failed("a ledger entry is unreadable".into()))?;
+        let postings = entries.chunk_by(|a, b| a.posting_id == b.posting_id).map(<[_]>::to_vec);
+        Ok(paging.cut(postings, |entries| entries[0].posting_id))
     }
 }

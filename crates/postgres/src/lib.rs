@@ -1,7 +1,7 @@
 //! Every SQL statement of Umavez.
 //!
 //! [`Store`] reads, claims keys and takes jobs. Whatever must commit together goes through a
-//! [`Unit`]. Nothing here asks for a second connection while it holds one.
+//! [`PendingWrites`]. Nothing here asks for a second connection while it holds one.
 
 mod accounts;
 mod batch;
@@ -17,25 +17,25 @@ mod json;
 mod keys;
 mod ledger;
 mod page;
+mod plans;
 mod resources;
-mod rows;
 mod signals;
 mod startup;
 mod store;
 mod sweep;
 mod trail;
-mod unit;
+mod writes;
 
 pub use accounts::{Account, Settings, SettingsChange};
 pub use clock::{ClockReading, NextDue, UnfinishedJob};
 pub use default_account::DefaultKey;
 pub use events::{DeliveryAttempt as Attempt, DeliveryAttempt, DeliveryState, Event, NewEvent};
-pub use evidence::{Acknowledgement, History};
+pub use evidence::{Acknowledgement, History, OperationSummary};
 pub use faults::{ArmedFault, Fault, Hit};
 pub use jobs::{FailingJob, Job, NewJob, Queue, Share, Task};
 pub use journal::{JournalFilter, Journalled};
 pub use keys::{Claim, Claimant, Claimed, StoredKey};
-pub use ledger::{Audit, EntryRow};
+pub use ledger::{Audit, LedgerEntry};
 pub use page::{Page, Paging};
 pub use resources::Filter;
 pub use signals::{Signals, Subscription};
@@ -43,4 +43,4 @@ pub use startup::{DatabaseAddress, OpenError};
 pub use store::{PoolUse, Result, Store, StoreError};
 pub use trail::{EventTrace, Leads, Named, TRAIL_LIMIT};
 pub use umavez_evidence::{Bodies, Decision, FaultKind, FaultPlan, JournalEntry, Purchase};
-pub use unit::{Ending, Unit};
+pub use writes::{KeyEnding, PendingWrites};

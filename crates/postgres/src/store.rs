@@ -9,19 +9,21 @@ use sqlx::postgres::PgPoolOptions;
 
 use crate::accounts::Authentication;
 use crate::batch::{BATCH_LOCK_TIMEOUT, Lane};
-use crate::journal::JournalWrite;
+use crate::journal::{Confirmation, JournalWrite};
 use crate::keys::NewClaim;
+use crate::plans::{KEEP_PLAN, PLAN_EACH_RUN, PlanAge};
 use crate::resources::Lookup;
 use crate::startup::{self, DatabaseAddress, OpenError};
-use crate::unit::Finish;
+use crate::writes::Finish;
 
 /// One listens for signals. A third of the rest are for the lanes, which at most is one for each.
-const MAX_CONNECTIONS: u32 = 16;
+const MAX_CONNECTIONS: u32 = 19;
 const MIN_CONNECTIONS: u32 = 5;
-pub(crate) const LANE_COUNT: u32 = 5;
+pub(crate) const LANE_COUNT: u32 = 6;
 /// A gateway keeps the connections that it has opened, so on a small server it must leave room for others.
 const GATEWAYS_THAT_FIT: u32 = 3;
 pub(crate) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
+
 /// A request hears within five seconds that the database is gone, even if it went silently.
 pub(crate) const ANSWER_TIMEOUT: Duration = Duration::from_secs(4);
 
@@ -74,6 +76,7 @@ impl From<sqlx::Error> for StoreError {
             },
             sqlx::Error::RowNotFound
             | sqlx::Error::ColumnDecode { .. }
+            | sqlx::Error::Decode(_)
             | sqlx::Error::Encode(_) => Self::Failed(message),
             sqlx::Error::PoolTimedOut => Self::Unreachable(format!(
                 "no connection to PostgreSQL came free or could be opened in {} seconds",
@@ -99,6 +102,8 @@ pub(crate) fn timely<T>(
 pub struct Store {
     pub(crate) pool: PgPool,
     pub(crate) lanes: Arc<Lanes>,
+    /// Of the plans that units of work keep.
+    pub(crate) plan_age: Arc<PlanAge>,
     last_outage: Arc<Mutex<Instant>>,
 }
 
@@ -110,6 +115,7 @@ pub(crate) struct Lanes {
     pub claims: Lane<NewClaim>,
     pub finishes: Lane<Finish>,
     pub journal_writes: Lane<JournalWrite>,
+    pub confirmations: Lane<Confirmation>,
 }
 
 pub struct PoolUse {
@@ -138,16 +144,11 @@ impl Store {
         let options = address.0.options([
             ("idle_in_transaction_session_timeout", (lock_timeout * 3 / 4).as_millis().to_string()),
             ("default_transaction_isolation", "read committed".into()),
-            // Every statement is written for an index and planned once. A plan made while a table
-            // was still small would otherwise go on reading all of it as it grows.
-            ("plan_cache_mode", "force_generic_plan".into()),
-            ("enable_seqscan", "off".into()),
-            ("enable_bitmapscan", "off".into()),
             ("jit", "off".into()),
         ]);
 
         let last_outage = Arc::new(Mutex::new(Instant::now()));
-        let new_pool = |size: u32, lock_timeout: Duration| {
+        let new_pool = |size: u32, lock_timeout: Duration, plans: &str| {
             let outage = last_outage.clone();
             PgPoolOptions::new()
                 .max_connections(size)
@@ -157,13 +158,14 @@ impl Store {
                     let alive = connection.age <= outage.lock().expect("never poisoned").elapsed();
                     Box::pin(async move { Ok(alive) })
                 })
-                .connect_lazy_with(
-                    options.clone().options([("lock_timeout", lock_timeout.as_millis())]),
-                )
+                .connect_lazy_with(options.clone().options([
+                    ("lock_timeout", &*lock_timeout.as_millis().to_string()),
+                    ("plan_cache_mode", plans),
+                ]))
         };
         let (pool, impatient) = (
-            new_pool(connections - 1 - for_lanes, lock_timeout),
-            new_pool(for_lanes, BATCH_LOCK_TIMEOUT),
+            new_pool(connections - 1 - for_lanes, lock_timeout, PLAN_EACH_RUN),
+            new_pool(for_lanes, BATCH_LOCK_TIMEOUT, KEEP_PLAN),
         );
         let lanes = Lanes {
             authentications: Lane::open(&impatient, &pool),
@@ -171,9 +173,10 @@ impl Store {
             claims: Lane::open(&impatient, &pool),
             finishes: Lane::open(&impatient, &pool),
             journal_writes: Lane::open(&impatient, &pool),
+            confirmations: Lane::open(&impatient, &pool),
             pool: impatient,
         };
-        Ok(Self { pool, lanes: Arc::new(lanes), last_outage })
+        Ok(Self { pool, lanes: Arc::new(lanes), plan_age: Arc::default(), last_outage })
     }
 
     /// Retires every open connection, so that no request has to discover that its own is dead.

@@ -4,7 +4,7 @@
 //! Lock order: account (shared), then its row, its journal entries or its balance. Keys are removed
 //! without the account's lock, since nothing is written in their place.
 
-use crate::{Result, Store, Unit};
+use crate::{KeyEnding, PendingWrites, Result, Store};
 
 impl Store {
     /// Returns how many it removed, which is at most `limit` for each account.
@@ -49,15 +49,16 @@ impl Store {
 
     /// Keeps reading a balance cheap for accounts that only take money in.
     pub async fn fold_credits(&self, more_than: i64) -> Result<()> {
-        let query = sqlx::query_scalar!(
-            "SELECT account_id FROM waiting_credits GROUP BY account_id HAVING count(*) > $1",
+        let query = sqlx::query!(
+            "SELECT account_id, currency FROM waiting_credits GROUP BY account_id, currency HAVING count(*) > $1",
             more_than
         );
-        for account_id in query.fetch_all(&self.pool).await? {
-            let account = self.account(account_id).await?;
-            let mut unit = Unit::new(self, &account, None);
-            unit.lock_balance().await?;
-            unit.commit().await?;
+        for balance in query.fetch_all(&self.pool).await? {
+            let Ok(currency) = balance.currency.parse() else { continue };
+            let account = self.account(balance.account_id).await?;
+            let mut writes = PendingWrites::new(self, &account, None);
+            writes.lock_balance(currency).await?;
+            writes.commit(KeyEnding::Keep).await?;
         }
         Ok(())
     }

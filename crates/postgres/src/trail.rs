@@ -4,12 +4,13 @@
 //! A plan made while a table is small is kept as it grows. The ranges that look needless here keep
 //! such a plan on the index that gives the order, where it would otherwise read every match and sort.
 
+use std::collections::BTreeMap;
+
 use chrono::{DateTime, Utc};
 use sqlx::types::Json;
-use umavez_domain::{Resource, Standing};
+use umavez_domain::{Kind, Resource, Standing};
 use uuid::Uuid;
 
-use crate::resources::Whole;
 use crate::store::timely;
 use crate::{Attempt, Bodies, FaultKind, JournalEntry, Result, Store};
 
@@ -53,8 +54,8 @@ impl Store {
         id: Uuid,
     ) -> Result<Option<(JournalEntry, Bodies)>> {
         let query = sqlx::query!(
-            r#"SELECT entry AS "entry: Json<JournalEntry>", bodies AS "bodies: Json<Bodies>"
-               FROM journal WHERE account_id = $1 AND id = $2"#,
+            r#"SELECT entry AS "entry!: Json<JournalEntry>", bodies AS "bodies!: Json<Bodies>"
+               FROM journal_entries WHERE account_id = $1 AND id = $2"#,
             account_id,
             id
         );
@@ -70,10 +71,10 @@ impl Store {
         newer: u16,
     ) -> Result<Vec<JournalEntry>> {
         let query = sqlx::query_scalar!(
-            r#"(SELECT entry AS "entry!: Json<JournalEntry>" FROM journal
+            r#"(SELECT entry AS "entry!: Json<JournalEntry>" FROM journal_entries
                 WHERE account_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3)
                UNION ALL
-               (SELECT entry FROM journal WHERE account_id = $1 AND id >= $2 ORDER BY id LIMIT $4)"#,
+               (SELECT entry FROM journal_entries WHERE account_id = $1 AND id >= $2 ORDER BY id LIMIT $4)"#,
             account_id,
             id,
             i64::from(older),
@@ -101,14 +102,14 @@ impl Store {
     pub async fn requests_by(&self, account_id: Uuid, leads: &Leads) -> Result<Vec<JournalEntry>> {
         let query = sqlx::query_scalar!(
             r#"SELECT entry AS "entry!: Json<JournalEntry>" FROM unnest($2::uuid[]) wanted,
-                   LATERAL (SELECT entry FROM journal WHERE account_id = $1 AND id = wanted LIMIT 1) by_id
+                   LATERAL (SELECT entry FROM journal_entries WHERE account_id = $1 AND id = wanted LIMIT 1) by_id
                UNION ALL
                SELECT entry FROM unnest($3::text[]) wanted,
-                   LATERAL (SELECT entry FROM journal WHERE account_id = $1 AND key BETWEEN wanted AND wanted
+                   LATERAL (SELECT entry FROM journal_entries WHERE account_id = $1 AND key BETWEEN wanted AND wanted
                             ORDER BY key DESC, id DESC LIMIT $5) by_key
                UNION ALL
                SELECT entry FROM unnest($4::uuid[]) wanted,
-                   LATERAL (SELECT entry, account_id FROM journal
+                   LATERAL (SELECT entry, account_id FROM journal_entries
                             WHERE operation_id BETWEEN wanted AND wanted AND id < $7 AND status IS DISTINCT FROM 201
                             ORDER BY operation_id DESC, id DESC LIMIT $5) by_operation
                WHERE account_id = $1
@@ -126,24 +127,26 @@ impl Store {
 
     /// These resources with their charges, payments and refunds. A charge holds its transactions.
     pub async fn families(&self, account_id: Uuid, ids: &[Uuid]) -> Result<Vec<Resource>> {
-        let query = sqlx::query_as!(
-            Whole,
-            r#"WITH found AS (
-                   SELECT id, root_id, charge_id FROM resources WHERE id = ANY ($2) AND (account_id = $1) IS TRUE
-               ),
-               roots AS (SELECT DISTINCT root_id FROM found)
-               SELECT document AS "document!: _", transactions AS "transactions: _" FROM whole_resources
-               WHERE id = ANY (ARRAY(
-                   SELECT id FROM found WHERE charge_id IS NULL
-                   UNION SELECT root_id FROM roots
-                   UNION SELECT id FROM roots,
-                       LATERAL (SELECT id FROM resources WHERE root_id = roots.root_id AND kind = 'refund'
-                                ORDER BY id DESC LIMIT $3) refunds))"#,
-            account_id,
-            ids,
+        let mut family = BTreeMap::new();
+        let mut unread = ids.to_vec();
+        // The longest chain is from a refund to its transaction, and on to the charge.
+        while !unread.is_empty() {
+            let found = self.resources_by_id(account_id, unread, &Kind::OPERATIONS).await?;
+            unread = found.iter().filter_map(Resource::parent_id).collect();
+            family.extend(found.into_iter().map(|resource| (resource.id(), resource)));
+            unread.retain(|id| !family.contains_key(id));
+        }
+        let members = family.values().flat_map(Resource::standings).map(|(id, _)| id);
+        let query = sqlx::query_scalar!(
+            r#"SELECT id AS "id!" FROM unnest($1::uuid[]) wanted,
+                   LATERAL (SELECT id FROM refunds WHERE payment_id = wanted ORDER BY id DESC LIMIT $2) newest"#,
+            &Vec::from_iter(members),
             i64::from(TRAIL_LIMIT)
         );
-        Ok(timely(query.fetch_all(&self.pool)).await?.into_iter().map(Resource::from).collect())
+        let refunds = timely(query.fetch_all(&self.pool)).await?;
+        let refunds = self.resources_by_id(account_id, refunds, &[Kind::Refund]).await?;
+        family.extend(refunds.into_iter().map(|refund| (refund.id(), refund)));
+        Ok(family.into_values().collect())
     }
 
     /// The resources whose reference starts with one of `names`, the closest first.
@@ -151,7 +154,7 @@ impl Store {
         let query = sqlx::query_as!(
             Named,
             r#"SELECT id AS "id!", profile AS "profile!", reference AS "reference!" FROM unnest($2::text[]) wanted,
-                   LATERAL (SELECT id, profile, reference FROM resources
+                   LATERAL (SELECT id, profile, reference FROM operations
                             WHERE account_id = $1 AND reference >= wanted AND reference < wanted || $3
                             ORDER BY reference, id LIMIT $4) found"#,
             account_id,

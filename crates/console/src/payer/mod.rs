@@ -1,4 +1,4 @@
-//! The payer's side, in Portuguese: one unguessable address for each transaction, which shows
+//! The payer's side, in Portuguese: one unguessable address for each payment, which shows
 //! whatever it is waiting for and takes the answer as a plain form.
 
 mod barcode;
@@ -16,7 +16,7 @@ use axum::routing::get;
 pub use card_form::TEST_CARDS;
 use card_form::TypedCard;
 use maud::Markup;
-use umavez_domain::{Status, Transaction};
+use umavez_domain::{Payment, Status, Step};
 use umavez_gateway::{Cause, Failure, Gateway, PAYER_PREFIX, PayerAction, payer_path};
 use url::Url;
 use uuid::Uuid;
@@ -49,12 +49,12 @@ async fn act(
     link: Link,
     Form(answer): Form<Answer>,
 ) -> Result<Response, Problem> {
-    let (transaction, answer) = (find(&gateway, link).await?, answer?);
-    let action = match (transaction.status, answer.outcome.as_deref()) {
-        _ if transaction.awaits_card() => match answer.card.read() {
+    let (payment, answer) = (find(&gateway, link).await?, answer?);
+    let action = match (payment.status(), answer.outcome.as_deref()) {
+        _ if payment.awaits_card() => match answer.card.read() {
             Ok(card) => PayerAction::SubmitCard(card),
             Err(mistakes) => {
-                let form = views::payment(&transaction, &mistakes);
+                let form = views::payment(&payment, &mistakes);
                 return Ok((StatusCode::UNPROCESSABLE_ENTITY, form).into_response());
             }
         },
@@ -63,40 +63,40 @@ async fn act(
         (Status::RequiresAction, Some("fail")) => PayerAction::AnswerChallenge { passed: false },
         (Status::RequiresAction, Some(_)) => return Err(Problem(Cause::Invalid)),
         // A second click leads where the first one did.
-        _ => return Ok(onward(&transaction)),
+        _ => return Ok(onward(&payment)),
     };
-    let (id, secret, detached) = (transaction.head.id, transaction.payer_secret, gateway.clone());
+    let (id, secret, detached) = (payment.head.id, payment.payer_secret, gateway.clone());
     // A payer who closes the tab must not leave a card authorized and unrecorded.
     let acted = gateway.detach(async move { detached.act_as_payer(id, secret, action).await });
     match acted.await.map_err(|_| Failure::internal())? {
         Err(failure) if failure.cause == Cause::Conflict => {
-            Ok(onward(&gateway.payer_transaction(id, secret).await?.1))
+            Ok(onward(&gateway.payer_payment(id, secret).await?.1))
         }
-        transaction => Ok(onward(&transaction?)),
+        payment => Ok(onward(&payment?)),
     }
 }
 
-/// The transaction as it stands now, even if the job that records its expiry has yet to run.
-async fn find(gateway: &Gateway, link: Link) -> Result<Transaction, Problem> {
+/// The payment as it stands now, even if the job that records its expiry has yet to run.
+async fn find(gateway: &Gateway, link: Link) -> Result<Payment, Problem> {
     let Path((id, secret)) = link.map_err(|_| Problem(Cause::NotFound))?;
-    let (account, mut transaction) = gateway.payer_transaction(id, secret).await?;
-    if transaction.has_lapsed(account.now) {
-        transaction.status = Status::Expired;
+    let (account, mut payment) = gateway.payer_payment(id, secret).await?;
+    if payment.has_lapsed(account.now) {
+        payment.apply(Step::Expire, account.now).map_err(Failure::from)?;
     }
-    Ok(transaction)
+    Ok(payment)
 }
 
 /// Back to the shop, unless the payer has more to do here or the shop gave no address.
-fn onward(transaction: &Transaction) -> Response {
-    let waits = matches!(transaction.status, Status::Pending | Status::RequiresAction);
-    let shop = return_url(transaction).filter(|_| !waits);
-    Redirect::to(&shop.unwrap_or_else(|| payer_path(transaction))).into_response()
+fn onward(payment: &Payment) -> Response {
+    let waits = matches!(payment.status(), Status::Pending | Status::RequiresAction);
+    let shop = return_url(payment).filter(|_| !waits);
+    Redirect::to(&shop.unwrap_or_else(|| payer_path(payment))).into_response()
 }
 
 /// It carries no status: anyone can type an address, so the shop must look the operation up.
-fn return_url(transaction: &Transaction) -> Option<String> {
-    let mut url = Url::parse(transaction.terms.return_url.as_deref()?).ok()?;
-    url.query_pairs_mut().append_pair("operation_id", &transaction.head.id.to_string());
+fn return_url(payment: &Payment) -> Option<String> {
+    let mut url = Url::parse(payment.return_url.as_deref()?).ok()?;
+    url.query_pairs_mut().append_pair("operation_id", &payment.head.id.to_string());
     Some(url.into())
 }
 

@@ -1,31 +1,31 @@
-//! What the payer sees in each state of a transaction.
+//! What the payer sees in each state of a payment.
 
 use axum::http::StatusCode;
 use maud::{Markup, html};
 use umavez_domain::brazil::{Boleto, BrCode, DeclineReason};
-use umavez_domain::{Status, Transaction};
+use umavez_domain::{Payment, Status};
 
 use super::card_form::{self, Field};
 use super::{barcode, return_url};
 use crate::page::{self, copy_button, money};
 use umavez_http::wire::qr_png_base64;
 
-pub fn payment(transaction: &Transaction, mistakes: &[&Field]) -> Markup {
-    let (order, cents) = (&transaction.head.order, transaction.price.gross_cents());
-    let (title, content) = match (transaction.status, &transaction.br_code, &transaction.boleto) {
-        (Status::Pending, Some(code), _) => ("Pague com Pix", pix(code)),
+pub fn payment(payment: &Payment, mistakes: &[&Field]) -> Markup {
+    let (order, cents) = (&payment.head.order, payment.price.gross_cents());
+    let (title, content) = match (payment.status(), payment.pix_code(), payment.boleto()) {
+        (Status::Pending, Some(code), _) => ("Pague com Pix", pix(&code.br_code)),
         (Status::Pending, _, Some(slip)) => ("Pague o boleto", boleto(slip)),
         (Status::Pending, ..) => ("Pague com cartão", card_form::form(cents, mistakes)),
-        (Status::RequiresAction, ..) => ("Confirme a compra", challenge(transaction)),
-        _ => outcome(transaction),
+        (Status::RequiresAction, ..) => ("Confirme a compra", challenge(payment)),
+        _ => outcome(payment),
     };
     // It may be paid or settled elsewhere while the page is open.
-    let live = transaction.status.is_open() && !transaction.awaits_card();
+    let live = payment.status().is_open() && !payment.awaits_card();
     let content = html! {
         header {
             p.amount { (money(cents)) }
-            @if transaction.terms.installments > 1 {
-                p.muted { "em " (transaction.terms.installments) " parcelas" }
+            @if payment.installments() > 1 {
+                p.muted { "em " (payment.installments()) " parcelas" }
             }
             @if let Some(description) = &order.description { p { (description) } }
             @if let Some(customer) = &order.customer { p.muted { (customer.name) } }
@@ -78,11 +78,11 @@ fn code_to_pay(name: &str, code: &str) -> Markup {
     }
 }
 
-fn challenge(transaction: &Transaction) -> Markup {
+fn challenge(payment: &Payment) -> Markup {
     html! {
         p.notice.info {
             "O banco pede a autenticação 3DS do cartão"
-            @if let Some(card) = &transaction.card { " final " b { (card.last4) } }
+            @if let Some(card) = payment.card() { " final " b { (card.last4) } }
             ". Escolha como este teste termina."
         }
         form.choices method="post" {
@@ -92,13 +92,13 @@ fn challenge(transaction: &Transaction) -> Markup {
     }
 }
 
-fn outcome(transaction: &Transaction) -> (&'static str, Markup) {
-    let (title, tone, sentence) = match transaction.status {
+fn outcome(payment: &Payment) -> (&'static str, Markup) {
+    let (title, tone, sentence) = match payment.status() {
         Status::Paid => ("Pagamento aprovado", "good", "A loja recebeu o pagamento."),
         Status::Authorized => {
             ("Pagamento autorizado", "good", "O valor fica reservado até a loja confirmar.")
         }
-        Status::Failed => ("Pagamento recusado", "bad", decline(transaction)),
+        Status::Failed => ("Pagamento recusado", "bad", decline(payment)),
         Status::Expired => ("Pagamento expirado", "warn", "O prazo acabou e nada foi cobrado."),
         Status::Canceled => ("Pagamento cancelado", "warn", "A loja cancelou a cobrança."),
         Status::Refunded => ("Pagamento estornado", "info", "A loja devolveu o valor."),
@@ -106,13 +106,13 @@ fn outcome(transaction: &Transaction) -> (&'static str, Markup) {
     };
     let content = html! {
         p.notice.(tone) role="status" { (sentence) }
-        @if let Some(url) = return_url(transaction) { a.button href=(url) { "Voltar para a loja" } }
+        @if let Some(url) = return_url(payment) { a.button href=(url) { "Voltar para a loja" } }
     };
     (title, content)
 }
 
-fn decline(transaction: &Transaction) -> &'static str {
-    match transaction.decline.as_ref().map(|decline| decline.reason) {
+fn decline(payment: &Payment) -> &'static str {
+    match payment.decline().map(|decline| decline.reason) {
         Some(DeclineReason::InsufficientFunds) => "O cartão não tem saldo ou limite suficiente.",
         Some(DeclineReason::ExpiredCard) => "O cartão está vencido.",
         Some(DeclineReason::AuthenticationFailed) => "A autenticação 3DS falhou.",

@@ -1,20 +1,17 @@
 //! A boleto's barcode is bank (3 digits), currency, check digit, due factor (4), centavos (10) and a
 //! free field (25). The line that people type holds the same digits in another order, with three more checks.
 
-use chrono::{DateTime, FixedOffset, NaiveDate, Utc};
-use serde::{Deserialize, Serialize};
+use chrono::{DateTime, NaiveDate, Utc};
 
-use super::typed;
+use super::{calendar, typed};
 
 /// No bank has this code, so the boleto cannot be paid with real money.
 const PLACEHOLDER_BANK: &str = "999";
 const CURRENCY_REAL: char = '9';
 const MAX_AMOUNT_CENTS: i64 = 9_999_999_999;
 const FACTOR_EPOCH: NaiveDate = NaiveDate::from_ymd_opt(1997, 10, 7).unwrap();
-/// São Paulo has had no summer time since 2019.
-const SAO_PAULO: FixedOffset = FixedOffset::west_opt(3 * 3600).unwrap();
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Boleto {
     /// The "linha digitável": 47 digits.
     pub line: String,
@@ -67,6 +64,11 @@ impl Boleto {
         }
     }
 
+    /// It can be paid to the end of its due date in São Paulo, or of the next business day.
+    pub fn expires_at(&self) -> DateTime<Utc> {
+        calendar::end_of_business_day(self.due_date)
+    }
+
     /// The line as it is printed: `00190.50095 40144.816069 06809.350314 3 37370000000100`.
     pub fn formatted_line(&self) -> String {
         let mut printed = String::new();
@@ -80,11 +82,6 @@ impl Boleto {
         }
         printed
     }
-}
-
-/// The day in São Paulo, by which boletos fall due.
-pub fn sao_paulo_date(at: DateTime<Utc>) -> NaiveDate {
-    at.with_timezone(&SAO_PAULO).date_naive()
 }
 
 /// Runs from 1000 to 9999 and starts again, as it did on 2025-02-22.
@@ -147,18 +144,6 @@ mod tests {
         {
             assert_eq!(due_factor(date.parse().unwrap()), factor, "{date}");
         }
-    }
-
-    #[test]
-    fn the_day_turns_at_three_utc() {
-        assert_eq!(
-            sao_paulo_date("2027-01-01T02:59:59Z".parse().unwrap()).to_string(),
-            "2026-12-31"
-        );
-        assert_eq!(
-            sao_paulo_date("2027-01-01T03:00:00Z".parse().unwrap()).to_string(),
-            "2027-01-01"
-        );
     }
 
     proptest! {

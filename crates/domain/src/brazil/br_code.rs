@@ -49,6 +49,10 @@ impl BrCode {
         Ok(code)
     }
 
+    pub fn from_stored(text: String) -> Self {
+        Self(text)
+    }
+
     /// A code that can be paid once, for the charge described at `location`, a URL without its scheme.
     ///
     /// # Panics

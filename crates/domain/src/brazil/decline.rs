@@ -1,9 +1,11 @@
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
 
 use super::Brand;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum DeclineReason {
     Generic,
     InsufficientFunds,
@@ -15,20 +17,14 @@ pub enum DeclineReason {
 
 impl DeclineReason {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Generic => "generic",
-            Self::InsufficientFunds => "insufficient_funds",
-            Self::StolenCard => "stolen_card",
-            Self::ExpiredCard => "expired_card",
-            Self::AuthenticationFailed => "authentication_failed",
-        }
+        self.into()
     }
 }
 
 /// An issuer's refusal, as standardised by ABECS, the Brazilian card industry's association.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Decline {
-    pub code: String,
+    pub code: &'static str,
     pub reason: DeclineReason,
     /// Whether the same card may be tried again, as a new payment.
     pub retryable: bool,
@@ -43,11 +39,7 @@ impl Decline {
             DeclineReason::StolenCard => ("43", "200", false),
             DeclineReason::ExpiredCard => ("54", "101", false),
         };
-        Self {
-            code: if brand == Brand::Amex { amex_code } else { code }.to_owned(),
-            reason,
-            retryable,
-        }
+        Self { code: if brand == Brand::Amex { amex_code } else { code }, reason, retryable }
     }
 }
 

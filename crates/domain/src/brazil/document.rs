@@ -12,6 +12,10 @@ pub struct Document(String);
 pub struct InvalidDocument;
 
 impl Document {
+    pub fn from_stored(text: String) -> Self {
+        Self(text)
+    }
+
     pub fn parse(raw: &str) -> Result<Self, InvalidDocument> {
         // Only punctuation goes: since July 2026 a CNPJ may hold letters.
         let text = typed::compact(raw, &['.', '/']).to_ascii_uppercase();

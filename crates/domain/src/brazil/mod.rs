@@ -1,11 +1,12 @@
 //! Brazilian payment formats: tax documents, Pix, boleto and cards.
 //!
 //! `parse` takes what a person typed or pasted and gives one canonical value. Its error completes
-//! a sentence that starts with the field's name, and never holds the value. Deserializing does not
-//! validate again: it is for values that were stored after parsing.
+//! a sentence that starts with the field's name, and never holds the value. Deserializing and
+//! `from_stored` do not validate again, so a stricter rule never makes an old row unreadable.
 
 mod boleto;
 mod br_code;
+mod calendar;
 mod card;
 mod decline;
 mod document;
@@ -14,8 +15,9 @@ mod pix_key;
 mod settlement;
 mod typed;
 
-pub use boleto::{Boleto, InvalidBoleto, sao_paulo_date};
+pub use boleto::{Boleto, InvalidBoleto};
 pub use br_code::{BrCode, InvalidBrCode};
+pub use calendar::sao_paulo_date;
 pub use card::{Brand, CardNumber, InvalidCardNumber};
 pub use decline::{Decline, DeclineReason};
 pub use document::{Document, InvalidDocument};

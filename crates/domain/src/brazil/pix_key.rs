@@ -59,6 +59,11 @@ impl PixKey {
         kind.or_else(|| infer(text)).and_then(read).ok_or(InvalidPixKey { stated: kind })
     }
 
+    /// A key in its canonical form always shows its type.
+    pub fn from_stored(value: String) -> Self {
+        Self { kind: infer(&value).unwrap_or(PixKeyType::Evp), value }
+    }
+
     pub fn as_str(&self) -> &str {
         &self.value
     }

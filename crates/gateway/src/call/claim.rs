@@ -4,30 +4,32 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use umavez_domain::Resource;
-use umavez_idempotency::{self as idempotency, Abandoned, Fingerprint, Policy};
+use umavez_idempotency::{Abandoned, Decision, Fingerprint, Key, Policy, Replay, decide};
 use umavez_postgres::{Claim, Claimant, Claimed, StoredKey};
 use uuid::Uuid;
 
-use super::{Call, Request};
+use super::{Call, Outcome, Request, Start};
 use crate::faults::Point;
-use crate::use_cases::Execution;
-use crate::{Answer, Cause, Command, Decision, Failure, Occasion, Route};
+use crate::use_cases::{self, OwnedKey};
+use crate::{Answer, Command, Failure, Occasion, Route, Target};
 
-/// Each lost round means that a rival got further, so a few are enough.
+/// A request tries again only when a rival got further in between, so a few rounds are enough.
 const MAX_ROUNDS: usize = 8;
 
-pub(super) struct Keyed<'a> {
-    pub route: &'static Route,
-    pub policy: Policy,
-    pub space: String,
-    pub key: String,
-    pub fingerprint: Fingerprint,
-    pub request: &'a Request,
+/// A request whose key its route honours.
+pub(super) struct KeyedRequest<'a> {
+    route: &'static Route,
+    policy: Policy,
+    space: String,
+    key: String,
+    fingerprint: Fingerprint,
+    request: &'a Request,
 }
 
-/// A request as its claim keeps it, so that it can be shown in flight and finished without its client.
+/// A request as its claim keeps it, so that it can be shown in flight and finished without its
+/// client. It is stored as JSON, so a change to its form needs a migration.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Held {
+pub(crate) struct StoredRequest {
     pub profile: String,
     pub route: String,
     pub command: Command,
@@ -35,197 +37,192 @@ pub(crate) struct Held {
     pub at: DateTime<Utc>,
 }
 
-pub(super) enum Turn {
-    /// With the first request, after a takeover of a claim that holds it.
-    Ours(Claim, Option<Box<Held>>),
-    Answered(Answer),
+pub(super) enum ClaimResult {
+    Won(Start, OwnedKey),
+    Lost(Outcome),
 }
 
 impl Call {
-    pub(super) async fn claim(&mut self, keyed: &Keyed<'_>) -> Result<Turn, Failure> {
+    pub(super) fn keyed<'a>(
+        &mut self,
+        route: &'static Route,
+        request: &'a Request,
+    ) -> Option<KeyedRequest<'a>> {
+        let (key, policy) = (request.key.as_ref()?.to_string(), route.policy()?);
+        let space = self.key_space(&policy, route, Some(&request.command));
+        let fingerprint = Fingerprint::of(self.secret(), &request.payload);
+        self.log.entry.key = Some(key.clone());
+        self.log.entry.key_space = Some(space.clone());
+        self.log.entry.fingerprint = Some(hex::encode(fingerprint.as_bytes()));
+        Some(KeyedRequest { route, policy, space, key, fingerprint, request })
+    }
+
+    pub(super) fn key_space(
+        &self,
+        policy: &Policy,
+        route: &Route,
+        command: Option<&Command>,
+    ) -> String {
+        let target = command.and_then(Command::target).map(|target| target.id.to_string());
+        format!("{}/{}", self.profile.name(), policy.key_space(route.name, target.as_deref()))
+    }
+
+    pub(super) async fn claim(&mut self, keyed: &KeyedRequest<'_>) -> Result<ClaimResult, Failure> {
         if self.fault(Point::Claim).await?.is_some() {
             return Err(Failure::key_store_unavailable());
         }
-        let (gateway, lease) = (self.gateway.clone(), self.gateway.lease());
-        let store = &gateway.store;
-        let held =
-            (keyed.policy.abandoned == Abandoned::Finish).then(|| self.held(keyed)).transpose()?;
+        let stored_request = self.stored_request(keyed)?;
         let claimant = Claimant {
-            request_id: self.entry.id,
+            request_id: self.log.entry.id,
             fingerprint: &keyed.fingerprint,
             payload: &keyed.request.redacted_payload,
-            held: held.as_deref(),
+            request: stored_request.as_deref(),
         };
         let (space, key) = (keyed.space.clone(), keyed.key.clone());
-        let mut claim = Claim { space, key, fence: Uuid::new_v4(), resource_id: Uuid::now_v7() };
-        let mut reason = (keyed.route.rule, "The key was free, so the request ran");
+        let mut claim =
+            Claim { space, key, fence: Uuid::new_v4(), resource_id: self.profile.new_id() };
+        let (store, account, lease) = (&self.gateway.store, &self.account, self.gateway.lease());
+        let mut start = Start::NewKey;
 
         for _ in 0..MAX_ROUNDS {
-            let stored = match store.claim_key(&self.account, &claim, &claimant, lease).await? {
+            let stored = match store.claim_key(account, &claim, &claimant, lease).await? {
                 Claimed::Ours => {
-                    self.decide(Decision::Executed, reason.0, reason.1);
-                    return Ok(Turn::Ours(claim, None));
+                    return Ok(ClaimResult::Won(start, OwnedKey::new(claim, keyed.policy)));
                 }
                 Claimed::Raced => continue,
                 Claimed::Theirs(stored) => *stored,
             };
-            match idempotency::decide(Some(&stored.record), &keyed.fingerprint, stored.now) {
-                idempotency::Decision::Run => {
-                    store.forget_key(&self.account, &claim, stored.fence).await?;
-                    reason = (
-                        self.profile.rules().retention,
-                        "The key's retention had ended, so the request ran anew",
-                    );
+            match decide(Some(&stored.record), &keyed.fingerprint, stored.now) {
+                Decision::Run => {
+                    store.forget_key(account, &claim, stored.fence).await?;
+                    start = Start::ExpiredKey;
                 }
-                idempotency::Decision::TakeOver => {
-                    if store.take_key_over(&self.account, &claim, stored.fence, lease).await? {
+                Decision::TakeOver => {
+                    if store.take_key_over(account, &claim, stored.fence, lease).await? {
                         claim.resource_id = stored.resource_id;
-                        self.entry.first_request_id = Some(stored.request_id);
-                        self.decide(
-                            Decision::TakenOver,
-                            "ALL-5",
-                            "The first holder's lease had ended, so this request ran it",
-                        );
-                        let held =
-                            stored.held.map(|held| serde_json::from_str(held.get())).transpose()?;
-                        return Ok(Turn::Ours(claim, held));
+                        self.log.entry.first_request_id = Some(stored.request_id);
+                        let first =
+                            stored.request.as_deref().map(StoredRequest::read).transpose()?;
+                        let key = OwnedKey::taken_over(claim, keyed.policy, first);
+                        return Ok(ClaimResult::Won(Start::Takeover, key));
                     }
                 }
                 decision => {
-                    return self.answer_from(keyed, stored, decision).await.map(Turn::Answered);
+                    return self.answer_from(keyed, stored, decision).await.map(ClaimResult::Lost);
                 }
             }
         }
         Err(Failure::key_store_unavailable())
     }
 
-    /// Answers from the key's record without ever claiming it, or with `otherwise` if it is free.
-    pub(super) async fn present_state(
+    /// Answers from the key's record without ever claiming it. `None` means that the key is free.
+    pub(super) async fn recall(
         &mut self,
-        keyed: &Keyed<'_>,
-        otherwise: Failure,
-    ) -> Result<Answer, Failure> {
-        let Some(stored) = self.gateway.store.key(&self.account, &keyed.space, &keyed.key).await?
-        else {
-            return Err(otherwise);
-        };
-        match idempotency::decide(Some(&stored.record), &keyed.fingerprint, stored.now) {
-            idempotency::Decision::Run => Err(otherwise),
-            decision => self.answer_from(keyed, stored, decision).await,
+        keyed: &KeyedRequest<'_>,
+    ) -> Result<Option<Outcome>, Failure> {
+        let stored = self.gateway.store.key(&self.account, &keyed.space, &keyed.key).await?;
+        let Some(stored) = stored else { return Ok(None) };
+        match decide(Some(&stored.record), &keyed.fingerprint, stored.now) {
+            Decision::Run => Ok(None),
+            decision => self.answer_from(keyed, stored, decision).await.map(Some),
         }
+    }
+
+    /// The fingerprint that this key is remembered with on this route, if it is remembered.
+    pub async fn recorded(
+        &self,
+        key: &Key,
+        command: &Command,
+    ) -> Result<Option<Fingerprint>, Failure> {
+        let Some((route, policy)) = self.route.and_then(|route| Some((route, route.policy()?)))
+        else {
+            return Ok(None);
+        };
+        let space = self.key_space(&policy, route, Some(command));
+        let stored = self.gateway.store.key(&self.account, &space, key.as_str()).await;
+        let stored = stored.map_err(|error| Failure::from(error).for_keyed_request())?;
+        let is_remembered = |StoredKey { record, now, .. }: &StoredKey| {
+            decide(Some(record), &record.fingerprint, *now) != Decision::Run
+        };
+        Ok(stored.filter(is_remembered).map(|stored| stored.record.fingerprint))
     }
 
     async fn answer_from(
         &mut self,
-        keyed: &Keyed<'_>,
+        keyed: &KeyedRequest<'_>,
         stored: StoredKey,
-        decision: idempotency::Decision,
-    ) -> Result<Answer, Failure> {
-        let rules = self.profile.rules();
-        let subject_id = keyed.request.command.subject_id(stored.resource_id);
-        self.entry.first_request_id = Some(stored.request_id);
-        self.entry.operation_id = Some(subject_id);
-        match decision {
-            idempotency::Decision::Replay => self.replay(keyed.route, stored, subject_id).await,
-            idempotency::Decision::Mismatch => {
+        decision: Decision,
+    ) -> Result<Outcome, Failure> {
+        self.log.entry.first_request_id = Some(stored.request_id);
+        self.log.entry.operation_id = Some(keyed.request.command.subject_id(stored.resource_id));
+        Ok(match decision {
+            Decision::Replay => self.replay(keyed, stored).await?,
+            Decision::Mismatch => {
                 let first = serde_json::from_str(stored.payload.get())?;
-                let visible = idempotency::differences(&first, &keyed.request.redacted_payload);
+                let visible =
+                    umavez_idempotency::differences(&first, &keyed.request.redacted_payload);
                 // Card data is not kept, so a change to it alone shows only in the fingerprint.
-                let (paths, joint) = if visible.is_empty() {
-                    (keyed.request.secret_paths.clone(), " or ")
-                } else {
-                    (visible, ", ")
-                };
-                let sentence = format!(
-                    "The key was first used with another payload, which differs in {}",
-                    paths.join(joint)
-                );
-                self.decide(Decision::Mismatch, rules.mismatch, &sentence);
-                self.entry.differences = paths;
-                Err(Cause::KeyMismatch
-                    .because("this idempotency key was already used with a different payload"))
+                let at_every_path = !visible.is_empty();
+                let paths =
+                    if at_every_path { visible } else { keyed.request.secret_paths.clone() };
+                self.log.entry.differences.clone_from(&paths);
+                Outcome::Mismatch { paths, at_every_path }
             }
-            idempotency::Decision::Spent => {
-                self.decide(
-                    Decision::Spent,
-                    rules.failure,
-                    "The first request with this key failed, so it can never run again",
-                );
-                Err(Cause::KeySpent.because("the first request with this idempotency key failed; a new attempt needs a new key"))
+            Decision::Spent => Outcome::Spent,
+            Decision::InFlight | Decision::TakeOver | Decision::Run => {
+                let draft = stored.request.map(|first| self.draft(&first, stored.resource_id));
+                let draft = draft.transpose()?.map(|draft| self.show_again(keyed.route, &draft));
+                Outcome::InFlight { draft }
             }
-            _ => {
-                self.decide(
-                    Decision::InFlight,
-                    rules.in_flight,
-                    "The first request with this key has not finished",
-                );
-                match stored.held.as_deref().map(|held| self.draft(held, stored.resource_id)).transpose()? {
-                    Some(draft) => Ok((keyed.route.answer)(&draft, self.gateway.view(Occasion::Replay)).showing([&draft])),
-                    None => Err(Cause::KeyInFlight.because("a request with this idempotency key is still running; retry with the same key")),
-                }
-            }
-        }
+        })
     }
 
     async fn replay(
         &mut self,
-        route: &Route,
+        keyed: &KeyedRequest<'_>,
         stored: StoredKey,
-        subject_id: Uuid,
-    ) -> Result<Answer, Failure> {
-        let rules = self.profile.rules();
+    ) -> Result<Outcome, Failure> {
         if let Some(snapshot) = &stored.snapshot {
-            self.decide(
-                Decision::Replayed,
-                rules.replay,
-                "Nothing ran: the answer is the first response, not the present state",
-            );
-            self.has_result = true;
-            return Ok(serde_json::from_str(snapshot.get())?);
+            let answer = self.profile.mark_replay(serde_json::from_str(snapshot.get())?);
+            return Ok(Outcome::Replayed { answer, form: Replay::Snapshot });
         }
-        let resource = match stored.made.filter(|made| made.id() == subject_id) {
-            Some(made) => Some(made),
-            None => self.gateway.store.resource(self.account.id, subject_id).await?,
-        };
-        let lost = match rules.lost_result {
-            Some(_) => self.fault(Point::Replay).await?.is_some(),
-            None => false,
-        };
-        let Some(resource) = resource.filter(|_| !lost) else {
-            let rule = rules.lost_result.unwrap_or(rules.replay);
-            self.decide(
-                Decision::Refused,
-                rule,
-                "The key is completed, but its resource was not found",
-            );
-            return Err(Cause::ResultLost
-                .because("this idempotency key was completed, but its result cannot be found"));
-        };
-        self.decide(
-            Decision::Replayed,
-            rules.replay,
-            "Nothing ran: the answer is the first request's operation as it is now",
-        );
-        self.has_result = true;
-        Ok((route.answer)(&resource, self.gateway.view(Occasion::Replay)).showing([&resource]))
+        let Target { kind, id } = keyed.request.command.shown(stored.resource_id);
+        let resource = self.gateway.store.resource(self.account.id, id, &[kind]).await?;
+        let can_be_lost = self.profile.rules().lost_result.is_some();
+        let is_lost = can_be_lost && self.fault(Point::Replay).await?.is_some();
+        let Some(resource) = resource.filter(|_| !is_lost) else { return Ok(Outcome::ResultLost) };
+        let answer = self.profile.mark_replay(self.show_again(keyed.route, &resource));
+        Ok(Outcome::Replayed { answer, form: Replay::CurrentState })
     }
 
-    fn held(&self, keyed: &Keyed<'_>) -> serde_json::Result<Box<RawValue>> {
-        to_raw_value(&Held {
+    fn show_again(&self, route: &Route, resource: &Resource) -> Answer {
+        (route.answer)(resource, self.gateway.view(Occasion::Replay)).showing([resource])
+    }
+
+    /// `None` unless the gateway finishes this route's abandoned requests by itself.
+    fn stored_request(
+        &self,
+        keyed: &KeyedRequest<'_>,
+    ) -> serde_json::Result<Option<Box<RawValue>>> {
+        let request = || StoredRequest {
             profile: self.profile.name().into(),
             route: keyed.route.name.into(),
             command: keyed.request.command.clone(),
-            request_id: self.entry.id,
+            request_id: self.log.entry.id,
             at: self.account.now,
-        })
+        };
+        (keyed.policy.abandoned == Abandoned::Finish).then(|| to_raw_value(&request())).transpose()
     }
 
-    pub(super) fn draft(&self, held: &RawValue, id: Uuid) -> Result<Resource, Failure> {
-        let Held { profile, command, request_id, at, .. } = serde_json::from_str(held.get())?;
-        let (gateway, account, profile) =
-            (&*self.gateway, &self.account, self.gateway.profile(&profile)?);
-        let execution =
-            Execution { gateway, account, profile, command: &command, id, request_id, claim: None };
-        execution.draft(at).ok_or_else(Failure::internal)
+    /// The operation that a request in flight will make, as it looks before the network answers.
+    pub(super) fn draft(&self, request: &RawValue, id: Uuid) -> Result<Resource, Failure> {
+        use_cases::draft(StoredRequest::read(request)?, id, self.account.fee)
+            .ok_or_else(Failure::internal)
+    }
+}
+
+impl StoredRequest {
+    pub fn read(json: &RawValue) -> serde_json::Result<Self> {
+        serde_json::from_str(json.get())
     }
 }

@@ -1,15 +1,13 @@
 //! The end of a request: faults on its response, and its journal entry.
 
-use chrono::Utc;
+use std::time::Duration;
 
 use super::Call;
-use crate::faults::Point;
-use crate::{Answer, Bodies, Cause, Decision, Failure, FaultKind, JournalEntry};
+use crate::{Answer, Failure, FaultKind};
 
-/// Larger responses are journalled by their length alone.
-const MAX_JOURNALLED_RESPONSE_BYTES: usize = 16 * 1024;
-/// Clients poll lists, and storing each page would cost more than reading it.
-const MAX_JOURNALLED_READ_BYTES: usize = 4 * 1024;
+/// How often, and how many times, an entry that PostgreSQL did not take is offered again.
+const JOURNAL_RETRY_EVERY: Duration = Duration::from_millis(500);
+const JOURNAL_RETRIES: usize = 120;
 
 /// What to do with the connection.
 pub enum Delivery {
@@ -25,99 +23,63 @@ pub enum Delivery {
 impl Call {
     /// The journal has the request by the time this returns, unless the database is down.
     pub async fn close(mut self, result: Result<Answer, Failure>) -> Delivery {
-        let store_unreachable = result.as_ref().is_err_and(|failure| failure.store_unreachable);
-        let answer = result.unwrap_or_else(|failure| self.refuse(&failure));
-        let never_answered = self
-            .entry
-            .faults
-            .iter()
-            .any(|kind| matches!(kind, FaultKind::DropRequest | FaultKind::Crash));
-        if !never_answered {
-            record(&mut self.entry, &mut self.bodies, &answer, false);
+        let store_unreachable = result.as_ref().is_err_and(Failure::is_store_unreachable);
+        let answer = result.unwrap_or_else(|failure| {
+            self.log.explain_refusal(&failure);
+            self.profile.refuse(&failure)
+        });
+        let cut_off = |kind: &FaultKind| matches!(kind, FaultKind::DropRequest | FaultKind::Crash);
+        if !self.log.is_stored && !self.log.entry.faults.iter().any(cut_off) {
+            self.log.note_answer(&answer);
         }
-        let faults_before = self.entry.faults.len();
         let mut delivery = Delivery::Send(answer);
         if self.has_result && !self.connection.is_cancelled() {
             // The result stands, so a fault that cannot be counted just does not fire.
-            let _ = self.spoil(&mut delivery).await;
+            let _ = self.faults_on_response(&mut delivery).await;
         }
+        self.gateway.metrics.count_decision(self.profile.name(), self.log.entry.decision);
+
+        let will_send = matches!(delivery, Delivery::Send(_)) && !self.connection.is_cancelled();
+        self.log.note_delivery(will_send);
+        // A second wait for a database that has just gone silent would make the answer late.
+        let mut saved = !store_unreachable && self.save_entry().await;
         if self.connection.is_cancelled() {
+            // The client may have left while the entry was being stored.
             delivery = Delivery::Nothing;
+            self.log.note_delivery(false);
+            saved = saved && self.save_entry().await;
         }
-        self.entry.delivered = matches!(delivery, Delivery::Send(_));
-        self.entry.answered_at = Some(Utc::now());
-        let journal_is_right =
-            self.journalled && self.entry.delivered && self.entry.faults.len() == faults_before;
-        if !journal_is_right && !store_unreachable {
-            self.write_journal().await;
-        }
-        self.gateway.metrics.count_decision(self.profile.name(), self.entry.decision);
         if matches!(delivery, Delivery::Nothing) {
             self.connection.cancel();
+        }
+        // If the journal may hold something of this request, it must be put right.
+        if !saved && (self.log.needs_confirming || !store_unreachable) {
+            self.gateway.clone().detach(self.save_entry_later());
         }
         delivery
     }
 
-    async fn spoil(&mut self, delivery: &mut Delivery) -> Result<(), Failure> {
-        if let Some(hit) = self.fault(Point::Delay).await? {
-            self.write_journal().await;
-            let connection = self.connection.clone();
-            connection.run_until_cancelled(self.sit_out(&hit)).await.transpose()?;
-        }
-        let Some(hit) = self.fault(Point::Response).await? else { return Ok(()) };
-        *delivery = match (hit.plan.kind, std::mem::replace(delivery, Delivery::Nothing)) {
-            (FaultKind::ErrorAfterCommit, _) => {
-                Delivery::ProxyError(hit.plan.status.unwrap_or(504))
+    async fn save_entry(&mut self) -> bool {
+        let saved = self.log.save(&self.gateway.store, &self.account).await;
+        let request = self.log.entry.id;
+        saved
+            .inspect_err(|error| tracing::warn!(%error, %request, "cannot journal a request"))
+            .is_ok()
+    }
+
+    /// The request keeps its place among its account's meanwhile, which bounds how many wait here.
+    async fn save_entry_later(mut self) {
+        let stopping = self.gateway.stopping.clone();
+        let retries = async {
+            for _ in 0..JOURNAL_RETRIES {
+                if self.ticket.is_none()
+                    || self.log.save(&self.gateway.store, &self.account).await.is_ok()
+                {
+                    break;
+                }
+                tokio::time::sleep(JOURNAL_RETRY_EVERY).await;
             }
-            // Half of no body would be a whole response.
-            (FaultKind::TruncateResponse, Delivery::Send(answer)) if answer.body.is_some() => {
-                Delivery::Truncate(answer)
-            }
-            _ => Delivery::Nothing,
         };
-        Ok(())
+        stopping.run_until_cancelled(retries).await;
     }
-
-    fn refuse(&mut self, failure: &Failure) -> Answer {
-        let rules = self.profile.rules();
-        if self.entry.explanation.is_empty() {
-            let route_rule = self.route.map_or("ALL-1", |route| route.rule);
-            let rule = match failure.cause {
-                Cause::KeyRequired => route_rule,
-                Cause::KeyInvalid => rules.key_format.unwrap_or(route_rule),
-                Cause::KeysDiffer => rules.keys_differ,
-                Cause::KeyStoreUnavailable => rules.store_unavailable,
-                Cause::Invalid if self.entry.takes_key => rules.invalid_body,
-                Cause::Invalid | Cause::WrongMethod | Cause::WrongContentType => "ALL-9",
-                Cause::BodyTooLarge | Cause::SlowBody | Cause::Unavailable => "ALL-10",
-                _ => "ALL-1",
-            };
-            self.decide(
-                Decision::Refused,
-                rule,
-                &format!("Refused before any key was claimed: {failure}"),
-            );
-        }
-        self.profile.refuse(failure)
-    }
-}
-
-pub(super) fn record(
-    entry: &mut JournalEntry,
-    bodies: &mut Bodies,
-    answer: &Answer,
-    delivered: bool,
-) {
-    entry.status = Some(answer.status);
-    entry.error_code = answer.error_code.map(str::to_owned);
-    entry.retry_after_seconds = answer.retry_after_seconds;
-    entry.shown.clone_from(&answer.shown);
-    entry.delivered = delivered;
-    entry.answered_at = delivered.then(Utc::now);
-    bodies.response_bytes = answer.body.as_ref().map_or(0, |body| body.get().len());
-    let limit = match entry.decision {
-        Decision::Read => MAX_JOURNALLED_READ_BYTES,
-        _ => MAX_JOURNALLED_RESPONSE_BYTES,
-    };
-    bodies.response = answer.body.as_ref().filter(|_| bodies.response_bytes <= limit).cloned();
 }

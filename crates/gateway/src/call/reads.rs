@@ -5,7 +5,8 @@ use umavez_idempotency::Key;
 use uuid::Uuid;
 
 use super::Call;
-use crate::{Decision, Failure, Filter, Page, Paging, Route};
+use super::explanation::Explanation;
+use crate::{Failure, Filter, Page, Paging, Route};
 
 impl Call {
     pub async fn find(&mut self, kind: Kind, id: Uuid) -> Result<Resource, Failure> {
@@ -29,7 +30,7 @@ impl Call {
             found = self.stored_or_in_flight(id, kinds).await?;
         }
         if let (None, Some(key), Some(policy)) = (&found, key, route.policy()) {
-            self.entry.key = Some(key.to_string());
+            self.log.entry.key = Some(key.to_string());
             let space = self.key_space(&policy, route, None);
             if let Some(stored) =
                 self.gateway.store.key(&self.account, &space, key.as_str()).await?
@@ -67,13 +68,13 @@ impl Call {
         Ok(self
             .gateway
             .store
-            .resource(self.account.id, id)
+            .resource(self.account.id, id, kinds)
             .await?
             .filter(|resource| self.sees(resource, kinds)))
     }
 
     fn sees(&self, resource: &Resource, kinds: &[Kind]) -> bool {
-        resource.head().profile == self.profile.name() && kinds.contains(&resource.head().kind)
+        resource.head().profile == self.profile.name() && kinds.contains(&resource.kind())
     }
 
     async fn stored_or_in_flight(
@@ -84,8 +85,10 @@ impl Call {
         if let Some(resource) = self.visible(id, kinds).await? {
             return Ok(Some(resource));
         }
-        match self.gateway.store.held_request(&self.account, id).await? {
-            Some(held) => Ok(Some(self.draft(&held, id)?).filter(|draft| self.sees(draft, kinds))),
+        match self.gateway.store.stored_request(&self.account, id).await? {
+            Some(request) => {
+                Ok(Some(self.draft(&request, id)?).filter(|draft| self.sees(draft, kinds)))
+            }
             // It may have finished between the two reads.
             None => self.visible(id, kinds).await,
         }
@@ -93,13 +96,13 @@ impl Call {
 
     async fn begin_read(&mut self) -> Result<(), Failure> {
         self.arrive().await?;
-        self.decide(Decision::Read, "ALL-12", "A read, which changes nothing");
+        self.log.say(Explanation::read());
         Ok(())
     }
 
     fn found(&mut self, resource: Option<Resource>, what: &str) -> Result<Resource, Failure> {
         let resource = resource.ok_or_else(|| Failure::not_found(what))?;
-        self.entry.operation_id = Some(resource.id());
+        self.log.entry.operation_id = Some(resource.id());
         self.has_result = true;
         Ok(resource)
     }

@@ -1,15 +1,15 @@
 //! What each job does. An operation changes at the time that it fell due, however late the job runs.
 
-use serde_json::value::to_raw_value;
-use umavez_domain::{Outlook, Refusal, Resource, Transaction};
-use umavez_idempotency::{Record, Replay, State};
-use umavez_postgres::{Claim, Ending, Job, StoredKey, Task};
+use umavez_domain::brazil::DeclineReason;
+use umavez_domain::{Kind, Payment, Status, Step};
+use umavez_idempotency::State;
+use umavez_postgres::{Claim, Job, Task};
 use uuid::Uuid;
 
-use crate::call::Held;
-use crate::use_cases::Execution;
-use crate::work::{Origin, Work};
-use crate::{Cause, Failure, Gateway, Occasion};
+use crate::call::{Outcome, StoredRequest};
+use crate::unit_of_work::{Origin, UnitOfWork};
+use crate::use_cases::{Execution, InjectedFaults, OwnedKey};
+use crate::{Account, AuthorizationRequest, Cause, Failure, Gateway};
 
 impl Gateway {
     pub(super) async fn run_job(&self, job: &Job) -> Result<(), Failure> {
@@ -19,108 +19,94 @@ impl Gateway {
             Task::Deliver { failures, copies } => {
                 return self.deliver(job, *failures, *copies).await;
             }
-            Task::Capture { processor_key } => self.processor.capture(processor_key).await,
-            Task::Void { processor_key } => self.processor.void(processor_key).await,
+            Task::Capture { processor_key } => self.processor.capture(processor_key).await?,
+            Task::Void { processor_key } => self.processor.void(processor_key).await?,
         }
         Ok(self.store.finish_job(job).await?)
     }
 
     /// Saving the operation replaces or ends this job, in the same commit.
     async fn meet_deadline(&self, job: &Job) -> Result<(), Failure> {
-        let mut work = Work::new(self, &job.account, None);
-        work.now = job.due_at;
-        let met = match self.store.resource(job.account.id, job.id).await? {
-            Some(Resource::Payout(payout)) if payout.due_at.is_some() => {
-                let sent = payout.outlook != Outlook::Doomed && self.processor.send(&payout).await;
-                work.end_payout(job.id, sent).await.map(drop)
-            }
-            Some(Resource::Transaction(_)) => {
-                let due_step = |transaction: &mut Transaction| match transaction.due_at {
-                    Some(due_at) if due_at <= job.due_at => Ok(transaction.due_step()),
-                    _ => Err(Refusal::Ended),
-                };
-                work.step_transaction(job.id, due_step).await.map(drop)
-            }
-            _ => Err(Refusal::Ended.into()),
-        };
-        match met {
-            Ok(()) => work.commit(Origin::Job).await,
-            // Something else moved the operation on first.
-            Err(failure) if failure.cause == Cause::InvalidState => {
-                drop(work);
-                Ok(self.store.finish_job(job).await?)
-            }
-            Err(failure) => Err(failure),
+        let account = Account { now: job.due_at, ..job.account.clone() };
+        let operation = self
+            .store
+            .resource(account.id, job.id, &[Kind::PAYMENTS, Kind::PAYOUTS].concat())
+            .await?;
+        let operation = operation.as_ref();
+        if let Some(payment) = operation.and_then(|operation| operation.payment()) {
+            return self.end_wait(&account, payment).await;
         }
+        if let Some(payout) = operation.and_then(|operation| operation.payout()) {
+            match self.run_payout(&account, payout).await {
+                // Something else ended it first.
+                Err(failure) if failure.cause == Cause::InvalidState => {}
+                result => return result,
+            }
+        }
+        Ok(self.store.finish_job(job).await?)
     }
 
-    /// Takes over a claim whose holder is gone, and finishes the request that it holds.
+    /// Asks the processor about an undecided payment, and lets any other expire.
+    async fn end_wait(&self, account: &Account, payment: &Payment) -> Result<(), Failure> {
+        let answer = match (payment.status(), AuthorizationRequest::of(payment)) {
+            (Status::Processing, Some(request)) => {
+                Some(self.processor.inquire(&request, account.now).await?)
+            }
+            _ => None,
+        };
+        let mut unit = UnitOfWork::new(self, account, None);
+        unit.change_payment(payment.head.id, |unit, payment| match (payment.status(), answer) {
+            (Status::Processing, Some(Some(decided))) => unit.take_authorization(payment, decided),
+            // The request never arrived. The void that follows declines it if it still does.
+            (Status::Processing, Some(None)) => {
+                unit.step(payment, Step::Decline(DeclineReason::Generic))
+            }
+            _ if payment.has_lapsed(account.now) => unit.step(payment, Step::Expire),
+            // Its deadline is later than this job thought, or it has ended.
+            _ => Ok(()),
+        })
+        .await?;
+        unit.commit_without_key(Origin::Job).await
+    }
+
+    /// Takes over a claim whose holder is gone, and finishes the request that it keeps.
     async fn resume(&self, job: &Job, space: &str, key: &str) -> Result<(), Failure> {
-        let account = &job.account;
-        let stored = self
-            .store
-            .key(account, space, key)
-            .await?
-            .filter(|stored| stored.resource_id == job.id);
-        let Some(
-            stored @ StoredKey {
-                record: Record { state: State::InFlight { lease_expires_at }, .. },
-                ..
-            },
-        ) = stored
-        else {
+        let stored = self.store.key(&job.account, space, key).await?;
+        let stored = stored.filter(|stored| stored.resource_id == job.id);
+        let state = stored.as_ref().map(|stored| stored.record.state);
+        let (Some(stored), Some(State::InFlight { lease_expires_at })) = (stored, state) else {
             return Ok(self.store.finish_job(job).await?);
         };
         if stored.now < lease_expires_at {
             return Ok(self.store.postpone_job(job, &job.task, lease_expires_at).await?);
         }
-        let held: Held =
-            serde_json::from_str(stored.held.as_ref().ok_or_else(Failure::internal)?.get())?;
-        let profile = self.profile(&held.profile)?;
-        let route = profile.resumable_routes().iter().find(|route| route.name == held.route);
+        let request =
+            StoredRequest::read(stored.request.as_deref().ok_or_else(Failure::internal)?)?;
+        let profile = self.profile(&request.profile)?;
+        let route = profile.resumable_routes().iter().find(|route| route.name == request.route);
         let (route, policy) =
             route.and_then(|route| Some((route, route.policy()?))).ok_or_else(Failure::internal)?;
 
-        let claim = Claim {
-            space: space.into(),
-            key: key.into(),
-            fence: Uuid::new_v4(),
-            resource_id: job.id,
-        };
-        if !self.store.take_key_over(account, &claim, stored.fence, self.lease()).await? {
+        let (space, key) = (space.into(), key.into());
+        let claim = Claim { space, key, fence: Uuid::new_v4(), resource_id: job.id };
+        if !self.store.take_key_over(&job.account, &claim, stored.fence, self.lease()).await? {
             return Ok(self.store.postpone_job(job, &job.task, stored.now).await?);
         }
         let execution = Execution {
             gateway: self,
-            account,
+            account: &Account { now: job.due_at, ..job.account.clone() },
             profile,
-            command: &held.command,
+            route,
+            command: &request.command,
             id: job.id,
-            request_id: held.request_id,
-            claim: Some((&claim, policy)),
+            request_id: request.request_id,
+            claim: Some(&OwnedKey::taken_over(claim, policy, None)),
         };
-        let advice = execution.consult(&[], None).await;
-        let mut work = execution.work();
-        work.now = job.due_at;
-        match execution.apply(&mut work, &advice).await {
-            Ok(done) => {
-                let view = self.view(Occasion::First(held.request_id));
-                let answer = || {
-                    to_raw_value(&(route.answer)(&done.resource, view).showing([&done.resource]))
-                };
-                let snapshot = (policy.replay == Replay::Snapshot).then(answer).transpose()?;
-                work.unit.end_key(Ending::Completed {
-                    snapshot,
-                    expires_at: policy.expires_at(work.now),
-                });
-                work.commit(Origin::Job).await
-            }
-            // Nobody is there to retry, so only a business rule may end the request.
-            Err(failure) if failure.cause.is_business_rule() => {
-                drop(work);
-                execution.give_up(Some(&advice)).await
-            }
-            Err(failure) => Err(failure),
+        match execution.run(&[], InjectedFaults::default(), None).await {
+            Outcome::InDoubt(failure) => Err(failure),
+            Outcome::Fenced(_) => Ok(self.store.postpone_job(job, &job.task, stored.now).await?),
+            // The finish has replaced or ended this job.
+            _ => Ok(()),
         }
     }
 }

@@ -43,8 +43,9 @@ pub fn tell(all: Story, seeds: &[Uuid]) -> Vec<Story> {
     for entry in &all.requests {
         links.join(entry.id, links_of(entry));
     }
-    for head in all.operations.iter().map(Resource::head) {
-        links.join(head.id, [Link::Id(head.root_id), Link::Id(head.request_id)]);
+    for operation in &all.operations {
+        let related = operation.parent_id().into_iter().chain([operation.head().request_id]);
+        links.join(operation.id(), related.map(Link::Id));
     }
     // With a new key and no reference, only the verdict can tell that it was the same purchase.
     for finding in &all.findings {

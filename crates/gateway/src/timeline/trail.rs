@@ -84,10 +84,11 @@ impl<'a> Trail<'a> {
     async fn add_operations(&mut self, ids: impl IntoIterator<Item = Uuid>) -> Result<(), Failure> {
         let unread = distinct(ids.into_iter().filter(|id| !self.operations.contains_key(id)));
         let found = self.gateway.store.families(self.account.id, &unread).await?;
-        for operation in found.into_iter().filter(|resource| resource.status().is_some()) {
+        for operation in found {
             if let Resource::Charge(charge) = &operation {
                 let parts = charge.transactions.iter();
-                self.operations.extend(parts.map(|part| (part.head.id, part.clone().into())));
+                self.operations
+                    .extend(parts.map(|part| (part.payment.head.id, part.clone().into())));
             }
             self.operations.insert(operation.id(), operation);
         }

@@ -1,52 +1,122 @@
-//! Money going out: reserved under the balance lock, and sent later by a job.
+//! Money going out: held under the balance lock, and sent later by a job.
 
-use umavez_domain::{Amount, Destination, Head, Outlook, Payout, Price, Status, Transaction};
+use umavez_domain::{
+    Amount, Kind, NewRefund, Outlook, Payout, PayoutState, Posting, Refund, Refusal, Resource,
+    Status,
+};
 use uuid::Uuid;
 
-use crate::Failure;
-use crate::work::Work;
+use crate::processor::Recipient;
+use crate::unit_of_work::{Origin, UnitOfWork};
+use crate::{Account, Failure, Gateway};
 
-impl Work<'_> {
-    pub(super) async fn pay_out(&mut self, payout: Payout) -> Result<Payout, Failure> {
-        let available_cents = self.unit.lock_balance().await?;
-        self.post(&payout.hold(available_cents)?);
-        self.save(payout.clone());
-        Ok(payout)
+impl UnitOfWork<'_> {
+    pub(super) async fn hold_funds(&mut self, mut resource: Resource) -> Result<Resource, Failure> {
+        let payout = resource.payout_mut()?;
+        let available_cents = self.writes.lock_balance(payout.price.amount.currency()).await?;
+        self.post(Some(payout.hold(available_cents)?));
+        Ok(self.save(resource))
     }
 
-    /// The payment is locked.
+    /// Returns the payment and its new refund.
     pub(super) async fn refund(
         &mut self,
-        mut payment: Transaction,
-        head: Head,
-        amount: Option<Amount>,
-        outlook: Outlook,
-    ) -> Result<(Transaction, Payout), Failure> {
-        let amount = payment.reserve_refund(amount, self.now)?;
-        self.save(payment.clone());
-        let refund = self
-            .pay_out(Payout::open(head, Price::free(amount), Destination::Payer, outlook))
-            .await?;
-        Ok((payment, refund))
+        payment_id: Uuid,
+        new: NewRefund,
+    ) -> Result<(Resource, Resource), Failure> {
+        let mut payment = self.writes.lock_payment(payment_id).await?;
+        let refund = Refund::open(payment.payment_mut()?, new, self.account.now)?;
+        Ok((self.save(payment), self.hold_funds(refund.into()).await?))
     }
 
-    pub async fn end_payout(&mut self, id: Uuid, sent: bool) -> Result<Payout, Failure> {
-        let mut payout: Payout = self.lock(id).await?;
-        let posting = payout.end(sent, self.now)?;
-        self.post(&posting);
-        if let Some(payment_id) = payout.head.parent_id {
-            let mut payment: Transaction = self.parent(payment_id).await?;
-            payment.end_refund(payout.price.amount, sent, self.now);
+    /// Locks a payout and ends it as `end` says. A refund's payment learns of it in the same commit.
+    pub async fn end_payout(
+        &mut self,
+        id: Uuid,
+        end: impl FnOnce(&mut Payout) -> Result<Posting, Refusal>,
+    ) -> Result<Resource, Failure> {
+        let mut resource = self.writes.lock_payout(id).await?;
+        self.post(Some(end(resource.payout_mut()?)?));
+        if let Resource::Refund(refund) = &resource {
+            let settled = refund.payout.status() == Status::Paid;
+            let mut payment = self.writes.lock_payment(refund.payment_id).await?;
+            payment.payment_mut()?.end_refund(
+                refund.payout.price.amount,
+                settled,
+                self.account.now,
+            );
             self.update_charge_of(&payment).await?;
-            let payment = payment.into();
-            if sent {
+            if settled {
                 self.announce(&payment, Status::Refunded)?;
             }
             self.save(payment);
         }
-        let resource = payout.clone().into();
-        self.announce(&resource, payout.status)?;
-        self.save(resource);
-        Ok(payout)
+        self.save_and_announce(resource, Some(Status::Processing))
+    }
+}
+
+impl Gateway {
+    /// What a payout does when its time comes.
+    pub(crate) async fn run_payout(
+        &self,
+        account: &Account,
+        payout: &Payout,
+    ) -> Result<(), Failure> {
+        let id = payout.head.id;
+        if payout.outlook == Outlook::Doomed && matches!(payout.state(), PayoutState::Held { .. }) {
+            let mut unit = UnitOfWork::new(self, account, None);
+            unit.end_payout(id, |payout| payout.settle(false, account.now)).await?;
+            return unit.commit_without_key(Origin::Job).await;
+        }
+        self.send_payout(account, id, Origin::Job).await.map(drop)
+    }
+
+    /// Sends a payout in three steps, since no lock may be held while the bank is called. The first
+    /// commit marks it as being sent, so nothing else can fail it and return its funds meanwhile.
+    pub(crate) async fn send_payout(
+        &self,
+        account: &Account,
+        id: Uuid,
+        origin: Origin<'_>,
+    ) -> Result<Resource, Failure> {
+        let mut unit = UnitOfWork::new(self, account, None);
+        let mut resource = unit.writes.lock_payout(id).await?;
+        resource.payout_mut()?.start_sending()?;
+        // Its job stays as it is, so that it runs again if this gateway dies before the last step.
+        unit.writes.save(&resource);
+        unit.commit_without_key(origin).await?;
+
+        let arrived = self.tell_bank(account, &resource).await?;
+
+        let mut unit = UnitOfWork::new(self, account, None);
+        let ended = unit.end_payout(id, |payout| payout.end_sending(arrived, account.now)).await?;
+        unit.commit_without_key(origin).await?;
+        Ok(ended)
+    }
+
+    /// Returns whether the money arrived.
+    async fn tell_bank(&self, account: &Account, resource: &Resource) -> Result<bool, Failure> {
+        let payment;
+        let (payout, recipient) = match resource {
+            Resource::Withdrawal(withdrawal) => {
+                (&withdrawal.payout, Recipient::PixKey(&withdrawal.pix_key))
+            }
+            Resource::PixTransfer(transfer) => match super::own_codes::in_transfer(transfer) {
+                Some(code) => return self.pay_own_code(account, code, resource.id()).await,
+                None => (&transfer.payout, (&transfer.destination).into()),
+            },
+            Resource::Refund(refund) => {
+                payment =
+                    self.store.resource(account.id, refund.payment_id, &Kind::PAYMENTS).await?;
+                let key = payment.as_ref().and_then(|payment| payment.payment()?.processor_key());
+                (&refund.payout, Recipient::Payer(key))
+            }
+            _ => return Err(Failure::internal()),
+        };
+        // A fee of 100% leaves nothing to send.
+        let Ok(net) = Amount::new(payout.price.net_cents(), payout.price.amount.currency()) else {
+            return Ok(true);
+        };
+        Ok(self.processor.send(resource.id(), net, recipient).await?)
     }
 }

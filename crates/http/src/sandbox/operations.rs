@@ -152,15 +152,15 @@ impl Operation {
         Ok(Self {
             id: head.id,
             profile: head.profile.clone(),
-            kind: OperationKind(head.kind),
-            status: gateway.profile(&head.profile)?.status_name(head.kind, status),
+            kind: OperationKind(resource.kind()),
+            status: gateway.profile(&head.profile)?.status_name(resource.kind(), status),
             standing: Standing(status.standing()),
             amount_cents: amount.cents(),
             reference: head.order.reference.clone(),
-            parent_id: head.parent_id,
+            parent_id: resource.parent_id(),
             request_id: head.request_id,
-            payer_url: match (resource, status) {
-                (Resource::Transaction(each), Status::Pending | Status::RequiresAction) => {
+            payer_url: match (resource.payment(), status) {
+                (Some(each), Status::Pending | Status::RequiresAction) => {
                     Some(gateway.view(Occasion::Lookup).payer_url(each))
                 }
                 _ => None,

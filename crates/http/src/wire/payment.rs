@@ -135,8 +135,8 @@ pub struct Decline<'a> {
     retryable: bool,
 }
 
-impl<'a> From<&'a brazil::Decline> for Decline<'a> {
-    fn from(decline: &'a brazil::Decline) -> Self {
-        Self { code: &decline.code, reason: decline.reason.as_str(), retryable: decline.retryable }
+impl From<brazil::Decline> for Decline<'_> {
+    fn from(decline: brazil::Decline) -> Self {
+        Self { code: decline.code, reason: decline.reason.as_str(), retryable: decline.retryable }
     }
 }

@@ -16,7 +16,8 @@ const RECHECK_AFTER: TimeDelta = TimeDelta::milliseconds(250);
 const MAX_WAKEUPS_AT_ONCE: i64 = 1_000;
 
 /// Webhooks wait on other people's servers, so they have workers of their own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, sqlx::Type)]
+#[serde(rename_all = "snake_case")]
 #[sqlx(type_name = "job_queue", rename_all = "snake_case")]
 pub enum Queue {
     Operations,

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use umavez_domain::{Method, Order, Terms};
-use umavez_gateway::{CardSource, Command, Failure, Payment};
+use umavez_gateway::{CardSource, Command, Failure, PaymentRequest};
 use utoipa::{IntoParams, ToSchema};
 
 use super::responses::{ChargeStatus, PaymentMethod};
@@ -86,12 +86,12 @@ impl ChargeInput {
             webhook_url: self.webhook_url.map(|field| field.0),
             metadata: None,
         };
-        Ok(Command::OpenCharge { order, amount: self.amount.0, payments })
+        Ok(Command::CreateCharge { order, amount: self.amount.0, payments })
     }
 }
 
 impl PaymentsInput {
-    pub fn payments(self) -> Result<Vec<Payment>, Failure> {
+    pub fn payments(self) -> Result<Vec<PaymentRequest>, Failure> {
         if self.0.is_empty() {
             Err(invalid("", "must be a list of at least one payment"))
         } else {
@@ -100,7 +100,7 @@ impl PaymentsInput {
     }
 }
 
-fn payments(path: &str, inputs: Vec<PaymentInput>) -> Result<Vec<Payment>, Failure> {
+fn payments(path: &str, inputs: Vec<PaymentInput>) -> Result<Vec<PaymentRequest>, Failure> {
     inputs
         .into_iter()
         .enumerate()
@@ -109,7 +109,7 @@ fn payments(path: &str, inputs: Vec<PaymentInput>) -> Result<Vec<Payment>, Failu
 }
 
 impl PaymentInput {
-    fn payment(self, path: &str) -> Result<Payment, Failure> {
+    fn payment(self, path: &str) -> Result<PaymentRequest, Failure> {
         let (method, card_path) = (Method::from(self.method), field_path(path, "card"));
         let card = match (method, self.card) {
             (Method::CreditCard | Method::DebitCard, Some(card)) => Some(CardSource::Typed(
@@ -126,6 +126,6 @@ impl PaymentInput {
             return_url: self.return_url.map(|field| field.0),
             ..Terms::new(method, self.amount.0)
         };
-        Ok(Payment { terms, card })
+        Ok(PaymentRequest { terms, card })
     }
 }

@@ -214,7 +214,7 @@ impl<'a> Charge<'a> {
                 .transactions
                 .iter()
                 .map(|each| Transaction::new(each, view))
-                .collect::<Option<_>>()?,
+                .collect(),
             created_at: charge.head.created_at,
             updated_at: charge.updated_at(),
         })
@@ -224,35 +224,37 @@ impl<'a> Charge<'a> {
 impl<'a> Transaction<'a> {
     pub fn of(resource: &'a Resource, view: View<'_>) -> Option<Self> {
         let Resource::Transaction(transaction) = resource else { return None };
-        Self::new(transaction, view)
+        Some(Self::new(transaction, view))
     }
 
-    fn new(transaction: &'a domain::Transaction, view: View<'_>) -> Option<Self> {
-        let first = view.occasion == Occasion::First(transaction.head.request_id);
-        let url = || view.payer_url(transaction);
-        let pix = transaction.br_code.as_ref().zip(transaction.expires_at);
-        Some(Self {
-            uuid: transaction.head.id,
-            charge_uuid: transaction.head.parent_id?,
-            method: transaction.terms.method.into(),
-            status: TransactionStatus::of(transaction.status),
-            amount: transaction.price.amount.cents(),
-            fee: transaction.price.fee_cents,
-            refunded_amount: transaction.refunded_cents,
-            installments: transaction.terms.installments,
-            card: transaction.card.as_ref().map(Into::into),
-            decline: transaction.decline.as_ref().map(Into::into),
-            pix: pix.map(|(code, expires_at)| Pix { copy_paste: code.as_str(), expires_at }),
-            boleto: transaction.boleto.as_ref().map(|boleto| Boleto {
+    fn new(transaction: &'a domain::Transaction, view: View<'_>) -> Self {
+        let payment = &transaction.payment;
+        let first = view.occasion == Occasion::First(payment.head.request_id);
+        let url = || view.payer_url(payment);
+        Self {
+            uuid: payment.head.id,
+            charge_uuid: transaction.charge_id,
+            method: payment.method().into(),
+            status: TransactionStatus::of(payment.status()),
+            amount: payment.price.amount.cents(),
+            fee: payment.price.fee_cents,
+            refunded_amount: payment.refunded_cents(),
+            installments: payment.installments(),
+            card: payment.card().map(Into::into),
+            decline: payment.decline().map(Into::into),
+            pix: payment
+                .pix_code()
+                .map(|code| Pix { copy_paste: code.br_code.as_str(), expires_at: code.expires_at }),
+            boleto: payment.boleto().map(|boleto| Boleto {
                 line: &boleto.line,
                 barcode: &boleto.barcode,
                 due_date: boleto.due_date,
             }),
-            three_ds: (first && transaction.status == Status::RequiresAction)
+            three_ds: (first && payment.status() == Status::RequiresAction)
                 .then(|| ThreeDs { challenge_url: url() }),
-            smart_form: (first && transaction.awaits_card()).then(|| SmartForm { url: url() }),
-            created_at: transaction.head.created_at,
-            updated_at: transaction.updated_at,
-        })
+            smart_form: (first && payment.awaits_card()).then(|| SmartForm { url: url() }),
+            created_at: payment.head.created_at,
+            updated_at: payment.updated_at(),
+        }
     }
 }

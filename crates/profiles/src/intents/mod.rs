@@ -7,7 +7,9 @@ mod payouts;
 use chrono::TimeDelta;
 use serde_json::value::RawValue;
 use umavez_domain::{Kind, Status};
-use umavez_gateway::{Answer, Failure, KeyUse, Message, Notice, Profile, Rules, standard_headers};
+use umavez_gateway::{
+    Answer, Cause, Failure, KeyUse, Message, Notice, Profile, Rules, standard_headers,
+};
 use umavez_idempotency::{Abandoned, KeyFormat, OnFailure, Policy, Replay, Scope};
 use utoipa::OpenApi;
 
@@ -103,6 +105,18 @@ impl Profile for Intents {
         errors::problem_answer(failure)
     }
 
+    fn not_found(&self, kind: Kind) -> Failure {
+        match kind {
+            Kind::CardToken => {
+                Cause::NotFound.because("cardToken is not a card token of this account")
+            }
+            Kind::ThreeDsSession => {
+                Cause::NotFound.because("threeDsSessionId is not a 3DS session of this account")
+            }
+            _ => Failure::not_found("payment intent"),
+        }
+    }
+
     fn status_name(&self, kind: Kind, status: Status) -> &'static str {
         match kind {
             Kind::PaymentIntent => PaymentIntentStatus::of(status).as_str(),
@@ -126,7 +140,7 @@ impl Profile for Intents {
     }
 
     fn webhook_body(&self, notice: &Notice<'_>) -> Box<RawValue> {
-        match notice.resource.head().kind {
+        match notice.resource.kind() {
             Kind::Refund => standard_webhook_body(notice, RefundRequest::of(notice.resource)),
             Kind::Withdrawal => standard_webhook_body(notice, Withdrawal::of(notice.resource)),
             _ => standard_webhook_body(notice, PaymentIntent::of(notice.resource, notice.view)),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use umavez_domain::{Kind, Method, Order, Resource, Status, Terms};
 use umavez_gateway::{
-    Answer, CardSource, Cause, Command, Failure, KeyUse, Payment, Route, Target, View,
+    Answer, CardSource, Cause, Command, Failure, KeyUse, PaymentRequest, Route, Target, View,
 };
 use umavez_idempotency::KeyFormat;
 use utoipa::{IntoParams, ToSchema};
@@ -182,7 +182,7 @@ impl PaymentIntentInput {
             webhook_url: self.webhook_url.map(|field| field.0),
             metadata: self.metadata.map(|field| field.0),
         };
-        Ok(Command::Collect { kind: Kind::PaymentIntent, order, payment: Payment { terms, card } })
+        Ok(Command::CreatePaymentIntent { order, payment: PaymentRequest { terms, card } })
     }
 }
 
@@ -299,38 +299,40 @@ struct NextAction {
 
 impl<'a> PaymentIntent<'a> {
     pub fn of(resource: &'a Resource, view: View<'_>) -> Option<Self> {
-        let Resource::Transaction(intent) = resource else { return None };
+        let Resource::PaymentIntent(intent) = resource else { return None };
+        let intent = &intent.payment;
         let (order, url) = (&intent.head.order, || view.payer_url(intent));
-        let pix = intent.br_code.as_ref().zip(intent.expires_at);
         Some(Self {
             id: intent.head.id,
-            status: PaymentIntentStatus::of(intent.status),
+            status: PaymentIntentStatus::of(intent.status()),
             amount: intent.price.amount.cents(),
             fee: intent.price.fee_cents,
-            refunded_amount: intent.refunded_cents,
-            payment_method: match intent.terms.method {
+            refunded_amount: intent.refunded_cents(),
+            payment_method: match intent.method() {
                 Method::CreditCard | Method::HostedForm => PaymentMethod::CreditCard,
                 Method::DebitCard => PaymentMethod::DebitCard,
                 Method::Pix => PaymentMethod::Pix,
                 Method::Boleto => PaymentMethod::Boleto,
             },
-            installments: intent.terms.installments,
+            installments: intent.installments(),
             reference: order.reference.as_deref(),
             description: order.description.as_deref(),
             customer: order.customer.as_ref()?.into(),
             metadata: order.metadata.as_ref(),
-            card: intent.card.as_ref().map(Into::into),
-            decline: intent.decline.as_ref().map(Into::into),
-            pix: pix.map(|(code, expires_at)| Pix { copy_paste: code.as_str(), expires_at }),
-            boleto: intent.boleto.as_ref().map(|boleto| Boleto {
+            card: intent.card().map(Into::into),
+            decline: intent.decline().map(Into::into),
+            pix: intent
+                .pix_code()
+                .map(|code| Pix { copy_paste: code.br_code.as_str(), expires_at: code.expires_at }),
+            boleto: intent.boleto().map(|boleto| Boleto {
                 line: &boleto.line,
                 barcode: &boleto.barcode,
                 due_date: boleto.due_date,
             }),
-            next_action: (intent.status == Status::RequiresAction)
+            next_action: (intent.status() == Status::RequiresAction)
                 .then(|| NextAction { url: url() }),
             created_at: intent.head.created_at,
-            updated_at: intent.updated_at,
+            updated_at: intent.updated_at(),
         })
     }
 }

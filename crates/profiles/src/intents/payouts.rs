@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use umavez_domain::brazil::{self, PixKey};
-use umavez_domain::{Destination, Kind, Order, Resource, Status};
+use umavez_domain::{Kind, Order, Resource, Status};
 use umavez_gateway::{Answer, Cause, Command, Failure, Page, Route, Target};
 use umavez_idempotency::KeyFormat;
 use utoipa::{IntoParams, ToSchema};
@@ -227,8 +227,7 @@ impl WithdrawalInput {
             webhook_url: self.webhook_url.map(|field| field.0),
             ..Order::default()
         };
-        let (amount, destination) = (self.amount.0, Destination::PixKey(key));
-        Ok(Command::PayOut { kind: Kind::Withdrawal, order, amount, cover_fee: false, destination })
+        Ok(Command::Withdraw { order, amount: self.amount.0, pix_key: key })
     }
 }
 
@@ -263,15 +262,15 @@ pub struct RefundRequest<'a> {
 
 impl<'a> RefundRequest<'a> {
     pub fn of(resource: &'a Resource) -> Option<Self> {
-        let Resource::Payout(refund) = resource else { return None };
+        let Resource::Refund(refund) = resource else { return None };
         Some(Self {
-            id: refund.head.id,
-            payment_intent_id: refund.head.parent_id?,
-            amount: refund.price.amount.cents(),
-            status: PayoutStatus::of(refund.status),
-            reason: refund.head.order.description.as_deref(),
-            created_at: refund.head.created_at,
-            updated_at: refund.updated_at,
+            id: refund.payout.head.id,
+            payment_intent_id: refund.payment_id,
+            amount: refund.payout.price.amount.cents(),
+            status: PayoutStatus::of(refund.payout.status()),
+            reason: refund.reason.as_deref(),
+            created_at: refund.payout.head.created_at,
+            updated_at: refund.payout.updated_at(),
         })
     }
 }
@@ -299,18 +298,18 @@ pub struct Withdrawal<'a> {
 
 impl<'a> Withdrawal<'a> {
     pub fn of(resource: &'a Resource) -> Option<Self> {
-        let Resource::Payout(withdrawal) = resource else { return None };
+        let Resource::Withdrawal(withdrawal) = resource else { return None };
         Some(Self {
-            id: withdrawal.head.id,
-            amount: withdrawal.price.amount.cents(),
-            fee: withdrawal.price.fee_cents,
-            net_amount: withdrawal.price.net_cents(),
-            status: PayoutStatus::of(withdrawal.status),
-            pix_key: withdrawal.destination.key()?,
-            reference: withdrawal.head.order.reference.as_deref(),
+            id: withdrawal.payout.head.id,
+            amount: withdrawal.payout.price.amount.cents(),
+            fee: withdrawal.payout.price.fee_cents,
+            net_amount: withdrawal.payout.price.net_cents(),
+            status: PayoutStatus::of(withdrawal.payout.status()),
+            pix_key: withdrawal.pix_key.as_str(),
+            reference: withdrawal.payout.head.order.reference.as_deref(),
             end_to_end_id: withdrawal.end_to_end_id(),
-            created_at: withdrawal.head.created_at,
-            updated_at: withdrawal.updated_at,
+            created_at: withdrawal.payout.head.created_at,
+            updated_at: withdrawal.payout.updated_at(),
         })
     }
 }

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use umavez_domain::brazil::{self, BrCode, PixKey};
 use umavez_domain::{
-    Amount, Customer, Destination, Kind, Method, Order, Portion, Rate, SplitRule, Terms,
+    Amount, Customer, Destination, Method, Order, Portion, Rate, SplitRule, Terms,
 };
-use umavez_gateway::{Command, Failure, Payment};
+use umavez_gateway::{Command, Failure, PaymentRequest};
 use umavez_idempotency::{Key, KeyFormat};
 use utoipa::{IntoParams, ToSchema};
 
@@ -126,14 +126,14 @@ impl ChargeInput {
             Order { customer: Some(payer), ..order(key, self.description, self.webhook_url) };
         let compared_split = split.iter().map(|rule| match rule.portion {
             Portion::Fixed(amount) => {
-                json!({ "recipient": rule.recipient.as_str(), "amount": amount })
+                json!({ "recipient": rule.recipient.as_str(), "amount": amount.cents() })
             }
             Portion::Percentage(rate) => {
                 json!({ "recipient": rule.recipient.as_str(), "percentage": rate })
             }
         });
         let payload = json!({
-            "amount": amount,
+            "amount": amount.cents(),
             "payer": order.customer,
             "description": order.description,
             "coverFee": cover_fee,
@@ -143,8 +143,8 @@ impl ChargeInput {
             self.expires_in.map_or(Terms::DEFAULT_PIX_LIFETIME_SECONDS, |field| field.0);
         let terms =
             Terms { cover_fee, split, pix_lifetime_seconds, ..Terms::new(Method::Pix, amount) };
-        let payment = Payment { terms, card: None };
-        let command = Command::Collect { kind: Kind::PixCharge, order, payment };
+        let payment = PaymentRequest { terms, card: None };
+        let command = Command::CreatePixCharge { order, payment };
         Ok(Compared { command, payload, former_payload: None })
     }
 }
@@ -166,7 +166,7 @@ impl TransferInput {
             ),
         };
         let payload = json!({
-            "amount": amount,
+            "amount": amount.cents(),
             "destination": compared,
             "pixKeyType": key_type,
             "description": order.description,
@@ -177,8 +177,7 @@ impl TransferInput {
             former["pixKeyType"] = Value::Null;
             former
         });
-        let command =
-            Command::PayOut { kind: Kind::PixTransfer, order, amount, cover_fee, destination };
+        let command = Command::TransferPix { order, amount, cover_fee, destination };
         Ok(Compared { command, payload, former_payload })
     }
 }

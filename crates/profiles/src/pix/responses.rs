@@ -173,8 +173,8 @@ struct Share<'a> {
 impl<'a> Transaction<'a> {
     pub fn of(resource: &'a Resource) -> Option<Self> {
         match resource {
-            Resource::Transaction(charge) => Self::charge(charge),
-            Resource::Payout(transfer) => Some(Self {
+            Resource::PixCharge(charge) => Self::charge(charge.payment()),
+            Resource::PixTransfer(transfer) => Some(Self {
                 direction: Direction::Out,
                 r#type: TransactionType::Transfer,
                 destination: Some(TransferDestination {
@@ -183,15 +183,15 @@ impl<'a> Transaction<'a> {
                     } else {
                         "pix_key"
                     },
-                    value: transfer.destination.address()?,
+                    value: transfer.destination.address(),
                 }),
                 end_to_end_id: transfer.end_to_end_id(),
                 ..Self::base(
-                    &transfer.head,
-                    transfer.price,
-                    transfer.status,
-                    transfer.is_undecided(),
-                    transfer.updated_at,
+                    &transfer.payout.head,
+                    transfer.payout.price,
+                    transfer.payout.status(),
+                    transfer.payout.is_undecided(),
+                    transfer.payout.updated_at(),
                 )?
             }),
             _ => None,
@@ -202,7 +202,7 @@ impl<'a> Transaction<'a> {
         self.processing_state.is_some()
     }
 
-    fn charge(charge: &'a domain::Transaction) -> Option<Self> {
+    fn charge(charge: &'a domain::Payment) -> Option<Self> {
         let share = |share: &'a domain::Share| Share {
             recipient: share.rule.recipient.as_str(),
             amount: Exact::of(share.amount_cents),
@@ -213,18 +213,18 @@ impl<'a> Transaction<'a> {
         };
         Some(Self {
             pix: charge
-                .br_code
-                .as_ref()
+                .pix_code()
+                .map(|code| &code.br_code)
                 .map(|code| Pix { copy_paste: code.as_str(), qr_code_base64: qr_png_base64(code) }),
             split: charge.shares.iter().map(share).collect(),
             end_to_end_id: charge.end_to_end_id(),
-            expires_at: charge.expires_at,
+            expires_at: charge.pix_code().map(|code| code.expires_at),
             ..Self::base(
                 &charge.head,
                 charge.price,
-                charge.status,
-                charge.status == Status::Processing,
-                charge.updated_at,
+                charge.status(),
+                charge.status() == Status::Processing,
+                charge.updated_at(),
             )?
         })
     }

@@ -61,7 +61,8 @@ const fn create(name: &'static str, causes: &'static [Cause]) -> Endpoint {
 }
 
 static CREATE_CHARGE: Endpoint = create("create_charge", &[Cause::SplitExceedsNet]);
-static CREATE_TRANSFER: Endpoint = create("create_transfer", &[Cause::InsufficientBalance]);
+static CREATE_TRANSFER: Endpoint =
+    create("create_transfer", &[Cause::InsufficientBalance, Cause::InvalidState]);
 pub static RESUMABLE: [&Route; 2] = [&CREATE_CHARGE.route, &CREATE_TRANSFER.route];
 
 fn answer(resource: &Resource, view: View<'_>) -> Answer {

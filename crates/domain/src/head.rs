@@ -1,0 +1,54 @@
+//! What every resource has in common.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use crate::brazil::Document;
+
+/// The part of a resource that is fixed when it is made.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Head {
+    pub id: Uuid,
+    /// The profile that made it, and the only one that can see it.
+    pub profile: String,
+    /// The request that made it.
+    pub request_id: Uuid,
+    pub order: Order,
+    pub created_at: DateTime<Utc>,
+}
+
+/// What the merchant says about an operation. No rule depends on it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Order {
+    pub reference: Option<String>,
+    pub description: Option<String>,
+    pub customer: Option<Customer>,
+    pub webhook_url: Option<String>,
+    pub metadata: Option<serde_json::Map<String, serde_json::Value>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Customer {
+    pub name: String,
+    pub document: Document,
+    pub email: Option<String>,
+}
+
+impl Head {
+    /// A child belongs to the same order as its parent, so its events go to the same URL.
+    pub fn child(&self, id: Uuid, request_id: Uuid, now: DateTime<Utc>) -> Self {
+        Self { id, request_id, created_at: now, ..self.clone() }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn example() -> Self {
+        Self {
+            id: Uuid::new_v4(),
+            profile: "example".into(),
+            request_id: Uuid::nil(),
+            order: Order::default(),
+            created_at: "2027-01-04T12:00:00Z".parse().unwrap(),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! What the merchant asks for when it starts a payment.
+
+use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
+
+use crate::{Amount, SplitRule};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Method {
+    CreditCard,
+    DebitCard,
+    Pix,
+    Boleto,
+    /// The payer types the card on a page of ours.
+    HostedForm,
+}
+
+impl Method {
+    pub fn uses_card(self) -> bool {
+        !matches!(self, Self::Pix | Self::Boleto)
+    }
+}
+
+/// A payment keeps only the terms that apply to its method.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Terms {
+    pub method: Method,
+    pub amount: Amount,
+    pub installments: u8,
+    /// False stops an approved card at `Authorized`.
+    pub capture: bool,
+    pub cover_fee: bool,
+    pub split: Vec<SplitRule>,
+    pub pix_lifetime_seconds: u32,
+    pub return_url: Option<String>,
+}
+
+impl Terms {
+    pub const DEFAULT_PIX_LIFETIME_SECONDS: u32 = 86_400;
+
+    pub fn new(method: Method, amount: Amount) -> Self {
+        Self {
+            method,
+            amount,
+            installments: 1,
+            capture: true,
+            cover_fee: false,
+            split: Vec::new(),
+            pix_lifetime_seconds: Self::DEFAULT_PIX_LIFETIME_SECONDS,
+            return_url: None,
+        }
+    }
+}

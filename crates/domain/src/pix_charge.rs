@@ -1,0 +1,22 @@
+//! A request for money that can be paid only by Pix.
+
+use crate::{IllegalState, Method, Payment};
+
+/// The payer may be asked to cover its fee, and its net amount may be split among other Pix keys.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PixCharge {
+    pub(crate) payment: Payment,
+}
+
+impl PixCharge {
+    pub fn new(payment: Payment) -> Result<Self, IllegalState> {
+        match payment.method() {
+            Method::Pix => Ok(Self { payment }),
+            _ => Err(IllegalState("a Pix charge is paid by Pix")),
+        }
+    }
+
+    pub fn payment(&self) -> &Payment {
+        &self.payment
+    }
+}

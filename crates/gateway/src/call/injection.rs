@@ -1,0 +1,117 @@
+//! The points on a request's path at which an armed fault can strike.
+
+use umavez_postgres::{Hit, StoreError};
+
+use super::explanation::Explanation;
+use super::{Call, Delivery};
+use crate::faults::{self, Point};
+use crate::use_cases::InjectedFaults;
+use crate::{Cause, Command, Failure, FaultKind};
+
+impl Call {
+    /// The first point of every request that is well formed.
+    pub(super) async fn arrive(&mut self) -> Result<(), Failure> {
+        if self.ticket.is_none() {
+            return Err(Cause::Unavailable.because("this account has too many requests in flight"));
+        }
+        let Some(hit) = self.fault(Point::Arrival).await? else { return Ok(()) };
+        self.log.say(Explanation::stopped_by_fault());
+        if hit.plan.kind == FaultKind::DropRequest {
+            self.hang_up().await;
+            return Err(Failure::connection_closed());
+        }
+        let status = hit.plan.status.unwrap_or(503);
+        let failure = match status {
+            429 => Cause::RateLimited.because("too many requests"),
+            503 => Cause::Unavailable.because("the service is unavailable"),
+            500.. => Failure::internal(),
+            401 | 403 => Cause::Unauthenticated.because("the request was not authorized"),
+            _ => Cause::Invalid.because("the request was rejected"),
+        };
+        Err(Failure { status: Some(status), ..failure })
+    }
+
+    /// Holds the request if a fault says so, and returns the faults that its execution must meet.
+    /// `None` means that it crashed here.
+    pub(super) async fn faults_after_claim(
+        &mut self,
+        command: &Command,
+    ) -> Result<Option<InjectedFaults>, Failure> {
+        if let Some(hit) = self.fault(Point::Hold).await? {
+            match hit.plan.kind {
+                FaultKind::DropInFlight => self.hang_up().await,
+                _ => self.log.save_unfinished(&self.gateway.store, &self.account).await,
+            }
+            self.wait_for_release(&hit).await?;
+        }
+        match self.fault(Point::Abort).await?.map(|hit| hit.plan.kind) {
+            Some(FaultKind::Crash) => {
+                self.log.explain(&super::Outcome::Crashed);
+                self.hang_up().await;
+                Ok(None)
+            }
+            Some(_) => Ok(Some(InjectedFaults { fail: true, processor: None })),
+            None if command.reaches_processor() => {
+                let processor = self.fault(Point::Processor).await?.map(|hit| hit.plan.kind);
+                Ok(Some(InjectedFaults { fail: false, processor }))
+            }
+            None => Ok(Some(InjectedFaults::default())),
+        }
+    }
+
+    pub(super) async fn faults_on_response(
+        &mut self,
+        delivery: &mut Delivery,
+    ) -> Result<(), Failure> {
+        if let Some(hit) = self.fault(Point::Delay).await? {
+            self.log.save_unfinished(&self.gateway.store, &self.account).await;
+            let connection = self.connection.clone();
+            connection.run_until_cancelled(self.wait_for_release(&hit)).await.transpose()?;
+        }
+        let Some(hit) = self.fault(Point::Response).await? else { return Ok(()) };
+        *delivery = match (hit.plan.kind, std::mem::replace(delivery, Delivery::Nothing)) {
+            (FaultKind::ErrorAfterCommit, _) => {
+                Delivery::ProxyError(hit.plan.status.unwrap_or(504))
+            }
+            // An answer with no body cannot be cut short, so it is dropped instead.
+            (FaultKind::TruncateResponse, Delivery::Send(answer)) if answer.body.is_some() => {
+                Delivery::Truncate(answer)
+            }
+            _ => Delivery::Nothing,
+        };
+        Ok(())
+    }
+
+    /// Counts this request against the faults armed at `point`.
+    pub(super) async fn fault(&mut self, point: Point) -> Result<Option<Hit>, Failure> {
+        let armed = faults::armed_at(&self.account, point, |plan| {
+            faults::matches_request(plan, &self.log.entry)
+        });
+        if armed.is_empty() {
+            return Ok(None);
+        }
+        let hit = self.gateway.store.hit_fault(&self.account, &armed).await?;
+        if let Some(hit) = &hit {
+            self.log.entry.faults.push(hit.plan.kind);
+            self.log.is_stored = false;
+        }
+        Ok(hit)
+    }
+
+    /// Waits on a fault, then reads the account again: its clock and faults may have changed.
+    async fn wait_for_release(&mut self, hit: &Hit) -> Result<(), Failure> {
+        self.gateway.sit_out(&self.account, hit).await?;
+        let account = self.gateway.store.account(self.account.id).await?;
+        if account.epoch != self.account.epoch {
+            return Err(StoreError::AccountGone.into());
+        }
+        self.account = account;
+        Ok(())
+    }
+
+    /// Closes the connection, after the journal has what the client could then look for.
+    async fn hang_up(&mut self) {
+        self.log.save_unfinished(&self.gateway.store, &self.account).await;
+        self.connection.cancel();
+    }
+}

@@ -1,0 +1,117 @@
+//! A request's journal entry while it is being filled in.
+//!
+//! The journal must never claim a delivery that did not happen, since the verdict would then
+//! believe that the client knew the outcome. A payment's entry commits with the payment, before
+//! anything is sent, so it is stored as unconfirmed and reads as undelivered. The gateway confirms
+//! it just before it sends the answer. If the commit's reply is lost, or the gateway dies, nobody does.
+
+use chrono::Utc;
+use umavez_postgres::{Store, StoreError};
+use uuid::Uuid;
+
+use super::explanation::{Explainer, Explanation};
+use super::{Outcome, Start};
+use crate::{Account, Answer, Bodies, Decision, Failure, JournalEntry};
+
+/// Larger responses are journalled by their length alone.
+const MAX_JOURNALLED_RESPONSE_BYTES: usize = 16 * 1024;
+/// Clients poll lists, and storing each page would cost more than reading it.
+const MAX_JOURNALLED_READ_BYTES: usize = 4 * 1024;
+
+pub(crate) struct RequestLog {
+    pub entry: JournalEntry,
+    pub bodies: Bodies,
+    explainer: Explainer,
+    /// The journal has the entry as it stands here.
+    pub(super) is_stored: bool,
+    /// The entry was sent with a commit, so the journal may hold it as unconfirmed.
+    pub(super) needs_confirming: bool,
+}
+
+impl RequestLog {
+    pub(super) fn new(entry: JournalEntry, explainer: Explainer) -> Self {
+        let bodies = Bodies::default();
+        Self { entry, bodies, explainer, is_stored: false, needs_confirming: false }
+    }
+
+    pub(super) fn start(&mut self, start: Start, operation_id: Uuid) {
+        self.entry.operation_id = Some(operation_id);
+        self.say(self.explainer.start(start));
+    }
+
+    pub fn explain(&mut self, outcome: &Outcome) {
+        if let Some(explanation) = self.explainer.outcome(outcome, self.entry.decision) {
+            self.say(explanation);
+        }
+    }
+
+    /// Does nothing if the request got far enough to have its own explanation.
+    pub(super) fn explain_refusal(&mut self, failure: &Failure) {
+        if self.entry.explanation.is_empty() {
+            self.say(self.explainer.refusal(failure));
+        }
+    }
+
+    pub(super) fn say(&mut self, Explanation { decision, rule, text }: Explanation) {
+        self.entry.decision = decision;
+        self.entry.rule = rule.into();
+        self.entry.explanation = text;
+    }
+
+    pub fn note_answer(&mut self, answer: &Answer) {
+        let Self { entry, bodies, .. } = self;
+        entry.status = Some(answer.status);
+        entry.error_code = answer.error_code.as_deref().map(str::to_owned);
+        entry.retry_after_seconds = answer.retry_after_seconds;
+        entry.shown.clone_from(&answer.shown);
+        bodies.response_bytes = answer.body.as_ref().map_or(0, |body| body.get().len());
+        let limit = match entry.decision {
+            Decision::Read => MAX_JOURNALLED_READ_BYTES,
+            _ => MAX_JOURNALLED_RESPONSE_BYTES,
+        };
+        bodies.response = answer.body.as_ref().filter(|_| bodies.response_bytes <= limit).cloned();
+    }
+
+    pub(super) fn note_delivery(&mut self, delivered: bool) {
+        self.is_stored &= self.entry.delivered == delivered;
+        self.entry.delivered = delivered;
+        self.entry.answered_at = Some(Utc::now());
+    }
+
+    /// Fills the entry in as it will stand if the commit succeeds and its answer is sent.
+    pub fn prepare_for_commit(&mut self, outcome: &Outcome) {
+        self.explain(outcome);
+        self.note_delivery(true);
+        self.needs_confirming = true;
+    }
+
+    /// The commit that carried the entry has succeeded.
+    pub fn note_commit(&mut self) {
+        self.is_stored = true;
+    }
+
+    /// Stores the entry of a request that is still running or waiting, and so has delivered nothing.
+    pub(super) async fn save_unfinished(&mut self, store: &Store, account: &Account) {
+        (self.entry.delivered, self.entry.answered_at, self.is_stored) = (false, None, false);
+        if let Err(error) = store.journal(account, &self.entry, &self.bodies).await {
+            tracing::warn!(%error, request = %self.entry.id, "cannot journal a request");
+        }
+    }
+
+    /// Stores the final entry. The confirmation comes last, so it never confirms an outdated one.
+    pub(super) async fn save(
+        &mut self,
+        store: &Store,
+        account: &Account,
+    ) -> Result<(), StoreError> {
+        if !self.is_stored {
+            store.journal(account, &self.entry, &self.bodies).await?;
+            self.is_stored = true;
+        }
+        if self.needs_confirming {
+            store.confirm_entry(self.entry.id).await?;
+            self.needs_confirming = false;
+        }
+        Ok(())
+    }
+}

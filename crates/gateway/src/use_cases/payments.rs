@@ -1,0 +1,88 @@
+//! Money coming in: opening a payment, and moving it on.
+
+use umavez_domain::{Head, NewPayment, Payment, Refusal, Resource, Status, Step};
+use uuid::Uuid;
+
+use super::PaymentResult;
+use crate::unit_of_work::UnitOfWork;
+use crate::{Authorization, CardSource, Failure, PaymentRequest};
+
+impl UnitOfWork<'_> {
+    /// The caller saves it, as the kind of resource that it is.
+    pub(super) async fn open_payment(
+        &mut self,
+        head: Head,
+        request: &PaymentRequest,
+        result: &PaymentResult,
+    ) -> Result<Payment, Failure> {
+        if let Some(CardSource::Token { id, three_ds_session_id: Some(session_id) }) = request.card
+        {
+            let mut session = self.writes.lock_three_ds_session(session_id).await?;
+            session.spend(id, request.terms.amount)?;
+            self.save(session.into());
+        }
+        let (processor_key, authorization) = result.authorization.clone().unzip();
+        let mut payment = Payment::open(NewPayment {
+            head,
+            terms: &request.terms,
+            fee: self.account.fee,
+            payer_secret: Uuid::new_v4(),
+            card: result.card.clone(),
+            processor_key,
+        })?;
+        if let Some(authorization) = authorization {
+            self.take_authorization(&mut payment, authorization)?;
+        }
+        Ok(payment)
+    }
+
+    /// Locks a stored payment, and saves it and its charge as `change` leaves it.
+    pub async fn change_payment(
+        &mut self,
+        id: Uuid,
+        change: impl FnOnce(&mut Self, &mut Payment) -> Result<(), Refusal>,
+    ) -> Result<Resource, Failure> {
+        let mut resource = self.writes.lock_payment(id).await?;
+        let before = resource.status();
+        change(self, resource.payment_mut()?)?;
+        let resource = self.save_and_announce(resource, before)?;
+        self.update_charge_of(&resource).await?;
+        Ok(resource)
+    }
+
+    /// Locks a stored payment, and takes the step that `choose` picks for it.
+    pub async fn step_payment(
+        &mut self,
+        id: Uuid,
+        choose: impl FnOnce(&Payment) -> Result<Step, Refusal>,
+    ) -> Result<Resource, Failure> {
+        self.change_payment(id, |unit, payment| unit.step(payment, choose(payment)?)).await
+    }
+
+    /// Takes the step that the processor's own answer calls for.
+    pub fn take_authorization(
+        &mut self,
+        payment: &mut Payment,
+        authorization: Authorization,
+    ) -> Result<(), Refusal> {
+        let posting = payment.apply(authorization.into(), self.account.now)?;
+        self.post(posting);
+        Ok(())
+    }
+
+    /// Takes a step that the processor does not know of, and so must be told about.
+    pub fn step(&mut self, payment: &mut Payment, step: Step) -> Result<(), Refusal> {
+        let was_undecided = payment.status() == Status::Processing;
+        let posting = payment.apply(step, self.account.now)?;
+        self.post(posting);
+        let Some(key) = payment.processor_key().map(str::to_owned) else { return Ok(()) };
+        match (payment.status(), payment.method().uses_card()) {
+            (Status::Paid, true) => self.capture(key),
+            (Status::Canceled, _) | (Status::Failed | Status::Expired, true) => self.void(key),
+            (Status::Failed, false) if was_undecided => self.void(key),
+            // The network itself collects a Pix or boleto, and lets it expire.
+            _ => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,133 @@
+//! Lists of resources, newest first. A page costs the same however large its account or any other.
+//!
+//! Each query reads a range of one index, in that index's order, and stops at the page's end. It
+//! finds only ids; the repositories then read those rows.
+
+use umavez_domain::{Kind, Resource, Status};
+use uuid::Uuid;
+
+use crate::store::timely;
+use crate::{Page, Paging, Result, Store};
+
+pub struct Filter<'a> {
+    /// `None` is any.
+    pub profile: Option<&'a str>,
+    /// Operations of any kinds, or card tokens alone.
+    pub kinds: &'a [Kind],
+    /// `None` is any.
+    pub statuses: Option<&'a [Status]>,
+    pub reference: Option<&'a str>,
+}
+
+impl Filter<'_> {
+    fn kinds(&self) -> Vec<&'static str> {
+        self.kinds.iter().map(|kind| kind.as_str()).collect()
+    }
+
+    fn statuses(&self) -> Vec<&'static str> {
+        self.statuses.unwrap_or(&Status::ALL).iter().map(|status| status.as_str()).collect()
+    }
+
+    fn accepts(&self, status: Option<Status>) -> bool {
+        self.statuses.zip(status).is_none_or(|(wanted, status)| wanted.contains(&status))
+    }
+}
+
+impl Store {
+    pub async fn resources(
+        &self,
+        account_id: Uuid,
+        filter: &Filter<'_>,
+        paging: Paging,
+    ) -> Result<Page<Resource>> {
+        let ids = match filter.reference {
+            _ if filter.kinds == [Kind::CardToken] => {
+                self.token_ids(account_id, filter, paging).await?
+            }
+            Some(reference) => self.ids_by_reference(account_id, reference, filter, paging).await?,
+            None => self.ids_by_status(account_id, filter, paging).await?,
+        };
+        let Page { items: ids, next_cursor } = paging.cut(ids, |id| *id);
+        let mut items = self.resources_by_id(account_id, ids, filter.kinds).await?;
+        // One may have moved on between the two reads.
+        items.retain(|resource| filter.accepts(resource.status()));
+        Ok(Page { items, next_cursor })
+    }
+
+    /// Across profiles.
+    pub async fn count_resources(&self, account_id: Uuid, filter: &Filter<'_>) -> Result<i64> {
+        let query = sqlx::query_scalar!(
+            r#"SELECT count(*) AS "total!" FROM operations
+               WHERE account_id = $1 AND kind = ANY ($2) AND status = ANY ($3) AND ($4::text IS NULL OR reference = $4)"#,
+            account_id,
+            filter.kinds() as _,
+            filter.statuses() as _,
+            filter.reference
+        );
+        timely(query.fetch_one(&self.pool)).await
+    }
+
+    /// Takes a page of each status, and then the newest of those.
+    async fn ids_by_status(
+        &self,
+        account_id: Uuid,
+        filter: &Filter<'_>,
+        paging: Paging,
+    ) -> Result<Vec<Uuid>> {
+        let query = sqlx::query_scalar!(
+            r#"SELECT id AS "id!" FROM unnest($3::text[]) wanted,
+                   LATERAL (SELECT id FROM operations
+                            WHERE account_id = $1 AND status >= wanted AND (status, id) < (wanted, $5)
+                              AND kind = ANY ($2) AND ($4::text IS NULL OR profile = $4)
+                            ORDER BY status DESC, id DESC LIMIT $6) page
+               ORDER BY id DESC LIMIT $6"#,
+            account_id,
+            filter.kinds() as _,
+            filter.statuses() as _,
+            filter.profile,
+            paging.before(),
+            paging.rows()
+        );
+        timely(query.fetch_all(&self.pool)).await
+    }
+
+    async fn ids_by_reference(
+        &self,
+        account_id: Uuid,
+        reference: &str,
+        filter: &Filter<'_>,
+        paging: Paging,
+    ) -> Result<Vec<Uuid>> {
+        let query = sqlx::query_scalar!(
+            r#"SELECT id AS "id!" FROM operations
+               WHERE account_id = $1 AND reference >= $7 AND (reference, id) < ($7, $5)
+                 AND kind = ANY ($2) AND status = ANY ($3) AND ($4::text IS NULL OR profile = $4)
+               ORDER BY reference DESC, id DESC LIMIT $6"#,
+            account_id,
+            filter.kinds() as _,
+            filter.statuses() as _,
+            filter.profile,
+            paging.before(),
+            paging.rows(),
+            reference
+        );
+        timely(query.fetch_all(&self.pool)).await
+    }
+
+    async fn token_ids(
+        &self,
+        account_id: Uuid,
+        filter: &Filter<'_>,
+        paging: Paging,
+    ) -> Result<Vec<Uuid>> {
+        let query = sqlx::query_scalar!(
+            "SELECT id FROM card_tokens WHERE account_id = $1 AND id < $2 AND ($4::text IS NULL OR profile = $4)
+             ORDER BY id DESC LIMIT $3",
+            account_id,
+            paging.before(),
+            paging.rows(),
+            filter.profile
+        );
+        timely(query.fetch_all(&self.pool)).await
+    }
+}

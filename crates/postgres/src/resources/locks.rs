@@ -1,0 +1,49 @@
+//! Locking a resource in order to change it. Each returns it as the last holder of its lock left it.
+//!
+//! Lock order: payout, charge, payment, 3DS session. A transaction is changed only under its
+//! charge's lock, since the charge's status follows from it.
+
+use umavez_domain::{Charge, Resource, ThreeDsSession};
+use uuid::Uuid;
+
+use super::{Owned, cards, charges, payments, payouts};
+use crate::store::timely;
+use crate::{PendingWrites, Result, StoreError};
+
+impl PendingWrites<'_> {
+    /// It takes two statements, because only a later one sees the transactions that the last holder added.
+    pub async fn lock_charge(&mut self, id: Uuid) -> Result<Charge> {
+        timely(charges::lock(self.connection().await?, id)).await?;
+        self.read_charge(id).await
+    }
+
+    /// Reads a charge that is already locked.
+    pub async fn read_charge(&mut self, id: Uuid) -> Result<Charge> {
+        let found = timely(charges::read(self.connection().await?, &[id])).await?;
+        self.only(found)
+    }
+
+    /// Locks a transaction's charge too.
+    pub async fn lock_payment(&mut self, id: Uuid) -> Result<Resource> {
+        timely(charges::lock_parent(self.connection().await?, id)).await?;
+        let found = timely(payments::lock(self.connection().await?, id)).await?;
+        self.only(found)
+    }
+
+    pub async fn lock_payout(&mut self, id: Uuid) -> Result<Resource> {
+        let found = timely(payouts::lock(self.connection().await?, id)).await?;
+        self.only(found)
+    }
+
+    pub async fn lock_three_ds_session(&mut self, id: Uuid) -> Result<ThreeDsSession> {
+        let account_id = self.account.id;
+        let found = timely(cards::lock_session(self.connection().await?, account_id, id)).await?;
+        self.only(found)
+    }
+
+    /// The caller has read the resource before, and only a reset removes one.
+    fn only<T: TryFrom<Resource>>(&self, mut found: Vec<Owned>) -> Result<T> {
+        let resource = found.pop().and_then(|owned| owned.by(self.account.id));
+        resource.and_then(|resource| resource.try_into().ok()).ok_or(StoreError::AccountGone)
+    }
+}

@@ -1,0 +1,144 @@
+//! The repositories of resources: one module for each table, with its row type and its reads.
+//! Rows are written by [`crate::PendingWrites`].
+//!
+//! An operation is read by its id alone, so that its primary key is the only index that fits.
+//! Every read therefore returns the row's account too, which is compared before the row is used.
+
+mod cards;
+mod charges;
+mod head;
+mod lists;
+mod locks;
+mod payments;
+mod payouts;
+
+use std::collections::HashMap;
+
+pub(crate) use cards::{CardTokenRow, ThreeDsSessionRow};
+pub(crate) use charges::ChargeRow;
+pub use lists::Filter;
+pub(crate) use payments::PaymentRow;
+pub(crate) use payouts::PayoutRow;
+use sqlx::PgConnection;
+use sqlx::error::BoxDynError;
+use umavez_domain::{Kind, Payment, Resource};
+use uuid::Uuid;
+
+use crate::batch::Batched;
+use crate::store::timely;
+use crate::{Result, Store};
+
+/// A row whose columns make no resource is an error, never a guess.
+type Decoded<T> = std::result::Result<T, BoxDynError>;
+
+/// A resource with the account that it belongs to.
+struct Owned {
+    account_id: Uuid,
+    resource: Resource,
+}
+
+impl Owned {
+    fn by(self, account_id: Uuid) -> Option<Resource> {
+        (self.account_id == account_id).then_some(self.resource)
+    }
+}
+
+/// One resource that an account wants.
+pub(crate) struct Lookup {
+    account_id: Uuid,
+    id: Uuid,
+    /// Only the tables of these kinds are read.
+    kinds: Vec<Kind>,
+}
+
+impl Batched for Lookup {
+    type Output = Option<Resource>;
+
+    async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<Self::Output>> {
+        let mut outputs = vec![None; calls.len()];
+        for table in [
+            &Kind::PAYMENTS[..],
+            &[Kind::Charge],
+            &Kind::PAYOUTS,
+            &[Kind::CardToken],
+            &[Kind::ThreeDsSession],
+        ] {
+            let unanswered = calls.iter().zip(&outputs).filter(|(call, output)| {
+                output.is_none() && call.kinds.iter().any(|kind| table.contains(kind))
+            });
+            let (accounts, ids): (Vec<_>, Vec<_>) =
+                unanswered.map(|(call, _)| (call.account_id, call.id)).unzip();
+            let found = match table[0] {
+                _ if ids.is_empty() => continue,
+                Kind::Charge => charges::read(connection, &ids).await?,
+                Kind::CardToken => cards::read_tokens(connection, &accounts, &ids).await?,
+                Kind::ThreeDsSession => cards::read_sessions(connection, &accounts, &ids).await?,
+                kind if Kind::PAYOUTS.contains(&kind) => payouts::read(connection, &ids).await?,
+                _ => payments::read(connection, &ids).await?,
+            };
+            let found = HashMap::<_, _>::from_iter(
+                found
+                    .into_iter()
+                    .map(|owned| ((owned.account_id, owned.resource.id()), owned.resource)),
+            );
+            for (call, output) in calls.iter().zip(&mut outputs) {
+                if let Some(resource) = found.get(&(call.account_id, call.id)) {
+                    *output = call.kinds.contains(&resource.kind()).then(|| resource.clone());
+                }
+            }
+        }
+        Ok(outputs)
+    }
+}
+
+impl Store {
+    /// `None` unless the account has a resource with this id, of one of these kinds.
+    pub async fn resource(
+        &self,
+        account_id: Uuid,
+        id: Uuid,
+        kinds: &[Kind],
+    ) -> Result<Option<Resource>> {
+        self.lanes.lookups.run(Lookup { account_id, id, kinds: kinds.into() }).await
+    }
+
+    /// Those of `ids` that the account has, in the same order.
+    pub async fn resources_by_id(
+        &self,
+        account_id: Uuid,
+        ids: impl IntoIterator<Item = Uuid>,
+        kinds: &[Kind],
+    ) -> Result<Vec<Resource>> {
+        let lookup = |id: Uuid| Lookup { account_id, id, kinds: kinds.into() };
+        let lookups = Vec::from_iter(ids.into_iter().map(lookup));
+        let found = timely(async { Lookup::run(&lookups, &mut *self.pool.acquire().await?).await });
+        Ok(found.await?.into_iter().flatten().collect())
+    }
+
+    /// For a payer, who has no API key. Returns the payment with its account's id.
+    pub async fn payment_in_any_account(&self, id: Uuid) -> Result<Option<(Uuid, Payment)>> {
+        let found = timely(async { payments::read(&mut *self.pool.acquire().await?, &[id]).await });
+        let owned = found.await?.pop();
+        Ok(owned.and_then(|owned| Some((owned.account_id, owned.resource.payment()?.clone()))))
+    }
+
+    pub async fn boleto_id(&self, line: &str) -> Result<Option<Uuid>> {
+        let query = sqlx::query_scalar!("SELECT id FROM payments WHERE boleto_line = $1", line);
+        timely(query.fetch_optional(&self.pool)).await
+    }
+}
+
+fn decode_all<Row>(
+    rows: Vec<Row>,
+    decode: impl Fn(Row) -> (Uuid, Decoded<Resource>),
+) -> sqlx::Result<Vec<Owned>> {
+    let owned = rows.into_iter().map(decode).map(|(account_id, resource)| {
+        Ok(Owned { account_id, resource: resource.map_err(sqlx::Error::Decode)? })
+    });
+    owned.collect()
+}
+
+/// A column that is null where the rest of its row says that it cannot be.
+fn required<T>(value: Option<T>, column: &str) -> Decoded<T> {
+    value.ok_or_else(|| format!("{column} does not fit the rest of its row").into())
+}

@@ -1,0 +1,211 @@
+//! The table `payments`, whose partitions are `transactions`, `payment_intents` and `pix_charges`.
+
+use chrono::{DateTime, NaiveDate, Utc};
+use sqlx::PgConnection;
+use umavez_domain::brazil::{Boleto, BrCode, PixKey};
+use umavez_domain::{
+    Amount, CardEntry, CardPayment, Currency, Instrument, Kind, Method, Paid, Payment,
+    PaymentIntent, PaymentParts, PaymentState, PixCharge, PixCode, Portion, Price, Rate, Resource,
+    Share, SplitRule, Status, Transaction, VaultedCard,
+};
+use uuid::Uuid;
+
+use super::head::operation_row;
+use super::{Decoded, Owned, cards, decode_all, required};
+
+operation_row!(PaymentRow {
+    kind: String,
+    charge_id: Option<Uuid>,
+    status: String,
+    amount_cents: i64,
+    currency: String,
+    fee_cents: i64,
+    cover_fee: bool,
+    split_recipients: Option<Vec<String>>,
+    split_bps: Option<Vec<i64>>,
+    split_cents: Option<Vec<i64>>,
+    return_url: Option<String>,
+    payer_secret: Uuid,
+    processor_key: Option<String>,
+    method: String,
+    installments: i16,
+    capture: bool,
+    card_reference: Option<String>,
+    card_brand: Option<String>,
+    card_last4: Option<String>,
+    card_expiry_month: Option<i32>,
+    card_expiry_year: Option<i32>,
+    pix_lifetime_seconds: Option<i64>,
+    pix_br_code: Option<String>,
+    pix_expires_at: Option<DateTime<Utc>>,
+    paid_by_transfer_id: Option<Uuid>,
+    boleto_line: Option<String>,
+    boleto_barcode: Option<String>,
+    boleto_due_date: Option<NaiveDate>,
+    due_at: Option<DateTime<Utc>>,
+    decline_reason: Option<String>,
+    paid_at: Option<DateTime<Utc>>,
+    refunded_cents: i64,
+    refunding_cents: i64,
+    updated_at: DateTime<Utc>,
+});
+
+impl PaymentRow {
+    /// `payment` is the one inside `resource`.
+    pub fn new(account_id: Uuid, resource: &Resource, payment: &Payment) -> Self {
+        let (card, code, boleto) = (payment.card(), payment.pix_code(), payment.boleto());
+        let shares = (!payment.shares.is_empty()).then(|| payment.shares.iter());
+        let bps = |share: &Share| match share.rule.portion {
+            Portion::Percentage(rate) => rate.bps(),
+            Portion::Fixed(_) => 0,
+        };
+        Self {
+            kind: resource.kind().as_str().into(),
+            charge_id: resource.parent_id(),
+            status: payment.status().as_str().into(),
+            amount_cents: payment.price.amount.cents(),
+            currency: payment.price.amount.currency().into(),
+            fee_cents: payment.price.fee_cents,
+            cover_fee: payment.price.cover_fee,
+            split_recipients: shares
+                .clone()
+                .map(|shares| shares.map(|share| share.rule.recipient.as_str().into()).collect()),
+            split_bps: shares.clone().map(|shares| shares.map(bps).collect()),
+            split_cents: shares.map(|shares| shares.map(|share| share.amount_cents).collect()),
+            return_url: payment.return_url.clone(),
+            payer_secret: payment.payer_secret,
+            processor_key: payment.processor_key().map(str::to_owned),
+            method: <&str>::from(payment.method()).into(),
+            installments: payment.installments().into(),
+            capture: payment.instrument().card_payment().is_none_or(|card| card.capture),
+            card_reference: card.map(|card| card.processor_reference.clone()),
+            card_brand: card.map(|card| <&str>::from(card.brand).into()),
+            card_last4: card.map(|card| card.last4.clone()),
+            card_expiry_month: card.map(|card| card.expiry.month.cast_signed()),
+            card_expiry_year: card.map(|card| card.expiry.year),
+            pix_lifetime_seconds: match payment.instrument() {
+                Instrument::Pix { lifetime_seconds, .. } => Some((*lifetime_seconds).into()),
+                _ => None,
+            },
+            pix_br_code: code.map(|code| code.br_code.as_str().into()),
+            pix_expires_at: code.map(|code| code.expires_at),
+            paid_by_transfer_id: code.and_then(|code| code.paid_by_transfer_id),
+            boleto_line: boleto.map(|boleto| boleto.line.clone()),
+            boleto_barcode: boleto.map(|boleto| boleto.barcode.clone()),
+            boleto_due_date: boleto.map(|boleto| boleto.due_date),
+            due_at: payment.due_at(),
+            decline_reason: payment.decline().map(|decline| decline.reason.as_str().into()),
+            paid_at: payment.paid().map(|paid| paid.at),
+            refunded_cents: payment.refunded_cents(),
+            refunding_cents: payment.paid().map_or(0, |paid| paid.refunding_cents),
+            updated_at: payment.updated_at(),
+            ..Self::with_head(account_id, &payment.head)
+        }
+    }
+
+    pub(super) fn into_resource(mut self) -> Decoded<Resource> {
+        let amount = Amount::new(self.amount_cents, self.currency.parse()?)?;
+        let payment = Payment::restore(PaymentParts {
+            head: self.take_head(),
+            price: Price { amount, fee_cents: self.fee_cents, cover_fee: self.cover_fee },
+            shares: self.take_shares(amount.currency())?,
+            return_url: self.return_url.take(),
+            payer_secret: self.payer_secret,
+            processor_key: self.processor_key.take(),
+            instrument: self.take_instrument()?,
+            state: self.state()?,
+            updated_at: self.updated_at,
+        })?;
+        Ok(match self.kind.parse()? {
+            Kind::Transaction => {
+                Transaction { charge_id: required(self.charge_id, "charge_id")?, payment }.into()
+            }
+            Kind::PixCharge => PixCharge::new(payment)?.into(),
+            _ => PaymentIntent { payment }.into(),
+        })
+    }
+
+    fn state(&self) -> Decoded<PaymentState> {
+        let due_at = || required(self.due_at, "due_at");
+        Ok(match self.status.parse()? {
+            Status::Processing => PaymentState::Processing { inquire_at: due_at()? },
+            Status::Pending => PaymentState::AwaitingPayer,
+            Status::RequiresAction => PaymentState::AwaitingChallenge { expires_at: due_at()? },
+            Status::Authorized => PaymentState::Authorized { expires_at: due_at()? },
+            Status::Paid | Status::Refunded => PaymentState::Paid(Paid {
+                at: required(self.paid_at, "paid_at")?,
+                refunded_cents: self.refunded_cents,
+                refunding_cents: self.refunding_cents,
+            }),
+            Status::Failed => PaymentState::Declined(
+                required(self.decline_reason.as_deref(), "decline_reason")?.parse()?,
+            ),
+            Status::Expired => PaymentState::Expired,
+            Status::Canceled => PaymentState::Canceled,
+            Status::PartiallyPaid => return Err("only a charge can be partially paid".into()),
+        })
+    }
+
+    fn take_instrument(&mut self) -> Decoded<Instrument> {
+        let entry = match self.method.parse()? {
+            Method::CreditCard => CardEntry::Credit,
+            Method::DebitCard => CardEntry::Debit,
+            Method::HostedForm => CardEntry::HostedForm,
+            Method::Pix => {
+                let lifetime = required(self.pix_lifetime_seconds, "pix_lifetime_seconds")?;
+                let code = self.pix_br_code.take().zip(self.pix_expires_at);
+                let code = code.map(|(br_code, expires_at)| PixCode {
+                    br_code: BrCode::from_stored(br_code),
+                    expires_at,
+                    paid_by_transfer_id: self.paid_by_transfer_id,
+                });
+                return Ok(Instrument::Pix { lifetime_seconds: lifetime.try_into()?, code });
+            }
+            Method::Boleto => {
+                let slip = self.boleto_line.take().zip(self.boleto_barcode.take());
+                let slip = slip.zip(self.boleto_due_date);
+                let boleto =
+                    slip.map(|((line, barcode), due_date)| Boleto { line, barcode, due_date });
+                return Ok(Instrument::Boleto(boleto));
+            }
+        };
+        let (installments, capture) = (self.installments.try_into()?, self.capture);
+        Ok(Instrument::Card(CardPayment { entry, installments, capture, card: self.take_card()? }))
+    }
+
+    fn take_card(&mut self) -> Decoded<Option<VaultedCard>> {
+        let Some(reference) = self.card_reference.take() else { return Ok(None) };
+        Ok(Some(cards::vaulted_card(
+            reference,
+            required(self.card_brand.as_deref(), "card_brand")?,
+            required(self.card_last4.take(), "card_last4")?,
+            required(self.card_expiry_month, "card_expiry_month")?,
+            required(self.card_expiry_year, "card_expiry_year")?,
+        )?))
+    }
+
+    fn take_shares(&mut self, currency: Currency) -> Decoded<Vec<Share>> {
+        let recipients = self.split_recipients.take().into_iter().flatten();
+        let parts = self.split_bps.iter().flatten().zip(self.split_cents.iter().flatten());
+        let share = |(recipient, (&bps, &amount_cents))| {
+            let portion = match (bps, Amount::new(amount_cents, currency)) {
+                (0, Ok(fixed)) => Portion::Fixed(fixed),
+                _ => Portion::Percentage(required(Rate::from_bps(bps), "split_bps")?),
+            };
+            let rule = SplitRule { recipient: PixKey::from_stored(recipient), portion };
+            Ok(Share { rule, amount_cents })
+        };
+        recipients.zip(parts).map(share).collect()
+    }
+}
+
+pub(super) async fn read(connection: &mut PgConnection, ids: &[Uuid]) -> sqlx::Result<Vec<Owned>> {
+    let query = sqlx::query_as!(PaymentRow, "SELECT * FROM payments WHERE id = ANY ($1)", ids);
+    decode_all(query.fetch_all(connection).await?, |row| (row.account_id, row.into_resource()))
+}
+
+pub(super) async fn lock(connection: &mut PgConnection, id: Uuid) -> sqlx::Result<Vec<Owned>> {
+    let query =
+        sqlx::query_as!(PaymentRow, "SELECT * FROM payments WHERE id = $1 FOR NO KEY UPDATE", id);
+    decode_all(query.fetch_all(connection).await?, |row| (row.account_id, row.into_resource()))
+}

@@ -1,0 +1,96 @@
+//! Transfers to BR Codes: the recipient gets what the code asks for, and our own codes are paid once.
+
+use crate::harness::body::*;
+use crate::harness::*;
+
+fn to_code(app: &TestApp, cents: i64, code: &str) -> Call {
+    let body = json!({"amount": reais(cents), "destination": {"type": "br_code", "value": code}});
+    app.post(TRANSFERS, body).key(&new_key())
+}
+
+fn current(app: &TestApp, transaction: &Value) -> Value {
+    app.get(&format!("{PIX_CHARGES}/{}", transaction.string("/id"))).data(200)
+}
+
+/// A static code of another bank, which may leave the amount to the payer.
+fn foreign_code(amount: Option<&str>) -> String {
+    let field = |id: &str, value: &str| format!("{id}{:02}{value}", value.len());
+    let account = field("26", &(field("00", "br.gov.bcb.pix") + &field("01", PIX_KEY)));
+    let amount = amount.map(|amount| field("54", amount)).unwrap_or_default();
+    let code =
+        format!("000201{account}520400005303986{amount}5802BR5904Loja6006Recife62070503***6304");
+    let crc = code.bytes().fold(0xffff_u16, |crc, byte| {
+        let shift = |crc: u16, _| if crc & 0x8000 == 0 { crc << 1 } else { (crc << 1) ^ 0x1021 };
+        (0..8).fold(crc ^ (u16::from(byte) << 8), shift)
+    });
+    format!("{code}{crc:04X}")
+}
+
+#[test]
+fn the_fee_goes_on_top_of_a_code_that_states_its_amount_and_of_no_other() {
+    for (amount, delivered, debited) in [(Some("25.00"), 2_500, 2_525), (None, 2_475, 2_500)] {
+        let app = TestApp::new();
+        let transfer = to_code(&app, 2_500, &foreign_code(amount)).send().data(201);
+        app.advance(1);
+
+        let transfer = current(&app, &transfer);
+        transfer.has(json!({"status": "approved", "coverFee": amount.is_some()}));
+        assert_eq!(transfer.centavos("/netAmount"), delivered);
+        assert_eq!(app.balance(), OPENING_BALANCE - debited);
+    }
+}
+
+#[test]
+fn a_transfer_pays_the_charge_of_another_account_once() {
+    let (payer, (payee, receiver)) = (TestApp::new(), TestApp::with_receiver());
+    let charge = payee.create(PIX_CHARGES, pix_charge(2_500));
+    let code = charge.string("/pix/copyPaste");
+    let first = to_code(&payer, 2_500, &code);
+    let transfers = [first.send().data(201), to_code(&payer, 2_500, &code).send().data(201)];
+
+    payer.advance(1);
+
+    let mut statuses = transfers.map(|transfer| current(&payer, &transfer).string("/status"));
+    statuses.sort();
+    assert_eq!(statuses, ["approved", "failed"]);
+    receiver.wait("transaction.approved").json["data"].has(json!({"id": charge["id"]}));
+    assert_eq!(payer.balance(), OPENING_BALANCE - 2_525);
+    assert_eq!(payee.balance(), OPENING_BALANCE + 2_475);
+    to_code(&payer, 2_500, &code).send().fails(422, "invalid_state").says("BR Code");
+    first.send().expect(200);
+    payee.pay_code(&code).send().refused(409);
+}
+
+#[test]
+fn a_transfer_that_is_settled_pays_a_code_of_any_profile_in_its_own_account() {
+    let app = TestApp::new();
+    let charge = app.create(CHARGES, charge_paid_by(payment("pix", 2_500)));
+    let pix = app.create(PIX_CHARGES, pix_charge(2_500));
+    let transfers = [charge.string("/transactions/0/pix/copy_paste"), pix.string("/pix/copyPaste")]
+        .map(|code| to_code(&app, 2_500, &code).send().data(201));
+
+    transfers.iter().for_each(|transfer| app.settle(&transfer.string("/id"), "succeeded"));
+
+    assert_eq!(app.operations("charge")[0]["status"], "paid");
+    let end_to_end_id = current(&app, &transfers[1]).string("/endToEndId");
+    current(&app, &pix).has(json!({"status": "approved", "endToEndId": end_to_end_id}));
+    assert_eq!(app.balance(), OPENING_BALANCE + 2 * (2_475 - 2_525));
+}
+
+#[test]
+fn a_transfer_gives_its_money_back_if_the_code_ends_first_and_a_failed_one_pays_nothing() {
+    let (payer, payee) = (TestApp::new(), TestApp::new());
+    let [expiring, payable] = [(); 2].map(|()| payee.create(PIX_CHARGES, pix_charge(2_500)));
+    let late = to_code(&payer, 2_500, &expiring.string("/pix/copyPaste")).send().data(201);
+    payee.settle(&expiring.string("/id"), "expired");
+    payer.arm("decline");
+    let declined = to_code(&payer, 2_500, &payable.string("/pix/copyPaste")).send().data(201);
+
+    payer.advance(1);
+
+    for transfer in [late, declined] {
+        current(&payer, &transfer).has(json!({"status": "failed"}));
+    }
+    current(&payee, &payable).has(json!({"status": "pending"}));
+    assert_eq!([payer.balance(), payee.balance()], [OPENING_BALANCE; 2]);
+}
