@@ -26,7 +26,7 @@ fn an_answer_whose_commit_was_never_reported_is_not_journalled_as_delivered() {
         let truth = json!({"status": reply.status, "delivered": true});
         eventually("the entry is put right", || app.entry(&reply).includes(&truth).then_some(()));
         purchase.under(&new_key()).send().expect(201);
-        assert!(route == Route::Charge || rules_broken(&app).contains(&"duplicate_payment".into()));
+        assert!(rules_broken(&app).contains(&"duplicate_payment".into()));
     }
 }
 

@@ -1,5 +1,8 @@
 //! `GET /sandbox/v1/verdict`, over what real requests leave in the journal.
 
+mod large;
+mod stored;
+
 use crate::harness::*;
 
 fn verdict(app: &TestApp) -> Value {

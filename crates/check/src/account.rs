@@ -6,7 +6,7 @@ use reqwest::{Method, StatusCode};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
-use umavez_verdict::Evidence;
+use umavez_evidence::Evidence;
 use uuid::Uuid;
 
 use crate::scenario::FaultChoice;
@@ -110,7 +110,7 @@ impl<'a> Account<'a> {
         if let Some(status) = status {
             fault["status"] = status.into();
         }
-        if matches!(kind, "hold" | "drop_in_flight" | "delay_response") {
+        if kind.waits() {
             fault["ms"] = json!(LONGEST_HOLD.as_millis());
         }
         self.fault = Some(self.call::<Created>(Method::POST, "/faults", Some(fault)).await?.id);

@@ -8,6 +8,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use umavez_verdict::Verdict;
 
+use crate::Profile;
+
 /// Moving the clock waits for webhooks, and a receiver may take ten seconds over each.
 const CALL_TIMEOUT: Duration = Duration::from_secs(120);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -24,6 +26,8 @@ pub enum ControlError {
     Refused { call: String, status: StatusCode, detail: String },
     #[error("{url} does not answer as Umavez does. Give --url the gateway's address, with no path")]
     NotUmavez { url: String },
+    #[error("the gateway has no profile {name:?}. Give --profile one of {known}")]
+    NoSuchProfile { name: String, known: String },
 }
 
 #[derive(Clone)]
@@ -52,6 +56,25 @@ impl Control {
 
     pub async fn verdict(&self, api_key: &str) -> Result<Verdict, ControlError> {
         self.call(api_key, Method::GET, "/verdict", None).await
+    }
+
+    pub async fn profile(&self, name: &str) -> Result<Profile, ControlError> {
+        let profiles: Vec<Profile> = self.document("/profiles.json").await?;
+        profiles.iter().find(|profile| profile.name == name).cloned().ok_or_else(|| {
+            let known =
+                Vec::from_iter(profiles.iter().map(|profile| profile.name.as_str())).join(", ");
+            ControlError::NoSuchProfile { name: name.to_owned(), known }
+        })
+    }
+
+    /// Reads something that the gateway serves to anyone.
+    pub(crate) async fn document<T: DeserializeOwned>(
+        &self,
+        path: &str,
+    ) -> Result<T, ControlError> {
+        let response = self.http.get(format!("{}{path}", self.url)).send().await;
+        let response = response.map_err(|error| unreachable(&self.url, &error))?;
+        response.json().await.map_err(|_| ControlError::NotUmavez { url: self.url.clone() })
     }
 
     pub(crate) async fn call<T: DeserializeOwned>(

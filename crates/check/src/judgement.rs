@@ -4,13 +4,12 @@
 use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
-use umavez_verdict::{
-    Decision, Evidence, Finding, Kind, Operation, Orders, Request, Rule, Standing, wording,
-};
+use umavez_evidence::{Decision, Evidence, Kind, Operation, Request, Standing};
+use umavez_verdict::{Finding, Orders, Rule, wording};
 use uuid::Uuid;
 
 use crate::command::{Ending, Run};
-use crate::stage::Record;
+use crate::runner::Record;
 use crate::{Plan, Scenario, TrialResult};
 
 /// What one order takes when nothing goes wrong.
@@ -25,9 +24,10 @@ pub struct Baseline {
 impl Baseline {
     pub fn of(clean: &Record) -> Self {
         let mut seen = HashSet::new();
-        let routes = money_requests(&clean.evidence.requests).map(|request| &request.route);
+        let routes =
+            money_requests(&clean.evidence.requests).map(|request| request.route.to_string());
         Self {
-            routes: routes.filter(|route| seen.insert(*route)).cloned().collect(),
+            routes: routes.filter(|route| seen.insert(route.clone())).collect(),
             took: clean.runs.iter().map(|run| run.took).sum(),
             counts: taken(&clean.evidence)
                 .into_iter()
@@ -49,7 +49,7 @@ fn attempts(evidence: &Evidence) -> BTreeMap<String, usize> {
     let (mut keys, mut by_route) = (HashSet::new(), BTreeMap::new());
     for request in money_requests(&evidence.requests) {
         if request.key.as_ref().is_none_or(|key| keys.insert(key)) {
-            *by_route.entry(request.route.clone()).or_default() += 1;
+            *by_route.entry(request.route.to_string()).or_default() += 1;
         }
     }
     by_route
@@ -147,7 +147,7 @@ fn count_findings(scenario: Scenario, record: &Record, baseline: &Baseline) -> V
         findings.push(Finding::new(
             Rule::DuplicatePayment,
             explanation,
-            wording::key_recipe(kind).into(),
+            wording::KEY_RECIPE.into(),
             requests(),
         ));
     }
@@ -213,7 +213,7 @@ fn second_order_unpaid(record: &Record, kind: Kind) -> Finding {
 /// Giving up is safe, but the shop should know that it has been paid.
 fn left_behind(scenario: Scenario, record: &Record) -> Option<Finding> {
     let evidence = &record.evidence;
-    // A client that polled was following its payment, and it was the stage that kept it waiting.
+    // A client that polled was following its payment, and it was the runner that kept it waiting.
     let undecided = |request: &&Request| {
         request.shown.iter().any(|shown| shown.standing == Standing::Undecided)
     };
@@ -238,15 +238,15 @@ fn left_behind(scenario: Scenario, record: &Record) -> Option<Finding> {
         left.standing,
         last_heard(evidence),
     );
-    let advice = "Report a failure only once the gateway has confirmed one. A replay, a 202 and an undecided status \
-                  all mean that the operation exists; after no answer, send the same key and body again.";
+    let advice = "Report a failure only once the gateway has confirmed one. A replay and an undecided status \
+                  both mean that the operation exists; after no answer, send the same key and body again.";
     let requests = money_requests(&evidence.requests).map(|request| request.id).collect();
     Some(Finding::new(Rule::OutcomeNeverLearnt, explanation, advice.into(), requests))
 }
 
 fn last_heard(evidence: &Evidence) -> String {
     let Some(request) = evidence.requests.last() else { return "It sent no request.".to_owned() };
-    let Some((status, _)) = request.answer() else {
+    let Some(status) = request.answer().and(request.status) else {
         return "Its last request got no answer from the gateway.".to_owned();
     };
     let detail = match (&request.error, request.shown.last()) {
@@ -303,17 +303,17 @@ fn unfinished(plan: &Plan, run: &Run) -> Option<String> {
 
 /// Every other scenario is measured against the clean run, so it must be a plain success.
 fn unfit_for_a_baseline(plan: &Plan, record: &Record) -> Option<String> {
-    let (evidence, profile) = (&record.evidence, plan.profile);
+    let (evidence, profile) = (&record.evidence, &plan.profile);
     let stranger =
         money_requests(&evidence.requests).find(|request| request.profile != profile.name);
     Some(if evidence.requests.is_empty() {
         let elsewhere = format!(" The gateway was at {}: does --client-url lead there?", plan.url);
         format!(
             "The command never called the gateway with this account's key. It must send its requests to \
-             $UMAVEZ_BASE_URL, which ends in {}, with the header `{}$UMAVEZ_API_KEY`, for the order \
+             $UMAVEZ_BASE_URL, which ends in {}, with the header `{}`, for the order \
              $UMAVEZ_ORDER_ID.{}",
             profile.prefix,
-            profile.credential,
+            profile.credential.replace("KEY", "$UMAVEZ_API_KEY"),
             if plan.client_url == plan.url { "" } else { &elsewhere },
         )
     } else if let Some(request) = stranger {

@@ -9,8 +9,8 @@ mod control;
 mod judgement;
 mod plan;
 pub mod report;
+mod runner;
 mod scenario;
-mod stage;
 mod trial;
 
 use futures_util::{StreamExt, stream};
@@ -22,7 +22,7 @@ pub use scenario::Scenario;
 pub use trial::{Trial, TrialResult};
 
 use report::{Progress, Report};
-use trial::Bench;
+use trial::TrialRunner;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -39,9 +39,10 @@ pub async fn check(
     progress: &mut Progress,
     interrupt: &CancellationToken,
 ) -> Result<Report, Error> {
-    let bench = Bench { plan, control: Control::new(&plan.url)?, stop: interrupt.child_token() };
+    let trials =
+        TrialRunner { plan, control: Control::new(&plan.url)?, stop: interrupt.child_token() };
     progress.running(&[Scenario::Clean], 0, None);
-    let clean = bench.run(Scenario::Clean, None, None).await?;
+    let clean = trials.run(Scenario::Clean, None, None).await?;
     let baseline = judgement::Baseline::of(&clean.record);
     progress.open_table(&baseline.routes);
     progress.finished(&clean);
@@ -54,7 +55,7 @@ pub async fn check(
     let jobs = if matches!(plan.access, Access::ApiKey(_)) { 1 } else { plan.jobs.get() };
     let mut running = stream::iter(planned.iter().enumerate())
         .map(async |(position, (scenario, route))| {
-            (position, bench.run(*scenario, *route, Some(&baseline)).await)
+            (position, trials.run(*scenario, *route, Some(&baseline)).await)
         })
         .buffer_unordered(jobs);
     let mut done: Vec<Option<Trial>> = planned.iter().map(|_| None).collect();
@@ -76,7 +77,7 @@ pub async fn check(
             Some((position, Ok(trial))) => done[position] = Some(trial),
             // The others are stopped and not dropped, so that each cleans up after itself.
             Some((_, Err(error))) => {
-                bench.stop.cancel();
+                trials.stop.cancel();
                 failure.get_or_insert(error);
             }
         }

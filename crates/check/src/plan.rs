@@ -5,8 +5,6 @@ use std::time::Duration;
 
 use crate::Scenario;
 
-const BEARER: &str = "Authorization: Bearer ";
-
 pub struct Plan {
     pub profile: Profile,
     /// The program and its arguments.
@@ -25,27 +23,16 @@ pub struct Plan {
     pub repeat_options: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// One of the APIs that the gateway says it serves.
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Profile {
-    pub name: &'static str,
-    pub prefix: &'static str,
-    /// The header that carries the API key, up to the key.
-    pub credential: &'static str,
+    pub name: String,
+    pub prefix: String,
+    /// The header that carries the API key, with `KEY` in its place.
+    pub credential: String,
     /// Some clients choose their environment by how the API key begins.
-    pub api_key_prefix: &'static str,
-}
-
-impl Profile {
-    pub const ALL: [Self; 3] = [
-        Self {
-            name: "charges",
-            prefix: "/v1",
-            credential: "api_key: ",
-            api_key_prefix: "sk_test_",
-        },
-        Self { name: "intents", prefix: "/api/v1", credential: BEARER, api_key_prefix: "sk_test_" },
-        Self { name: "pix", prefix: "/pix/v1", credential: BEARER, api_key_prefix: "nyx_test_" },
-    ];
+    pub api_key_prefix: String,
 }
 
 pub enum Access {

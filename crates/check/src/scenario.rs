@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
+use umavez_evidence::FaultKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -25,7 +26,7 @@ pub enum Scenario {
 }
 
 /// A fault's kind, with its status where the default will not do.
-pub(crate) type FaultChoice = (&'static str, Option<u16>);
+pub(crate) type FaultChoice = (FaultKind, Option<u16>);
 
 impl Scenario {
     pub const ALL: [Self; 15] = [
@@ -67,7 +68,7 @@ impl Scenario {
     }
 
     /// What happens to the client.
-    pub fn story(self) -> &'static str {
+    pub fn description(self) -> &'static str {
         match self {
             Self::Clean => "Nothing goes wrong.",
             Self::RequestLost => "The connection breaks before the gateway acts on the request.",
@@ -98,19 +99,19 @@ impl Scenario {
     pub(crate) fn fault(self) -> Option<FaultChoice> {
         let kind = match self {
             Self::Clean | Self::TwoOrders => return None,
-            Self::RateLimited => return Some(("reject", Some(429))),
-            Self::RequestLost => "drop_request",
-            Self::ResponseLost => "drop_response",
-            Self::ResponseTruncated => "truncate_response",
-            Self::ErrorBefore => "reject",
-            Self::ErrorAfterCommit => "error_after_commit",
-            Self::StoreUnavailable => "store_unavailable",
-            Self::InFlight => "drop_in_flight",
-            Self::GatewayCrash => "crash",
-            Self::Declined => "decline",
-            Self::Undecided => "undecided",
-            Self::ClientKilled => "delay_response",
-            Self::DoubleClick => "hold",
+            Self::RateLimited => return Some((FaultKind::Reject, Some(429))),
+            Self::RequestLost => FaultKind::DropRequest,
+            Self::ResponseLost => FaultKind::DropResponse,
+            Self::ResponseTruncated => FaultKind::TruncateResponse,
+            Self::ErrorBefore => FaultKind::Reject,
+            Self::ErrorAfterCommit => FaultKind::ErrorAfterCommit,
+            Self::StoreUnavailable => FaultKind::StoreUnavailable,
+            Self::InFlight => FaultKind::DropInFlight,
+            Self::GatewayCrash => FaultKind::Crash,
+            Self::Declined => FaultKind::Decline,
+            Self::Undecided => FaultKind::Undecided,
+            Self::ClientKilled => FaultKind::DelayResponse,
+            Self::DoubleClick => FaultKind::Hold,
         };
         Some((kind, None))
     }

@@ -9,7 +9,7 @@ use umavez_verdict::Finding;
 
 use crate::account::Account;
 use crate::judgement::{self, Baseline};
-use crate::stage::{Record, Stage};
+use crate::runner::{Record, ScenarioRunner};
 use crate::{Control, Error, Plan, Scenario};
 
 #[derive(Serialize)]
@@ -46,13 +46,13 @@ impl fmt::Display for TrialResult {
 }
 
 /// What every trial of one check shares.
-pub(crate) struct Bench<'a> {
+pub(crate) struct TrialRunner<'a> {
     pub plan: &'a Plan,
     pub control: Control,
     pub stop: CancellationToken,
 }
 
-impl Bench<'_> {
+impl TrialRunner<'_> {
     /// The clean run has no baseline: it becomes the baseline.
     pub async fn run(
         &self,
@@ -70,7 +70,7 @@ impl Bench<'_> {
                 account.arm(fault, route).await?;
             }
             let usual_time = baseline.map_or(Duration::ZERO, |baseline| baseline.took);
-            Stage { plan: self.plan, account: &account, stop: &self.stop, usual_time }
+            ScenarioRunner { plan: self.plan, account: &account, stop: &self.stop, usual_time }
                 .play(scenario)
                 .await
         }

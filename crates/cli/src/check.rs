@@ -39,8 +39,8 @@ Example: umavez check --profile pix -- python3 buy.py";
 #[command(after_help = CONTRACT)]
 pub struct Options {
     /// The API that the command speaks
-    #[arg(long, value_parser = profile())]
-    profile: Profile,
+    #[arg(long, value_name = "NAME")]
+    profile: String,
 
     /// Run only these, after the clean run. Repeat it, or separate names with commas
     #[arg(long = "scenario", value_name = "NAME", value_delimiter = ',', value_parser = scenario())]
@@ -126,8 +126,7 @@ impl Options {
         if let Some(url) = &self.url {
             let by_admin = || Access::AdminToken(self.admin_token.clone());
             let access = self.api_key.clone().map_or_else(by_admin, Access::ApiKey);
-            let plan = self.plan(url.clone(), access);
-            return Ok(umavez_check::check(&plan, &mut progress, stop).await?);
+            return self.check_at(url.clone(), access, &mut progress, stop).await;
         }
         // The private gateway speaks only of its own faults, which nothing else would explain.
         tracing_subscriber::fmt()
@@ -140,10 +139,11 @@ impl Options {
         let instance =
             instance.context("cannot start a private gateway (--url uses a running one)")?;
         let access = Access::AdminToken(instance.credentials.admin_token.clone());
-        let plan = self.plan(format!("http://{}", instance.address), access);
-        let report = umavez_check::check(&plan, &mut progress, stop).await;
+        let report = self
+            .check_at(format!("http://{}", instance.address), access, &mut progress, stop)
+            .await;
         instance.stop().await;
-        Ok(report?)
+        report
     }
 
     /// No `UMAVEZ_*` variable reaches it, and nobody else knows its credentials.
@@ -164,9 +164,15 @@ impl Options {
         })
     }
 
-    fn plan(&self, url: String, access: Access) -> Plan {
-        Plan {
-            profile: self.profile,
+    async fn check_at(
+        &self,
+        url: String,
+        access: Access,
+        progress: &mut Progress,
+        stop: &CancellationToken,
+    ) -> anyhow::Result<Report> {
+        let plan = Plan {
+            profile: profile(&self.profile)?,
             command: self.command.clone(),
             client_url: self.client_url.clone().unwrap_or_else(|| url.clone()),
             url,
@@ -175,7 +181,8 @@ impl Options {
             timeout: Duration::from_secs(self.timeout),
             jobs: self.jobs,
             repeat_options: self.repeat_options(),
-        }
+        };
+        Ok(umavez_check::check(&plan, progress, stop).await?)
     }
 
     /// Reports end up in logs, so a credential is named by its variable unless it is the public one.
@@ -204,14 +211,20 @@ impl Options {
     }
 }
 
-fn profile() -> impl TypedValueParser<Value = Profile> {
-    PossibleValuesParser::new(Profile::ALL.map(|profile| profile.name)).map(|name| {
-        Profile::ALL.into_iter().find(|each| each.name == name).expect("clap checked the name")
-    })
+fn profile(name: &str) -> anyhow::Result<Profile> {
+    let (prefix, credential, api_key_prefix) = match name {
+        "charges" => ("/v1", "api_key: KEY", "sk_test_"),
+        "intents" => ("/api/v1", "Authorization: Bearer KEY", "sk_test_"),
+        "pix" => ("/pix/v1", "Authorization: Bearer KEY", "nyx_test_"),
+        _ => anyhow::bail!("give --profile one of charges, intents, pix"),
+    };
+    let [name, prefix, credential, api_key_prefix] =
+        [name, prefix, credential, api_key_prefix].map(str::to_owned);
+    Ok(Profile { name, prefix, credential, api_key_prefix })
 }
 
 fn scenario() -> impl TypedValueParser<Value = Scenario> {
-    let names = Scenario::ALL.map(|each| PossibleValue::new(each.name()).help(each.story()));
+    let names = Scenario::ALL.map(|each| PossibleValue::new(each.name()).help(each.description()));
     PossibleValuesParser::new(names).map(|name| {
         Scenario::ALL.into_iter().find(|each| each.name() == name).expect("clap checked the name")
     })

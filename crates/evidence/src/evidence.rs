@@ -8,8 +8,8 @@ use umavez_domain::{Kind, Standing};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::schemas::{EvidenceDecision, EvidenceKind, EvidenceStanding};
-use crate::{Decision, FaultKind, Purchase};
+use crate::schemas::{EvidenceKind, EvidenceStanding};
+use crate::{ArcStr, FaultKind, Request};
 
 pub type Time = DateTime<Utc>;
 
@@ -26,74 +26,6 @@ pub struct Evidence {
     pub lease_seconds: u32,
     /// The journal has dropped its oldest requests.
     pub trimmed: bool,
-}
-
-/// One request to a profile, and what became of it.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-#[schema(as = EvidenceRequest)]
-pub struct Request {
-    pub id: Uuid,
-    /// Its arrival on the account's clock.
-    pub at: DateTime<Utc>,
-    /// Its arrival in real time.
-    pub arrived_at: DateTime<Utc>,
-    /// When the gateway was done with it, in real time. Null while it is held.
-    pub answered_at: Option<DateTime<Utc>>,
-    pub profile: String,
-    pub method: String,
-    /// With its query string.
-    pub path: String,
-    /// The route's template, such as `/v1/charges/{uuid}/pay`.
-    pub route: String,
-    /// The id, key or reference that a lookup asked for.
-    pub asked_for: Option<String>,
-    /// The key that protects it. One that the route ignores is not here.
-    pub key: Option<Key>,
-    /// The route would have honoured a key.
-    pub takes_key: bool,
-    /// Equal for payloads that the route takes to be the same.
-    pub fingerprint: Option<String>,
-    #[schema(value_type = EvidenceDecision)]
-    pub decision: Decision,
-    /// On a mismatch, the paths that changed.
-    pub differences: Vec<String>,
-    /// What the gateway answered, whether or not that reached the client.
-    pub status: Option<u16>,
-    /// The error's code.
-    pub error: Option<String>,
-    /// Why it was refused, if it was.
-    pub refusal: Option<String>,
-    pub retry_after_seconds: Option<u32>,
-    /// The gateway's answer reached the client whole.
-    pub delivered: bool,
-    /// The kinds of the faults that hit it.
-    #[schema(value_type = Vec<String>)]
-    pub faults: Vec<FaultKind>,
-    /// Present on every valid request to a route that moves money.
-    pub purchase: Option<Purchase>,
-    /// The operations in the answer.
-    pub shown: Vec<Shown>,
-}
-
-impl Request {
-    pub fn was_hit_by(&self, fault: FaultKind) -> bool {
-        self.faults.contains(&fault)
-    }
-
-    /// The status and time of the gateway's own answer, if the client got it.
-    pub fn answer(&self) -> Option<(u16, Time)> {
-        self.status.zip(self.answered_at).filter(|_| self.delivered)
-    }
-}
-
-/// A key that the route honoured.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
-#[schema(as = EvidenceKey)]
-pub struct Key {
-    /// Equal keys in different spaces have nothing to do with each other.
-    pub space: String,
-    pub value: String,
 }
 
 /// An operation as an answer or a webhook showed it.
@@ -120,11 +52,14 @@ pub struct Operation {
     pub request_id: Uuid,
     pub amount_cents: i64,
     /// As in a purchase.
-    pub identity: Option<String>,
+    #[schema(value_type = Option<String>)]
+    pub identity: Option<ArcStr>,
     #[schema(value_type = EvidenceStanding)]
     pub standing: Standing,
     /// It starts undecided only as every payout and refund does, for the moment that it takes to send.
     pub routine: bool,
+    /// It waits for the payer to pay a code or to pass a challenge.
+    pub awaits_payer: bool,
     /// When a payout or refund ended, on the account's clock.
     pub ended_at: Option<DateTime<Utc>>,
 }
@@ -134,7 +69,8 @@ pub struct Operation {
 #[serde(rename_all = "camelCase")]
 #[schema(as = EvidenceDelivery)]
 pub struct Delivery {
-    pub shown: Vec<Shown>,
+    #[schema(value_type = Vec<Shown>)]
+    pub shown: Box<[Shown]>,
     /// The event's time on the account's clock.
     pub at: DateTime<Utc>,
     /// When the acknowledged attempt began, in real time: a handler may act before it answers.

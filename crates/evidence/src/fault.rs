@@ -62,6 +62,13 @@ pub enum FaultKind {
     WebhookEarly,
 }
 
+impl FaultKind {
+    /// Whether it makes a request wait until it is released, or for the fault's `ms`.
+    pub fn waits(self) -> bool {
+        matches!(self, Self::Hold | Self::DropInFlight | Self::DelayResponse)
+    }
+}
+
 /// What a fault does, and to which requests or events.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FaultPlan {

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use umavez_domain::Standing;
 use uuid::Uuid;
 
-use crate::{Decision, FaultKind, Purchase};
+use crate::{Decision, FaultKind, Purchase, Search, Told};
 
 /// One authenticated request to a profile. It is stored as JSON, so a new field needs a default.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -28,6 +28,12 @@ pub struct JournalEntry {
     pub key: Option<String>,
     /// Set when the key was honoured.
     pub key_space: Option<String>,
+    /// How long the key is kept once its request has finished. `None` is for ever.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key_retention_seconds: Option<u32>,
+    /// Where the route reads its key, when the request put it somewhere else.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key_place: Option<String>,
     pub fingerprint: Option<String>,
     pub decision: Decision,
     pub rule: String,
@@ -38,13 +44,20 @@ pub struct JournalEntry {
     pub first_request_id: Option<Uuid>,
     /// What the gateway answered, whether or not a fault then kept it from the client.
     pub status: Option<u16>,
+    /// What that answer means. It is set together with the status.
+    pub told: Option<Told>,
     pub error_code: Option<String>,
     pub retry_after_seconds: Option<u32>,
     pub delivered: bool,
     pub faults: Vec<FaultKind>,
     /// For a claimed create, also the id that the operation will have if it ever commits.
     pub operation_id: Option<Uuid>,
+    /// The route saves the key as the reference, so the identity may be no more than a random key.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub named_by_key: bool,
     pub purchase: Option<Purchase>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub search: Option<Search>,
     /// The operations in the answer, as they stood in it.
     pub shown: Vec<(Uuid, Standing)>,
 }

@@ -9,11 +9,16 @@ mod evidence;
 mod fault;
 mod journal;
 mod purchase;
+mod request;
 mod schemas;
+mod told;
 
+pub use arcstr::ArcStr;
 pub use decision::Decision;
-pub use evidence::{Delivery, Evidence, Fault, Key, Operation, Request, Shown, Time};
+pub use evidence::{Delivery, Evidence, Fault, Operation, Shown, Time};
 pub use fault::{FaultKind, FaultPlan};
 pub use journal::{Bodies, JournalEntry};
 pub use purchase::Purchase;
+pub use request::{Key, Request};
+pub use told::{Search, Told};
 pub use umavez_domain::{Kind, Standing};

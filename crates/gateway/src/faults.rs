@@ -66,11 +66,12 @@ pub(crate) fn armed_at(
 }
 
 pub(crate) fn matches_request(plan: &FaultPlan, request: &JournalEntry) -> bool {
-    plan.method == request.method
-        && match &plan.path {
-            Some(pattern) => matches_path(pattern, &request.path),
-            None => request.moves_money || request.method != "POST",
-        }
+    match &plan.path {
+        Some(pattern) => plan.method == request.method && matches_path(pattern, &request.path),
+        None if plan.method == "GET" => request.method == "GET",
+        // A profile may move money with any method.
+        None => request.moves_money,
+    }
 }
 
 /// `*` stands for one segment.
@@ -142,7 +143,11 @@ impl Gateway {
     }
 
     /// Waits, with no database connection, until the hit is released or its time is up.
-    pub(crate) async fn sit_out(&self, account: &Account, hit: &Hit) -> Result<(), Failure> {
+    pub(crate) async fn wait_for_release(
+        &self,
+        account: &Account,
+        hit: &Hit,
+    ) -> Result<(), Failure> {
         let wait = Duration::from_millis(hit.plan.wait_ms.unwrap_or(DEFAULT_WAIT_MS).into());
         let released = |fault: &Fault| fault.released >= hit.number;
         self.watch_fault(account, hit.fault_id, &[account.id], wait, released).await.map(drop)

@@ -30,6 +30,7 @@ pub use accounts::{
 pub use call::{Call, Delivery, Request, RequestLine};
 pub use clock::MAX_CLOCK_LEAD;
 pub use command::{CardSource, Command, PaymentRequest, Target};
+pub use evidence::InTurn;
 pub use failure::{Cause, Failure};
 pub use faults::{MAX_ARMED_FAULTS, Point};
 pub use gateway::{Config, Gateway};
@@ -41,10 +42,12 @@ pub use profile::{
     Answer, KeyUse, Message, Notice, Occasion, PAYER_PREFIX, Profile, Route, Rules, View,
     payer_path,
 };
-pub use timeline::{RECENT_REQUESTS, Story};
+pub use timeline::{PurchaseHistory, PurchaseHistory as Story, RECENT_REQUESTS};
+pub use umavez_evidence::Evidence;
 pub use umavez_postgres::{
-    Account, Attempt, Audit, Bodies, Decision, DeliveryState, Event, EventTrace, Fault, FaultKind,
-    FaultPlan, Filter, JournalEntry, JournalFilter, Journalled, LedgerEntry, Page, Paging,
-    Purchase, Settings, SettingsChange, TRAIL_LIMIT,
+    Account, Attempt, Audit, Bodies, Decision, DeliveryState, Event, EventSummary,
+    EventSummary as EventTrace, Fault, FaultKind, FaultPlan, Filter, JournalEntry, JournalFilter,
+    Journalled, LedgerEntry, MAX_RELATED_ROWS, MAX_RELATED_ROWS as TRAIL_LIMIT, Page, Paging,
+    Purchase, Settings, SettingsChange,
 };
 pub use webhooks::{check_receiver, check_secret, hex_signature, standard_headers};

@@ -9,12 +9,13 @@ use uuid::Uuid;
 use crate::store::timely;
 use crate::{FaultKind, JournalEntry, Result, Store};
 
-pub struct History {
-    pub journal: Vec<JournalEntry>,
-    pub operations: Vec<OperationSummary>,
-    pub acknowledgements: Vec<Acknowledgement>,
-    /// Each with how often it has fired.
-    pub faults: Vec<(FaultKind, i32)>,
+/// One row of an account's history. Rows are handed over as they arrive, so that the caller can
+/// keep only what it needs of each.
+pub enum HistoryRow {
+    Request(Box<JournalEntry>),
+    Operation(OperationSummary),
+    Acknowledgement(Acknowledgement),
+    Fault { kind: FaultKind, fired: i32 },
 }
 
 /// What a verdict needs of an operation.
@@ -56,20 +57,48 @@ pub struct Acknowledgement {
 }
 
 impl Store {
-    /// What the account has gained since the request `after`, or all of it. These reads grow with
-    /// the account, so they have no deadline.
-    pub async fn history(&self, account_id: Uuid, after: Option<Uuid>) -> Result<History> {
+    /// Whether the journal has more than `count` requests after the request `after`.
+    pub async fn journal_exceeds(
+        &self,
+        account_id: Uuid,
+        after: Option<Uuid>,
+        count: u16,
+    ) -> Result<bool> {
+        let query = sqlx::query_scalar!(
+            "SELECT id FROM journal WHERE account_id = $1 AND id > $2 ORDER BY id OFFSET $3 LIMIT 1",
+            account_id,
+            after.unwrap_or_default(),
+            i64::from(count)
+        );
+        Ok(timely(query.fetch_optional(&self.pool)).await?.is_some())
+    }
+
+    /// Reads what the account has gained since the request `after`, or all of it. These reads grow
+    /// with the account, so they have no deadline.
+    pub async fn read_history(
+        &self,
+        account_id: Uuid,
+        after: Option<Uuid>,
+        mut take: impl FnMut(HistoryRow),
+    ) -> Result<()> {
+        let mut take = |row| {
+            take(row);
+            std::future::ready(Ok(()))
+        };
         let after = after.unwrap_or_default();
         // An operation without the request that made it would look like one from a trimmed journal.
         let snapshot = self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
         let mut snapshot = timely(snapshot).await?;
 
         let journal = sqlx::query!(
-            r#"SELECT entry AS "entry!: Json<JournalEntry>" FROM journal_entries WHERE account_id = $1 AND id > $2"#,
+            r#"SELECT entry AS "entry!: Json<Box<JournalEntry>>" FROM journal_entries WHERE account_id = $1 AND id > $2"#,
             account_id,
             after
         );
-        let journal = journal.fetch(&mut *snapshot).map_ok(|row| row.entry.0).try_collect().await?;
+        journal
+            .fetch(&mut *snapshot)
+            .try_for_each(|row| take(HistoryRow::Request(row.entry.0)))
+            .await?;
 
         let operations = sqlx::query!(
             r#"SELECT id AS "id!", profile AS "profile!", kind AS "kind!", status AS "status!", parent_id,
@@ -93,7 +122,11 @@ impl Store {
                 payout: outlook.zip(row.updated_at),
             })
         });
-        let operations = operations.fetch_all(&mut *snapshot).await?;
+        operations
+            .fetch(&mut *snapshot)
+            .map_ok(HistoryRow::Operation)
+            .try_for_each(&mut take)
+            .await?;
 
         let acknowledgements = sqlx::query_as!(
             Acknowledgement,
@@ -105,7 +138,11 @@ impl Store {
             account_id,
             after
         );
-        let acknowledgements = acknowledgements.fetch_all(&mut *snapshot).await?;
+        acknowledgements
+            .fetch(&mut *snapshot)
+            .map_ok(HistoryRow::Acknowledgement)
+            .try_for_each(&mut take)
+            .await?;
 
         let faults = sqlx::query!(
             r#"SELECT plan -> 'kind' AS "kind!: Json<FaultKind>", fired
@@ -113,13 +150,11 @@ impl Store {
             account_id,
             after
         );
-        let faults = faults
-            .fetch(&mut *snapshot)
-            .map_ok(|row| (row.kind.0, row.fired))
-            .try_collect()
+        let faults = faults.fetch(&mut *snapshot);
+        faults
+            .try_for_each(|row| take(HistoryRow::Fault { kind: row.kind.0, fired: row.fired }))
             .await?;
 
-        snapshot.commit().await?;
-        Ok(History { journal, operations, acknowledgements, faults })
+        Ok(snapshot.commit().await?)
     }
 }

@@ -129,16 +129,11 @@ impl Store {
             r#"SELECT entry AS "entry!: Json<JournalEntry>", bodies AS "bodies!: Json<Bodies>",
                       EXISTS (SELECT FROM journal earlier
                               WHERE earlier.account_id = $1 AND earlier.key = journal.key AND earlier.status = 400
-                                AND (earlier.id < journal.id) IS TRUE
+                                AND earlier.id < journal.id
                                 AND earlier.entry ->> 'path' = journal.entry ->> 'path') AS "follows_invalid_request!"
-               FROM ((SELECT * FROM journal_entries
-                      WHERE $4::text IS NULL AND account_id = $1 AND id < $2 AND ($5::uuid IS NULL OR operation_id = $5)
-                      ORDER BY id DESC LIMIT $3)
-                     UNION ALL
-                     (SELECT * FROM journal_entries
-                      WHERE account_id = $1 AND key BETWEEN $4 AND $4 AND (id < $2 AND ($5 IS NULL OR operation_id = $5)) IS TRUE
-                      ORDER BY key DESC, id DESC LIMIT $3)) journal
-               ORDER BY id DESC"#,
+               FROM journal_entries journal
+               WHERE account_id = $1 AND id < $2 AND ($4::text IS NULL OR key = $4) AND ($5::uuid IS NULL OR operation_id = $5)
+               ORDER BY id DESC LIMIT $3"#,
             account_id,
             paging.before(),
             paging.rows(),

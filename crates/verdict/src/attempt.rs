@@ -1,24 +1,28 @@
 //! An attempt is one try at one payment: the requests that share a key, or a single one with none.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
+use smallvec::SmallVec;
 use uuid::Uuid;
 
 use crate::{Evidence, Key, Operation, Purchase, Request, Time};
 
-pub struct Attempt<'e> {
+type Operations<'e> = SmallVec<[&'e Operation; 2]>;
+
+pub struct PaymentAttempt<'e> {
     /// In order of arrival. Empty when the journal has dropped them.
-    pub requests: Vec<&'e Request>,
-    pub purchase: Purchase,
+    pub requests: SmallVec<[&'e Request; 2]>,
+    pub purchase: Arc<Purchase>,
     /// The operations that it made, all in one request: a charge comes with its transactions.
-    pub made: Vec<&'e Operation>,
+    pub made: Operations<'e>,
     /// The request that made them.
-    pub maker: Option<&'e Request>,
+    pub creator: Option<&'e Request>,
     /// The attempt that had this key until the gateway forgot it.
-    pub heir_of: Option<usize>,
+    pub previous_use: Option<usize>,
 }
 
-impl<'e> Attempt<'e> {
+impl<'e> PaymentAttempt<'e> {
     pub fn key(&self) -> Option<&'e Key> {
         self.requests.first()?.key.as_ref()
     }
@@ -32,32 +36,41 @@ impl<'e> Attempt<'e> {
         self.made.iter().copied().filter(|operation| operation.kind == self.purchase.kind)
     }
 
-    /// The reference, or where the key is the operation's name, the key.
+    pub fn is_named_by_key(&self) -> bool {
+        self.requests.first().is_some_and(|request| request.named_by_key)
+    }
+
+    /// The purchase's identity, unless it is blank.
+    pub fn identity(&self) -> Option<&str> {
+        self.purchase.identity.as_deref().filter(|identity| !identity.trim().is_empty())
+    }
+
+    /// What a lookup would ask for: the reference, or where the key is saved as one, the key.
     pub fn name(&self) -> Option<&str> {
         match self.key() {
-            Some(key) if self.purchase.is_named_by_key() => Some(&key.value),
-            _ => self.purchase.reference(),
+            Some(key) if self.is_named_by_key() => Some(&key.value),
+            _ => self.identity(),
         }
     }
 
-    /// All that is left of an attempt whose requests the journal has dropped.
-    fn remains(made: Vec<&'e Operation>) -> Option<Self> {
+    /// An attempt known only by its operations, because the journal has dropped its requests.
+    fn without_requests(made: Operations<'e>) -> Option<Self> {
         let first = made.iter().min_by_key(|operation| operation.kind)?;
-        let purchase = Purchase {
+        let purchase = Arc::new(Purchase {
             kind: first.kind,
             amount_cents: Some(first.amount_cents),
-            identity: first.identity.clone(),
+            identity: first.identity.as_deref().map(str::to_owned),
             party: None,
             description: None,
             target_id: first.parent_id,
-        };
-        Some(Self { requests: Vec::new(), purchase, made, maker: None, heir_of: None })
+        });
+        Some(Self { requests: SmallVec::new(), purchase, made, creator: None, previous_use: None })
     }
 }
 
 /// Every attempt, in the order in which they began.
-pub fn gather(evidence: &Evidence) -> Vec<Attempt<'_>> {
-    let mut made_by: HashMap<Uuid, Vec<&Operation>> = HashMap::new();
+pub fn gather(evidence: &Evidence) -> Vec<PaymentAttempt<'_>> {
+    let mut made_by: HashMap<Uuid, Operations> = HashMap::new();
     for operation in &evidence.operations {
         made_by.entry(operation.request_id).or_default().push(operation);
     }
@@ -69,9 +82,12 @@ pub fn gather(evidence: &Evidence) -> Vec<Attempt<'_>> {
         })
         .collect();
 
-    let remains =
+    let without_requests =
         evidence.operations.iter().filter_map(|operation| made_by.remove(&operation.request_id));
-    let mut attempts: Vec<Attempt> = remains.filter_map(Attempt::remains).collect();
+    let mut attempts: Vec<PaymentAttempt> =
+        without_requests.filter_map(PaymentAttempt::without_requests).collect();
+    drop(made_by);
+    attempts.reserve_exact(journalled.len());
     let mut by_key: HashMap<(&str, &Key), usize> = HashMap::new();
     for (request, purchase, made) in journalled {
         let scope = request.key.as_ref().map(|key| (request.profile.as_str(), key));
@@ -79,14 +95,14 @@ pub fn gather(evidence: &Evidence) -> Vec<Attempt<'_>> {
         let index = match holder {
             // A key makes operations a second time only once the gateway has forgotten it.
             Some(index) if made.is_none() || attempts[index].made.is_empty() => index,
-            heir_of => {
+            previous_use => {
                 let purchase = purchase.clone();
-                attempts.push(Attempt {
-                    requests: Vec::new(),
+                attempts.push(PaymentAttempt {
+                    requests: SmallVec::new(),
                     purchase,
-                    made: Vec::new(),
-                    maker: None,
-                    heir_of,
+                    made: SmallVec::new(),
+                    creator: None,
+                    previous_use,
                 });
                 by_key.extend(scope.map(|scope| (scope, attempts.len() - 1)));
                 attempts.len() - 1
@@ -95,7 +111,7 @@ pub fn gather(evidence: &Evidence) -> Vec<Attempt<'_>> {
         let attempt = &mut attempts[index];
         attempt.requests.push(request);
         if let Some(made) = made {
-            (attempt.made, attempt.maker, attempt.purchase) =
+            (attempt.made, attempt.creator, attempt.purchase) =
                 (made, Some(request), purchase.clone());
         }
     }

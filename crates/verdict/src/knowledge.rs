@@ -7,13 +7,13 @@ use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
 
-use crate::attempt::Attempt;
-use crate::sightings::Sightings;
-use crate::{Decision, FaultKind, Kind, Request, Standing, Time};
+use crate::attempt::PaymentAttempt;
+use crate::observations::Observations;
+use crate::{Decision, FaultKind, Kind, Request, Standing, Time, Told};
 
 /// Why the client could not know the outcome.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
+pub enum DoubtCause {
     NoAnswer,
     ServerError,
     InFlight,
@@ -27,7 +27,7 @@ pub enum Cause {
 pub struct Doubt<'e> {
     pub from: Time,
     pub until: Time,
-    pub cause: Cause,
+    pub cause: DoubtCause,
     /// The request that left it in doubt.
     pub request: &'e Request,
 }
@@ -44,21 +44,21 @@ pub struct Knowledge<'e> {
 
 #[derive(Clone, Copy)]
 enum Signal<'e> {
-    Doubt(Cause, &'e Request),
+    Doubt(DoubtCause, &'e Request),
     /// Nothing has happened so far, though the key may still run.
     Nothing,
     Decided,
 }
 
 impl<'e> Knowledge<'e> {
-    pub fn of(attempt: &Attempt<'e>, sightings: &Sightings, lease: TimeDelta) -> Self {
-        let mut signals = sights(attempt, sightings);
+    pub fn of(attempt: &PaymentAttempt<'e>, observations: &Observations, lease: TimeDelta) -> Self {
+        let mut signals = observed(attempt, observations);
         let accepted =
-            |request: &&Request| request.answer().is_some_and(|(status, _)| status < 300);
+            |request: &&Request| request.answer().is_some_and(|(told, _)| told.is_success());
         let seen = !signals.is_empty() || attempt.requests.iter().any(accepted);
         signals.extend(attempt.requests.iter().filter_map(|request| answer(attempt, request)));
         signals.extend(
-            empty_lookups(attempt, sightings, lease)
+            empty_lookups(attempt, observations, lease)
                 .into_iter()
                 .map(|time| (time, Signal::Nothing)),
         );
@@ -87,32 +87,28 @@ impl<'e> Knowledge<'e> {
 }
 
 /// What one of the attempt's own requests told the client.
-fn answer<'e>(attempt: &Attempt<'e>, request: &'e Request) -> Option<(Time, Signal<'e>)> {
-    let Some((status, time)) = request.answer() else {
-        return Some((gave_up_at(request), Signal::Doubt(Cause::NoAnswer, request)));
+fn answer<'e>(attempt: &PaymentAttempt<'e>, request: &'e Request) -> Option<(Time, Signal<'e>)> {
+    let Some((told, time)) = request.answer() else {
+        return Some((gave_up_at(request), Signal::Doubt(DoubtCause::NoAnswer, request)));
     };
-    let signal = match (status, request.decision) {
-        (500.., _) => Signal::Doubt(Cause::ServerError, request),
-        (_, Decision::InFlight) => Signal::Doubt(Cause::InFlight, request),
-        (202, _) => Signal::Doubt(Cause::Undecided, request),
-        (_, Decision::Spent) => Signal::Decided,
-        // The operations in the answer speak for it, through `sights`.
-        (..300, _)
-            if request
-                .shown
-                .iter()
-                .any(|shown| attempt.made.iter().any(|op| op.id == shown.operation_id)) =>
-        {
-            return None;
-        }
-        (..300, _) => Signal::Decided,
-        (402 | 422, _) if request.was_hit_by(FaultKind::Reject) => return None,
-        (402 | 422, _) if attempt.maker.is_some_and(|maker| maker.id == request.id) => {
+    let shows_its_operations = || {
+        let made = |id| attempt.made.iter().any(|operation| operation.id == id);
+        request.shown.iter().any(|shown| made(shown.operation_id))
+    };
+    let signal = match (told, request.decision) {
+        (Told::ServerError, _) => Signal::Doubt(DoubtCause::ServerError, request),
+        (_, Decision::InFlight) => Signal::Doubt(DoubtCause::InFlight, request),
+        (Told::Undecided, _) => Signal::Doubt(DoubtCause::Undecided, request),
+        (_, Decision::Spent) | (Told::Rejected, Decision::Replayed) => Signal::Decided,
+        // The operations in the answer speak for it, through `observed`.
+        (Told::Accepted, _) if shows_its_operations() => return None,
+        (Told::Accepted, _) => Signal::Decided,
+        (Told::Rejected, _) if attempt.creator.is_some_and(|creator| creator.id == request.id) => {
             Signal::Decided
         }
-        (402 | 422, _) => Signal::Nothing,
-        // A 429 or a mismatch says nothing of the requests that went before it.
-        _ => return None,
+        (Told::Rejected, _) => Signal::Nothing,
+        // A rate limit or a mismatch says nothing of the requests that went before it.
+        (Told::NotFound | Told::Nothing, _) => return None,
     };
     Some((time, signal))
 }
@@ -120,9 +116,7 @@ fn answer<'e>(attempt: &Attempt<'e>, request: &'e Request) -> Option<(Time, Sign
 /// The earliest that the client can have known that no answer was coming. Its own timeout may end
 /// a wait at any moment, but a connection that the gateway cuts is whole until then.
 fn gave_up_at(request: &Request) -> Time {
-    let waited = [FaultKind::Hold, FaultKind::DropInFlight, FaultKind::DelayResponse]
-        .into_iter()
-        .any(|fault| request.was_hit_by(fault));
+    let waited = request.faults.iter().any(|fault| fault.waits());
     request
         .answered_at
         .filter(|_| !waited && !request.faults.is_empty())
@@ -130,25 +124,29 @@ fn gave_up_at(request: &Request) -> Time {
 }
 
 /// What the client saw of the attempt's operations, in any answer or webhook.
-fn sights<'e>(attempt: &Attempt<'e>, sightings: &Sightings) -> Vec<(Time, Signal<'e>)> {
-    let Some(maker) = attempt.maker else { return Vec::new() };
+fn observed<'e>(
+    attempt: &PaymentAttempt<'e>,
+    observations: &Observations,
+) -> Vec<(Time, Signal<'e>)> {
+    let Some(creator) = attempt.creator else { return Vec::new() };
     // One answer may show several of them, and one that is undecided leaves the whole in doubt.
     let mut undecided_at: BTreeMap<Time, bool> = BTreeMap::new();
     for operation in &attempt.made {
-        for sighting in sightings.of(operation.id) {
-            *undecided_at.entry(sighting.look.got_at).or_default() |=
-                sighting.standing == Standing::Undecided;
+        for observation in observations.of(operation.id) {
+            *undecided_at.entry(observation.time.got_at).or_default() |=
+                observation.standing == Standing::Undecided;
         }
         // A refund also shows in its payment's refunded amount, once it has settled.
         if let (Kind::Refund, Some(payment), Some(ended_at)) =
             (operation.kind, operation.parent_id, operation.ended_at)
-            && let Some(look) = sightings.first_of(payment, maker.arrived_at, ended_at)
+            && let Some(look) = observations.first_of(payment, creator.arrived_at, ended_at)
         {
             undecided_at.entry(look.got_at).or_default();
         }
     }
     let routine = attempt.made.iter().all(|operation| operation.routine);
-    let doubt = Signal::Doubt(if routine { Cause::Sending } else { Cause::Undecided }, maker);
+    let doubt =
+        Signal::Doubt(if routine { DoubtCause::Sending } else { DoubtCause::Undecided }, creator);
     undecided_at
         .into_iter()
         .map(|(time, undecided)| (time, if undecided { doubt } else { Signal::Decided }))
@@ -157,12 +155,16 @@ fn sights<'e>(attempt: &Attempt<'e>, sightings: &Sightings) -> Vec<(Time, Signal
 
 /// When the client looked for the operation and was right to find none: nothing had been made, and
 /// nothing was in flight.
-fn empty_lookups(attempt: &Attempt, sightings: &Sightings, lease: TimeDelta) -> Vec<Time> {
+fn empty_lookups(
+    attempt: &PaymentAttempt,
+    observations: &Observations,
+    lease: TimeDelta,
+) -> Vec<Time> {
     let mut times = Vec::new();
     let (mut quiet_real, mut quiet_account) = (Time::MIN_UTC, Time::MIN_UTC);
     for (position, request) in attempt.requests.iter().enumerate() {
         let Some(answered_at) = request.answered_at else { break };
-        if attempt.maker.is_some_and(|maker| maker.id == request.id) {
+        if attempt.creator.is_some_and(|creator| creator.id == request.id) {
             break;
         }
         quiet_real = quiet_real.max(answered_at);
@@ -171,7 +173,8 @@ fn empty_lookups(attempt: &Attempt, sightings: &Sightings, lease: TimeDelta) -> 
         }
         let next_at =
             attempt.requests.get(position + 1).map_or(Time::MAX_UTC, |next| next.arrived_at);
-        let look = sightings.first_search_for(attempt, &request.profile, quiet_real, quiet_account);
+        let look =
+            observations.first_search_for(attempt, &request.profile, quiet_real, quiet_account);
         times.extend(look.map(|look| look.got_at).filter(|got_at| *got_at < next_at));
     }
     times

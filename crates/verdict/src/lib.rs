@@ -9,25 +9,24 @@
 //!
 //! Nothing here does I/O or reads a clock.
 
+mod analysis;
 mod attempt;
-mod case;
 mod finding;
 mod knowledge;
+mod observations;
 mod purchase;
 mod rules;
-mod sightings;
 #[cfg(test)]
 mod tests;
 pub mod wording;
 
 pub use finding::{Finding, Outcome, Rule, Severity, Verdict};
 pub use purchase::Orders;
-pub use umavez_evidence::{
-    Decision, Delivery, Evidence, Fault, FaultKind, Key, Kind, Operation, Purchase, Request, Shown,
-    Standing, Time,
+use umavez_evidence::{
+    Decision, Evidence, FaultKind, Key, Kind, Operation, Purchase, Request, Standing, Time, Told,
 };
 
-use case::Case;
+use analysis::Analysis;
 
 /// The verdict on an account that may hold any number of orders.
 pub fn judge(evidence: &Evidence) -> Verdict {
@@ -63,5 +62,5 @@ pub fn judge(evidence: &Evidence) -> Verdict {
 
 /// Every rule that the client broke, the gravest first.
 pub fn findings(evidence: &Evidence, orders: Orders) -> Vec<Finding> {
-    rules::apply(&Case::new(evidence, orders))
+    rules::apply(&Analysis::new(evidence, orders))
 }

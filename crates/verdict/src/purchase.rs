@@ -1,6 +1,6 @@
 //! Which attempts were meant to pay for the same thing.
 //!
-//! A name says so outright: a reference, or in `pix` a key less its final `-t` and digits. Without
+//! A name says so outright: a reference, or a key that the route saves as one. Without
 //! one, attempts that merely look alike are separate purchases, unless the client sent one while it
 //! was still in doubt about the other.
 
@@ -9,8 +9,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use uuid::Uuid;
 
 use crate::Kind;
-use crate::attempt::Attempt;
-use crate::knowledge::{Cause, Doubt, Knowledge};
+use crate::attempt::PaymentAttempt;
+use crate::knowledge::{Doubt, DoubtCause, Knowledge};
 
 /// What is known, from outside the evidence, of the orders behind it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +42,11 @@ enum Likeness<'a> {
 }
 
 impl<'e> Purchases<'e> {
-    pub fn join(attempts: &[Attempt<'e>], knowledge: &[Knowledge<'e>], orders: Orders) -> Self {
+    pub fn join(
+        attempts: &[PaymentAttempt<'e>],
+        knowledge: &[Knowledge<'e>],
+        orders: Orders,
+    ) -> Self {
         let mut sets = Sets::new(attempts.len());
         let mut restarts = BTreeMap::new();
         for (named, group) in groups(attempts, orders) {
@@ -62,10 +66,10 @@ impl<'e> Purchases<'e> {
 }
 
 /// The attempts that may be one purchase, each group with whether a name makes that certain.
-fn groups(attempts: &[Attempt], orders: Orders) -> Vec<(bool, Vec<usize>)> {
+fn groups(attempts: &[PaymentAttempt], orders: Orders) -> Vec<(bool, Vec<usize>)> {
     // A key with no attempt number may be a random one, so it is a name only if another key builds on it.
-    let is_bare_key = |attempt: &Attempt| {
-        attempt.purchase.is_named_by_key() && attempt.name() == attempt.purchase.identity.as_deref()
+    let is_bare_key = |attempt: &PaymentAttempt| {
+        attempt.is_named_by_key() && attempt.name() == attempt.purchase.identity.as_deref()
     };
     let built_on: HashSet<&str> = attempts
         .iter()
@@ -78,10 +82,10 @@ fn groups(attempts: &[Attempt], orders: Orders) -> Vec<(bool, Vec<usize>)> {
         let name = match purchase.kind {
             // Several of these may rightly share their parent's reference and amount.
             Kind::Transaction | Kind::Refund => None,
-            _ if purchase.is_named_by_key() => {
+            _ if attempt.is_named_by_key() => {
                 purchase.identity.as_deref().filter(|name| built_on.contains(name))
             }
-            _ => purchase.reference(),
+            _ => attempt.identity(),
         };
         let looks = (name.is_none() || orders == Orders::One).then(|| Likeness::Looks {
             party: purchase.party.as_deref(),
@@ -105,7 +109,7 @@ fn groups(attempts: &[Attempt], orders: Orders) -> Vec<(bool, Vec<usize>)> {
 fn restarts_in<'e>(
     group: &[usize],
     named: bool,
-    attempts: &[Attempt],
+    attempts: &[PaymentAttempt],
     knowledge: &[Knowledge<'e>],
 ) -> Vec<Restart<'e>> {
     let mut doubts: Vec<(usize, Doubt)> = group
@@ -126,7 +130,7 @@ fn restarts_in<'e>(
             // not given that attempt up: without a name, it is buying the same thing twice.
             let goes_on =
                 attempts[earlier].requests.last().is_some_and(|last| last.arrived_at > now);
-            if doubt.until <= now || !named && (goes_on || doubt.cause == Cause::Sending) {
+            if doubt.until <= now || !named && (goes_on || doubt.cause == DoubtCause::Sending) {
                 open.pop();
                 continue;
             }

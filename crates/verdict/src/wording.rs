@@ -1,6 +1,6 @@
 //! The words that findings and reports share.
 
-use crate::{Key, Kind, Purchase};
+use crate::{Key, Kind, Request};
 
 /// How many things a sentence names before it counts the rest.
 const NAMED_AT_MOST: usize = 4;
@@ -53,24 +53,23 @@ pub fn key(key: Option<&Key>) -> String {
 }
 
 /// `a charge of R$ 10,00 for "order-7"`.
-pub(crate) fn purchase(purchase: &Purchase) -> String {
+pub(crate) fn purchase(request: &Request) -> Option<String> {
+    let purchase = request.purchase.as_ref()?;
     let amount =
         purchase.amount_cents.map(|cents| format!(" of {}", reais(cents))).unwrap_or_default();
     let reference =
-        purchase.reference().map(|reference| format!(" for {reference:?}")).unwrap_or_default();
-    format!("a {}{amount}{reference}", noun(purchase.kind))
+        request.reference().map(|reference| format!(" for {reference:?}")).unwrap_or_default();
+    Some(format!("a {}{amount}{reference}", noun(purchase.kind)))
 }
 
-/// How to make a key that is the same on every retry and every run, in the form that the route takes.
-pub fn key_recipe(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Charge | Kind::Transaction => {
-            "Send one key on every retry and every rerun of a step: derive a UUID from the order's id and the \
-             step's name, or save a random one with the order before the first call."
-        }
-        _ => {
-            "Send one key on every retry and every rerun of an order: derive it from the order's id, as in \
-             ORDER-t1, or save a random one with the order before the first call."
-        }
-    }
+/// `24 hours`, `90 minutes`.
+pub fn period(seconds: u32) -> String {
+    let units = [(3600, "hour"), (60, "minute")];
+    let unit = units.into_iter().find(|(size, _)| seconds.is_multiple_of(*size));
+    let (size, name) = unit.unwrap_or((1, "second"));
+    count((seconds / size) as usize, name)
 }
+
+/// How to make a key that is the same on every retry and every run.
+pub const KEY_RECIPE: &str = "Send one key on every retry and every rerun of an order: derive it from the order's id, \
+                              the step and the attempt's number, or save a random one with the order before the first call.";

@@ -82,7 +82,7 @@ pub fn details(trial: &Trial) -> String {
     };
     let route = trial.route.as_ref().map(|route| format!(" on POST {route}")).unwrap_or_default();
     let mut text = format!("{style}{word}{style:#} {BOLD}{}{BOLD:#}{route}\n", trial.scenario);
-    text += &paragraph("Scenario", trial.scenario.story());
+    text += &paragraph("Scenario", trial.scenario.description());
     text += &block("Requests", timeline::lines(&trial.record));
     for run in trial.record.runs.iter().filter(|run| !run.succeeded() || trial.note.is_some()) {
         text += &block("Output", excerpt(&run.output));

@@ -1,10 +1,11 @@
 //! A trial's requests in order: what the client sent, what it got, and what the gateway did.
 
-use umavez_verdict::{Decision, Evidence, FaultKind, Request, wording};
+use umavez_evidence::{Decision, Evidence, FaultKind, Request};
+use umavez_verdict::wording;
 
 use super::text::printable;
 use crate::command::{Ending, Run};
-use crate::stage::Record;
+use crate::runner::Record;
 
 /// A client in a tight loop is shown by its first and last requests.
 const SHOWN_AT_EACH_END: usize = 8;
@@ -90,7 +91,7 @@ fn did(request: &Request, evidence: &Evidence) -> Vec<String> {
 }
 
 fn got(request: &Request) -> String {
-    let Some((status, _)) = request.answer() else {
+    let Some(status) = request.answer().and(request.status) else {
         return match request.status {
             _ if request.was_hit_by(FaultKind::ErrorAfterCommit) => {
                 "got 504, a proxy's HTML page".to_owned()

@@ -100,7 +100,7 @@ impl Call {
 
     /// Waits on a fault, then reads the account again: its clock and faults may have changed.
     async fn wait_for_release(&mut self, hit: &Hit) -> Result<(), Failure> {
-        self.gateway.sit_out(&self.account, hit).await?;
+        self.gateway.wait_for_release(&self.account, hit).await?;
         let account = self.gateway.store.account(self.account.id).await?;
         if account.epoch != self.account.epoch {
             return Err(StoreError::AccountGone.into());

@@ -6,12 +6,13 @@
 //! it just before it sends the answer. If the commit's reply is lost, or the gateway dies, nobody does.
 
 use chrono::Utc;
+use umavez_evidence::Told;
 use umavez_postgres::{Store, StoreError};
 use uuid::Uuid;
 
 use super::explanation::{Explainer, Explanation};
 use super::{Outcome, Start};
-use crate::{Account, Answer, Bodies, Decision, Failure, JournalEntry};
+use crate::{Account, Answer, Bodies, Cause, Decision, Failure, JournalEntry};
 
 /// Larger responses are journalled by their length alone.
 const MAX_JOURNALLED_RESPONSE_BYTES: usize = 16 * 1024;
@@ -22,6 +23,8 @@ pub(crate) struct RequestLog {
     pub entry: JournalEntry,
     pub bodies: Bodies,
     explainer: Explainer,
+    /// What an error answer tells the client, where the outcome says more than its status can.
+    error_means: Option<Told>,
     /// The journal has the entry as it stands here.
     pub(super) is_stored: bool,
     /// The entry was sent with a commit, so the journal may hold it as unconfirmed.
@@ -31,7 +34,14 @@ pub(crate) struct RequestLog {
 impl RequestLog {
     pub(super) fn new(entry: JournalEntry, explainer: Explainer) -> Self {
         let bodies = Bodies::default();
-        Self { entry, bodies, explainer, is_stored: false, needs_confirming: false }
+        Self {
+            entry,
+            bodies,
+            explainer,
+            error_means: None,
+            is_stored: false,
+            needs_confirming: false,
+        }
     }
 
     pub(super) fn start(&mut self, start: Start, operation_id: Uuid) {
@@ -43,12 +53,15 @@ impl RequestLog {
         if let Some(explanation) = self.explainer.outcome(outcome, self.entry.decision) {
             self.say(explanation);
         }
+        self.error_means = error_meaning(outcome);
+        self.note_meaning();
     }
 
     /// Does nothing if the request got far enough to have its own explanation.
     pub(super) fn explain_refusal(&mut self, failure: &Failure) {
         if self.entry.explanation.is_empty() {
             self.say(self.explainer.refusal(failure));
+            self.error_means = failure_meaning(failure);
         }
     }
 
@@ -70,6 +83,19 @@ impl RequestLog {
             _ => MAX_JOURNALLED_RESPONSE_BYTES,
         };
         bodies.response = answer.body.as_ref().filter(|_| bodies.response_bytes <= limit).cloned();
+        self.note_meaning();
+    }
+
+    /// Only statuses that mean the same in all of HTTP are read here. Providers disagree on the rest.
+    fn note_meaning(&mut self) {
+        self.entry.told = self.entry.status.map(|status| match (status, self.error_means) {
+            (202, _) => Told::Undecided,
+            (..400, _) => Told::Accepted,
+            (500.., _) => Told::ServerError,
+            (_, Some(told)) => told,
+            (404, None) if self.entry.decision == Decision::Read => Told::NotFound,
+            _ => Told::Nothing,
+        });
     }
 
     pub(super) fn note_delivery(&mut self, delivered: bool) {
@@ -113,5 +139,27 @@ impl RequestLog {
             self.needs_confirming = false;
         }
         Ok(())
+    }
+}
+
+fn error_meaning(outcome: &Outcome) -> Option<Told> {
+    match outcome {
+        // A commit answers with an error only for a decline, and a replay repeats that answer.
+        Outcome::Committed { .. } | Outcome::Replayed { .. } => Some(Told::Rejected),
+        Outcome::Failed { failure, .. } | Outcome::FailureStored(failure) => {
+            failure_meaning(failure)
+        }
+        Outcome::InDoubt(_) => Some(Told::ServerError),
+        Outcome::Fenced(Some(present)) => error_meaning(present),
+        _ => None,
+    }
+}
+
+fn failure_meaning(failure: &Failure) -> Option<Told> {
+    match failure.cause {
+        // The key may have been recorded, whatever status the provider gives this.
+        Cause::KeyStoreUnavailable => Some(Told::ServerError),
+        cause if cause == Cause::Declined || cause.is_business_rule() => Some(Told::Rejected),
+        _ => None,
     }
 }

@@ -3,6 +3,7 @@
 mod claim;
 mod close;
 mod explanation;
+mod facts;
 mod injection;
 mod log;
 mod outcome;

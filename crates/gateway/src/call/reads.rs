@@ -11,6 +11,7 @@ use crate::{Failure, Filter, Page, Paging, Route};
 impl Call {
     pub async fn find(&mut self, kind: Kind, id: Uuid) -> Result<Resource, Failure> {
         self.begin_read().await?;
+        self.note_search(&[kind], Some(id.to_string()));
         let found = self.visible(id, &[kind]).await?;
         self.found(found, &kind.as_str().replace('_', " "))
     }
@@ -25,6 +26,7 @@ impl Call {
         key: Option<Key>,
     ) -> Result<Resource, Failure> {
         self.begin_read().await?;
+        self.note_search(kinds, key.as_ref().map(Key::to_string).or(id.map(String::from)));
         let mut found = None;
         if let Some(id) = id {
             found = self.stored_or_in_flight(id, kinds).await?;
@@ -47,6 +49,7 @@ impl Call {
         paging: Paging,
     ) -> Result<Page<Resource>, Failure> {
         self.begin_read().await?;
+        self.note_search(filter.kinds, filter.reference.map(str::to_owned));
         let filter = Filter { profile: Some(self.profile.name()), ..*filter };
         let page = self.gateway.store.resources(self.account.id, &filter, paging).await?;
         self.has_result = true;

@@ -29,7 +29,7 @@ impl Call {
     pub async fn run(&mut self, request: Request) -> Result<Answer, Failure> {
         let route = self.route.ok_or_else(Failure::internal)?;
         let keyed = self.keyed(route, &request);
-        self.log.entry.purchase = request.command.purchase(self.profile);
+        self.note_purchase(route, &request);
         let outcome = match self.run_once(route, &request.command, keyed.as_ref()).await {
             Ok(outcome) => outcome,
             Err(failure) if keyed.is_some() => return Err(failure.for_keyed_request()),

@@ -1,20 +1,21 @@
 //! What the verdict can rightly say from part of a journal.
 //!
-//! Most rules turn on what the client knew, which only an unbroken stretch of requests shows. Two
+//! Most rules turn on what the client knew, which only an unbroken window of requests shows. Two
 //! payments with one name are a duplicate whatever it knew, so those are found at any distance.
 
 use std::collections::HashMap;
 
 use umavez_domain::Resource;
-use umavez_postgres::EventTrace;
+use umavez_postgres::{Acknowledgement, EventSummary, HistoryRow, OperationSummary};
 use umavez_verdict::{Finding, Orders, Rule};
 use uuid::Uuid;
 
+use crate::evidence::EvidenceBuilder;
 use crate::{Gateway, JournalEntry};
 
 /// Consecutive entries of the journal, oldest first.
 #[derive(Default)]
-pub struct Stretch {
+pub struct JournalWindow {
     pub requests: Vec<JournalEntry>,
     /// Nothing comes after it.
     pub is_newest: bool,
@@ -22,16 +23,19 @@ pub struct Stretch {
 
 pub fn find<'a>(
     gateway: &Gateway,
-    stretch: &Stretch,
+    window: &JournalWindow,
     scattered: impl Iterator<Item = &'a JournalEntry>,
     operations: &[Resource],
-    events: &[EventTrace],
+    events: &[EventSummary],
 ) -> Vec<Finding> {
     let judge = |requests: &[&JournalEntry]| {
-        umavez_verdict::findings(
-            &gateway.evidence_from(requests, operations, events),
-            Orders::Unknown,
-        )
+        let mut builder = EvidenceBuilder::new(gateway, None);
+        let requests = requests.iter().map(|&entry| HistoryRow::Request(entry.clone().into()));
+        let operations =
+            operations.iter().filter_map(OperationSummary::of).map(HistoryRow::Operation);
+        let events = events.iter().filter_map(acknowledgement).map(HistoryRow::Acknowledgement);
+        requests.chain(operations).chain(events).for_each(|row| builder.add(row));
+        umavez_verdict::findings(&builder.finish(), Orders::Unknown)
     };
     let (named, names): (Vec<&JournalEntry>, HashMap<Uuid, &String>) = scattered
         .filter_map(|entry| Some((entry, (entry.id, entry.purchase.as_ref()?.identity.as_ref()?))))
@@ -43,16 +47,21 @@ pub fn find<'a>(
             && ids.windows(2).all(|pair| names[&pair[0]] == names[&pair[1]])
     });
 
-    let mut nearby = judge(&Vec::from_iter(&stretch.requests));
+    let mut nearby = judge(&Vec::from_iter(&window.requests));
     nearby.retain(|finding| match finding.rule {
         Rule::DuplicatePayment => !findings.iter().any(|known| share_a_request(known, finding)),
-        // The client may have learnt it after the stretch ends.
-        Rule::OutcomeNeverLearnt => stretch.is_newest,
+        // The client may have learnt it after the window ends.
+        Rule::OutcomeNeverLearnt => window.is_newest,
         _ => true,
     });
     findings.extend(nearby);
     findings.sort_by_key(|finding| finding.rule);
     findings
+}
+
+fn acknowledgement(event: &EventSummary) -> Option<Acknowledgement> {
+    let sent_at = event.attempts.iter().find(|attempt| attempt.succeeded())?.real_at;
+    Some(Acknowledgement { shown: event.shown.clone(), created_at: event.created_at, sent_at })
 }
 
 fn share_a_request(one: &Finding, other: &Finding) -> bool {

@@ -1,8 +1,17 @@
 //! The verdict, and the evidence that it is drawn from.
 
-use axum::Json;
-use serde::Deserialize;
-use umavez_verdict::{Evidence, Verdict};
+use std::io::{self, BufWriter, Write};
+use std::time::{Duration, Instant};
+
+use axum::body::Body;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+use futures_util::stream;
+use serde::{Deserialize, Serialize};
+use tokio::runtime::Handle;
+use tokio::sync::mpsc;
+use umavez_gateway::{Evidence, InTurn};
+use umavez_verdict::Verdict;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
@@ -10,6 +19,11 @@ use super::Control;
 use super::extract::{Owner, Params};
 use crate::errors::Error;
 use crate::wire::Id;
+
+const CHUNK_BYTES: usize = 64 * 1024;
+
+/// How long a client may keep an answer waiting, in all. Other large accounts wait meanwhile.
+const SLOWEST_READER: Duration = Duration::from_secs(30);
 
 pub fn add_routes(api: Control) -> Control {
     api.route(routes!(get_verdict), &[]).route(routes!(get_evidence), &[])
@@ -23,8 +37,8 @@ pub fn add_routes(api: Control) -> Control {
     get, path = "/verdict", tag = "verdict",
     responses((status = 200, body = Verdict, description = "The verdict."))
 )]
-async fn get_verdict(Owner(gateway, account): Owner) -> Result<Json<Verdict>, Error> {
-    Ok(Json(gateway.verdict(&account).await?))
+async fn get_verdict(Owner(gateway, account): Owner) -> Result<Response, Error> {
+    Ok(stream_json(gateway.judge(&account, None).await?))
 }
 
 /// Get the evidence
@@ -38,8 +52,8 @@ async fn get_verdict(Owner(gateway, account): Owner) -> Result<Json<Verdict>, Er
 async fn get_evidence(
     Owner(gateway, account): Owner,
     Params(query): Params<EvidenceQuery>,
-) -> Result<Json<Evidence>, Error> {
-    Ok(Json(gateway.evidence(&account, query.after.map(|id| id.0)).await?))
+) -> Result<Response, Error> {
+    Ok(stream_json(gateway.evidence(&account, query.after.map(|id| id.0)).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -48,4 +62,39 @@ struct EvidenceQuery {
     /// A request of the journal. It, those before it and their operations are left out.
     #[param(inline)]
     after: Option<Id>,
+}
+
+/// Sends a value as it is serialized, since its text can be several times its size in memory.
+fn stream_json<T: Serialize + Send + 'static>(answer: InTurn<T>) -> Response {
+    let (sender, mut chunks) = mpsc::channel(2);
+    tokio::task::spawn_blocking(move || {
+        // The closure must own the turn, and not only the value.
+        let answer = answer;
+        let writer = ChunkWriter { sender, patience: SLOWEST_READER };
+        let mut writer = BufWriter::with_capacity(CHUNK_BYTES, writer);
+        // It fails only when the client has left or stalled. What that client got is then not valid JSON.
+        let _ = serde_json::to_writer(&mut writer, &answer.value);
+    });
+    let chunks = stream::poll_fn(move |context| chunks.poll_recv(context));
+    ([(CONTENT_TYPE, "application/json")], Body::from_stream(chunks)).into_response()
+}
+
+struct ChunkWriter {
+    sender: mpsc::Sender<io::Result<Vec<u8>>>,
+    /// What is left of [`SLOWEST_READER`].
+    patience: Duration,
+}
+
+impl Write for ChunkWriter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let began = Instant::now();
+        let sent =
+            Handle::current().block_on(self.sender.send_timeout(Ok(bytes.into()), self.patience));
+        self.patience = self.patience.saturating_sub(began.elapsed());
+        sent.map(|()| bytes.len()).map_err(|_| io::ErrorKind::BrokenPipe.into())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::{ids, left_in_doubt};
-use crate::case::Case;
-use crate::knowledge::{Cause, Doubt};
-use crate::{Decision, Finding, Purchase, Request, Rule, wording};
+use crate::analysis::Analysis;
+use crate::knowledge::{Doubt, DoubtCause};
+use crate::{Decision, Finding, Purchase, Request, Rule, Told, wording};
 
 /// One key, sent with a payload other than the one that it stands for.
 #[derive(Clone, Copy)]
@@ -16,17 +16,16 @@ struct Change<'e> {
 
 impl<'e> Change<'e> {
     fn purchases(self) -> Option<(&'e Purchase, &'e Purchase)> {
-        self.before.purchase.as_ref().zip(self.after.purchase.as_ref())
+        self.before.purchase.as_deref().zip(self.after.purchase.as_deref())
     }
 
-    fn keeps_the_order(self, case: &Case) -> bool {
-        self.purchases().is_some_and(|(before, after)| case.is_same_order(before, after))
+    fn keeps_the_order(self, analysis: &Analysis) -> bool {
+        analysis.is_same_order(self.before, self.after)
     }
 
     fn changes_the_reference(self) -> bool {
-        self.purchases().is_some_and(|(before, after)| {
-            before.reference().zip(after.reference()).is_some_and(|(before, after)| before != after)
-        })
+        let references = self.before.reference().zip(self.after.reference());
+        references.is_some_and(|(before, after)| before != after)
     }
 
     /// Too different to be a retry, even a careless one.
@@ -39,7 +38,7 @@ impl<'e> Change<'e> {
     }
 
     fn fields(self) -> String {
-        match self.after.differences.as_slice() {
+        match &*self.after.differences {
             [] => String::new(),
             paths => format!(
                 " (changed: {})",
@@ -50,9 +49,9 @@ impl<'e> Change<'e> {
 }
 
 /// `body_changed_on_retry` if the client was in doubt, else `key_reused`.
-pub fn payload_changed(case: &Case) -> Vec<Finding> {
+pub fn payload_changed(analysis: &Analysis) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (attempt, knowledge) in case.attempts.iter().zip(&case.knowledge) {
+    for (attempt, knowledge) in analysis.attempts.iter().zip(&analysis.knowledge) {
         let mut requests =
             attempt.requests.iter().copied().filter(|request| request.fingerprint.is_some());
         let Some(mut before) = requests.next() else { continue };
@@ -65,7 +64,7 @@ pub fn payload_changed(case: &Case) -> Vec<Finding> {
             {
                 let doubt = knowledge
                     .doubt_at(after.arrived_at)
-                    .filter(|doubt| doubt.cause != Cause::Sending);
+                    .filter(|doubt| doubt.cause != DoubtCause::Sending);
                 // A key that a refusal left free may carry the corrected request.
                 let refused_or_renamed =
                     after.decision == Decision::Mismatch || change.changes_the_reference();
@@ -73,7 +72,7 @@ pub fn payload_changed(case: &Case) -> Vec<Finding> {
                     first_doubt = first_doubt.or(doubt);
                     retried_payloads.insert(&after.fingerprint);
                     retries.push(change);
-                } else if refused_or_renamed && !change.keeps_the_order(case) {
+                } else if refused_or_renamed && !change.keeps_the_order(analysis) {
                     reuses.push(change);
                 }
             }
@@ -111,16 +110,15 @@ fn body_changed_on_retry(changes: &[Change], doubt: &Doubt) -> Finding {
 
 fn key_reused(changes: &[Change]) -> Option<Finding> {
     let change = changes.first()?;
-    let (before, after) = change.purchases()?;
     let explanation = format!(
         "The {} was used for {}, and then for another purchase, {}{}. A purchase that looked the same would get the \
          first one's answer and never be paid.",
         wording::key(change.before.key.as_ref()),
-        wording::purchase(before),
-        wording::purchase(after),
+        wording::purchase(change.before)?,
+        wording::purchase(change.after)?,
         change.fields(),
     );
-    let advice = "Give each order its own key, and each new attempt after a decline too. Look for a key that is \
+    let advice = "Give each order its own key, and each new attempt after a decline too. ReadTime for a key that is \
                   kept in a constant, a shared client or its default headers.";
     Some(Finding::new(Rule::KeyReused, explanation, advice.to_owned(), ids_of(changes)))
 }
@@ -130,15 +128,19 @@ fn ids_of(changes: &[Change]) -> Vec<uuid::Uuid> {
 }
 
 /// `expired_key_reused` for a late retry that paid again, `key_reused` for another purchase.
-pub fn reused_after_retention(case: &Case) -> Vec<Finding> {
+pub fn reused_after_retention(analysis: &Analysis) -> Vec<Finding> {
     let finding = |later: usize| {
-        let earlier = case.attempts[later].heir_of?;
-        let change =
-            Change { before: case.attempts[earlier].maker?, after: case.attempts[later].maker? };
-        if change.before.fingerprint != change.after.fingerprint && !change.keeps_the_order(case) {
+        let earlier = analysis.attempts[later].previous_use?;
+        let change = Change {
+            before: analysis.attempts[earlier].creator?,
+            after: analysis.attempts[later].creator?,
+        };
+        if change.before.fingerprint != change.after.fingerprint
+            && !change.keeps_the_order(analysis)
+        {
             return key_reused(&[change]);
         }
-        let (first, second) = (case.live_payment(earlier)?, case.live_payment(later)?);
+        let (first, second) = (analysis.live_payment(earlier)?, analysis.live_payment(later)?);
         let explanation = format!(
             "The client sent {} again after {} hours. The gateway had forgotten it, and made the {} {} beside {}.",
             wording::key(change.before.key.as_ref()),
@@ -147,51 +149,51 @@ pub fn reused_after_retention(case: &Case) -> Vec<Finding> {
             second.id,
             first.id,
         );
-        let advice = "This profile keeps a key for 24 hours only. Save the operation's id when it comes, and after \
-                      that time look the operation up by id or reference instead of resending.";
-        Some(Finding::new(
-            Rule::ExpiredKeyReused,
-            explanation,
-            advice.to_owned(),
-            ids_of(&[change]),
-        ))
+        let advice = format!(
+            "This route keeps a key for {} only. Save the operation's id when it comes, and after that time look \
+             the operation up by id or reference instead of resending.",
+            wording::period(change.before.key_retention_seconds?),
+        );
+        Some(Finding::new(Rule::ExpiredKeyReused, explanation, advice, ids_of(&[change])))
     };
-    (0..case.attempts.len()).filter_map(finding).collect()
+    (0..analysis.attempts.len()).filter_map(finding).collect()
 }
 
 /// One finding for each route, since one line of the client is at fault however often it ran.
-pub fn missing_key(case: &Case) -> Vec<Finding> {
+pub fn missing_key(analysis: &Analysis) -> Vec<Finding> {
     let mut by_route: BTreeMap<(&str, bool), Vec<&Request>> = BTreeMap::new();
-    for attempt in &case.attempts {
+    for attempt in &analysis.attempts {
         let [request] = attempt.requests[..] else { continue };
         let ignored = request.decision == Decision::KeyIgnored;
         let keyless = request.decision == Decision::ExecutedWithoutKey && request.takes_key;
-        let took_effect =
-            !attempt.made.is_empty() || request.status.is_some_and(|status| status < 300);
+        let took_effect = !attempt.made.is_empty() || request.told.is_some_and(Told::is_success);
         if (ignored || keyless) && took_effect {
             by_route.entry((&request.route, ignored)).or_default().push(request);
         }
     }
     let finding = |((route, ignored), requests): ((&str, bool), Vec<&Request>)| {
-        let (how, advice) = match (ignored, requests[0].takes_key) {
-            (false, _) => {
-                ("with no key", "Send an idempotency key on every request that moves money.")
-            }
-            (true, true) => (
-                "with the key in a header that this route ignores",
-                "Send the key in the body's idempotencyKey field: this route reads it nowhere else.",
+        let method = &requests[0].method;
+        let (how, advice) = match (ignored, &requests[0].key_place) {
+            (false, _) => (
+                "with no key",
+                "Send an idempotency key on every request that moves money.".to_owned(),
             ),
-            (true, false) => (
+            (true, Some(place)) => (
+                "with the key where this route ignores it",
+                format!("Send the key in {place}: this route reads it nowhere else."),
+            ),
+            (true, None) => (
                 "with a key that this route ignores",
                 "Do not count on the key here. Turn off automatic retries for this call, and when its outcome is \
-                 unknown, look the operation up instead of resending.",
+                 unknown, look the operation up instead of resending."
+                    .to_owned(),
             ),
         };
         let times = wording::count(requests.len(), "request");
         let explanation = format!(
-            "{times} to POST {route} moved money {how}, so any resend would move it again."
+            "{times} to {method} {route} moved money {how}, so any resend would move it again."
         );
-        Finding::new(Rule::MissingKey, explanation, advice.to_owned(), ids(requests))
+        Finding::new(Rule::MissingKey, explanation, advice, ids(requests))
     };
     by_route.into_iter().map(finding).collect()
 }

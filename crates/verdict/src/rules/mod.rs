@@ -6,11 +6,11 @@ mod retries;
 
 use uuid::Uuid;
 
-use crate::case::Case;
-use crate::knowledge::{Cause, Doubt};
+use crate::analysis::Analysis;
+use crate::knowledge::{Doubt, DoubtCause};
 use crate::{FaultKind, Finding, Request};
 
-pub fn apply(case: &Case) -> Vec<Finding> {
+pub fn apply(analysis: &Analysis) -> Vec<Finding> {
     let rules = [
         payments::duplicate_payment,
         payments::new_key_after_unknown_outcome,
@@ -21,7 +21,7 @@ pub fn apply(case: &Case) -> Vec<Finding> {
         retries::retry_after_ignored,
         retries::spent_key_retried,
     ];
-    let mut findings: Vec<Finding> = rules.iter().flat_map(|rule| rule(case)).collect();
+    let mut findings: Vec<Finding> = rules.iter().flat_map(|rule| rule(analysis)).collect();
     findings.sort_by_key(|finding| (finding.rule, finding.request_ids.first().copied()));
     findings
 }
@@ -38,15 +38,15 @@ fn ids<'e>(requests: impl IntoIterator<Item = &'e Request>) -> Vec<Uuid> {
 fn left_in_doubt(doubt: &Doubt) -> String {
     let status = doubt.request.status.unwrap_or_default();
     match doubt.cause {
-        Cause::NoAnswer if doubt.request.was_hit_by(FaultKind::TruncateResponse) => {
+        DoubtCause::NoAnswer if doubt.request.was_hit_by(FaultKind::TruncateResponse) => {
             "got only half an answer".to_owned()
         }
-        Cause::NoAnswer if doubt.request.was_hit_by(FaultKind::ErrorAfterCommit) => {
+        DoubtCause::NoAnswer if doubt.request.was_hit_by(FaultKind::ErrorAfterCommit) => {
             "got a proxy's error page".to_owned()
         }
-        Cause::NoAnswer => "got no answer".to_owned(),
-        Cause::ServerError => format!("got a {status}"),
-        Cause::InFlight => format!("was still in flight ({status})"),
-        Cause::Undecided | Cause::Sending => "was still being decided".to_owned(),
+        DoubtCause::NoAnswer => "got no answer".to_owned(),
+        DoubtCause::ServerError => format!("got a {status}"),
+        DoubtCause::InFlight => format!("was still in flight ({status})"),
+        DoubtCause::Undecided | DoubtCause::Sending => "was still being decided".to_owned(),
     }
 }

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use chrono::TimeDelta;
 
 use super::ids;
-use crate::attempt::Attempt;
-use crate::case::Case;
+use crate::analysis::Analysis;
+use crate::attempt::PaymentAttempt;
 use crate::{Decision, Finding, Key, Kind, Purchase, Request, Rule, Time, wording};
 
 /// Timers may fire a little early, and a client that set one has obeyed.
@@ -16,8 +16,8 @@ const TIMER_SLACK: TimeDelta = TimeDelta::milliseconds(50);
 type EarlyRetry<'e> = (&'e Request, &'e Request, TimeDelta);
 
 /// One finding for each route.
-pub fn retry_after_ignored(case: &Case) -> Vec<Finding> {
-    let requests = &case.evidence.requests;
+pub fn retry_after_ignored(analysis: &Analysis) -> Vec<Finding> {
+    let requests = &analysis.evidence.requests;
     if requests.iter().all(|request| request.retry_after_seconds.is_none()) {
         return Vec::new();
     }
@@ -63,7 +63,7 @@ pub fn retry_after_ignored(case: &Case) -> Vec<Finding> {
 }
 
 fn payload(request: &Request) -> (&str, &str, Option<&str>, Option<&Purchase>) {
-    (&request.method, &request.path, request.fingerprint.as_deref(), request.purchase.as_ref())
+    (&request.method, &request.path, request.fingerprint.as_deref(), request.purchase.as_deref())
 }
 
 fn first_after<'e>(requests: &[&'e Request], time: Time) -> Option<&'e Request> {
@@ -71,17 +71,17 @@ fn first_after<'e>(requests: &[&'e Request], time: Time) -> Option<&'e Request> 
 }
 
 /// One repeat is how a client finds out that a key is spent, so the rule waits for the next.
-pub fn spent_key_retried(case: &Case) -> Vec<Finding> {
+pub fn spent_key_retried(analysis: &Analysis) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for purchase in &case.purchases.attempts {
+    for purchase in &analysis.purchases.attempts {
         let mut arrivals: Vec<&Request> = purchase
             .iter()
-            .flat_map(|&index| case.attempts[index].requests.iter().copied())
+            .flat_map(|&index| analysis.attempts[index].requests.iter().copied())
             .collect();
         arrivals.sort_by_key(|request| request.arrived_at);
-        for &index in purchase.iter().filter(|&&index| case.live_payment(index).is_none()) {
-            let attempt = &case.attempts[index];
-            let Some(decided_at) = case.knowledge[index].decided_at else { continue };
+        for &index in purchase.iter().filter(|&&index| analysis.live_payment(index).is_none()) {
+            let attempt = &analysis.attempts[index];
+            let Some(decided_at) = analysis.knowledge[index].decided_at else { continue };
             let mut futile = Vec::new();
             for &request in &attempt.requests {
                 let Some((_, told_at)) = request.answer() else { continue };
@@ -94,11 +94,7 @@ pub fn spent_key_retried(case: &Case) -> Vec<Finding> {
                     futile.extend(again.into_iter().flat_map(|again| [request, again]));
                 } else if request.decision == Decision::Mismatch
                     && request.arrived_at > decided_at
-                    && request
-                        .purchase
-                        .as_ref()
-                        .is_some_and(|new| case.is_same_order(new, &attempt.purchase))
-                    && !attempt.made.is_empty()
+                    && attempt.creator.is_some_and(|first| analysis.is_same_order(request, first))
                 {
                     futile.push(request);
                 }
@@ -124,7 +120,7 @@ pub fn spent_key_retried(case: &Case) -> Vec<Finding> {
 }
 
 /// Whether the answer showed that nothing of the attempt is live any more.
-fn shows_end(request: &Request, attempt: &Attempt) -> bool {
+fn shows_end(request: &Request, attempt: &PaymentAttempt) -> bool {
     // A charge stays open when its transactions fail, so they speak for it.
     let made = |id| {
         attempt.made.iter().any(|operation| operation.id == id && operation.kind != Kind::Charge)

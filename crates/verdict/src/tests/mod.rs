@@ -1,58 +1,60 @@
-//! Each test tells a short story, and says which rules it breaks.
+//! Each test writes a short journal, and says which rules it breaks.
 
+mod builder;
 mod guilty;
 mod innocent;
-mod story;
 
-use story::*;
+use builder::*;
 
-use crate::{Fault, FaultKind, Kind, Outcome, Rule, Standing, judge, wording};
+use umavez_evidence::Fault;
+
+use crate::{FaultKind, Kind, Outcome, Rule, Standing, judge, wording};
 
 #[test]
 fn an_account_with_no_payment_is_inconclusive() {
-    let mut story = Story::new(Kind::PaymentIntent);
-    story.search(None, &[]);
-    assert_eq!(judge(&story.evidence).result, Outcome::Inconclusive);
+    let mut journal = JournalBuilder::new(Kind::PaymentIntent);
+    journal.search(None, &[]);
+    assert_eq!(judge(&journal.evidence).result, Outcome::Inconclusive);
 }
 
 #[test]
 fn a_fault_that_never_fired_makes_a_pass_inconclusive_and_leaves_a_failure() {
-    let mut story = Story::new(Kind::PaymentIntent);
-    story.send("a").of("order").makes(Standing::Paid);
-    assert_eq!(judge(&story.evidence).result, Outcome::Pass);
-    story.evidence.faults.push(Fault { kind: FaultKind::Crash, fired: 0 });
-    assert_eq!(judge(&story.evidence).result, Outcome::Inconclusive);
-    story.send("b").of("order").makes(Standing::Paid);
-    assert_eq!(judge(&story.evidence).result, Outcome::Fail);
+    let mut journal = JournalBuilder::new(Kind::PaymentIntent);
+    journal.send("a").of("order").makes(Standing::Paid);
+    assert_eq!(judge(&journal.evidence).result, Outcome::Pass);
+    journal.evidence.faults.push(Fault { kind: FaultKind::Crash, fired: 0 });
+    assert_eq!(judge(&journal.evidence).result, Outcome::Inconclusive);
+    journal.send("b").of("order").makes(Standing::Paid);
+    assert_eq!(judge(&journal.evidence).result, Outcome::Fail);
 }
 
 #[test]
 fn a_trimmed_journal_says_so_and_still_shows_named_duplicates() {
-    let mut story = Story::new(Kind::PaymentIntent);
-    story.send("a").of("order").lost().makes(Standing::Paid);
-    story.send("other").lost().makes(Standing::Paid);
-    story.evidence.requests.clear();
-    story.evidence.trimmed = true;
-    story.send("b").of("order").makes(Standing::Paid);
-    let verdict = judge(&story.evidence);
+    let mut journal = JournalBuilder::new(Kind::PaymentIntent);
+    journal.send("a").of("order").lost().makes(Standing::Paid);
+    journal.send("other").lost().makes(Standing::Paid);
+    journal.evidence.requests.clear();
+    journal.evidence.trimmed = true;
+    journal.send("b").of("order").makes(Standing::Paid);
+    let verdict = judge(&journal.evidence);
     assert!(verdict.trimmed && verdict.notes[0].contains("trimmed"));
-    assert_eq!(story.rules(), [Rule::DuplicatePayment]);
+    assert_eq!(journal.rules(), [Rule::DuplicatePayment]);
 }
 
 /// Each shape would take billions of steps if a rule compared every pair of requests.
 #[test]
 fn a_journal_of_100_000_requests_is_judged_in_every_worst_shape() {
-    let mut story = Story::new(Kind::PaymentIntent);
-    let shared = story.send("shared").amount(1).makes(Standing::Paid);
+    let mut journal = JournalBuilder::new(Kind::PaymentIntent);
+    let shared = journal.send("shared").amount(1).makes(Standing::Paid);
     for n in 0..20_000 {
-        story.send(&format!("alike-{n}")).amount(2).makes(Standing::Paid);
-        story.send(&format!("named-{n}")).of("order").lost().makes(Standing::Paid);
-        story.send("shared").amount(3 + n).mismatch();
-        story.send("patient").amount(3).rejected(503);
-        story.search(None, &[(shared, Standing::Paid)]);
+        journal.send(&format!("alike-{n}")).amount(2).makes(Standing::Paid);
+        journal.send(&format!("named-{n}")).of("order").lost().makes(Standing::Paid);
+        journal.send("shared").amount(3 + n).mismatch();
+        journal.send("patient").amount(3).rejected(503);
+        journal.search(None, &[(shared, Standing::Paid)]);
     }
     assert_eq!(
-        story.rules(),
+        journal.rules(),
         [
             Rule::DuplicatePayment,
             Rule::NewKeyAfterUnknownOutcome,
@@ -60,7 +62,9 @@ fn a_journal_of_100_000_requests_is_judged_in_every_worst_shape() {
             Rule::RetryAfterIgnored
         ]
     );
-    assert!(judge(&story.evidence).findings.iter().all(|finding| finding.explanation.len() < 500));
+    assert!(
+        judge(&journal.evidence).findings.iter().all(|finding| finding.explanation.len() < 500)
+    );
 }
 
 #[test]
@@ -73,11 +77,11 @@ fn amounts_read_as_in_brazil() {
 
 #[test]
 fn a_key_cannot_steer_the_terminal() {
-    let mut story = Story::new(Kind::PaymentIntent);
-    story.send("\x1b[2J").lost().makes(Standing::Paid);
-    story.send("b").makes(Standing::Paid);
+    let mut journal = JournalBuilder::new(Kind::PaymentIntent);
+    journal.send("\x1b[2J").lost().makes(Standing::Paid);
+    journal.send("b").makes(Standing::Paid);
     assert!(
-        judge(&story.evidence)
+        judge(&journal.evidence)
             .findings
             .iter()
             .all(|finding| finding.explanation.contains(r#""\u{1b}[2J""#))

@@ -1,14 +1,14 @@
 //! Plays a scenario: runs the command, and ends each fault once the client has met it.
 //!
 //! Ending a fault early would let a broken client through, and ending it late would wear out a
-//! correct client's retries. So the stage watches the journal, and uses a timer only for a client
+//! correct client's retries. So the runner watches the journal, and uses a timer only for a client
 //! that has gone quiet.
 
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
-use umavez_verdict::{Evidence, FaultKind, Request, Standing};
+use umavez_evidence::{Evidence, FaultKind, Request, Standing, Told};
 use uuid::Uuid;
 
 use crate::account::Account;
@@ -48,7 +48,7 @@ pub struct Record {
     pub fault_fired: bool,
 }
 
-pub struct Stage<'a> {
+pub struct ScenarioRunner<'a> {
     pub plan: &'a Plan,
     pub account: &'a Account<'a>,
     pub stop: &'a CancellationToken,
@@ -56,7 +56,7 @@ pub struct Stage<'a> {
     pub usual_time: Duration,
 }
 
-impl Stage<'_> {
+impl ScenarioRunner<'_> {
     pub async fn play(&self, scenario: Scenario) -> Result<Record, ControlError> {
         let order = Uuid::new_v4();
         let mut second_run_from = None;
@@ -253,7 +253,8 @@ impl Stage<'_> {
 
 /// Whether the client, with this request, ran into the held one or went around it.
 fn meets(held: &Request, request: &Request) -> bool {
-    request.status == Some(202) || request.purchase.is_some() && request.route == held.route
+    request.told == Some(Told::Undecided)
+        || request.purchase.is_some() && request.route == held.route
 }
 
 /// Waits for the run, and does the work meanwhile. Work that outlasts the run is dropped.

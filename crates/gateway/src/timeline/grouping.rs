@@ -1,27 +1,26 @@
-//! Sorts requests, operations, events and findings into one story for each purchase.
+//! Sorts requests, operations, events and findings into one history for each purchase.
 
 use std::collections::HashMap;
 
 use umavez_domain::Resource;
-use umavez_postgres::EventTrace;
+use umavez_postgres::EventSummary;
 use umavez_verdict::{Finding, Rule};
 use uuid::Uuid;
 
-use super::trail::operations_of;
+use super::loader::operations_of;
 use crate::JournalEntry;
-use crate::evidence::listed_reference;
 
 /// Requests and operations come oldest first, and findings the gravest first.
 #[derive(Default)]
-pub struct Story {
+pub struct PurchaseHistory {
     pub requests: Vec<JournalEntry>,
     /// A charge's transactions are here by themselves too.
     pub operations: Vec<Resource>,
-    pub events: Vec<EventTrace>,
+    pub events: Vec<EventSummary>,
     pub findings: Vec<Finding>,
 }
 
-/// Whatever shares one of these is in one story.
+/// Whatever shares one of these is in one history.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Link {
     Id(Uuid),
@@ -37,8 +36,8 @@ enum Link {
     Path(String),
 }
 
-/// The stories in `all` that hold one of `seeds`, in the order of the seeds.
-pub fn tell(all: Story, seeds: &[Uuid]) -> Vec<Story> {
+/// The histories in `all` that hold one of `seeds`, in the order of the seeds.
+pub fn by_purchase(all: PurchaseHistory, seeds: &[Uuid]) -> Vec<PurchaseHistory> {
     let mut links = Links::default();
     for entry in &all.requests {
         links.join(entry.id, links_of(entry));
@@ -61,37 +60,37 @@ pub fn tell(all: Story, seeds: &[Uuid]) -> Vec<Story> {
         let next = positions.len();
         positions.entry(links.group(Link::Id(seed))).or_insert(next);
     }
-    let mut stories = Vec::from_iter((0..positions.len()).map(|_| Story::default()));
+    let mut histories = Vec::from_iter((0..positions.len()).map(|_| PurchaseHistory::default()));
     let mut position = |id: Uuid| positions.get(&links.group(Link::Id(id))).copied();
     for entry in all.requests {
         if let Some(position) = position(entry.id) {
-            stories[position].requests.push(entry);
+            histories[position].requests.push(entry);
         }
     }
     for operation in all.operations {
         if let Some(position) = position(operation.id()) {
-            stories[position].operations.push(operation);
+            histories[position].operations.push(operation);
         }
     }
     for event in all.events {
         if let Some(position) = position(event.operation_id) {
-            stories[position].events.push(event);
+            histories[position].events.push(event);
         }
     }
     for finding in all.findings {
         let mut touched = Vec::from_iter(finding.request_ids.iter().filter_map(|&id| position(id)));
         touched.sort_unstable();
         touched.dedup();
-        touched.into_iter().for_each(|position| stories[position].findings.push(finding.clone()));
+        touched.into_iter().for_each(|position| histories[position].findings.push(finding.clone()));
     }
-    stories.retain(|story| !story.requests.is_empty() || !story.operations.is_empty());
-    stories
+    histories.retain(|history| !history.requests.is_empty() || !history.operations.is_empty());
+    histories
 }
 
 fn links_of(entry: &JournalEntry) -> Vec<Link> {
     let profile = || entry.profile.clone();
     let identity = entry.purchase.as_ref().and_then(|purchase| purchase.identity.clone());
-    let name = identity.or_else(|| listed_reference(entry));
+    let name = identity.or_else(|| entry.search.as_ref()?.name.clone());
     let mut links = Vec::from_iter(operations_of(entry).map(Link::Id));
     links.extend(entry.key.clone().map(|key| Link::Key { profile: profile(), key }));
     links.extend(name.map(|name| Link::Name { profile: profile(), name }));

@@ -1,8 +1,5 @@
 //! Following a purchase through the journal, the resources and the outbox. Every read is bounded and
 //! goes through an index, so its cost does not grow with the account.
-//!
-//! A plan made while a table is small is kept as it grows. The ranges that look needless here keep
-//! such a plan on the index that gives the order, where it would otherwise read every match and sort.
 
 use std::collections::BTreeMap;
 
@@ -15,27 +12,27 @@ use crate::store::timely;
 use crate::{Attempt, Bodies, FaultKind, JournalEntry, Result, Store};
 
 /// How many rows are read for one key, operation or name.
-pub const TRAIL_LIMIT: u16 = 50;
-/// How many requests one read gives, however many leads it has.
+pub const MAX_RELATED_ROWS: u16 = 50;
+/// How many requests one read gives, however many selectors it has.
 const MAX_REQUESTS: i64 = 1_500;
 
 /// Ways to find requests. Any one of them is enough.
 #[derive(Default)]
-pub struct Leads {
+pub struct RequestSelectors {
     pub request_ids: Vec<Uuid>,
     pub keys: Vec<String>,
     /// Finds all but the requests that were answered 201, which have the key of the one that made it.
     pub operation_ids: Vec<Uuid>,
 }
 
-pub struct Named {
+pub struct ReferenceMatch {
     pub id: Uuid,
     pub profile: String,
     pub reference: String,
 }
 
 /// An event without its body.
-pub struct EventTrace {
+pub struct EventSummary {
     pub id: Uuid,
     pub operation_id: Uuid,
     pub event_type: String,
@@ -90,37 +87,38 @@ impl Store {
         count: u16,
     ) -> Result<Option<Uuid>> {
         let query = sqlx::query_scalar!(
-            "SELECT id FROM journal WHERE account_id = $1 AND id < $2 ORDER BY id DESC OFFSET $3 LIMIT 1",
+            "SELECT id FROM journal WHERE account_id = $1 ORDER BY id DESC OFFSET $2 LIMIT 1",
             account_id,
-            Uuid::max(),
             i64::from(count)
         );
         timely(query.fetch_optional(&self.pool)).await
     }
 
-    /// A request that two leads find comes twice.
-    pub async fn requests_by(&self, account_id: Uuid, leads: &Leads) -> Result<Vec<JournalEntry>> {
+    /// A request that two selectors find comes twice.
+    pub async fn requests_by(
+        &self,
+        account_id: Uuid,
+        selectors: &RequestSelectors,
+    ) -> Result<Vec<JournalEntry>> {
         let query = sqlx::query_scalar!(
             r#"SELECT entry AS "entry!: Json<JournalEntry>" FROM unnest($2::uuid[]) wanted,
                    LATERAL (SELECT entry FROM journal_entries WHERE account_id = $1 AND id = wanted LIMIT 1) by_id
                UNION ALL
                SELECT entry FROM unnest($3::text[]) wanted,
-                   LATERAL (SELECT entry FROM journal_entries WHERE account_id = $1 AND key BETWEEN wanted AND wanted
-                            ORDER BY key DESC, id DESC LIMIT $5) by_key
+                   LATERAL (SELECT entry FROM journal_entries WHERE account_id = $1 AND key = wanted
+                            ORDER BY id DESC LIMIT $5) by_key
                UNION ALL
                SELECT entry FROM unnest($4::uuid[]) wanted,
-                   LATERAL (SELECT entry, account_id FROM journal_entries
-                            WHERE operation_id BETWEEN wanted AND wanted AND id < $7 AND status IS DISTINCT FROM 201
-                            ORDER BY operation_id DESC, id DESC LIMIT $5) by_operation
-               WHERE account_id = $1
+                   LATERAL (SELECT entry FROM journal_entries
+                            WHERE account_id = $1 AND operation_id = wanted AND status IS DISTINCT FROM 201
+                            ORDER BY id DESC LIMIT $5) by_operation
                LIMIT $6"#,
             account_id,
-            &leads.request_ids,
-            &leads.keys,
-            &leads.operation_ids,
-            i64::from(TRAIL_LIMIT),
-            MAX_REQUESTS,
-            Uuid::max()
+            &selectors.request_ids,
+            &selectors.keys,
+            &selectors.operation_ids,
+            i64::from(MAX_RELATED_ROWS),
+            MAX_REQUESTS
         );
         Ok(timely(query.fetch_all(&self.pool)).await?.into_iter().map(|entry| entry.0).collect())
     }
@@ -141,7 +139,7 @@ impl Store {
             r#"SELECT id AS "id!" FROM unnest($1::uuid[]) wanted,
                    LATERAL (SELECT id FROM refunds WHERE payment_id = wanted ORDER BY id DESC LIMIT $2) newest"#,
             &Vec::from_iter(members),
-            i64::from(TRAIL_LIMIT)
+            i64::from(MAX_RELATED_ROWS)
         );
         let refunds = timely(query.fetch_all(&self.pool)).await?;
         let refunds = self.resources_by_id(account_id, refunds, &[Kind::Refund]).await?;
@@ -150,9 +148,13 @@ impl Store {
     }
 
     /// The resources whose reference starts with one of `names`, the closest first.
-    pub async fn named(&self, account_id: Uuid, names: &[String]) -> Result<Vec<Named>> {
+    pub async fn by_reference_prefix(
+        &self,
+        account_id: Uuid,
+        names: &[String],
+    ) -> Result<Vec<ReferenceMatch>> {
         let query = sqlx::query_as!(
-            Named,
+            ReferenceMatch,
             r#"SELECT id AS "id!", profile AS "profile!", reference AS "reference!" FROM unnest($2::text[]) wanted,
                    LATERAL (SELECT id, profile, reference FROM operations
                             WHERE account_id = $1 AND reference >= wanted AND reference < wanted || $3
@@ -160,7 +162,7 @@ impl Store {
             account_id,
             names,
             char::MAX.to_string(),
-            i64::from(TRAIL_LIMIT)
+            i64::from(MAX_RELATED_ROWS)
         );
         timely(query.fetch_all(&self.pool)).await
     }
@@ -169,19 +171,19 @@ impl Store {
         &self,
         account_id: Uuid,
         operations: &[Uuid],
-    ) -> Result<Vec<EventTrace>> {
+    ) -> Result<Vec<EventSummary>> {
         let query = sqlx::query_as!(
-            EventTrace,
+            EventSummary,
             r#"SELECT id AS "id!", operation_id AS "operation_id!", event_type AS "event_type!", shown AS "shown!: _",
                       url IS NOT NULL AS "has_receiver!", to_json(fault) AS "fault: _", created_at AS "created_at!",
                       (SELECT coalesce(json_agg(attempt ORDER BY attempt.id), '[]') FROM delivery_attempts attempt
                        WHERE attempt.account_id = $1 AND event_id = found.id) AS "attempts!: _"
                FROM unnest($2::uuid[]) wanted,
                    LATERAL (SELECT id, operation_id, event_type, shown, url, fault, created_at FROM events
-                            WHERE operation_id = wanted AND (account_id = $1) IS TRUE LIMIT $3) found"#,
+                            WHERE operation_id = wanted AND account_id = $1 LIMIT $3) found"#,
             account_id,
             operations,
-            i64::from(TRAIL_LIMIT)
+            i64::from(MAX_RELATED_ROWS)
         );
         timely(query.fetch_all(&self.pool)).await
     }

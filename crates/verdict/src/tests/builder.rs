@@ -1,18 +1,21 @@
 //! Writes evidence as the gateway would, one request at a time.
 
+use std::sync::Arc;
+
 use chrono::TimeDelta;
+use umavez_evidence::*;
 use uuid::Uuid;
 
-use crate::*;
+use crate::{Rule, judge};
 
-pub struct Story {
+pub struct JournalBuilder {
     pub evidence: Evidence,
     kind: Kind,
     now: Time,
     clock_ahead: TimeDelta,
 }
 
-impl Story {
+impl JournalBuilder {
     pub fn new(kind: Kind) -> Self {
         let evidence = Evidence { lease_seconds: 30, ..Evidence::default() };
         Self { evidence, kind, now: Time::UNIX_EPOCH, clock_ahead: TimeDelta::zero() }
@@ -32,10 +35,11 @@ impl Story {
 
     /// An empty key stands for none.
     pub fn send(&mut self, key: &str) -> Call<'_> {
+        let named_by_key = matches!(self.kind, Kind::PixCharge | Kind::PixTransfer);
         let purchase = Purchase {
             kind: self.kind,
             amount_cents: Some(1000),
-            identity: matches!(self.kind, Kind::PixCharge | Kind::PixTransfer)
+            identity: named_by_key
                 .then(|| key.trim_end_matches(['1', '2']).trim_end_matches("-t").into()),
             party: Some("52998224725".into()),
             description: None,
@@ -46,12 +50,16 @@ impl Story {
         request.decision =
             if key.is_empty() { Decision::ExecutedWithoutKey } else { Decision::Executed };
         (request.status, request.purchase, request.fingerprint) =
-            (Some(201), Some(purchase), Some(String::new()));
+            (Some(201), Some(purchase.into()), Some("".into()));
+        request.named_by_key = named_by_key;
+        request.key_retention_seconds = Some(24 * 3600);
         Call(self)
     }
 
     pub fn search(&mut self, name: Option<&str>, found: &[(Uuid, Standing)]) -> &mut Request {
+        let kind = self.kind;
         let request = self.arrive("GET");
+        request.searched = [kind].into();
         request.asked_for = name.map(Into::into);
         request.shown = found
             .iter()
@@ -71,7 +79,7 @@ impl Story {
         self.wait_ms(10);
         let (at, sent_at) = (self.now + self.clock_ahead, self.now);
         self.evidence.deliveries.push(Delivery {
-            shown: vec![Shown { operation_id, standing }],
+            shown: [Shown { operation_id, standing }].into(),
             at,
             sent_at,
         });
@@ -83,7 +91,7 @@ impl Story {
         transaction.id = Uuid::new_v4();
         (transaction.kind, transaction.parent_id, transaction.standing) =
             (Kind::Transaction, Some(charge), standing);
-        self.last().shown.push(Shown { operation_id: transaction.id, standing });
+        show(self.last(), transaction.id, standing);
         self.evidence.operations.push(transaction);
     }
 
@@ -99,12 +107,6 @@ impl Story {
 
     fn arrive(&mut self, method: &str) -> &mut Request {
         self.wait_ms(10);
-        let route = match self.kind {
-            Kind::PaymentIntent => "/api/v1/paymentintents",
-            Kind::Withdrawal => "/api/v1/withdrawals",
-            Kind::PixCharge | Kind::PixTransfer => "/pix/v1/transactions",
-            _ => "/v1/charges",
-        };
         self.evidence.requests.push(Request {
             id: Uuid::from_u128(self.now.timestamp_millis() as u128),
             at: self.now + self.clock_ahead,
@@ -112,31 +114,25 @@ impl Story {
             answered_at: Some(self.now + TimeDelta::milliseconds(5)),
             profile: "profile".into(),
             method: method.into(),
-            path: route.into(),
-            route: route.into(),
-            asked_for: None,
-            key: None,
             takes_key: true,
-            fingerprint: None,
             decision: Decision::Read,
-            differences: Vec::new(),
             status: Some(200),
-            error: None,
-            refusal: None,
-            retry_after_seconds: None,
+            told: Some(Told::Accepted),
             delivered: true,
-            faults: Vec::new(),
-            purchase: None,
-            shown: Vec::new(),
+            ..Request::default()
         });
         self.last()
     }
 }
 
-/// The charge or payment that a story's transactions and refunds belong to.
+fn show(request: &mut Request, operation_id: Uuid, standing: Standing) {
+    request.shown = [&request.shown[..], &[Shown { operation_id, standing }]].concat().into();
+}
+
+/// The charge or payment that a journal's transactions and refunds belong to.
 pub const PARENT: Uuid = Uuid::max();
 
-pub struct Call<'s>(&'s mut Story);
+pub struct Call<'s>(&'s mut JournalBuilder);
 
 impl Call<'_> {
     pub fn with(self, change: impl FnOnce(&mut Request)) -> Self {
@@ -146,8 +142,8 @@ impl Call<'_> {
 
     pub fn buying(self, change: impl FnOnce(&mut Purchase)) -> Self {
         self.with(|request| {
-            change(request.purchase.as_mut().unwrap());
-            request.fingerprint = Some(format!("{:?}", request.purchase));
+            change(Arc::make_mut(request.purchase.as_mut().unwrap()));
+            request.fingerprint = Some(format!("{:?}", request.purchase).into());
         })
     }
 
@@ -161,12 +157,14 @@ impl Call<'_> {
 
     /// Changes a field that says nothing of the purchase, such as the card.
     pub fn edited(self) -> Self {
-        self.with(|request| request.fingerprint.as_mut().unwrap().push('*'))
+        self.with(|request| {
+            request.fingerprint = Some(format!("{:?}*", request.fingerprint).into())
+        })
     }
 
     pub fn cut_by(self, fault: FaultKind) -> Self {
         self.with(|request| {
-            (request.status, request.delivered, request.faults) = (None, false, vec![fault])
+            (request.status, request.delivered, request.faults) = (None, false, [fault].into())
         })
     }
 
@@ -179,28 +177,37 @@ impl Call<'_> {
     }
 
     pub fn answered(self, decision: Decision, status: u16) -> Self {
-        self.with(|request| (request.decision, request.status) = (decision, Some(status)))
+        let told = match status {
+            202 => Told::Undecided,
+            ..300 => Told::Accepted,
+            402 | 422 => Told::Rejected,
+            500.. => Told::ServerError,
+            _ => Told::Nothing,
+        };
+        self.with(|request| {
+            (request.decision, request.status, request.told) = (decision, Some(status), Some(told))
+        })
     }
 
     pub fn rejected(self, status: u16) {
         self.answered(Decision::Refused, status).with(|request| {
-            (request.retry_after_seconds, request.faults) = (Some(1), vec![FaultKind::Reject])
+            (request.retry_after_seconds, request.faults) = (Some(1), [FaultKind::Reject].into())
         });
     }
 
     pub fn mismatch(self) {
         self.answered(Decision::Mismatch, 409)
-            .with(|request| request.differences = vec!["amount".into()]);
+            .with(|request| request.differences = ["amount".into()].into());
     }
 
     pub fn replays(self, operation_id: Uuid, standing: Standing) {
         self.answered(Decision::Replayed, 201)
-            .with(|request| request.shown = vec![Shown { operation_id, standing }]);
+            .with(|request| show(request, operation_id, standing));
     }
 
     pub fn makes(self, standing: Standing) -> Uuid {
         let (id, request) = (Uuid::new_v4(), self.0.last());
-        request.shown.push(Shown { operation_id: id, standing });
+        show(request, id, standing);
         let purchase = request.purchase.clone().unwrap();
         let sent_out = matches!(purchase.kind, Kind::Refund | Kind::Withdrawal | Kind::PixTransfer);
         let operation = Operation {
@@ -209,7 +216,8 @@ impl Call<'_> {
             parent_id: purchase.target_id,
             request_id: request.id,
             amount_cents: purchase.amount_cents.unwrap(),
-            identity: purchase.identity,
+            identity: purchase.identity.as_deref().map(Into::into),
+            awaits_payer: false,
             standing,
             routine: sent_out && request.status != Some(202),
             ended_at: None,

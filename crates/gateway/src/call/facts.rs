@@ -1,0 +1,31 @@
+//! Facts about a request that the journal keeps, so that the verdict needs to know no provider.
+
+use umavez_domain::Kind;
+use umavez_evidence::Search;
+
+use super::{Call, Request};
+use crate::Route;
+
+impl Call {
+    /// Records what the request is for, and how its route treats the key.
+    pub(super) fn note_purchase(&mut self, route: &Route, request: &Request) {
+        let entry = &mut self.log.entry;
+        entry.purchase = request.command.purchase(self.profile);
+        let Some(policy) = route.policy() else { return };
+        let Some(key) = &request.key else {
+            entry.key_place = entry.key.as_ref().map(|_| "the body's idempotencyKey field".into());
+            return;
+        };
+        entry.key_retention_seconds =
+            policy.retention.and_then(|retention| retention.num_seconds().try_into().ok());
+        let identity = entry.purchase.as_ref().and_then(|purchase| purchase.identity.as_deref());
+        // Where a client must send a key and the identity only repeats it, it names nothing more.
+        entry.named_by_key =
+            policy.required && identity == Some(self.profile.purchase_identity(key.as_str()));
+    }
+
+    pub(super) fn note_search(&mut self, kinds: &[Kind], name: Option<String>) {
+        let kinds = kinds.iter().copied().filter(|kind| Kind::OPERATIONS.contains(kind)).collect();
+        self.log.entry.search = Some(Search { kinds, name });
+    }
+}
