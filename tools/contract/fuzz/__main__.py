@@ -26,7 +26,7 @@ def fuzz(name: str, receiver_url: str, folder: str) -> bool:
     successes.touch()
     command = ["schemathesis", f"--config-file={config}", "run", str(document)]
     environment = os.environ | {
-        "PYTHONPATH": str(ROOT),
+        "PYTHONPATH": str(ROOT / "tools"),
         "PYTHONHASHSEED": "0",
         "SCHEMATHESIS_HOOKS": "contract.fuzz.hooks",
         "FUZZ_RECEIVER_URL": receiver_url,
