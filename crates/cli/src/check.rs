@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 use umavez_check::report::{self, Progress, Report};
 use umavez_check::{Access, Error, Plan, Profile, Scenario, gateway_url, shell_word};
 use umavez_gateway::{DEMO_ADMIN_TOKEN, DEMO_API_KEY};
+use umavez_http::profile::Profiles;
 use umavez_verdict::Outcome;
 use uuid::Uuid;
 
@@ -88,7 +89,7 @@ pub struct Options {
     command: Vec<String>,
 }
 
-pub async fn run(options: Options) -> anyhow::Result<Outcome> {
+pub async fn run(options: Options, profiles: Profiles) -> anyhow::Result<Outcome> {
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
     let mut hang_up = signal(SignalKind::hangup())?;
@@ -101,7 +102,7 @@ pub async fn run(options: Options) -> anyhow::Result<Outcome> {
         }
     };
     let report = tokio::select! {
-        report = options.check(&stop) => report?,
+        report = options.check(profiles, &stop) => report?,
         () = told_twice => return Err(Error::Interrupted.into()),
     };
 
@@ -118,7 +119,7 @@ pub async fn run(options: Options) -> anyhow::Result<Outcome> {
 }
 
 impl Options {
-    async fn check(&self, stop: &CancellationToken) -> anyhow::Result<Report> {
+    async fn check(&self, profiles: Profiles, stop: &CancellationToken) -> anyhow::Result<Report> {
         let mut progress = match self.json {
             true => Progress::new(anstream::stderr()),
             false => Progress::new(anstream::stdout()),
@@ -135,7 +136,7 @@ impl Options {
             .with_ansi(false)
             .init();
         progress.status("starting a private gateway");
-        let instance = Instance::start(self.private_gateway()?).await;
+        let instance = Instance::start(self.private_gateway()?, profiles).await;
         let instance =
             instance.context("cannot start a private gateway (--url uses a running one)")?;
         let access = Access::AdminToken(instance.credentials.admin_token.clone());

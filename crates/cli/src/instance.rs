@@ -34,7 +34,7 @@ pub struct Instance {
 
 impl Instance {
     /// Returns once it answers requests.
-    pub async fn start(options: Options) -> anyhow::Result<Self> {
+    pub async fn start(options: Options, profiles: Profiles) -> anyhow::Result<Self> {
         let credentials = options.credentials()?;
         let listener = listen(options.listen).with_context(|| {
             format!("cannot listen on {}; choose another address with --listen", options.listen)
@@ -57,7 +57,6 @@ impl Instance {
             refused_credentials: credentials.refused.clone(),
             lease,
         };
-        let profiles = Profiles::new(umavez_profiles::ALL);
         let gateway = Gateway::start(config, store, Box::new(Simulator), profiles.for_gateway());
         let given = SettingsChange {
             webhook_secret: options.webhook_secret,

@@ -5,12 +5,13 @@ use std::io::Write;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 use umavez_gateway::DEMO_API_KEY;
+use umavez_http::profile::Profiles;
 
 use crate::instance::Instance;
 use crate::log;
 use crate::options::Options;
 
-pub async fn run(options: Options) -> anyhow::Result<()> {
+pub async fn run(options: Options, profiles: Profiles) -> anyhow::Result<()> {
     log::start(options.log_format);
     // The usual soft limit of 1,024 files is fewer than the connections that one test may hold.
     let files = getrlimit(Resource::Nofile);
@@ -22,7 +23,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
     };
     let instance = tokio::select! {
-        instance = Instance::start(options) => instance?,
+        instance = Instance::start(options, profiles) => instance?,
         () = told_to_stop() => {
             tracing::info!("stopped before it was ready");
             return Ok(());

@@ -4,7 +4,8 @@ use axum::response::Redirect;
 use chrono::{TimeDelta, Utc};
 use maud::html;
 use serde::Deserialize;
-use umavez_gateway::{MAX_CLOCK_LEAD, SettingsChange};
+use serde_json::Value;
+use umavez_gateway::SettingsChange;
 use umavez_verdict::wording;
 
 use super::Shown;
@@ -12,14 +13,15 @@ use super::badges::badge;
 use super::layout::{Frame, heading, moment};
 use super::scope::Scope;
 use crate::page::Form;
-use umavez_http::wire::{field, query_integer};
+use umavez_http::input;
+use umavez_http::sandbox::Advance;
 
 const STEPS: [(u32, &str, &str); 7] = [
     (1, "1 second", "Refunds and payouts settle."),
     (30, "30 seconds", "By default, a dead request's lease on its key ends."),
     (300, "5 minutes", "Undecided operations succeed."),
     (3_600, "1 hour", "3DS challenges and card forms expire."),
-    (86_400, "1 day", "A Pix expires, and the intents profile forgets its keys."),
+    (86_400, "1 day", "A Pix expires, and so do keys that are kept for a day."),
     (259_200, "3 days", "A boleto expires."),
     (604_800, "7 days", "An uncaptured authorization expires."),
 ];
@@ -77,15 +79,9 @@ fn lead(lead: TimeDelta) -> String {
     }
 }
 
-field!(Seconds(i64), {}, |json| query_integer(json, 0..=MAX_CLOCK_LEAD.num_seconds()));
-
-#[derive(Deserialize)]
-pub struct Advance {
-    seconds: Seconds,
-}
-
-pub async fn advance(scope: Scope, Form(form): Form<Advance>) -> Shown<Redirect> {
-    scope.gateway.advance_clock(&scope.account, TimeDelta::seconds(form?.seconds.0)).await?;
+pub async fn advance(scope: Scope, Form(form): Form<Value>) -> Shown<Redirect> {
+    let Advance { seconds } = input::from_form(form?)?;
+    scope.gateway.advance_clock(&scope.account, seconds.0).await?;
     scope.go_to("/clock")
 }
 

@@ -7,7 +7,8 @@ use umavez_gateway::{Bodies, Failure, JournalEntry};
 use super::scope::Scope;
 use super::session::demo_account;
 use crate::payer::TEST_CARDS;
-use umavez_http::profile::{Credential, Profiles};
+use umavez_http::input::{CARD_ENDING, Role, Schema};
+use umavez_http::profile::{Credential, FirstPayment, HttpProfile, Profiles};
 
 pub struct Target<'a> {
     url: &'a str,
@@ -44,14 +45,17 @@ impl<'a> Target<'a> {
             "POST" => " -X POST".into(),
             other => format!(" -X {}", quote(other)),
         };
-        let credential = credential.form().replace("KEY", self.key);
-        vec![format!("curl -i{literal}{method} {}", quote(&url)), format!("-H \"{credential}\"")]
+        let credential = match credential {
+            Credential::Basic => format!("--user \"{}:\"", self.key),
+            header => format!("-H \"{}\"", header.form().replace("KEY", self.key)),
+        };
+        vec![format!("curl -i{literal}{method} {}", quote(&url)), credential]
     }
 }
 
 pub fn repeat(target: &Target, entry: &JournalEntry, bodies: &Bodies) -> Command {
-    let dialect = target.profiles.named(&entry.profile);
-    let credential = dialect.map_or(Credential::Bearer, |dialect| dialect.credential);
+    let api = target.profiles.named(&entry.profile);
+    let credential = api.map_or(Credential::Bearer, |api| api.credentials[0]);
     let query = entry.query.as_ref().map(|query| format!("?{query}")).unwrap_or_default();
     let mut lines = target.curl(&entry.method, &format!("{}{query}", entry.path), credential);
     for (name, value) in bodies.request_headers.iter().filter(|(name, _)| name != "User-Agent") {
@@ -60,12 +64,20 @@ pub fn repeat(target: &Target, entry: &JournalEntry, bodies: &Bodies) -> Command
         lines.push(format!("-H {}", quote(&header)));
     }
     let mut body = bodies.request.clone();
-    let has_card = body.as_mut().is_some_and(put_test_cards);
-    let body = body.as_ref().map(Value::to_string);
+    let mut routes = target.profiles.routes().iter();
+    let route = routes.find(|route| route.method == entry.method && route.matches(&entry.path));
+    let schema = route.and_then(|route| route.body.as_deref());
+    let has_card =
+        body.as_mut().zip(schema).is_some_and(|(body, schema)| put_test_cards(body, schema));
+    let is_outline = body
+        .as_ref()
+        .map(Value::to_string)
+        .is_some_and(|body| body.contains("\"[string]\"") || body.contains("\"[number]\""));
+    let body = body.zip(api).map(|(body, api)| api.body_format.encode(&body));
     lines.extend(body.as_ref().map(|body| format!("--data-raw {}", quote(body))));
     let caveat = match &body {
         None if bodies.request_bytes > 0 => Some("The body was not kept, so add it yourself."),
-        Some(body) if body.contains("\"[string]\"") || body.contains("\"[number]\"") => {
+        _ if is_outline => {
             Some("Only names and types are kept of a refused body, so fill in its values.")
         }
         _ if has_card => Some("Card data is never kept, so a test card stands in for it."),
@@ -77,11 +89,13 @@ pub fn repeat(target: &Target, entry: &JournalEntry, bodies: &Bodies) -> Command
     Command { text: lines.join(" \\\n  "), caveat }
 }
 
-pub fn first_payment(target: &Target) -> String {
-    let body =
-        r#"{"amount": 25.50, "payer": {"name": "Cliente Teste", "document": "123.456.789-09"}}"#;
-    let mut lines = target.curl("POST", "/pix/v1/transactions", Credential::Bearer);
-    lines.push("-H 'Idempotency-Key: order-1001-t1' -H 'Content-Type: application/json'".into());
+pub fn first_payment(target: &Target, api: &HttpProfile, payment: &FirstPayment) -> String {
+    let FirstPayment { path, key_header, key, body, .. } = payment;
+    let mut lines = target.curl("POST", &format!("{}{path}", api.prefix), api.credentials[0]);
+    lines.push(format!(
+        "-H '{key_header}: {key}' -H 'Content-Type: {}'",
+        api.body_format.media_type()
+    ));
     lines.push(format!("--data-raw {}", quote(body)));
     lines.join(" \\\n  ")
 }
@@ -91,22 +105,25 @@ fn quote(text: &str) -> String {
 }
 
 /// Fills each card in with the test card that ends as it did, or else the one that is approved.
-fn put_test_cards(json: &mut Value) -> bool {
-    let ending = json["number"]
-        .as_str()
-        .and_then(|kept| kept.strip_prefix("[card ending ")?.strip_suffix(']'));
-    if let Some(ending) = ending {
-        let (number, _) = TEST_CARDS
-            .iter()
-            .find(|(number, _)| number.ends_with(ending))
-            .unwrap_or(&TEST_CARDS[0]);
-        (json["number"], json["cvv"]) = (number.replace(' ', "").into(), "123".into());
-        return true;
-    }
-    let children: Vec<&mut Value> = match json {
-        Value::Array(items) => items.iter_mut().collect(),
-        Value::Object(fields) => fields.values_mut().collect(),
+fn put_test_cards(json: &mut Value, schema: &Schema) -> bool {
+    let children: Vec<(&mut Value, &Schema)> = match json {
+        Value::String(kept) if schema.role == Role::CardNumber => {
+            let Some(ending) = kept.strip_prefix(CARD_ENDING) else { return false };
+            let same = TEST_CARDS
+                .iter()
+                .find(|(number, _)| number.ends_with(ending.trim_end_matches(']')));
+            *kept = same.unwrap_or(&TEST_CARDS[0]).0.replace(' ', "");
+            return true;
+        }
+        Value::String(kept) if schema.role == Role::Secret => {
+            *kept = "123".into();
+            return true;
+        }
+        Value::Array(items) => items.iter_mut().map(|item| (item, schema.item())).collect(),
+        Value::Object(fields) => {
+            fields.iter_mut().map(|(name, field)| (field, schema.field(name))).collect()
+        }
         _ => Vec::new(),
     };
-    children.into_iter().map(put_test_cards).filter(|&found| found).count() > 0
+    children.into_iter().fold(false, |found, (child, schema)| put_test_cards(child, schema) | found)
 }

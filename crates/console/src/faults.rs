@@ -4,18 +4,18 @@ use std::collections::BTreeSet;
 
 use axum::response::Redirect;
 use maud::{Markup, html};
-use serde::Deserialize;
+use serde_json::Value;
 use umavez_gateway::FaultKind::{self, *};
-use umavez_gateway::{Fault, FaultPlan, Point};
+use umavez_gateway::{Fault, Point};
 
 use super::Shown;
 use super::badges::{self, badge, word};
 use super::layout::{Frame, action, heading, table};
 use super::scope::Scope;
 use crate::page::Form;
-use umavez_http::input::invalid;
+use umavez_http::input;
 use umavez_http::profile::Profiles;
-use umavez_http::wire::{field, query_integer};
+use umavez_http::sandbox::FaultInput;
 
 const KINDS: [(&str, &[(FaultKind, &str)]); 4] = [
     (
@@ -25,7 +25,7 @@ const KINDS: [(&str, &[(FaultKind, &str)]); 4] = [
             (TruncateResponse, "half of the body arrives"),
             (ErrorAfterCommit, "a proxy answers 504 with an HTML page"),
             (DelayResponse, "the response waits until released"),
-            (LoseResult, "a replay in charges finds no result"),
+            (LoseResult, "a replay finds no result, where the provider has an error for that"),
         ],
     ),
     (
@@ -111,7 +111,7 @@ fn paths(profiles: &Profiles) -> BTreeSet<String> {
     profiles
         .routes()
         .iter()
-        .filter(|each| each.method == "POST")
+        .filter(|each| each.method != "GET")
         .map(|each| each.pattern.clone())
         .collect()
 }
@@ -154,35 +154,13 @@ fn row(scope: &Scope, fault: &Fault) -> Markup {
     }
 }
 
-field!(Times(i32), {}, |json| query_integer(json, 1..=1_000_000));
-field!(Skip(i32), {}, |json| query_integer(json, 0..=1_000_000));
-field!(ErrorStatus(u16), {}, |json| query_integer(json, 400..=599));
-field!(Milliseconds(u32), {}, |json| query_integer(json, 0..=600_000));
-
-#[derive(Deserialize)]
-pub struct Arming {
-    kind: FaultKind,
-    path: Option<String>,
-    event: Option<String>,
-    times: Option<Times>,
-    skip: Option<Skip>,
-    status: Option<ErrorStatus>,
-    ms: Option<Milliseconds>,
-}
-
-pub async fn arm(scope: Scope, Form(form): Form<Arming>) -> Shown<Redirect> {
-    let Arming { kind, path, event, times, skip, status, ms } = form?;
-    for (field, chosen, choices) in [
-        ("path", &path, Vec::from_iter(paths(&scope.profiles))),
-        ("event", &event, Vec::from_iter(event_types(&scope.profiles))),
-    ] {
-        if chosen.as_ref().is_some_and(|chosen| !choices.contains(chosen)) {
-            return Err(invalid(field, "must be in the list").into());
-        }
+/// The form has the control API's fields, and the same rules.
+pub async fn arm(scope: Scope, Form(form): Form<Value>) -> Shown<Redirect> {
+    let form = form?;
+    if form["path"].as_str().is_some_and(|path| !paths(&scope.profiles).contains(path)) {
+        return Err(input::invalid("path", "must be in the list").into());
     }
-    let (status, wait_ms) = (status.map(|field| field.0), ms.map(|field| field.0));
-    let plan = FaultPlan { kind, method: "POST".into(), path, event, status, wait_ms };
-    let (skip, times) = (skip.map_or(0, |field| field.0), times.map_or(1, |field| field.0));
+    let (plan, skip, times) = input::from_form::<FaultInput>(form)?.plan(&scope.profiles)?;
     scope.gateway.arm_fault(&scope.account, &plan, skip, times).await?;
     scope.go_to("/faults")
 }

@@ -56,7 +56,7 @@ pub async fn list(scope: Scope) -> Shown {
         }
     };
     let content = html! {
-        (heading("Operations", "Payments, refunds and payouts, in all three profiles.", filters))
+        (heading("Operations", "Payments, refunds and payouts, in every profile.", filters))
         @if page.items.is_empty() {
             (empty("No operations", "Each charge, payment, refund and payout that is made appears here."))
         } @else {

@@ -37,7 +37,7 @@ impl FromRequestParts<Arc<Gateway>> for Visitor {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, gateway: &Arc<Gateway>) -> Shown<Self> {
-        let bearer = Credential::Bearer.read(&parts.headers).ok().map(str::to_owned);
+        let bearer = Credential::Bearer.read(&parts.headers).ok().map(String::from);
         if let Some(credential) = bearer.or_else(|| in_cookie(&parts.headers))
             && let Some(visitor) = Self::with(gateway, &credential).await?
         {

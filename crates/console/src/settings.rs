@@ -21,11 +21,11 @@ pub async fn show(scope: Scope) -> Shown {
                 dt { "Account id" } dd { code { (account.id) } }
                 dt { "Opened" } dd { (moment(account.created_at)) " UTC" }
                 dt { "Fee" } dd { (reais(account.fee.bps()).normalize()) "% on money in and out" }
-                @for dialect in scope.profiles.all() {
-                    dt { "Profile " code { (dialect.profile.name()) } }
+                @for api in scope.profiles.all() {
+                    dt { "Profile " code { (api.profile.name()) } }
                     dd {
-                        code { (scope.gateway.public_url()) (dialect.prefix) }
-                        span.muted { " with " code { (dialect.credential.form()) } }
+                        code { (scope.gateway.public_url()) (api.prefix) }
+                        span.muted { " with " code { (api.credentials[0].form()) } }
                     }
                 }
                 dt { "Webhook secret" }

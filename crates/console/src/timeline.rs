@@ -50,6 +50,9 @@ async fn search(scope: &Scope, text: &str) -> Shown<Response> {
     if stories.is_empty() && bare != text && !bare.is_empty() {
         stories = gateway.search(account, bare).await?;
     }
+    if let (true, Some(id)) = (stories.is_empty(), scope.profiles.parse_id(bare)) {
+        stories = gateway.search(account, &id.to_string()).await?;
+    }
     if let (true, Ok(id)) = (stories.is_empty(), bare.parse())
         && gateway.find_event(account, id).await?.is_some()
     {
@@ -72,7 +75,11 @@ async fn search(scope: &Scope, text: &str) -> Shown<Response> {
 }
 
 async fn first_steps(scope: &Scope) -> Shown<Markup> {
-    let command = curl::first_payment(&curl::Target::of(scope).await?);
+    let mut all = scope.profiles.all().iter();
+    let Some((api, payment)) = all.find_map(|api| Some((api, api.first_payment.as_ref()?))) else {
+        return Ok(empty("No requests yet", "They appear here as they arrive."));
+    };
+    let command = curl::first_payment(&curl::Target::of(scope).await?, api, payment);
     Ok(html! {
         section #first-steps.card.padded.stack {
             div { h2 { "No requests yet" } p.muted { "They appear here as they arrive. Try losing a response:" } }
@@ -90,7 +97,7 @@ async fn first_steps(scope: &Scope) -> Shown<Markup> {
                     div { (copy_button("command", "Copy", "Copied.")) }
                 }
                 li {
-                    p { b { "Make the classic mistake." } " Send it once more with the key " code { "order-1001-t2" }
+                    p { b { "Make the classic mistake." } " Send it once more with the key " code { (payment.second_key) }
                         ", and see a double payment flagged." }
                 }
             }

@@ -39,8 +39,8 @@ pub use processor::{
     Authorization, AuthorizationRequest, Processor, ProcessorError, Recipient, Simulator,
 };
 pub use profile::{
-    Answer, KeyUse, Message, Notice, Occasion, PAYER_PREFIX, Profile, Route, Rules, View,
-    payer_path,
+    Answer, KeySource, KeyUse, Message, Notice, Occasion, PAYER_PREFIX, Profile, Route, Rules,
+    View, payer_path,
 };
 pub use timeline::{PurchaseHistory, PurchaseHistory as Story, RECENT_REQUESTS};
 pub use umavez_evidence::Evidence;

@@ -88,6 +88,8 @@ pub struct Route {
     /// It creates a payment or moves money, so faults hit it by default.
     pub moves_money: bool,
     pub keys: KeyUse,
+    /// Where a client may put the key. It is empty where the route ignores keys.
+    pub key_sources: &'static [KeySource],
     /// The id of the rule that says how this route treats keys.
     pub rule: &'static str,
     pub answer: fn(&Resource, View<'_>) -> Answer,
@@ -97,6 +99,37 @@ pub struct Route {
 pub enum KeyUse {
     Ignored,
     Honoured(Policy),
+}
+
+/// A place in a request that carries its idempotency key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeySource {
+    Header(&'static str),
+    /// A field at the top of the body.
+    Field(&'static str),
+    /// A parameter of the path.
+    Path(&'static str),
+}
+
+impl KeySource {
+    /// The header that the IETF's draft names, and that most providers use.
+    pub const STANDARD_HEADER: Self = Self::Header("Idempotency-Key");
+
+    pub fn name(self) -> &'static str {
+        let (Self::Header(name) | Self::Field(name) | Self::Path(name)) = self;
+        name
+    }
+}
+
+/// It completes a sentence such as "send the key in".
+impl std::fmt::Display for KeySource {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Header(name) => write!(formatter, "the {name} header"),
+            Self::Field(name) => formatter.write_str(name),
+            Self::Path(name) => write!(formatter, "the path's {{{name}}}"),
+        }
+    }
 }
 
 impl Route {

@@ -75,10 +75,11 @@ fn without_payer_secret(path: &str) -> &str {
 
 /// Removes the request's credential, and whatever looks like a card or an API key that we issued.
 fn masked(text: &str, request: &Request, profiles: &Profiles) -> String {
-    let credentials = profiles.all().iter().map(|each| each.credential).chain([Credential::Bearer]);
+    let credentials =
+        profiles.all().iter().flat_map(|each| each.credentials).chain(&[Credential::Bearer]);
     let api_keys = credentials.filter_map(|each| each.read(request.headers()).ok());
     let text =
-        api_keys.fold(text.to_owned(), |text, key| Secrets::new(key).clear_escaped(&text).into());
+        api_keys.fold(text.to_owned(), |text, key| Secrets::new(&key).clear_escaped(&text).into());
     let segments = text.split('/').map(|segment| match segment.contains("sk_test_") {
         true => API_KEY_STAND_IN.into(),
         false => mask_card_numbers(segment),

@@ -8,13 +8,14 @@ use axum::http::header::CONTENT_TYPE;
 use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Redirect};
 use axum::routing::get;
-use axum::{Extension, Router};
+use axum::{Extension, Json, Router};
+use serde_json::{Value, json};
 use tower_http::catch_panic::CatchPanicLayer;
 use umavez_gateway::{Cause, Failure, Gateway};
 use utoipa_swagger_ui::{Config, SwaggerUi, Url};
 
 use crate::errors::Error;
-use crate::profile::{self, Credential, Profiles};
+use crate::profile::{self, Credential, HttpProfile, Profiles};
 use crate::{access_log, host, openapi, pipeline, sandbox};
 
 pub fn document_names(profiles: &Profiles) -> Vec<&'static str> {
@@ -41,6 +42,7 @@ pub fn router(gateway: Arc<Gateway>, profiles: &Profiles, pages: Router<Arc<Gate
         .route("/healthz", get("ok\n"))
         .route("/readyz", get(ready))
         .route("/metrics", get(metrics))
+        .route("/profiles.json", get(list_profiles))
         .route("/openapi/{file}", get(openapi))
         .merge(docs(profiles))
         .merge(pages)
@@ -70,6 +72,19 @@ async fn metrics(State(gateway): State<Arc<Gateway>>) -> impl IntoResponse {
         [(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],
         gateway.metrics().await,
     )
+}
+
+/// For `umavez check` and other tools, which know no profile themselves.
+async fn list_profiles(Extension(profiles): Extension<Profiles>) -> Json<Value> {
+    let describe = |each: &&HttpProfile| {
+        json!({
+            "name": each.profile.name(),
+            "prefix": each.prefix,
+            "credential": each.credentials[0].form(),
+            "apiKeyPrefix": each.api_key_prefix,
+        })
+    };
+    Json(profiles.all().iter().map(describe).collect())
 }
 
 async fn openapi(

@@ -86,9 +86,7 @@ pub async fn serve(
 async fn shed(State(profiles): State<Profiles>, uri: Uri) -> impl IntoResponse {
     let failure = Cause::Unavailable.because("the gateway has too many connections");
     let response = match profiles.serving(uri.path()) {
-        Some(dialect) => {
-            errors::respond(dialect.profile.refuse(&failure), dialect.error_media_type)
-        }
+        Some(api) => errors::respond(api.profile.refuse(&failure), api.error_media_type),
         None => Error(failure).into_response(),
     };
     (

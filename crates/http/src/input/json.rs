@@ -4,45 +4,22 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use std::fmt;
 
-use axum::http::HeaderMap;
-use axum::http::header::{CONTENT_ENCODING, CONTENT_TYPE};
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde_json::{Map, Value};
+use serde_json::Value;
 use umavez_gateway::{Cause, Failure};
 
 use super::{field_path, invalid};
 
-const MAX_DEPTH: usize = 32;
+pub(super) const MAX_DEPTH: usize = 32;
 const MAX_LIST_ENTRIES: usize = 100;
 /// Parsed, a small value takes many times the memory of its text.
-const MAX_VALUES: usize = 10_000;
+pub(super) const MAX_VALUES: usize = 10_000;
 /// `serde_json` gives such names a meaning of its own: an exact number arrives as an object with one.
 const RESERVED: &str = "$serde_json::";
-const TOO_DEEP: &str = "must be nested at most 32 levels deep";
-const GZIP_SIGNATURE: &[u8] = &[0x1f, 0x8b];
+pub(super) const TOO_DEEP: &str = "must be nested at most 32 levels deep";
+pub(super) const TOO_MANY_VALUES: &str = "must have at most 10,000 values";
 
-/// An empty body is an empty object, whatever its content type.
-pub fn parse(headers: &HeaderMap, body: &[u8]) -> Result<Value, Failure> {
-    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
-    if body.trim_ascii().is_empty() {
-        return Ok(Value::Object(Map::new()));
-    }
-    let encoded = headers.get_all(CONTENT_ENCODING).iter().any(|name| name != "identity");
-    if encoded && str::from_utf8(body).is_err() || body.starts_with(GZIP_SIGNATURE) {
-        return Err(Cause::WrongContentType.because(
-            "the body must not be compressed: Content-Encoding, such as gzip, is not supported",
-        ));
-    }
-    let content_type =
-        headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    if !content_type
-        .split(';')
-        .next()
-        .is_some_and(|media_type| media_type.trim().eq_ignore_ascii_case("application/json"))
-    {
-        return Err(Cause::WrongContentType.because("Content-Type must be application/json"));
-    }
-    let text = str::from_utf8(body).map_err(|_| invalid("", "must be encoded as UTF-8"))?;
+pub fn parse(text: &str) -> Result<Value, Failure> {
     let malformed =
         |error: serde_json::Error| invalid("", format_args!("is not valid JSON: {error}"));
     let unique = UniqueFields { path: String::new(), depth: 0, seen: &Cell::new(0) }
@@ -50,11 +27,10 @@ pub fn parse(headers: &HeaderMap, body: &[u8]) -> Result<Value, Failure> {
     unique.map_err(|error| {
         if error.is_data() { Cause::Invalid.because(error.to_string()) } else { malformed(error) }
     })?;
-    let value = serde_json::from_str(text).map_err(malformed)?;
-    check(&value)?;
-    Ok(value)
+    serde_json::from_str(text).map_err(malformed)
 }
 
+/// Holds a parsed body of any format to the limits.
 pub(super) fn check(value: &Value) -> Result<(), Failure> {
     check_at("", value, 1)
 }
@@ -102,7 +78,7 @@ impl<'de> DeserializeSeed<'de> for UniqueFields<'_> {
             return Err(de::Error::custom(invalid("", TOO_DEEP)));
         }
         if self.seen.replace(self.seen.get() + 1) == MAX_VALUES {
-            return Err(de::Error::custom(invalid("", "must have at most 10,000 values")));
+            return Err(de::Error::custom(invalid("", TOO_MANY_VALUES)));
         }
         deserializer.deserialize_any(self)
     }

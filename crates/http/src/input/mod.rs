@@ -2,31 +2,28 @@
 //! repeats a value, since any value may be a card number.
 
 mod body;
+mod form;
+mod format;
 mod json;
 mod near_miss;
 mod normalize;
-mod reader;
 mod redact;
 mod schema;
 mod secrets;
+mod typed;
 
-use std::convert::Infallible;
-
-use axum::extract::{FromRequestParts, Path};
-use axum::http::request::Parts;
 pub use body::receive;
-pub use json::parse;
+pub use format::BodyFormat;
 pub use near_miss::near_miss;
-pub use normalize::normalize;
-pub use reader::{Read, read};
-pub use redact::{outline, redact};
+pub use redact::{CARD_ENDING, outline, redact};
 pub use schema::{INLINE, Kind, ROLE, Role, Schema};
 pub use secrets::{API_KEY_STAND_IN, Secrets};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+pub use typed::{Typed, read};
 use umavez_domain::brazil::mask_card_numbers;
 use umavez_gateway::{Cause, Failure};
-use uuid::Uuid;
+use utoipa::ToSchema;
 
 /// `problem` completes a sentence that starts with the field, such as "must be a list".
 pub fn invalid(path: &str, problem: impl std::fmt::Display) -> Failure {
@@ -50,19 +47,11 @@ pub fn query<T: DeserializeOwned>(query: Option<&str>) -> Result<T, Failure> {
     }
     let fields = Value::Object(fields);
     json::check(&fields)?;
-    Ok(read(&fields)?.value)
+    Ok(read(&fields, &Schema::default())?.value)
 }
 
-/// The id in the path. One that is not a UUID becomes the nil UUID, which nothing has, so that it
-/// gets its 404 at the same step as any other unknown id.
-pub struct PathId(pub Uuid);
-
-impl<S: Send + Sync> FromRequestParts<S> for PathId {
-    type Rejection = Infallible;
-
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Infallible> {
-        Ok(Self(
-            Path::<Uuid>::from_request_parts(parts, state).await.map(|id| id.0).unwrap_or_default(),
-        ))
-    }
+/// Reads the fields of a page's form, which are all text, as the type of a JSON body.
+pub fn from_form<T: DeserializeOwned + ToSchema>(fields: Value) -> Result<T, Failure> {
+    let schema = Schema::of::<T>();
+    Ok(read(&form::with_types(fields, &schema), &schema)?.value)
 }

@@ -53,16 +53,25 @@ fn resembles(sent: &str, known: &str) -> bool {
         .iter()
         .find_map(|unit| bare.strip_suffix(unit))
         .unwrap_or(bare);
-    [&sent, bare].into_iter().any(|sent| {
+    let is_near = |sent: &str, known: &str| {
         sent.len().abs_diff(known.len()) <= allowed_edits
-            && strsim::osa_distance(sent, &known) <= allowed_edits
-    })
+            && strsim::osa_distance(sent, known) <= allowed_edits
+    };
+    // A doubled letter is no edit, unless it comes with a changed one, as in `account` for `amount`.
+    let (single, known_single) = (undoubled(bare), undoubled(&known));
+    is_near(&sent, &known)
+        || is_near(bare, &known)
+        || single == known_single
+        || single.len() != known_single.len() && is_near(&single, &known_single)
 }
 
-/// Case, punctuation and doubled letters make no difference to what was meant.
+/// Case and punctuation make no difference to what was meant.
 fn folded(name: &str) -> String {
-    let letters = name.chars().filter(|letter| letter.is_alphanumeric());
-    let mut letters = Vec::from_iter(letters.flat_map(char::to_lowercase));
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn undoubled(name: &str) -> String {
+    let mut letters = Vec::from_iter(name.chars());
     letters.dedup();
     letters.into_iter().collect()
 }
@@ -74,7 +83,11 @@ mod tests {
     #[test]
     fn a_typo_or_another_case_resembles_a_name_and_another_word_does_not() {
         for (known, alike, unlike) in [
-            ("amount", "ammount amuont amout Amount amount_cents refundAmount", "account count"),
+            (
+                "amount",
+                "ammount ammont amuont amout Amount amount_cents refundAmount",
+                "account count",
+            ),
             ("coverFee", "cover_fee CoverFee coverFees", "overFeed fee"),
             ("externalId", "external_id externalID", "internalId externalRef"),
             ("idempotencyKey", "Idempotency-Key idempotentKey", "key"),

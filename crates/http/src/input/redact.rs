@@ -8,7 +8,9 @@ use umavez_domain::brazil::{CardNumber, mask_card_numbers};
 use super::field_path;
 use super::schema::{Role, Schema};
 
-pub const NOT_KEPT: &str = "[not kept]";
+const NOT_KEPT: &str = "[not kept]";
+/// What is kept of a card number is this, its last four digits and a closing bracket.
+pub const CARD_ENDING: &str = "[card ending ";
 
 pub struct Redacted {
     pub json: Value,
@@ -45,7 +47,7 @@ impl Redactor<'_> {
                 self.secret_paths.push(path.to_owned());
                 let number = json.as_str().filter(|_| schema.role == Role::CardNumber);
                 match number.and_then(|number| CardNumber::parse(number).ok()) {
-                    Some(number) => format!("[card ending {}]", number.last4()).into(),
+                    Some(number) => format!("{CARD_ENDING}{}]", number.last4()).into(),
                     None => NOT_KEPT.into(),
                 }
             }

@@ -34,6 +34,8 @@ pub struct Schema {
     pub role: Role,
     /// Whether its object must have it.
     pub required: bool,
+    /// It is text with no format, pattern or list of choices.
+    pub is_free_text: bool,
     /// Whether its own rule accepts the empty string.
     may_be_empty: bool,
 }
@@ -53,8 +55,13 @@ pub enum Kind {
 }
 
 /// Stands for whatever lies in an unknown field or a free-form object.
-static UNKNOWN: Schema =
-    Schema { kind: Kind::Unknown, role: Role::Ordinary, required: false, may_be_empty: false };
+static UNKNOWN: Schema = Schema {
+    kind: Kind::Unknown,
+    role: Role::Ordinary,
+    required: false,
+    is_free_text: false,
+    may_be_empty: false,
+};
 
 impl Schema {
     pub fn of<T: ToSchema>() -> Self {
@@ -85,10 +92,10 @@ impl Schema {
             _ => Kind::Unknown,
         };
         let limited = ["format", "pattern", "enum"].iter().any(|rule| json.get(rule).is_some());
+        let is_free_text = matches!(kind, Kind::Text) && !limited;
         Self {
-            may_be_empty: matches!(kind, Kind::Text)
-                && !limited
-                && json["minLength"].as_u64().unwrap_or(0) == 0,
+            is_free_text,
+            may_be_empty: is_free_text && json["minLength"].as_u64().unwrap_or(0) == 0,
             role: Role::deserialize(&json[ROLE]).unwrap_or_default(),
             required: false,
             kind,

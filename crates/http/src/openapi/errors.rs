@@ -44,9 +44,6 @@ pub fn add_components(components: &mut Value, causes: &[Cause], api: &ApiDescrip
 fn causes(json: &Value, operation: &Operation, api: &ApiDescription<'_>) -> Vec<Cause> {
     use Cause::*;
     let policy = operation.endpoint.and_then(|endpoint| endpoint.route.policy());
-    let both_places = operation
-        .endpoint
-        .is_some_and(|endpoint| endpoint.key_in_header && endpoint.key_field.is_some());
     let has_query = json["parameters"]
         .as_array()
         .is_some_and(|all| all.iter().any(|each| each["in"] == "query"));
@@ -67,7 +64,7 @@ fn causes(json: &Value, operation: &Operation, api: &ApiDescription<'_>) -> Vec<
         ),
         (policy.is_some_and(|policy| policy.required), &[KeyRequired]),
         (policy.is_some_and(|policy| policy.on_failure == OnFailure::Spend), &[KeySpent]),
-        (both_places, &[KeysDiffer]),
+        (operation.key_sources().len() > 1, &[KeysDiffer]),
     ];
     let applying = groups.into_iter().filter(|(applies, _)| *applies);
     applying.flat_map(|(_, causes)| causes).copied().collect()
@@ -131,7 +128,7 @@ fn meaning(cause: Cause) -> &'static str {
         Cause::WrongMethod => "the route does not take this method",
         Cause::SlowBody => "the body did not arrive in time",
         Cause::BodyTooLarge => "the body is over the size limit",
-        Cause::WrongContentType => "the body is compressed, or is not sent as application/json",
+        Cause::WrongContentType => "the body is compressed, or has the wrong Content-Type",
         Cause::Invalid => "a field is missing or malformed, and the message names it",
         Cause::Conflict => "the present state does not allow this",
         Cause::KeyRequired => "the request has no idempotency key",

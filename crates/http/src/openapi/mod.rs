@@ -13,11 +13,11 @@ use serde_json::{Value, json};
 use umavez_gateway::Cause;
 
 use crate::errors::Refusal;
-use crate::profile::{Api, Credential, HttpProfile};
+use crate::profile::{Api, BodyFormat, Credential, HttpProfile};
 
 /// What holds for every route, and that no schema can say.
 const CONVENTIONS: &str = "\
-A body is JSON in UTF-8 of at most 256 KiB, nested at most 32 deep, with at most 100 entries in a list, no \
+in UTF-8 of at most 256 KiB, nested at most 32 deep, with at most 100 entries in a list, no \
 duplicate field and no NUL character. A blank body counts as none, and `[]` as an empty object. Where a schema \
 allows `\"\"` beside its own form, it counts as an absent field.
 
@@ -27,7 +27,8 @@ Besides the statuses listed, a path answers 405 to a method that it does not tak
 /// What a document says of a whole API.
 pub struct ApiDescription<'a> {
     pub url: String,
-    pub credential: Credential,
+    pub credentials: &'a [Credential],
+    pub body_format: BodyFormat,
     pub refusal: fn(Cause) -> Refusal,
     pub error_media_type: &'static str,
     pub error_schema: &'static str,
@@ -40,7 +41,8 @@ pub fn of_profile(profile: &HttpProfile, base_url: &str) -> Value {
         (profile.api)(),
         &ApiDescription {
             url: format!("{base_url}{}", profile.prefix),
-            credential: profile.credential,
+            credentials: profile.credentials,
+            body_format: profile.body_format,
             refusal: profile.refusal,
             error_media_type: profile.error_media_type,
             error_schema: profile.error_schema,
@@ -54,24 +56,20 @@ pub fn document<S>(declared: Api<S>, api: &ApiDescription<'_>) -> Value {
     document["info"]["license"] =
         json!({ "name": "MIT OR Apache-2.0", "identifier": "MIT OR Apache-2.0" });
     document["servers"] = json!([{ "url": api.url }]);
-    document["security"] = json!([{ "apiKey": [] }]);
-    document["components"]["securitySchemes"]["apiKey"] = match api.credential {
-        Credential::ApiKeyHeader => {
-            json!({ "type": "apiKey", "in": "header", "name": "api_key" })
-        }
-        Credential::Bearer => json!({ "type": "http", "scheme": "bearer" }),
-    };
-    document["components"]["securitySchemes"]["apiKey"]["description"] =
-        "The account's API key. A gateway on loopback starts with `sk_test_demo`.".into();
+    add_security(&mut document, api.credentials);
 
     let own = document["info"]["description"].as_str().unwrap_or_default();
-    document["info"]["description"] = format!("{own}\n\n{CONVENTIONS}").into();
+    let format = match api.body_format {
+        BodyFormat::Json => "JSON",
+        BodyFormat::Form => "a form, with brackets for nested keys,",
+    };
+    document["info"]["description"] = format!("{own}\n\nA body is {format} {CONVENTIONS}").into();
 
     let mut causes = Vec::new();
     for operation in &declared.operations {
         let json = &mut document["paths"][&operation.path][operation.method.to_lowercase()];
         causes.extend(errors::add_responses(json, operation, api));
-        operations::complete(json, operation);
+        operations::complete(json, operation, api);
     }
     errors::add_components(&mut document["components"], &causes, api);
     operations::add_components(&mut document["components"]);
@@ -80,4 +78,22 @@ pub fn document<S>(declared: Api<S>, api: &ApiDescription<'_>) -> Value {
     }
     schemas::tidy(&mut document);
     document
+}
+
+/// The first scheme is named `apiKey`, and the others are alternatives to it.
+fn add_security(document: &mut Value, credentials: &[Credential]) {
+    let mut alternatives = Vec::new();
+    for (index, credential) in credentials.iter().enumerate() {
+        let name = if index == 0 { "apiKey".into() } else { format!("apiKey{}", index + 1) };
+        let mut scheme = match credential {
+            Credential::Header(name) => json!({ "type": "apiKey", "in": "header", "name": name }),
+            Credential::Bearer => json!({ "type": "http", "scheme": "bearer" }),
+            Credential::Basic => json!({ "type": "http", "scheme": "basic" }),
+        };
+        scheme["description"] =
+            "The account's API key. A gateway on loopback starts with `sk_test_demo`.".into();
+        document["components"]["securitySchemes"][&name] = scheme;
+        alternatives.push(json!({ name: [] }));
+    }
+    document["security"] = alternatives.into();
 }

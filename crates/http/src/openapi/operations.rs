@@ -1,13 +1,18 @@
 //! Completes an operation with its idempotency key and its headers.
 
 use serde_json::{Value, json};
-use umavez_gateway::KeyUse;
+use umavez_gateway::{KeySource, KeyUse};
 use umavez_idempotency::{OnFailure, Policy, Replay};
 
+use super::ApiDescription;
 use crate::access_log::REQUEST_ID_HEADER;
-use crate::profile::{Endpoint, KEY_HEADER, Operation, key_schema};
+use crate::profile::{Endpoint, Operation, key_schema};
 
-pub fn complete(json: &mut Value, operation: &Operation) {
+pub fn complete(json: &mut Value, operation: &Operation, api: &ApiDescription<'_>) {
+    if let Some(content) = json.pointer_mut("/requestBody/content").and_then(Value::as_object_mut) {
+        let media = std::mem::take(content).into_values();
+        content.extend(media.map(|media| (api.body_format.media_type().into(), media)));
+    }
     for response in
         json["responses"].as_object_mut().into_iter().flat_map(|responses| responses.values_mut())
     {
@@ -36,30 +41,38 @@ fn describe_key(json: &mut Value, endpoint: &Endpoint) {
         json["description"].as_str().map_or(String::new(), |own| format!("{own}\n\n"));
     json["description"] = format!("{description}{note} ({})", endpoint.route.rule).into();
 
-    let Some(policy) = endpoint.route.policy().filter(|_| endpoint.key_in_header) else { return };
-    let header = json!({
-        "name": KEY_HEADER,
-        "in": "header",
-        "required": policy.required && endpoint.key_field.is_none(),
-        "description": format!(
-            "Names this attempt ({}). Send the same key with every retry.{}",
-            policy.format,
-            endpoint.key_field.map(|field| format!(" If `{field}` is also given, they must be equal.")).unwrap_or_default(),
-        ),
-        "schema": key_schema(policy.format),
-    });
-    match json["parameters"].as_array_mut() {
-        Some(parameters) => parameters.push(header),
-        None => json["parameters"] = json!([header]),
+    let (Some(policy), sources) = (endpoint.route.policy(), endpoint.route.key_sources) else {
+        return;
+    };
+    for source in sources {
+        let KeySource::Header(name) = source else { continue };
+        let others = sources.iter().filter(|other| *other != source);
+        let others = others
+            .map(|other| format!(" If `{}` is also given, they must be equal.", other.name()));
+        let header = json!({
+            "name": name,
+            "in": "header",
+            "required": policy.required && sources.len() == 1,
+            "description": format!(
+                "Names this attempt ({}). Send the same key with every retry.{}",
+                policy.format,
+                String::from_iter(others),
+            ),
+            "schema": key_schema(policy.format),
+        });
+        match json["parameters"].as_array_mut() {
+            Some(parameters) => parameters.push(header),
+            None => json["parameters"] = json!([header]),
+        }
     }
 }
 
 fn summary(policy: &Policy, endpoint: &Endpoint) -> String {
-    let places = [endpoint.key_in_header.then_some(KEY_HEADER), endpoint.key_field];
+    let places = endpoint.route.key_sources.iter().map(|source| source.name());
     format!(
         "The idempotency key is {}, in `{}` ({}). It {}. A replay shows {}, and a failure {}.",
         if policy.required { "required" } else { "optional" },
-        Vec::from_iter(places.into_iter().flatten()).join("` or `"),
+        Vec::from_iter(places).join("` or `"),
         policy.format,
         policy.retention.map_or("never expires".into(), |kept| format!(
             "is kept for {} hours",

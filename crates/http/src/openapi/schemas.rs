@@ -41,7 +41,8 @@ fn mark_optional_bodies(document: &mut Value) {
     let items = document["paths"].as_object_mut().into_iter().flat_map(Map::values_mut);
     let operations = items.filter_map(Value::as_object_mut).flat_map(Map::values_mut);
     for body in operations.filter_map(|operation| operation.get_mut("requestBody")) {
-        let reference = body["content"]["application/json"]["schema"]["$ref"].as_str();
+        let media = body["content"].as_object().and_then(|content| content.values().next());
+        let reference = media.and_then(|media| media["schema"]["$ref"].as_str());
         let schema = reference.and_then(|reference| whole.pointer(&reference[1..]));
         body["required"] = schema.is_none_or(|schema| schema.get("required").is_some()).into();
     }

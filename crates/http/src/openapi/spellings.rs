@@ -3,7 +3,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::input::{Kind, Schema};
+use crate::input::Schema;
 
 pub fn allow(document: &mut Value) {
     let mut components = document["components"]["schemas"].clone();
@@ -48,9 +48,7 @@ fn allow_empty_list(object: &mut Value) {
 }
 
 fn allow_empty_text(property: &mut Value, field: &Schema) {
-    let only_its_length_refuses = matches!(field.kind, Kind::Text)
-        && ["format", "pattern"].iter().all(|rule| property.get(rule).is_none());
-    if only_its_length_refuses && property["minLength"] == 1 {
+    if field.is_free_text && property["minLength"] == 1 {
         property["minLength"] = 0.into();
     } else if let Some(Value::Array(names)) = property.get_mut("enum") {
         names.push("".into());

@@ -5,26 +5,19 @@ use serde_json::{Map, Value, json};
 use crate::profile::{HttpProfile, Webhooks};
 
 pub fn describe(document: &mut Value, profile: &HttpProfile) {
-    let Webhooks { type_field, time_field, headers, .. } = profile.webhooks;
+    let Webhooks { envelope, headers, .. } = profile.webhooks;
     let events = profile.event_types();
     let parameters = Vec::from_iter(headers.iter().map(|(name, description)| {
         json!({ "name": name, "in": "header", "required": true, "description": description, "schema": { "type": "string" } })
     }));
     let mut webhooks = Map::new();
     for (event_type, data) in &events {
-        let siblings =
-            Vec::from_iter(events.iter().filter(|(_, other)| *other == data).map(|(name, _)| name));
-        document["components"]["schemas"][format!("{data}Event")] = json!({
-            "type": "object",
-            "description": format!("A webhook's body, with the {data} as it was at the event."),
-            "required": ["id", type_field, time_field, "data"],
-            "properties": {
-                "id": { "type": "string", "format": "uuid", "description": "The same on every attempt." },
-                type_field: { "type": "string", "enum": siblings },
-                time_field: { "type": "string", "format": "date-time", "description": "When it happened, on the account's clock." },
-                "data": { "$ref": format!("#/components/schemas/{data}") },
-            },
-        });
+        let siblings = events.iter().filter(|(_, other)| *other == data).map(|(name, _)| *name);
+        let resource = json!({ "$ref": format!("#/components/schemas/{data}") });
+        let mut body = envelope(&Vec::from_iter(siblings), resource);
+        body["description"] =
+            format!("A webhook's body, with the {data} as it was at the event.").into();
+        document["components"]["schemas"][format!("{data}Event")] = body;
         let schema = json!({ "$ref": format!("#/components/schemas/{data}Event") });
         let post = json!({
             "operationId": format!("on_{}", event_type.replace('.', "_")),

@@ -10,9 +10,9 @@ use umavez_gateway::Delivery;
 use crate::errors;
 use crate::profile::HttpProfile;
 
-pub async fn respond(delivery: Delivery, dialect: &HttpProfile) -> Response {
+pub async fn respond(delivery: Delivery, api: &HttpProfile) -> Response {
     match delivery {
-        Delivery::Send(answer) => errors::respond(answer, dialect.error_media_type),
+        Delivery::Send(answer) => errors::respond(answer, api.error_media_type),
         Delivery::Truncate(answer) => {
             let body = answer.body.as_ref().map_or(&[][..], |body| body.get().as_bytes());
             let (length, half) = (body.len(), body[..body.len() / 2].to_vec());
@@ -21,7 +21,7 @@ pub async fn respond(delivery: Delivery, dialect: &HttpProfile) -> Response {
                 tokio::task::yield_now().await;
                 Err(std::io::Error::other("truncated by a fault"))
             });
-            let mut response = errors::respond(answer, dialect.error_media_type);
+            let mut response = errors::respond(answer, api.error_media_type);
             response.headers_mut().insert(CONTENT_LENGTH, length.into());
             response.map(|_| Body::from_stream(stream::iter([Ok(half)]).chain(cut)))
         }

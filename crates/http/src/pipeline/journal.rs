@@ -7,26 +7,28 @@ use umavez_gateway::Call;
 
 use super::keys::header_text;
 use crate::input::Secrets;
-use crate::profile::KEY_HEADER;
+use crate::profile::Operation;
 
 /// Enough for the longest reference, with every character escaped.
 const MAX_CHARACTERS: usize = 4096;
-const JOURNALLED_PARAMETERS: [&str; 5] = ["cursor", "limit", "reference", "refresh", "status"];
 
-/// Only a path that takes a key can hold an identifier of the merchant's. In any other, a number that
-/// looks like a card is there by mistake, and is masked.
-pub fn path(path: &str, takes_key: bool, secrets: &Secrets) -> String {
+/// A path is exact if it can hold a key or one of the profile's ids. In any other, a number that looks
+/// like a card is there by mistake, and is masked.
+pub fn path(path: &str, is_exact: bool, secrets: &Secrets) -> String {
     let path = secrets.clear_escaped(path);
-    shortened(&if takes_key { path } else { mask_card_numbers(&path).into_owned().into() })
+    shortened(&if is_exact { path } else { mask_card_numbers(&path).into_owned().into() })
 }
 
-/// Keeps only the name of a parameter that no route reads.
-pub fn query(query: &str, secrets: &Secrets) -> String {
+/// Keeps only the name of a parameter that the route does not read.
+pub fn query(query: &str, operation: Option<&Operation>, secrets: &Secrets) -> String {
     let query = cleared_query(query, secrets);
-    let pairs = query.split('&').map(|pair| match pair.split_once('=') {
-        Some(("reference", _)) => pair.into(),
-        Some((name, _)) if !JOURNALLED_PARAMETERS.contains(&name) => mask_card_numbers(name),
-        _ => mask_card_numbers(pair),
+    let pairs = query.split('&').map(|pair| {
+        let name = pair.split('=').next().unwrap_or_default();
+        match operation.and_then(|operation| operation.query.get(name)) {
+            Some(parameter) if parameter.is_free_text => pair.into(),
+            Some(_) => mask_card_numbers(pair),
+            None => mask_card_numbers(name),
+        }
     });
     shortened(&Vec::from_iter(pairs).join("&"))
 }
@@ -43,10 +45,11 @@ pub fn key(call: &mut Call, key: &str, secrets: &Secrets) {
     }
 }
 
-pub fn headers(call: &mut Call, headers: &HeaderMap, secrets: &Secrets) {
-    for name in ["Content-Type", KEY_HEADER, "User-Agent"] {
+/// `key_headers` are those of all the profile's routes, so that one sent where it is ignored is seen.
+pub fn headers(call: &mut Call, headers: &HeaderMap, key_headers: &[&str], secrets: &Secrets) {
+    for &name in [&["Content-Type"], key_headers, &["User-Agent"]].concat().iter() {
         let Some(text) = headers.get(name).map(header_text) else { continue };
-        let kept = if name == KEY_HEADER {
+        let kept = if key_headers.contains(&name) {
             key(call, &text, secrets);
             shortened(&secrets.clear_key(&text))
         } else {

@@ -6,14 +6,12 @@ use umavez_gateway::{Answer, Failure, Filter, Page, Paging};
 use utoipa::IntoParams;
 
 use super::Reply;
-use super::exchange::Parcel;
-use crate::wire::{Id, Reference, field, query_integer};
+use super::context::RequestState;
+use crate::wire::{Id, Reference, integer_field};
 
 const DEFAULT_LIMIT: u16 = 20;
 
-field!(Limit(u16), { "type": "integer", "minimum": 1, "maximum": 100, "default": DEFAULT_LIMIT }, |json| {
-    query_integer(json, 1..=100)
-});
+integer_field!(Limit(u16), min = 1, max = 100, { "default": DEFAULT_LIMIT }, in_query = true);
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -34,7 +32,7 @@ pub fn statuses_shown_as<S: PartialEq>(
     wanted.map(|wanted| Status::ALL.into_iter().filter(|status| show(*status) == wanted).collect())
 }
 
-impl Parcel {
+impl RequestState {
     pub async fn list(
         &mut self,
         kinds: &[Kind],

@@ -1,22 +1,30 @@
 //! Where an API key travels.
 
+use std::borrow::Cow;
+
 use axum::http::header::WWW_AUTHENTICATE;
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::response::Response;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use tower_http::set_header::{MakeHeaderValue, SetResponseHeaderLayer};
 use umavez_gateway::{Cause, Failure};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Credential {
-    ApiKeyHeader,
+    /// The key is the whole value of this header.
+    Header(&'static str),
     Bearer,
+    /// The key is the user name, and the password is ignored.
+    Basic,
 }
 
 impl Credential {
-    pub fn form(self) -> &'static str {
+    /// The header line, with `KEY` in place of the key.
+    pub fn form(self) -> String {
         match self {
-            Self::ApiKeyHeader => "api_key: KEY",
-            Self::Bearer => "Authorization: Bearer KEY",
+            Self::Header(name) => format!("{name}: KEY"),
+            Self::Bearer => "Authorization: Bearer KEY".into(),
+            Self::Basic => "Authorization: Basic base64(KEY:)".into(),
         }
     }
 
@@ -25,35 +33,45 @@ impl Credential {
         SetResponseHeaderLayer::if_not_present(WWW_AUTHENTICATE, self)
     }
 
-    pub fn read(self, headers: &HeaderMap) -> Result<&str, Failure> {
-        let name = if self == Self::Bearer { "authorization" } else { "api_key" };
+    pub fn read(self, headers: &HeaderMap) -> Result<Cow<'_, str>, Failure> {
+        let name = if let Self::Header(name) = self { name } else { "authorization" };
         let first = headers.get(name);
         if headers.get_all(name).iter().any(|other| Some(other) != first) {
             return Err(Cause::Unauthenticated
                 .because(format!("the request has two different {name} headers")));
         }
-        let value = first.and_then(|value| value.to_str().ok());
-        let key = match self {
-            Self::ApiKeyHeader => value,
-            Self::Bearer => {
-                value.and_then(|value| value.split_once(' ')).and_then(|(scheme, token)| {
-                    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
-                })
-            }
-        };
-        key.ok_or_else(|| {
+        first.and_then(|value| self.key_in(value.to_str().ok()?)).ok_or_else(|| {
             Cause::Unauthenticated
                 .because(format!("this API takes its key in the header `{}`", self.form()))
         })
+    }
+
+    fn key_in(self, value: &str) -> Option<Cow<'_, str>> {
+        let after = |wanted: &str| {
+            let (scheme, token) = value.split_once(' ')?;
+            scheme.eq_ignore_ascii_case(wanted).then_some(token.trim())
+        };
+        match self {
+            Self::Header(_) => Some(value.into()),
+            Self::Bearer => after("bearer").map(Cow::from),
+            Self::Basic => {
+                let pair = String::from_utf8(BASE64_STANDARD.decode(after("basic")?).ok()?).ok()?;
+                pair.split(':').next().map(|user| user.to_owned().into())
+            }
+        }
     }
 }
 
 impl MakeHeaderValue<Response> for Credential {
     fn make_header_value(&mut self, response: &Response) -> Option<HeaderValue> {
+        if response.status() != StatusCode::UNAUTHORIZED {
+            return None;
+        }
         let challenge = match self {
-            Self::ApiKeyHeader => r#"ApiKey realm="Umavez", header="api_key""#,
+            Self::Header(name) => &format!(r#"ApiKey realm="Umavez", header="{name}""#),
             Self::Bearer => r#"Bearer realm="Umavez""#,
+            Self::Basic => r#"Basic realm="Umavez""#,
         };
-        (response.status() == StatusCode::UNAUTHORIZED).then(|| HeaderValue::from_static(challenge))
+        HeaderValue::from_str(challenge).ok()
     }
 }

@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use umavez_gateway::{Cause, Failure, Profile};
+use uuid::Uuid;
 
-use super::HttpProfile;
+use super::{HttpProfile, parse_uuid};
+use crate::input::Schema;
 
 /// It is cheap to clone. Handlers outside the profiles get it as an `Extension`.
 #[derive(Clone)]
@@ -20,6 +22,7 @@ pub struct RoutePattern {
     pub method: &'static str,
     /// The whole path, with `*` for each parameter.
     pub pattern: String,
+    pub body: Option<Arc<Schema>>,
 }
 
 impl Profiles {
@@ -29,7 +32,7 @@ impl Profiles {
                 let segments = operation.path.split('/');
                 let segments = segments.map(|each| if each.starts_with('{') { "*" } else { each });
                 let pattern = format!("{}{}", profile.prefix, Vec::from_iter(segments).join("/"));
-                RoutePattern { profile, method: operation.method, pattern }
+                RoutePattern { profile, method: operation.method, pattern, body: operation.body }
             })
         });
         Self { list: list.into(), routes: routes.collect() }
@@ -49,11 +52,19 @@ impl Profiles {
     }
 
     pub fn serving(&self, path: &str) -> Option<&'static HttpProfile> {
-        self.list.iter().copied().find(|each| path.starts_with(each.prefix))
+        let serves = |each: &&HttpProfile| {
+            path.strip_prefix(each.prefix).is_some_and(|rest| rest.starts_with('/'))
+        };
+        self.list.iter().copied().find(serves)
     }
 
     pub fn routes(&self) -> &[RoutePattern] {
         &self.routes
+    }
+
+    /// Reads an id as the core or any profile spells it.
+    pub fn parse_id(&self, text: &str) -> Option<Uuid> {
+        parse_uuid(text).or_else(|| self.list.iter().find_map(|each| (each.parse_id)(text)))
     }
 
     pub fn event_types(&self) -> BTreeSet<&'static str> {
@@ -68,8 +79,8 @@ impl Profiles {
         let routes = self.routes.iter().filter(|route| route.ends(path) && !route.matches(path));
         let mut meant = Vec::from_iter(routes.map(|route| route.profile));
         meant.dedup_by_key(|profile| profile.prefix);
-        for HttpProfile { profile, prefix, credential, .. } in meant {
-            let (name, header) = (profile.name(), credential.form());
+        for HttpProfile { profile, prefix, credentials, .. } in meant {
+            let (name, header) = (profile.name(), credentials[0].form());
             failure.message += &format!(
                 ". For the {name} profile, use the prefix {prefix} and the header `{header}`"
             );

@@ -5,17 +5,15 @@ use std::sync::Arc;
 
 use axum::Router;
 use serde_json::json;
-use umavez_gateway::{Cause, Route};
+use umavez_gateway::{Cause, KeySource, Route};
 use utoipa::openapi::OpenApi;
 use utoipa_axum::router::UtoipaMethodRouter;
 
 use crate::input::Schema;
 
-/// A route that changes something, with where its key travels.
+/// A route that changes something.
 pub struct Endpoint {
     pub route: Route,
-    pub key_in_header: bool,
-    pub key_field: Option<&'static str>,
     /// The failures that it adds to those of every route, for the OpenAPI document.
     pub causes: &'static [Cause],
 }
@@ -32,9 +30,17 @@ pub struct Operation {
     pub path: String,
     pub endpoint: Option<&'static Endpoint>,
     pub body: Option<Arc<Schema>>,
+    /// The parameters of its query, by name.
+    pub query: BTreeMap<String, Schema>,
     /// Its last parameter may be a client's own idempotency key, slashes and all.
     pub greedy: bool,
     pub causes: &'static [Cause],
+}
+
+impl Operation {
+    pub fn key_sources(&self) -> &'static [KeySource] {
+        self.endpoint.map_or(&[], |endpoint| endpoint.route.key_sources)
+    }
 }
 
 impl<S: Clone + Send + Sync + 'static> Api<S> {
@@ -67,6 +73,7 @@ impl<S: Clone + Send + Sync + 'static> Api<S> {
         let methods = [
             ("GET", &item.get),
             ("POST", &item.post),
+            ("PUT", &item.put),
             ("PATCH", &item.patch),
             ("DELETE", &item.delete),
         ];
@@ -74,8 +81,14 @@ impl<S: Clone + Send + Sync + 'static> Api<S> {
             methods.into_iter().find(|(_, operation)| operation.is_some()).expect("and one method");
         let components = json!(BTreeMap::from_iter(schemas.clone()));
         let declared = json!(declared);
-        let body = declared["requestBody"]["content"]["application/json"].get("schema");
-        let body = body.map(|schema| Arc::new(Schema::new(schema, &components)));
+        let media =
+            declared["requestBody"]["content"].as_object().and_then(|all| all.values().next());
+        let body = media.map(|media| Arc::new(Schema::new(&media["schema"], &components)));
+        let parameters = declared["parameters"].as_array().into_iter().flatten();
+        let query = parameters.filter(|each| each["in"] == "query").filter_map(|each| {
+            Some((each["name"].as_str()?.to_owned(), Schema::new(&each["schema"], &components)))
+        });
+        let query = query.collect();
         self.router = self
             .router
             .route(&if greedy { path.replace('{', "{*") } else { path.clone() }, handler);
@@ -84,6 +97,7 @@ impl<S: Clone + Send + Sync + 'static> Api<S> {
             path: path.clone(),
             endpoint,
             body,
+            query,
             greedy,
             causes,
         });

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use serde_json::{Value, json};
 use umavez_domain::{Kind, Status};
 use umavez_gateway::Notice;
 
 use super::HttpProfile;
 
 pub struct Webhooks {
-    /// The envelope's names for the event's type and time.
-    pub type_field: &'static str,
-    pub time_field: &'static str,
+    /// The schema of a body, given the types of event that it has and a reference to its resource's schema.
+    pub envelope: fn(event_types: &[&str], data: Value) -> Value,
     /// Each with what it holds.
     pub headers: &'static [(&'static str, &'static str)],
     /// The schema of `data` for each kind of operation.
@@ -24,6 +24,30 @@ impl Webhooks {
         ("webhook-timestamp", "The attempt's real time, in Unix seconds."),
         ("webhook-signature", "`v1,` and the signature, as Standard Webhooks defines it."),
     ];
+
+    /// The schema of [`standard_webhook_body`].
+    pub fn standard_envelope(event_types: &[&str], data: Value) -> Value {
+        Self::envelope("type", "timestamp", event_types, data)
+    }
+
+    /// The same with other names for the event's type and time.
+    pub fn envelope(
+        type_field: &str,
+        time_field: &str,
+        event_types: &[&str],
+        data: Value,
+    ) -> Value {
+        json!({
+            "type": "object",
+            "required": ["id", type_field, time_field, "data"],
+            "properties": {
+                "id": { "type": "string", "format": "uuid", "description": "The same on every attempt." },
+                type_field: { "type": "string", "enum": event_types },
+                time_field: { "type": "string", "format": "date-time", "description": "When it happened, on the account's clock." },
+                "data": data,
+            },
+        })
+    }
 }
 
 impl HttpProfile {

@@ -16,8 +16,9 @@ use uuid::Uuid;
 use super::Control;
 use super::extract::{Admin, Body, Owner, PageQuery, Params, list};
 use crate::errors::Error;
-use crate::input::{PathId, ROLE, Role};
-use crate::wire::{Name, WebhookUrl, field, integer};
+use crate::input::{ROLE, Role};
+use crate::profile::PathId;
+use crate::wire::{Name, WebhookUrl, field, integer_field};
 
 pub fn add_routes(api: Control) -> Control {
     api.route(routes!(create_account), &[Cause::Conflict])
@@ -138,16 +139,16 @@ field!(
     }
 );
 
-field!(
-    BalanceCents(i64),
-    { "type": "integer", "format": "int64", "minimum": 0, "maximum": MAX_BALANCE_CENTS, "description": "An account opens with 1,000,000 by default." },
-    |json| integer(json, 0..=MAX_BALANCE_CENTS)
-);
+integer_field!(BalanceCents(i64), min = 0, max = MAX_BALANCE_CENTS, {
+    "format": "int64", "description": "An account opens with 1,000,000 by default.",
+});
 
-field!(
+integer_field!(
     FeeBps(Rate),
-    { "type": "integer", "minimum": 0, "maximum": Rate::WHOLE_BPS, "description": "The fee on money in and out. 100, or 1%, by default." },
-    |json| integer(json, 0..=Rate::WHOLE_BPS).map(|bps| Rate::from_bps(bps).expect("in range"))
+    min = 0,
+    max = Rate::WHOLE_BPS,
+    { "description": "The fee on money in and out. 100, or 1%, by default." },
+    into = Rate::from_bps
 );
 
 /// A new account.

@@ -10,7 +10,7 @@ use utoipa_axum::routes;
 use super::Control;
 use super::extract::{Body, Owner};
 use crate::errors::Error;
-use crate::wire::{field, integer};
+use crate::wire::integer_field;
 
 pub fn add_routes(api: Control) -> Control {
     api.route(routes!(advance_clock), &[])
@@ -32,18 +32,21 @@ async fn advance_clock(
     Ok(Json(Clock { now: gateway.advance_clock(&account, advance.seconds.0).await? }))
 }
 
-field!(
+integer_field!(
     Seconds(TimeDelta),
-    { "type": "integer", "format": "int64", "minimum": 0, "maximum": MAX_CLOCK_LEAD.num_seconds() },
-    |json| integer(json, 0..=MAX_CLOCK_LEAD.num_seconds()).map(TimeDelta::seconds).map_err(|problem| problem + " (50 years)")
+    min = 0,
+    max = MAX_CLOCK_LEAD.num_seconds(),
+    { "format": "int64" },
+    note = " (50 years)",
+    into = TimeDelta::try_seconds
 );
 
 /// How far to move the clock.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({ "seconds": 60 })))]
-struct Advance {
-    seconds: Seconds,
+pub struct Advance {
+    pub seconds: Seconds,
 }
 
 /// The time on the account's clock.

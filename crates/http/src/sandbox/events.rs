@@ -14,7 +14,7 @@ use super::extract::{Owner, PageQuery, Params, list};
 use super::faults::FaultKind;
 use super::mirror::mirror;
 use crate::errors::Error;
-use crate::input::PathId;
+use crate::profile::PathId;
 
 pub fn add_routes(api: Control) -> Control {
     api.route(routes!(list_events), &[]).route(routes!(resend_event), &[Cause::Conflict])

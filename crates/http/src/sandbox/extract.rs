@@ -10,9 +10,9 @@ use umavez_gateway::{Account, Cause, Gateway, Paging};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::errors::Error;
-use crate::input::{self, Schema, Secrets};
+use crate::input::{self, BodyFormat, Schema, Secrets};
 use crate::profile::Credential;
-use crate::wire::{Id, field, query_integer};
+use crate::wire::{Id, integer_field};
 
 /// The gateway, and the account whose API key the request has.
 pub struct Owner(pub Arc<Gateway>, pub Account);
@@ -21,7 +21,7 @@ impl FromRequestParts<Arc<Gateway>> for Owner {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, Error> {
-        let key = Credential::Bearer.read(&parts.headers)?;
+        let key = &Credential::Bearer.read(&parts.headers)?;
         match gateway.authenticate(key).await {
             Err(_) if gateway.is_admin(key) => Err(Cause::Unauthenticated
                 .because("this route takes an account's API key, not the admin token")
@@ -38,7 +38,7 @@ impl FromRequestParts<Arc<Gateway>> for Admin {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, Error> {
-        if !gateway.is_admin(Credential::Bearer.read(&parts.headers)?) {
+        if !gateway.is_admin(&Credential::Bearer.read(&parts.headers)?) {
             return Err(Cause::Unauthenticated
                 .because("this route takes the admin token (--admin-token)")
                 .into());
@@ -55,11 +55,10 @@ impl<T: DeserializeOwned + ToSchema> FromRequest<Arc<Gateway>> for Body<T> {
 
     async fn from_request(request: Request, gateway: &Arc<Gateway>) -> Result<Self, Error> {
         let (Parts { headers, .. }, body) = request.into_parts();
-        let (api_key, schema) = (Credential::Bearer.read(&headers)?, Schema::of::<T>());
+        let (api_key, schema) = (&*Credential::Bearer.read(&headers)?, Schema::of::<T>());
         let body = input::receive(&headers, body, Some((gateway, api_key))).await?;
-        let mut json = input::parse(&headers, &body)?;
-        input::normalize(&mut json, &schema);
-        Ok(Self(input::read(&Secrets::new(api_key).clear_json(&json, &schema))?.value))
+        let json = BodyFormat::Json.parse(&headers, &body, &schema)?;
+        Ok(Self(input::read(&Secrets::new(api_key).clear_json(&json, &schema), &schema)?.value))
     }
 }
 
@@ -76,9 +75,7 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Params<T> {
 /// Also the default, so that a test seldom needs a second page.
 const MAX_LIMIT: u16 = 1000;
 
-field!(Limit(u16), { "type": "integer", "minimum": 1, "maximum": MAX_LIMIT, "default": MAX_LIMIT }, |json| {
-    query_integer(json, 1..=MAX_LIMIT.into())
-});
+integer_field!(Limit(u16), min = 1, max = MAX_LIMIT as i64, { "default": MAX_LIMIT }, in_query = true);
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]

@@ -15,9 +15,9 @@ use uuid::Uuid;
 use super::Control;
 use super::extract::{Body, Owner, PageQuery, Params, list};
 use crate::errors::Error;
-use crate::input::{PathId, invalid};
-use crate::profile::{Profiles, RoutePattern};
-use crate::wire::{Text, field, integer, query_integer};
+use crate::input::invalid;
+use crate::profile::{PathId, Profiles, RoutePattern};
+use crate::wire::{Text, field, integer_field};
 
 pub fn add_routes(api: Control) -> Control {
     api.route(routes!(arm_fault), &[Cause::Conflict])
@@ -133,27 +133,19 @@ impl utoipa::PartialSchema for FaultKind {
 const MAX_COUNT: i64 = 1_000_000;
 const MAX_WAIT_SECONDS: i64 = 600;
 
-field!(Times(i32), { "type": "integer", "minimum": 1, "maximum": MAX_COUNT, "description": "1 by default." }, |json| {
-    integer(json, 1..=MAX_COUNT)
-});
-
-field!(Skip(i32), { "type": "integer", "minimum": 0, "maximum": MAX_COUNT, "description": "0 by default." }, |json| {
-    integer(json, 0..=MAX_COUNT)
-});
-
-field!(ErrorStatus(u16), { "type": "integer", "minimum": 400, "maximum": 599 }, |json| integer(json, 400..=599));
-
-field!(Milliseconds(u32), { "type": "integer", "minimum": 0, "maximum": MAX_WAIT_SECONDS * 1000 }, |json| {
-    integer(json, 0..=MAX_WAIT_SECONDS * 1000)
-});
-
-field!(Wait(Duration), { "type": "integer", "minimum": 0, "maximum": MAX_WAIT_SECONDS }, |json| {
-    query_integer(json, 0..=MAX_WAIT_SECONDS).map(Duration::from_secs)
-});
-
-field!(Fired(i32), { "type": "integer", "minimum": 1, "maximum": MAX_COUNT, "default": 1 }, |json| {
-    query_integer(json, 1..=MAX_COUNT)
-});
+integer_field!(Times(i32), min = 1, max = MAX_COUNT, { "description": "1 by default." });
+integer_field!(Skip(i32), min = 0, max = MAX_COUNT, { "description": "0 by default." });
+integer_field!(ErrorStatus(u16), min = 400, max = 599, {});
+integer_field!(Milliseconds(u32), min = 0, max = MAX_WAIT_SECONDS * 1000, {});
+integer_field!(Fired(i32), min = 1, max = MAX_COUNT, { "default": 1 }, in_query = true);
+integer_field!(
+    Wait(Duration),
+    min = 0,
+    max = MAX_WAIT_SECONDS,
+    {},
+    into = |seconds| u64::try_from(seconds).ok().map(Duration::from_secs),
+    in_query = true
+);
 
 field!(EventType(String), { "type": "string", "enum": [] }, |json| Ok(json.as_str().unwrap_or_default().into()));
 

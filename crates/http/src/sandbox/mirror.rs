@@ -17,8 +17,8 @@ macro_rules! mirror {
 
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                let parser = $crate::wire::Parser(|json| $crate::sandbox::mirror::pick(Self::ALL, json));
-                deserializer.deserialize_newtype_struct("", parser).map(Self)
+                let json = serde::Deserialize::deserialize(deserializer)?;
+                $crate::sandbox::mirror::pick(Self::ALL, &json).map(Self).map_err(serde::de::Error::custom)
             }
         }
 

@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::OriginalUri;
+pub use clock::Advance;
 pub use faults::FaultInput;
 use serde_json::{Value, json};
 use umavez_gateway::Gateway;
@@ -22,7 +23,7 @@ use utoipa::OpenApi;
 
 use crate::errors::{self, Error, PROBLEM_JSON, Problem};
 use crate::openapi::{self, ApiDescription};
-use crate::profile::{Api, Credential, Profiles, no_route, wrong_method};
+use crate::profile::{Api, BodyFormat, Credential, Profiles, no_route, wrong_method};
 
 pub const NAME: &str = "sandbox";
 pub const PREFIX: &str = "/sandbox/v1";
@@ -66,7 +67,8 @@ pub(crate) fn document(profiles: &Profiles, base_url: &str) -> Value {
         api(),
         &ApiDescription {
             url: format!("{base_url}{PREFIX}"),
-            credential: Credential::Bearer,
+            credentials: &[Credential::Bearer],
+            body_format: BodyFormat::Json,
             refusal: errors::common,
             error_media_type: PROBLEM_JSON,
             error_schema: "Problem",

@@ -13,7 +13,7 @@ use super::Control;
 use super::extract::{Body, Owner, PageQuery, Params};
 use super::mirror::mirror;
 use crate::errors::Error;
-use crate::input::PathId;
+use crate::profile::PathId;
 use crate::wire::{Reference, Text};
 
 pub fn add_routes(api: Control) -> Control {

@@ -5,20 +5,19 @@ use umavez_domain::brazil::Document;
 use utoipa::ToSchema;
 use validator::ValidateEmail;
 
-use super::{Name, field, text};
+use super::{Name, text_field};
 use crate::input::{ROLE, Role};
 
-field!(
+text_field!(
     DocumentNumber(Document),
-    {
-        "type": "string", "minLength": 11, "maxLength": 40, "examples": ["123.456.789-09"],
-        "description": "A CPF or CNPJ with valid check digits, with or without punctuation.",
-    },
-    |json| Document::parse(text(json, 0, 40)?).map_err(|error| error.to_string())
+    min = 11,
+    max = 40,
+    { "examples": ["123.456.789-09"], "description": "A CPF or CNPJ with valid check digits, with or without punctuation." },
+    parse = |text| Document::parse(text).map_err(|error| error.to_string())
 );
 
-field!(Email(String), { "type": "string", "format": "email", "maxLength": 254, ROLE: Role::Label }, |json| {
-    let email = Some(text(json, 0, 254)?.trim()).filter(ValidateEmail::validate_email);
+text_field!(Email(String), max = 254, { "format": "email", ROLE: Role::Label }, parse = |text| {
+    let email = Some(text.trim()).filter(ValidateEmail::validate_email);
     email.map(str::to_lowercase).ok_or_else(|| "must be an e-mail address".into())
 });
 

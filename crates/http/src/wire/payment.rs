@@ -1,21 +1,28 @@
 //! Cards and what the network says of them.
 
+use std::ops::RangeInclusive;
+
 use serde::Serialize;
 use umavez_domain::{Expiry, Method, VaultedCard, brazil};
 use umavez_gateway::Failure;
 use utoipa::ToSchema;
 
-use super::{field, integer, text};
+use super::{field, integer_field, text_field, whole_number};
 use crate::input::{ROLE, Role, field_path, invalid};
 
-field!(
+const MONTHS: RangeInclusive<i64> = 1..=12;
+const SHORT_YEARS: RangeInclusive<i64> = 0..=99;
+const FULL_YEARS: RangeInclusive<i64> = 2000..=2199;
+
+text_field!(
     CardNumber(brazil::CardNumber),
+    min = 13,
+    max = 40,
     {
-        "type": "string", "minLength": 13, "maxLength": 40, "examples": ["4242 4242 4242 4242"],
+        "examples": ["4242 4242 4242 4242"], ROLE: Role::CardNumber,
         "description": "13 to 19 digits that pass the Luhn check. Spaces and hyphens are allowed. It is never stored.",
-        ROLE: Role::CardNumber,
     },
-    |json| brazil::CardNumber::parse(text(json, 0, 40)?).map_err(|error| error.to_string())
+    parse = |text| brazil::CardNumber::parse(text).map_err(|error| error.to_string())
 );
 
 field!(
@@ -27,29 +34,28 @@ field!(
 field!(
     ExpiryMonth(u32),
     {
-        "oneOf": [{ "type": "integer", "minimum": 1, "maximum": 12 }, { "type": "string", "pattern": "^(0?[1-9]|1[0-2])$" }],
+        "oneOf": [{ "type": "integer", "minimum": MONTHS.start(), "maximum": MONTHS.end() }, { "type": "string", "pattern": "^(0?[1-9]|1[0-2])$" }],
         "description": "From 1 to 12, as a number or as the card prints it.",
     },
-    |json| integer(json, 1..=12)
+    |json| {
+        let month = whole_number(json).filter(|month| MONTHS.contains(month));
+        month.map(|month| month as u32).ok_or_else(|| "must be a month, from 1 to 12".into())
+    }
 );
 
 field!(
     ExpiryYear(i32),
     {
-        "oneOf": [{ "type": "integer", "minimum": 0, "maximum": 2199 }, { "type": "string", "pattern": "^([0-9]{1,2}|2[01][0-9]{2})$" }],
+        "oneOf": [{ "type": "integer", "minimum": SHORT_YEARS.start(), "maximum": FULL_YEARS.end() }, { "type": "string", "pattern": "^([0-9]{1,2}|2[01][0-9]{2})$" }],
         "description": "From 2000 in full, or its last two digits, as a number or as the card prints it.",
     },
     |json| {
-        let year = integer(json, 0..=99).or_else(|_| integer(json, 2000..=2199));
-        year.map_err(|_| "must be an integer from 2000 to 2199, or its last two digits".into())
+        let year = whole_number(json).filter(|year| SHORT_YEARS.contains(year) || FULL_YEARS.contains(year));
+        year.map(|year| year as i32).ok_or_else(|| "must be a year from 2000 to 2199, or its last two digits".into())
     }
 );
 
-field!(
-    Installments(u8),
-    { "type": "integer", "minimum": 1, "maximum": 12, "description": "1 by default. More only on credit." },
-    |json| integer(json, 1..=12)
-);
+integer_field!(Installments(u8), min = 1, max = 12, { "description": "1 by default. More only on credit." });
 
 /// `path` is that of the object that holds these fields.
 pub fn card(

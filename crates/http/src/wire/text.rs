@@ -4,43 +4,33 @@ use serde_json::{Map, Value};
 use umavez_gateway::check_receiver;
 use url::Url;
 use uuid::Uuid;
-use validator::ValidateLength;
 
-use super::field;
+use super::{field, text_field};
 use crate::input::{ROLE, Role};
 
-pub fn text(json: &Value, min: u64, max: u64) -> Result<&str, String> {
+const MAX_URL_CHARACTERS: u64 = 2000;
+
+pub fn text_refusal(json: &Value, min: u64, max: u64) -> String {
     if json.is_number() {
-        return Err(
-            "must be a string in quotes, not a number, which loses its leading zeros".into()
-        );
+        return "must be a string in quotes, not a number, which loses its leading zeros".into();
     }
-    let fitting = json.as_str().filter(|text| text.validate_length(Some(min), Some(max), None));
-    fitting.ok_or_else(|| format!("must be a string of {min} to {max} characters"))
+    format!("must be a string of {min} to {max} characters")
 }
 
-field!(Text(String), { "type": "string", "minLength": 1, "maxLength": 1000 }, |json| text(json, 1, 1000).map(Into::into));
+text_field!(Text(String), min = 1, max = 1000, {});
 
-field!(
-    PixKeyText(String),
-    {
-        "type": "string", "minLength": 1, "maxLength": 1000, "examples": ["loja@example.com"],
-        "description": "A Pix key: a CPF or CNPJ with valid check digits, an e-mail address, a phone number with `+55`, or a UUID.",
-    },
-    |json| text(json, 1, 1000).map(Into::into)
-);
-
-field!(Name(String), { "type": "string", "minLength": 1, "maxLength": 200, "pattern": r"\S" }, |json| {
-    Some(text(json, 1, 200)?.trim()).filter(|name| !name.is_empty()).map(Into::into).ok_or_else(|| "must not be blank".into())
+text_field!(PixKeyText(String), min = 1, max = 1000, {
+    "examples": ["loja@example.com"],
+    "description": "A Pix key: a CPF or CNPJ with valid check digits, an e-mail address, a phone number with `+55`, or a UUID.",
 });
 
-field!(Description(String), { "type": "string", "maxLength": 1000, ROLE: Role::Label }, |json| text(json, 0, 1000).map(Into::into));
+text_field!(Name(String), min = 1, max = 200, { "pattern": r"\S" }, parse = |name| {
+    Some(name.trim()).filter(|name| !name.is_empty()).map(Into::into).ok_or_else(|| "must not be blank".into())
+});
 
-field!(
-    Reference(String),
-    { "type": "string", "minLength": 1, "maxLength": 200, "description": "Your own name for the order.", ROLE: Role::Label },
-    |json| text(json, 1, 200).map(Into::into)
-);
+text_field!(Description(String), max = 1000, { ROLE: Role::Label });
+
+text_field!(Reference(String), min = 1, max = 200, { "description": "Your own name for the order.", ROLE: Role::Label });
 
 field!(
     Metadata(Map<String, Value>),
@@ -52,21 +42,25 @@ field!(Id(Uuid), { "type": "string", "format": "uuid" }, |json| {
     json.as_str().and_then(|id| id.parse().ok()).ok_or_else(|| "must be an id that this API returned, which is a UUID".into())
 });
 
-field!(
+text_field!(
     WebhookUrl(String),
-    { "type": "string", "format": "uri", "pattern": "^https?://", "maxLength": 2000, "description": "Where webhooks go. A link-local or cloud metadata address is refused.", ROLE: Role::Label },
-    |json| Ok(check_receiver(text(json, 1, 2000)?)?.into())
+    max = MAX_URL_CHARACTERS,
+    {
+        "format": "uri", "pattern": "^https?://", ROLE: Role::Label,
+        "description": "Where webhooks go. A link-local or cloud metadata address is refused.",
+    },
+    parse = |url| Ok(check_receiver(url)?.into())
 );
 
-field!(
+text_field!(
     ReturnUrl(String),
+    max = MAX_URL_CHARACTERS,
     {
-        "type": "string", "format": "uri", "pattern": "^https?://", "maxLength": 2000,
+        "format": "uri", "pattern": "^https?://", ROLE: Role::Label,
         "description": "Where the 3DS and card pages send the buyer back to, with the operation's id.",
-        ROLE: Role::Label,
     },
-    |json| {
-        let url = Url::parse(text(json, 1, 2000)?).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    parse = |url| {
+        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         url.map(Into::into).ok_or_else(|| "must be an http or https URL".into())
     }
 );

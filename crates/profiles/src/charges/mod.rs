@@ -11,23 +11,28 @@ use umavez_domain::{Kind, Resource, Status};
 use umavez_gateway::{Answer, Failure, Message, Notice, Profile, Rules, standard_headers};
 
 use responses::{Charge, ChargeStatus, Transaction, TransactionStatus};
-use umavez_http::profile::{Credential, HttpProfile, Webhooks, standard_webhook_body};
+use umavez_http::profile::{
+    BodyFormat, Credential, HttpProfile, Webhooks, parse_uuid, standard_webhook_body,
+};
 
 pub static PROFILE: HttpProfile = HttpProfile {
     profile: &Charges,
     prefix: "/v1",
-    credential: Credential::ApiKeyHeader,
+    credentials: &[Credential::Header("api_key")],
+    api_key_prefix: "sk_test_",
+    body_format: BodyFormat::Json,
+    parse_id: parse_uuid,
     blank_key_is_absent: true,
     refusal: errors::refusal,
     error_media_type: "application/json",
     error_schema: "ApiError",
     webhooks: Webhooks {
-        type_field: "type",
-        time_field: "timestamp",
+        envelope: Webhooks::standard_envelope,
         headers: Webhooks::STANDARD_HEADERS,
         schemas: &[(Kind::Charge, "Charge"), (Kind::Transaction, "Transaction")],
     },
     api: routes::api,
+    first_payment: None,
 };
 
 struct Charges;

@@ -1,7 +1,7 @@
 //! The routes, each beside its key policy.
 
 use umavez_domain::{Kind, Resource};
-use umavez_gateway::{Answer, Cause, Command, KeyUse, Route, Target, View};
+use umavez_gateway::{Answer, Cause, Command, KeySource, KeyUse, Route, Target, View};
 use umavez_idempotency::{Abandoned, KeyFormat, OnFailure, Policy, Replay, Scope};
 use utoipa::OpenApi;
 use utoipa_axum::routes;
@@ -9,8 +9,8 @@ use utoipa_axum::routes;
 use super::errors::ApiError;
 use super::requests::{ChargeFilter, ChargeInput, PaymentsInput, RefundInput};
 use super::responses::{Charge, ChargeList, ChargeStatus, Transaction};
-use umavez_http::input::PathId;
 use umavez_http::pipeline::{Exchange, PageQuery, Reply, statuses_shown_as};
+use umavez_http::profile::PathId;
 use umavez_http::profile::{Api, Endpoint, answer_with};
 
 #[derive(OpenApi)]
@@ -53,9 +53,15 @@ const POLICY: Policy = Policy {
 type Render = fn(&Resource, View<'_>) -> Answer;
 
 const fn keyed(name: &'static str, answer: Render, causes: &'static [Cause]) -> Endpoint {
-    let route =
-        Route { name, moves_money: true, keys: KeyUse::Honoured(POLICY), rule: "CH-1", answer };
-    Endpoint { route, key_in_header: true, key_field: None, causes }
+    let route = Route {
+        name,
+        moves_money: true,
+        keys: KeyUse::Honoured(POLICY),
+        key_sources: &[KeySource::STANDARD_HEADER],
+        rule: "CH-1",
+        answer,
+    };
+    Endpoint { route, causes }
 }
 
 const fn unkeyed(
@@ -64,8 +70,9 @@ const fn unkeyed(
     answer: Render,
     causes: &'static [Cause],
 ) -> Endpoint {
-    let route = Route { name, moves_money, keys: KeyUse::Ignored, rule: "CH-13", answer };
-    Endpoint { route, key_in_header: false, key_field: None, causes }
+    let route =
+        Route { name, moves_money, keys: KeyUse::Ignored, key_sources: &[], rule: "CH-13", answer };
+    Endpoint { route, causes }
 }
 
 fn charge(resource: &Resource, view: View<'_>) -> Answer {

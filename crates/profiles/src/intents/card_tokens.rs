@@ -3,15 +3,15 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use umavez_domain::{Kind, Resource};
-use umavez_gateway::{Answer, Cause, Command, KeyUse, Route};
+use umavez_gateway::{Answer, Cause, Command, KeySource, KeyUse, Route};
 use umavez_idempotency::KeyFormat;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::{KEY_FIELD, keys};
-use umavez_http::input::PathId;
 use umavez_http::pipeline::{Exchange, PageQuery, Reply};
+use umavez_http::profile::PathId;
 use umavez_http::profile::{Api, Endpoint, answer_with, key_field};
 use umavez_http::wire::{
     self, CardBrand, CardNumber, Centavos, ExpiryMonth, ExpiryYear, Id, Name, SecurityCode,
@@ -32,11 +32,10 @@ static CREATE: Endpoint = Endpoint {
         name: "create_card_token",
         moves_money: false,
         keys: keys(KEY_FORMAT, true),
+        key_sources: &[KeySource::STANDARD_HEADER, KeySource::Field(KEY_FIELD)],
         rule: "IN-8",
         answer: |made, _| answer_with(201, CardToken::of(made)),
     },
-    key_in_header: true,
-    key_field: Some(KEY_FIELD),
     causes: &[],
 };
 
@@ -84,11 +83,10 @@ static CREATE_SESSION: Endpoint = Endpoint {
         name: "create_three_ds_session",
         moves_money: false,
         keys: KeyUse::Ignored,
+        key_sources: &[],
         rule: "IN-11",
         answer: |made, _| Answer::json(201, &ThreeDsSession { id: made.id() }),
     },
-    key_in_header: false,
-    key_field: None,
     causes: &[Cause::NotFound],
 };
 

@@ -16,19 +16,23 @@ use utoipa::OpenApi;
 use payment_intents::{PaymentIntent, PaymentIntentStatus};
 use payouts::{PayoutStatus, RefundRequest, Withdrawal};
 use umavez_http::errors::{self, PROBLEM_JSON, Problem};
-use umavez_http::profile::{Api, Credential, HttpProfile, Webhooks, standard_webhook_body};
+use umavez_http::profile::{
+    Api, BodyFormat, Credential, HttpProfile, Webhooks, parse_uuid, standard_webhook_body,
+};
 
 pub static PROFILE: HttpProfile = HttpProfile {
     profile: &Intents,
     prefix: "/api/v1",
-    credential: Credential::Bearer,
+    credentials: &[Credential::Bearer],
+    api_key_prefix: "sk_test_",
+    body_format: BodyFormat::Json,
+    parse_id: parse_uuid,
     blank_key_is_absent: false,
     refusal: errors::common,
     error_media_type: PROBLEM_JSON,
     error_schema: "Problem",
     webhooks: Webhooks {
-        type_field: "type",
-        time_field: "timestamp",
+        envelope: Webhooks::standard_envelope,
         headers: Webhooks::STANDARD_HEADERS,
         schemas: &[
             (Kind::PaymentIntent, "PaymentIntent"),
@@ -37,6 +41,7 @@ pub static PROFILE: HttpProfile = HttpProfile {
         ],
     },
     api,
+    first_payment: None,
 };
 
 #[derive(OpenApi)]

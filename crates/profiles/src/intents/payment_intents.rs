@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use umavez_domain::{Kind, Method, Order, Resource, Status, Terms};
 use umavez_gateway::{
-    Answer, CardSource, Cause, Command, Failure, KeyUse, PaymentRequest, Route, Target, View,
+    Answer, CardSource, Cause, Command, Failure, KeySource, KeyUse, PaymentRequest, Route, Target,
+    View,
 };
 use umavez_idempotency::KeyFormat;
 use utoipa::{IntoParams, ToSchema};
@@ -13,8 +14,9 @@ use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::keys;
-use umavez_http::input::{PathId, invalid};
+use umavez_http::input::invalid;
 use umavez_http::pipeline::{Exchange, PageQuery, Reply, statuses_shown_as};
+use umavez_http::profile::PathId;
 use umavez_http::profile::{Api, Endpoint, answer_with, words};
 use umavez_http::wire::{
     self, Card, Centavos, Customer, CustomerInput, Decline, Description, Id, Installments,
@@ -33,11 +35,10 @@ static CREATE: Endpoint = Endpoint {
         name: "create_payment_intent",
         moves_money: true,
         keys: keys(KeyFormat::Text { min: 1, max: 200 }, false),
+        key_sources: &[KeySource::STANDARD_HEADER],
         rule: "IN-1",
         answer: |made, view| answer_with(201, PaymentIntent::of(made, view)),
     },
-    key_in_header: true,
-    key_field: None,
     causes: &[Cause::NotFound, Cause::ThreeDsSessionUsed, Cause::ThreeDsSessionMismatch],
 };
 
@@ -101,11 +102,10 @@ static CANCEL: Endpoint = Endpoint {
         name: "cancel_payment_intent",
         moves_money: false,
         keys: KeyUse::Ignored,
+        key_sources: &[],
         rule: "ALL-1",
         answer: intent,
     },
-    key_in_header: false,
-    key_field: None,
     causes: &[Cause::InvalidState],
 };
 

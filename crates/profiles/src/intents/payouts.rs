@@ -4,15 +4,16 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use umavez_domain::brazil::{self, PixKey};
 use umavez_domain::{Kind, Order, Resource, Status};
-use umavez_gateway::{Answer, Cause, Command, Failure, Page, Route, Target};
+use umavez_gateway::{Answer, Cause, Command, Failure, KeySource, Page, Route, Target};
 use umavez_idempotency::KeyFormat;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::{KEY_FIELD, keys};
-use umavez_http::input::{PathId, invalid};
+use umavez_http::input::invalid;
 use umavez_http::pipeline::{Exchange, PageQuery, Reply, statuses_shown_as};
+use umavez_http::profile::PathId;
 use umavez_http::profile::{Api, Endpoint, answer_with, key_field, words};
 use umavez_http::wire::{Centavos, Description, PixKeyText, Reference, WebhookUrl};
 
@@ -34,11 +35,10 @@ static REFUND: Endpoint = Endpoint {
         name: "create_refund_request",
         moves_money: true,
         keys: keys(REFUND_KEY, false),
+        key_sources: &[KeySource::Field(KEY_FIELD)],
         rule: "IN-9",
         answer: |made, _| answer_with(201, RefundRequest::of(made)),
     },
-    key_in_header: false,
-    key_field: Some(KEY_FIELD),
     causes: &[
         Cause::InvalidState,
         Cause::RefundExceedsPayment,
@@ -100,11 +100,10 @@ static WITHDRAW: Endpoint = Endpoint {
         name: "create_withdrawal",
         moves_money: true,
         keys: keys(WITHDRAWAL_KEY, true),
+        key_sources: &[KeySource::STANDARD_HEADER, KeySource::Field(KEY_FIELD)],
         rule: "IN-10",
         answer: |made, _| answer_with(201, Withdrawal::of(made)),
     },
-    key_in_header: true,
-    key_field: Some(KEY_FIELD),
     causes: &[Cause::InsufficientBalance],
 };
 

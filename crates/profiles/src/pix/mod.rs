@@ -13,7 +13,9 @@ use umavez_gateway::{Answer, Failure, Message, Notice, Profile, Route, Rules, he
 use uuid::Uuid;
 
 use responses::{Transaction, TransactionStatus};
-use umavez_http::profile::{Credential, HttpProfile, Webhooks};
+use umavez_http::profile::{
+    BodyFormat, Credential, FirstPayment, HttpProfile, Webhooks, parse_uuid,
+};
 
 const SIGNATURE_HEADER: &str = "X-NyxPag-Signature";
 const EVENT_HEADER: &str = "X-NyxPag-Event";
@@ -22,14 +24,16 @@ const DELIVERY_HEADER: &str = "X-NyxPag-Delivery";
 pub static PROFILE: HttpProfile = HttpProfile {
     profile: &Pix,
     prefix: "/pix/v1",
-    credential: Credential::Bearer,
+    credentials: &[Credential::Bearer],
+    api_key_prefix: "nyx_test_",
+    body_format: BodyFormat::Json,
+    parse_id: parse_uuid,
     blank_key_is_absent: true,
     refusal: errors::refusal,
     error_media_type: "application/json",
     error_schema: "ErrorResponse",
     webhooks: Webhooks {
-        type_field: "event",
-        time_field: "createdAt",
+        envelope: |types, data| Webhooks::envelope("event", "createdAt", types, data),
         headers: &[
             (
                 SIGNATURE_HEADER,
@@ -41,6 +45,13 @@ pub static PROFILE: HttpProfile = HttpProfile {
         schemas: &[(Kind::PixCharge, "Transaction"), (Kind::PixTransfer, "Transaction")],
     },
     api: routes::api,
+    first_payment: Some(FirstPayment {
+        path: "/transactions",
+        key_header: "Idempotency-Key",
+        key: "order-1001-t1",
+        second_key: "order-1001-t2",
+        body: r#"{"amount": 25.50, "payer": {"name": "Cliente Teste", "document": "123.456.789-09"}}"#,
+    }),
 };
 
 struct Pix;

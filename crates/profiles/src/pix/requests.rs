@@ -16,8 +16,8 @@ use umavez_http::input::{ROLE, Role, invalid};
 use umavez_http::pipeline::Compared;
 use umavez_http::profile::key_field;
 use umavez_http::wire::{
-    CustomerInput, Description, Percentage, PixKeyText, Reais, Reference, Text, WebhookUrl, field,
-    integer,
+    CustomerInput, Description, Percentage, PixKeyText, Reais, Reference, Text, WebhookUrl,
+    integer_field,
 };
 
 pub const KEY_FORMAT: KeyFormat = KeyFormat::Token { max: 100, punctuation: "._:/-" };
@@ -25,11 +25,7 @@ key_field!(ExternalId, KEY_FORMAT);
 
 const YEAR_SECONDS: i64 = 365 * 86_400;
 
-field!(
-    ExpiresIn(u32),
-    { "type": "integer", "minimum": 1, "maximum": YEAR_SECONDS, "description": "In seconds. A day by default.", ROLE: Role::Label },
-    |json| integer(json, 1..=YEAR_SECONDS)
-);
+integer_field!(ExpiresIn(u32), min = 1, max = YEAR_SECONDS, { "description": "In seconds. A day by default.", ROLE: Role::Label });
 
 /// A new Pix charge.
 #[derive(Deserialize, ToSchema)]
@@ -145,7 +141,7 @@ impl ChargeInput {
             Terms { cover_fee, split, pix_lifetime_seconds, ..Terms::new(Method::Pix, amount) };
         let payment = PaymentRequest { terms, card: None };
         let command = Command::CreatePixCharge { order, payment };
-        Ok(Compared { command, payload, former_payload: None })
+        Ok(Compared { command, payload: Some(payload), former_payload: None })
     }
 }
 
@@ -178,7 +174,7 @@ impl TransferInput {
             former
         });
         let command = Command::TransferPix { order, amount, cover_fee, destination };
-        Ok(Compared { command, payload, former_payload })
+        Ok(Compared { command, payload: Some(payload), former_payload })
     }
 }
 

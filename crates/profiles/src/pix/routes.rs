@@ -3,7 +3,7 @@
 use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
 use umavez_domain::{Kind, Resource};
-use umavez_gateway::{Answer, Cause, KeyUse, Occasion, Route, View};
+use umavez_gateway::{Answer, Cause, KeySource, KeyUse, Occasion, Route, View};
 use umavez_idempotency::{Abandoned, OnFailure, Policy, Replay, Scope};
 use utoipa::OpenApi;
 use utoipa_axum::routes;
@@ -55,9 +55,15 @@ const POLICY: Policy = Policy {
 };
 
 const fn create(name: &'static str, causes: &'static [Cause]) -> Endpoint {
-    let route =
-        Route { name, moves_money: true, keys: KeyUse::Honoured(POLICY), rule: "PX-1", answer };
-    Endpoint { route, key_in_header: true, key_field: Some("externalId"), causes }
+    let route = Route {
+        name,
+        moves_money: true,
+        keys: KeyUse::Honoured(POLICY),
+        key_sources: &[KeySource::STANDARD_HEADER, KeySource::Field("externalId")],
+        rule: "PX-1",
+        answer,
+    };
+    Endpoint { route, causes }
 }
 
 static CREATE_CHARGE: Endpoint = create("create_charge", &[Cause::SplitExceedsNet]);
@@ -164,7 +170,7 @@ async fn get_transaction(
 ) -> Reply {
     let name = name.map(|name| name.0).unwrap_or_default();
     let (id, key) = (name.parse().ok(), KEY_FORMAT.parse(&name).ok());
-    let key = key.map(|key| exchange.cleared(&key));
+    let key = key.map(|key| exchange.stored_key(&key));
     let found = exchange.call.find_by_id_or_key(&KINDS, id, &CREATE_CHARGE.route, key).await;
     Reply(found.map(|resource| answer(&resource, exchange.call.lookup_view()).showing([&resource])))
 }

@@ -1,0 +1,115 @@
+//! The `umavez` command, which wires the crates together. It is a library so that a test can run it
+//! with a profile of its own.
+
+mod check;
+mod health;
+mod instance;
+mod log;
+mod options;
+mod serve;
+mod verdict;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::builder::PossibleValuesParser;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use umavez_http::profile::{HttpProfile, Profiles};
+use umavez_verdict::Outcome;
+
+/// What a shell gives for a command that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+
+/// A sandbox payment gateway that proves whether an integration can charge twice.
+#[derive(Parser)]
+#[command(name = "umavez", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the gateway
+    Serve(Box<options::Options>),
+    /// Put a payment client through every failure, and say whether it can pay twice
+    Check(Box<check::Options>),
+    /// Judge all that an account's client has done so far
+    Verdict(verdict::Options),
+    /// Print one OpenAPI document
+    Openapi { name: String },
+    /// Print the names of the OpenAPI documents: one for each profile, then the control API's
+    Documents,
+    /// Exit 0 when a gateway is ready
+    Health(health::Options),
+}
+
+pub fn main(profiles: &[&'static HttpProfile]) -> ExitCode {
+    let profiles = Profiles::new(profiles);
+    temp_env::with_vars_unset(empty_variables(), || {
+        let names = PossibleValuesParser::new(umavez_http::document_names(&profiles));
+        let with_names =
+            |openapi: clap::Command| openapi.mut_arg("name", |name| name.value_parser(names));
+        let matches = Cli::command().mut_subcommand("openapi", with_names).get_matches();
+        let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
+        let runtime = tokio::runtime::Runtime::new().expect("the runtime starts");
+        let code = runtime.block_on(run(command, profiles));
+        // An interrupted start may have left PostgreSQL recovering. Its janitor stops it once we are gone.
+        runtime.shutdown_timeout(Duration::from_secs(2));
+        code
+    })
+}
+
+/// Empty means unset: `NAME=` is how a `.env` file or a CI job leaves a variable out.
+fn empty_variables() -> Vec<OsString> {
+    let is_empty_and_ours = |(name, value): &(OsString, OsString)| {
+        name.as_encoded_bytes().starts_with(b"UMAVEZ_")
+            && value.as_encoded_bytes().trim_ascii().is_empty()
+    };
+    std::env::vars_os().filter(is_empty_and_ours).map(|(name, _)| name).collect()
+}
+
+async fn run(command: Command, profiles: Profiles) -> ExitCode {
+    let outcome = match command {
+        Command::Serve(options) => serve::run(*options, profiles).await,
+        Command::Check(options) => return judged(check::run(*options, profiles).await),
+        Command::Verdict(options) => return judged(verdict::run(options).await),
+        Command::Openapi { name } => print_document(&profiles, &name),
+        Command::Documents => print(&(umavez_http::document_names(&profiles).join("\n") + "\n")),
+        Command::Health(options) => health::run(options).await,
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("umavez: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+/// Exit code 1 blames the client, so a judge that could not do its work is inconclusive.
+fn judged(outcome: anyhow::Result<Outcome>) -> ExitCode {
+    ExitCode::from(outcome.map_or_else(
+        |error| {
+            eprintln!("umavez: {error:#}");
+            match error.downcast_ref() {
+                Some(umavez_check::Error::Interrupted) => INTERRUPTED,
+                _ => Outcome::Inconclusive.exit_code(),
+            }
+        },
+        Outcome::exit_code,
+    ))
+}
+
+fn print_document(profiles: &Profiles, name: &str) -> anyhow::Result<()> {
+    print(
+        &umavez_http::document(profiles, name, "http://localhost:8080")
+            .expect("clap checked the name"),
+    )
+}
+
+fn print(text: &str) -> anyhow::Result<()> {
+    Ok(std::io::stdout().write_all(text.as_bytes())?)
+}

@@ -1,0 +1,127 @@
+//! What a profile's handler works with.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
+use serde::de::DeserializeOwned;
+use tokio::sync::{Mutex, OwnedMutexGuard};
+use umavez_domain::{Kind, Resource};
+use umavez_gateway::{Answer, Call, Command, Failure, View};
+use umavez_idempotency::Key;
+use uuid::Uuid;
+
+use super::journal;
+use super::upgrade::Validated;
+use super::validation::{Compared, Input};
+use crate::input;
+
+/// An authenticated request that has yet to be validated.
+pub struct RequestState {
+    pub call: Call,
+    pub(super) uri: Uri,
+    pub(super) input: Input,
+}
+
+/// A handler's first argument. The pipeline lends it the request's state, and takes that back
+/// afterwards to journal and answer the request.
+pub struct Exchange(OwnedMutexGuard<RequestState>);
+
+/// What a handler returns. The pipeline, not axum, turns it into a response, since faults and the
+/// journal come first.
+#[derive(Clone)]
+pub struct Reply(pub Result<Answer, Failure>);
+
+impl RequestState {
+    /// Runs a command whose payload is the whole body, less the key.
+    pub async fn run<B: DeserializeOwned>(
+        &mut self,
+        build: impl Fn(B) -> Result<Command, Failure>,
+    ) -> Reply {
+        let whole = |body, _: Option<&Key>| {
+            Ok(Compared { command: build(body)?, payload: None, former_payload: None })
+        };
+        let validated = self.input.validate(&mut self.call, whole);
+        Reply(self.submit(validated).await)
+    }
+
+    /// Runs a command that needs its key, or whose payload `build` picks out.
+    pub async fn run_comparing<B: DeserializeOwned>(
+        &mut self,
+        build: impl Fn(B, Option<&Key>) -> Result<Compared, Failure>,
+    ) -> Reply {
+        let validated = self.input.validate(&mut self.call, build);
+        Reply(self.submit(validated).await)
+    }
+
+    /// Runs a command that takes no body, whatever body came.
+    pub async fn run_without_body(&mut self, command: Command) -> Reply {
+        Reply(self.submit(self.input.without_body(command)).await)
+    }
+
+    pub async fn show(
+        &mut self,
+        kind: Kind,
+        id: Uuid,
+        answer: fn(&Resource, View<'_>) -> Answer,
+    ) -> Reply {
+        let found = self.call.find(kind, id).await;
+        Reply(found.map(|resource| answer(&resource, self.call.lookup_view()).showing([&resource])))
+    }
+
+    /// Its values are cleared as a body's are, so that a search finds what a body stored.
+    pub fn query<T: DeserializeOwned>(&self) -> Result<T, Failure> {
+        let query =
+            self.uri.query().map(|query| journal::cleared_query(query, &self.input.secrets));
+        input::query(query.as_deref())
+    }
+
+    /// The key under which `sent` is stored, for a lookup by key.
+    pub fn stored_key(&self, sent: &Key) -> Key {
+        self.input.stored_key(sent)
+    }
+
+    async fn submit(&mut self, validated: Result<Validated, Failure>) -> Result<Answer, Failure> {
+        let request = validated?.into_request(&self.call).await?;
+        self.call.run(request).await
+    }
+}
+
+impl Deref for Exchange {
+    type Target = RequestState;
+
+    fn deref(&self) -> &RequestState {
+        &self.0
+    }
+}
+
+impl DerefMut for Exchange {
+    fn deref_mut(&mut self) -> &mut RequestState {
+        &mut self.0
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Exchange {
+    type Rejection = Reply;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Reply> {
+        let state =
+            parts.extensions.remove::<Arc<Mutex<RequestState>>>().ok_or_else(Failure::internal)?;
+        Ok(Self(state.lock_owned().await))
+    }
+}
+
+impl From<Failure> for Reply {
+    fn from(failure: Failure) -> Self {
+        Self(Err(failure))
+    }
+}
+
+impl IntoResponse for Reply {
+    fn into_response(self) -> Response {
+        (StatusCode::INTERNAL_SERVER_ERROR, axum::Extension(self)).into_response()
+    }
+}

@@ -1,0 +1,112 @@
+//! From a parsed body and a key to a request that the gateway can run and keep.
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use umavez_gateway::{Call, Command, Failure, Request};
+use umavez_idempotency::{Fingerprint, Key};
+
+use super::keys::Keys;
+use super::upgrade::Validated;
+use crate::input::{self, Schema, Secrets, Typed};
+
+/// A larger request is journalled by its length alone.
+const MAX_JOURNALLED_REQUEST_BYTES: usize = 16 * 1024;
+const MAX_JOURNALLED_UNKNOWN_FIELDS: usize = 100;
+
+/// What a request brought, before it is validated.
+pub struct Input {
+    pub keys: Keys,
+    /// `None` where the route declares no body.
+    pub schema: Option<Arc<Schema>>,
+    pub secrets: Arc<Secrets>,
+    pub json: Result<Value, Failure>,
+}
+
+/// A command, and the fields that a retry must repeat where a provider compares only some.
+pub struct Compared {
+    pub command: Command,
+    /// It holds no card data. `None` compares the whole body, less the key.
+    pub payload: Option<Value>,
+    /// What version 0.1.0 compared for the same request, where that differs.
+    pub former_payload: Option<Value>,
+}
+
+impl Input {
+    pub fn has_key(&self) -> bool {
+        matches!(self.keys.read(self.json.as_ref().unwrap_or(&Value::Null)), Ok(Some(_)))
+    }
+
+    pub fn key_as_sent(&self) -> Option<&str> {
+        self.keys.as_sent(self.json.as_ref().unwrap_or(&Value::Null))
+    }
+
+    /// The key under which `sent` is stored.
+    pub fn stored_key(&self, sent: &Key) -> Key {
+        sent.rewritten(|text| self.secrets.clear_key(text).into())
+    }
+
+    pub fn without_body(&self, command: Command) -> Result<Validated, Failure> {
+        let sent_key = self.keys.read(&Value::Null)?;
+        let key = sent_key.as_ref().map(|key| self.stored_key(key));
+        let (payload, redacted_payload, secret_paths) = (Value::Null, Value::Null, Vec::new());
+        let request = Request { key, payload, redacted_payload, secret_paths, command };
+        Ok(Validated { request, sent_key, former_payload: None, near_miss: None })
+    }
+
+    /// The command is built from a body that has been cleared of the request's secrets, so nothing
+    /// that it stores can hold one. The payload is what was sent: only its keyed digest is kept.
+    pub fn validate<B: DeserializeOwned>(
+        &mut self,
+        call: &mut Call,
+        build: impl Fn(B, Option<&Key>) -> Result<Compared, Failure>,
+    ) -> Result<Validated, Failure> {
+        // With no schema nothing could tell which fields are secret.
+        let schema =
+            self.schema.clone().expect("a route that reads a body declares its request_body");
+        self.keys.check_outside_body()?;
+        let mut sent = std::mem::replace(&mut self.json, Ok(Value::Null))?;
+        let mut cleared = self.secrets.clear_json(&sent, &schema);
+        let checked = self.keys.read(&sent).and_then(|sent_key| {
+            let key = sent_key.as_ref().map(|key| self.stored_key(key));
+            let Typed { value, unknown_paths } = input::read(&cleared, &schema)?;
+            Ok((build(value, key.as_ref())?, sent_key, key, unknown_paths))
+        });
+        let (Compared { command, payload, mut former_payload }, sent_key, key, unknown_paths) =
+            checked.inspect_err(|_| journal(call, input::outline(&cleared)))?;
+        let near_miss = input::near_miss(&cleared, &schema);
+        journal(call, input::redact(&cleared, &schema, &unknown_paths, &|_| None).json);
+        call.ignored_fields(
+            unknown_paths.iter().take(MAX_JOURNALLED_UNKNOWN_FIELDS).cloned().collect(),
+        );
+
+        let (payload, redacted_payload, secret_paths) = match payload {
+            Some(picked) if cleared == sent => (picked.clone(), picked, Vec::new()),
+            Some(picked) => {
+                let as_sent = build(input::read(&sent, &schema)?.value, key.as_ref())?;
+                former_payload = as_sent.former_payload;
+                (as_sent.payload.unwrap_or_default(), picked, Vec::new())
+            }
+            None => {
+                for fields in [&mut sent, &mut cleared].into_iter().filter_map(Value::as_object_mut)
+                {
+                    self.keys.field().map(|name| fields.remove(name));
+                }
+                // A keyed digest shows which unknown field changed, without keeping what it held.
+                let digest = |value: &Value| {
+                    Some(hex::encode(&Fingerprint::of(call.secret(), value).as_bytes()[..4]))
+                };
+                let redacted = input::redact(&cleared, &schema, &unknown_paths, &digest);
+                (sent, redacted.json, redacted.secret_paths)
+            }
+        };
+        let request = Request { key, payload, redacted_payload, secret_paths, command };
+        Ok(Validated { request, sent_key, former_payload, near_miss })
+    }
+}
+
+fn journal(call: &mut Call, request: Value) {
+    let bodies = call.bodies();
+    bodies.request = Some(request).filter(|_| bodies.request_bytes <= MAX_JOURNALLED_REQUEST_BYTES);
+}
