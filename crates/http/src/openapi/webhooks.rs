@@ -28,7 +28,7 @@ pub fn describe(document: &mut Value, profile: &HttpProfile) {
             "x-internal": true,
             "parameters": parameters,
             "requestBody": { "required": true, "content": { "application/json": { "schema": schema } } },
-            "responses": { "200": { "description": "Any 2xx within 10 seconds acknowledges the event." } },
+            "responses": { "200": { "description": "Any 2xx within 15 seconds acknowledges the event. A 410 disables the URL, and `Retry-After` on another failure delays the next attempt." } },
         });
         webhooks.insert((*event_type).into(), json!({ "post": post }));
     }

@@ -21,6 +21,9 @@ pub fn add_routes(api: Control) -> Control {
 /// Steps through the due times in order, and answers once expiry, settlement and webhook attempts
 /// are done. Key retention and leases follow this clock. Zero waits for what is due now. The clock
 /// can be at most 50 years ahead of real time.
+///
+/// It finishes even if the client leaves. It stops waiting for a receiver that is silent for 10
+/// seconds. A 500 that names a failing job means that the clock did move.
 #[utoipa::path(
     post, path = "/clock/advance", tag = "clock", request_body = Advance,
     responses((status = 200, body = Clock, description = "The new time."))

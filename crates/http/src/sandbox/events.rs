@@ -63,7 +63,7 @@ struct Event {
     profile: String,
     operation_id: Uuid,
     status: EventStatus,
-    /// Null when neither the operation nor the account has one.
+    /// Where its next attempt will go, or else where its last one went. Null when there is none.
     #[schema(required)]
     url: Option<String>,
     #[schema(required)]
@@ -90,7 +90,7 @@ struct Attempt {
     /// The receiver's, or null if it gave none.
     #[schema(required)]
     status: Option<u16>,
-    /// Why it failed.
+    /// Why it failed, or was not sent.
     #[schema(required)]
     error: Option<String>,
 }
