@@ -104,6 +104,22 @@ pub enum Rule {
 }
 
 impl Rule {
+    /// A few words for a heading.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::DuplicatePayment => "Double payment",
+            Self::NewKeyAfterUnknownOutcome => "New key after an unknown outcome",
+            Self::BodyChangedOnRetry => "Body changed on a retry",
+            Self::KeyReused => "One key for different purchases",
+            Self::ExpiredKeyReused => "Expired key used again",
+            Self::PaymentMissing => "Payment missing",
+            Self::MissingKey => "Money moved with no key",
+            Self::RetryAfterIgnored => "Retry-After ignored",
+            Self::SpentKeyRetried => "Spent key retried",
+            Self::OutcomeNeverLearnt => "Outcome never learnt",
+        }
+    }
+
     pub fn severity(self) -> Severity {
         match self {
             Self::DuplicatePayment
