@@ -86,6 +86,16 @@ impl Database {
         super::eventually("a gateway waits for a lock", || (self.query(sql) != "0").then_some(()));
     }
 
+    /// Runs a script of any size, such as a dump.
+    #[track_caller]
+    pub fn restore(&self, script: &str) {
+        let file = super::scratch_dir().join("script.sql");
+        std::fs::write(&file, script).unwrap();
+        let file = format!("--file={}", file.display());
+        self.run("psql", &["--no-psqlrc", "--set=ON_ERROR_STOP=1", "--single-transaction", &file])
+            .unwrap();
+    }
+
     pub fn dump(&self) -> String {
         self.run("pg_dump", &[]).unwrap()
     }

@@ -36,6 +36,7 @@ pub use call::{Call, Pending, all_at_once};
 pub use database::Database;
 pub use fault::Fault;
 pub use gateway::{Gateway, Refusal, Serve, binary};
+pub use ledger::ledger_problems;
 pub use openapi::{Document, Operation};
 pub use proxy::Proxy;
 pub use receiver::{Delivery, Receiver};

@@ -1,4 +1,7 @@
-//! What a release stored opens whole in every later one. record.sh makes each dump.
+//! What a release stored opens whole in every later one.
+
+mod audit;
+mod upgrade;
 
 use crate::harness::body::*;
 use crate::harness::*;
