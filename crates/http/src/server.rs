@@ -54,6 +54,7 @@ pub async fn serve(
             "the limit on open files (ulimit -n) leaves room for {limit} connections, not {MAX_CONNECTIONS}"
         );
     }
+    gateway.set_connection_limit(limit);
     let served = Arc::new(Semaphore::new(limit));
     let open = Arc::new(Semaphore::new(limit + limit / SERVED_PER_SHED));
     let shedding = Router::new().fallback(shed).with_state(profiles);
