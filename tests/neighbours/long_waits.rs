@@ -66,3 +66,18 @@ fn resends_are_bounded_for_each_account() {
     assert_all_succeed(waiting);
     assert_eq!(receiver.deliveries().len(), 17);
 }
+
+#[test]
+fn under_a_low_limit_on_open_files_an_accounts_share_shrinks() {
+    let database = Database::start();
+    let gateway = database.serve().open_files(1024).start();
+    let app = TestApp::on(Target::of(&gateway), json!({}));
+    let fault = app.arm("reject");
+    let wait = app.call("GET", &format!("{}?wait=25", fault.path));
+
+    // The usual share would let all of these wait.
+    let mut pending = Vec::from_iter((0..128).map(|_| wait.start()));
+
+    let first = eventually("one is refused", || pending.iter().position(|each| !each.is_waiting()));
+    pending.remove(first).reply().refused(503).says("waits on faults");
+}
