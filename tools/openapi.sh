@@ -14,8 +14,10 @@ fresh=$(mktemp -d)
 trap 'rm -rf "$fresh"' EXIT
 # With the tests' features, so that nothing is compiled twice.
 cargo build --locked --workspace --bins --tests
-for name in charges intents pix sandbox; do
-    "${CARGO_TARGET_DIR:-target}/debug/umavez" openapi "$name" >"$fresh/$name.json"
+umavez=${CARGO_TARGET_DIR:-target}/debug/umavez
+names=$("$umavez" documents)
+for name in $names; do
+    "$umavez" openapi "$name" >"$fresh/$name.json"
 done
 
 if [ "$mode" = write ]; then

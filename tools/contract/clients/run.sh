@@ -4,7 +4,7 @@
 set -eu
 cd "$(dirname "$0")"
 documents=$PWD/../../../openapi
-names="charges intents pix sandbox"
+names=$(umavez documents)
 
 # A generator must take the documents without complaint, but two of them only print theirs.
 # openapi-generator calls its support a beta for any document in OpenAPI 3.1.
