@@ -7,14 +7,14 @@ use axum::response::{IntoResponse, Redirect, Response};
 use maud::html;
 use serde::Deserialize;
 use umavez_gateway::{Gateway, NewAccount, OpenedAccount, SettingsChange};
-
-use super::badges::badge;
-use super::layout::{self, heading, moment, table};
-use super::scope::{self, Query, Scope};
-use super::session::Visitor;
-use super::{PREFIX, Problem, Shown};
-use crate::page::{Form, copy_button};
 use umavez_http::wire::Name;
+
+use crate::badges::badge;
+use crate::layout::{self, heading, moment, table};
+use crate::page::{Form, copy_button};
+use crate::scope::{self, Query, Scope};
+use crate::session::Visitor;
+use crate::{PREFIX, Problem, Shown};
 
 const ADMIN_ONLY: &str = "only the admin token opens and deletes accounts";
 

@@ -1,18 +1,11 @@
 //! One word and one colour for each state, the same on every page.
 
 use maud::{Markup, html};
-use serde::Serialize;
 use umavez_domain::{Kind, Resource, Standing};
 use umavez_gateway::{Decision, FaultKind, Gateway, JournalEntry};
-use umavez_verdict::Rule;
 
 pub fn badge(tone: &str, text: &str) -> Markup {
     html! { span.badge.(tone) { (text) } }
-}
-
-/// As the control API spells it.
-pub fn word(variant: &impl Serialize) -> String {
-    std::fmt::from_fn(|formatter| variant.serialize(formatter)).to_string()
 }
 
 pub fn kind_name(kind: Kind) -> &'static str {
@@ -57,7 +50,7 @@ pub fn decision(decision: Decision) -> Markup {
 }
 
 pub fn fault(kind: FaultKind) -> Markup {
-    html! { span.badge.fault title="A fault" { (word(&kind)) } }
+    html! { span.badge.fault title="A fault" { (kind) } }
 }
 
 /// What the client got, which a fault may have made unlike what the gateway answered.
@@ -80,20 +73,5 @@ pub fn answer(entry: &JournalEntry) -> Markup {
                 None => b.bad { (lost) }
             }
         }
-    }
-}
-
-pub fn rule_title(rule: Rule) -> &'static str {
-    match rule {
-        Rule::DuplicatePayment => "Double payment",
-        Rule::NewKeyAfterUnknownOutcome => "New key after an unknown outcome",
-        Rule::BodyChangedOnRetry => "Body changed on a retry",
-        Rule::KeyReused => "One key for different purchases",
-        Rule::ExpiredKeyReused => "Expired key used again",
-        Rule::PaymentMissing => "Payment missing",
-        Rule::MissingKey => "Money moved with no key",
-        Rule::RetryAfterIgnored => "Retry-After ignored",
-        Rule::SpentKeyRetried => "Spent key retried",
-        Rule::OutcomeNeverLearnt => "Outcome never learnt",
     }
 }

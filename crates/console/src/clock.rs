@@ -6,15 +6,15 @@ use maud::html;
 use serde::Deserialize;
 use serde_json::Value;
 use umavez_gateway::SettingsChange;
-use umavez_verdict::wording;
-
-use super::Shown;
-use super::badges::badge;
-use super::layout::{Frame, heading, moment};
-use super::scope::Scope;
-use crate::page::Form;
 use umavez_http::input;
 use umavez_http::sandbox::Advance;
+use umavez_verdict::wording;
+
+use crate::Shown;
+use crate::badges::badge;
+use crate::layout::{Frame, heading, moment};
+use crate::page::Form;
+use crate::scope::Scope;
 
 const STEPS: [(u32, &str, &str); 7] = [
     (1, "1 second", "Refunds and payouts settle."),

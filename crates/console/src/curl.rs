@@ -3,12 +3,12 @@
 use serde_json::Value;
 use umavez_gateway::DEMO_API_KEY;
 use umavez_gateway::{Bodies, Failure, JournalEntry};
-
-use super::scope::Scope;
-use super::session::demo_account;
-use crate::payer::TEST_CARDS;
 use umavez_http::input::{CARD_ENDING, Role, Schema};
 use umavez_http::profile::{Credential, FirstPayment, HttpProfile, Profiles};
+
+use crate::payer::TEST_CARDS;
+use crate::scope::Scope;
+use crate::session::demo_account;
 
 pub struct Target<'a> {
     url: &'a str,

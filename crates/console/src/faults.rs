@@ -7,15 +7,15 @@ use maud::{Markup, html};
 use serde_json::Value;
 use umavez_gateway::FaultKind::{self, *};
 use umavez_gateway::{Fault, Point};
-
-use super::Shown;
-use super::badges::{self, badge, word};
-use super::layout::{Frame, action, heading, table};
-use super::scope::Scope;
-use crate::page::Form;
 use umavez_http::input;
 use umavez_http::profile::Profiles;
 use umavez_http::sandbox::FaultInput;
+
+use crate::Shown;
+use crate::badges::{self, badge};
+use crate::layout::{Frame, action, heading, table};
+use crate::page::Form;
+use crate::scope::Scope;
 
 const KINDS: [(&str, &[(FaultKind, &str)]); 4] = [
     (
@@ -80,7 +80,7 @@ fn form(scope: &Scope) -> Markup {
                         @for (group, kinds) in KINDS {
                             optgroup label=(group) {
                                 @for (kind, effect) in kinds {
-                                    option value=(word(kind)) { (word(kind)) ": " (effect) }
+                                    option value=(kind) { (kind) ": " (effect) }
                                 }
                             }
                         }
@@ -137,7 +137,7 @@ fn row(scope: &Scope, fault: &Fault) -> Markup {
                 @if let Some(path) = &plan.path {
                     code { (plan.method) " " (path) }
                 } @else if !on_events {
-                    "any " (plan.method) @if plan.method == "POST" { " that moves money" }
+                    @if plan.method == "GET" { "any GET" } @else { "any request that moves money" }
                 }
                 @if let Some(status) = plan.status { span.muted { ", with " (status) } }
                 @if let Some(ms) = plan.wait_ms { span.muted { ", for " (ms) " ms" } }

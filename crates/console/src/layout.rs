@@ -5,9 +5,9 @@ use chrono::{DateTime, Utc};
 use maud::{Markup, html};
 use uuid::Uuid;
 
-use super::scope::Scope;
-use super::{PREFIX, Shown};
 use crate::page::{self, money};
+use crate::scope::Scope;
+use crate::{PREFIX, Shown};
 
 const SECTIONS: [(&str, &str); 8] = [
     ("Timeline", ""),

@@ -4,10 +4,10 @@ use maud::{Markup, html};
 use umavez_domain::LedgerAccount::{self, Adjustments, Clearing, Fees, Held, Merchant, Splits};
 use umavez_gateway::LedgerEntry;
 
-use super::Shown;
-use super::layout::{Frame, empty, heading, moment, short_link};
-use super::scope::Scope;
+use crate::Shown;
+use crate::layout::{Frame, empty, heading, moment, short_link};
 use crate::page::money;
+use crate::scope::Scope;
 
 const COLUMNS: [(LedgerAccount, &str, &str); 6] = [
     (Merchant, "Merchant", "The available balance"),

@@ -34,7 +34,6 @@ use axum::middleware::{Next, from_fn_with_state, map_request};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{any, get, post};
 use umavez_gateway::{Cause, Failure, Gateway};
-
 use umavez_http::errors;
 
 const PREFIX: &str = "/console";

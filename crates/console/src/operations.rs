@@ -6,12 +6,12 @@ use serde::Deserialize;
 use umavez_domain::{Kind, Method, Payment, Price, Resource, Status};
 use umavez_gateway::{Filter, Outcome, payer_path};
 
-use super::Shown;
-use super::badges::{self, badge, kind_name, word};
-use super::layout::{Frame, empty, heading, moment, short_link, table};
-use super::scope::Scope;
-use super::story::{self, Length};
+use crate::Shown;
+use crate::badges::{self, badge, kind_name};
+use crate::layout::{Frame, empty, heading, moment, short_link, table};
 use crate::page::{Form, money};
+use crate::scope::Scope;
+use crate::story::{self, Length};
 
 #[derive(Deserialize)]
 struct Choice {
@@ -81,25 +81,12 @@ pub async fn show(scope: Scope) -> Shown {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Ending {
-    Succeeded,
-    Failed,
-    Expired,
-}
-
-#[derive(Deserialize)]
 pub struct Settlement {
-    outcome: Ending,
+    outcome: Outcome,
 }
 
 pub async fn settle(scope: Scope, Form(form): Form<Settlement>) -> Shown<Redirect> {
-    let outcome = match form?.outcome {
-        Ending::Succeeded => Outcome::Succeeded,
-        Ending::Failed => Outcome::Failed,
-        Ending::Expired => Outcome::Expired,
-    };
-    scope.gateway.settle(&scope.account, scope.id, outcome).await?;
+    scope.gateway.settle(&scope.account, scope.id, form?.outcome).await?;
     scope.go_to(format_args!("/operations/{}", scope.id))
 }
 
@@ -170,7 +157,7 @@ fn controls(scope: &Scope, operation: &Resource) -> Markup {
             action={ (scope.url_of("operations", operation.id())) "/settle" } {
             @if let Some(path) = payer_page { a href=(path) target="_blank" { "Payer's page" } }
             @for (label, outcome) in labels.iter().zip(outcomes) {
-                button name="outcome" value=(word(&outcome)) { (label) }
+                button name="outcome" value=(outcome) { (label) }
             }
         }
     }
@@ -219,7 +206,7 @@ fn payment_facts(payment: &Payment) -> Markup {
         dt { "Method" }
         dd.sentence {
             (method(payment.method()))
-            @if let Some(card) = payment.card() { ", " (word(&card.brand)) " ending " (card.last4) }
+            @if let Some(card) = payment.card() { ", " (<&str>::from(card.brand)) " ending " (card.last4) }
             @if payment.installments() > 1 { ", in " (payment.installments()) " installments" }
         }
         @if let Some(decline) = payment.decline() {

@@ -4,10 +4,10 @@ use maud::{Markup, html};
 use serde_json::Value;
 use umavez_gateway::{Bodies, Decision, Failure, JournalEntry};
 
-use super::layout::{Frame, heading, moment};
-use super::scope::Scope;
-use super::{Shown, badges, curl, json};
+use crate::layout::{Frame, heading, moment};
 use crate::page::copy_button;
+use crate::scope::Scope;
+use crate::{Shown, badges, curl, json};
 
 pub async fn show(scope: Scope) -> Shown {
     let (gateway, account) = (&scope.gateway, &scope.account);

@@ -10,14 +10,14 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use umavez_gateway::{Account, Cause, Failure, Gateway, Paging};
+use umavez_http::profile::Profiles;
+use umavez_http::wire::Id;
 use url::form_urlencoded;
 use uuid::Uuid;
 
-use super::session::Visitor;
-use super::{PREFIX, Problem, Shown};
 use crate::page;
-use umavez_http::profile::Profiles;
-use umavez_http::wire::Id;
+use crate::session::Visitor;
+use crate::{PREFIX, Problem, Shown};
 
 const ROWS_PER_PAGE: u16 = 50;
 

@@ -11,10 +11,10 @@ use axum::response::{IntoResponse, Redirect, Response};
 use maud::html;
 use serde::Deserialize;
 use umavez_gateway::{Account, Cause, DEMO_ADMIN_TOKEN, DEMO_API_KEY, Failure, Gateway};
-
-use super::{PREFIX, Problem, Shown, layout, scope};
-use crate::page::Form;
 use umavez_http::profile::Credential;
+
+use crate::page::Form;
+use crate::{PREFIX, Problem, Shown, layout, scope};
 
 const COOKIE_NAME: &str = "umavez_console";
 const COOKIE_SECONDS: u32 = 7 * 24 * 3600;

@@ -5,12 +5,12 @@ use maud::html;
 use serde::Deserialize;
 use umavez_domain::reais;
 use umavez_gateway::SettingsChange;
-
-use super::Shown;
-use super::layout::{Frame, dangerous, heading, moment};
-use super::scope::Scope;
-use crate::page::{Form, copy_button};
 use umavez_http::wire::{Name, WebhookUrl};
+
+use crate::Shown;
+use crate::layout::{Frame, dangerous, heading, moment};
+use crate::page::{Form, copy_button};
+use crate::scope::Scope;
 
 pub async fn show(scope: Scope) -> Shown {
     let account = &scope.account;

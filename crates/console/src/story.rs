@@ -9,11 +9,11 @@ use umavez_gateway::{Decision, EventTrace, FaultKind, JournalEntry, Story, TRAIL
 use umavez_verdict::{Finding, Rule, wording};
 use uuid::Uuid;
 
-use super::badges::{self, badge};
-use super::layout::moment;
-use super::scope::Scope;
-use super::{operations, verdict};
+use crate::badges::{self, badge};
+use crate::layout::moment;
 use crate::page::money;
+use crate::scope::Scope;
+use crate::{operations, verdict};
 
 /// A short card shows a long list by this many items at each end.
 const SHOWN_AT_EACH_END: usize = 4;
@@ -57,7 +57,7 @@ pub fn card(scope: &Scope, story: &Story, length: Length) -> Markup {
         article.card.story.failed[failed].doubled[doubled] id={ "story-" (id) } {
             header {
                 (title(story))
-                @if doubled { span.stamp { (badges::rule_title(Rule::DuplicatePayment)) } }
+                @if doubled { span.stamp { (Rule::DuplicatePayment.title()) } }
                 @if let Some(first) = first { a.when.muted href=(card.whole_url) { (moment(first.at)) } }
             }
             @if !story.findings.is_empty() {

@@ -4,14 +4,14 @@ use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
 use umavez_gateway::TRAIL_LIMIT;
+use umavez_http::wire::Text;
 use umavez_verdict::wording;
 
-use super::layout::{Frame, empty, heading};
-use super::scope::Scope;
-use super::story::{self, Length};
-use super::{Shown, badges, curl};
+use crate::layout::{Frame, empty, heading};
 use crate::page::copy_button;
-use umavez_http::wire::Text;
+use crate::scope::Scope;
+use crate::story::{self, Length};
+use crate::{Shown, badges, curl};
 
 #[derive(Deserialize)]
 struct Search {

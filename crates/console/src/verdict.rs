@@ -6,10 +6,10 @@ use umavez_gateway::RECENT_REQUESTS;
 use umavez_verdict::{Finding, Outcome, wording};
 use uuid::Uuid;
 
-use super::Shown;
-use super::badges::{badge, rule_title};
-use super::layout::{Frame, heading, short, short_link};
-use super::scope::Scope;
+use crate::Shown;
+use crate::badges::badge;
+use crate::layout::{Frame, heading, short, short_link};
+use crate::scope::Scope;
 
 const MAX_FINDINGS: usize = 100;
 const MAX_LINKS: usize = 6;
@@ -58,7 +58,7 @@ fn card(scope: &Scope, finding: &Finding) -> Markup {
         article.card.padded.finding {
             div.row {
                 (badge(tone(finding), &finding.severity.to_string()))
-                h2 { (rule_title(finding.rule)) }
+                h2 { (finding.rule.title()) }
                 code.muted { (finding.rule) }
             }
             p { (finding.explanation) }
@@ -81,7 +81,7 @@ pub fn brief(finding: &Finding, operations: &[Resource]) -> Markup {
         operations.iter().map(Resource::id).fold(finding.explanation.clone(), shorten);
     html! {
         details.(tone(finding)) {
-            summary { b { (rule_title(finding.rule)) "." } " " (explanation) " " u { "How to fix it" } }
+            summary { b { (finding.rule.title()) "." } " " (explanation) " " u { "How to fix it" } }
             p { (finding.advice) }
         }
     }

@@ -5,10 +5,10 @@ use maud::{Markup, html};
 use umavez_gateway::{Attempt, DeliveryState, Event, Failure};
 use umavez_verdict::wording;
 
-use super::badges::{self, badge};
-use super::layout::{Frame, action, empty, heading, moment, short_link, table};
-use super::scope::Scope;
-use super::{Shown, json};
+use crate::badges::{self, badge};
+use crate::layout::{Frame, action, empty, heading, moment, short_link, table};
+use crate::scope::Scope;
+use crate::{Shown, json};
 
 pub async fn list(scope: Scope) -> Shown {
     let page = scope.gateway.events(&scope.account, scope.query.paging()?).await?;

@@ -10,8 +10,12 @@ use crate::unit_of_work::{Origin, UnitOfWork};
 use crate::use_cases::own_codes;
 use crate::{Account, Cause, Failure, Gateway};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+/// What the payer or the bank does.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, strum::Display, utoipa::ToSchema,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Outcome {
     Succeeded,
     Failed,

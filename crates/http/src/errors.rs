@@ -1,8 +1,8 @@
 //! The status and code of each failure where no provider says otherwise, and `problem+json`.
 
+use axum::http::StatusCode;
 use axum::http::header::{CONTENT_TYPE, RETRY_AFTER};
-use axum::http::{HeaderValue, StatusCode};
-use axum::response::{IntoResponse, Response};
+use axum::response::{AppendHeaders, IntoResponse, Response};
 use serde::Serialize;
 use umavez_gateway::{Answer, Cause, Failure};
 use utoipa::ToSchema;
@@ -100,14 +100,12 @@ pub fn problem(status: u16, code: &str, detail: &str) -> Response {
 
 pub fn respond(answer: Answer, error_media_type: &'static str) -> Response {
     let status = StatusCode::from_u16(answer.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-    let Some(body) = answer.body else { return status.into_response() };
     let media_type = if status.is_success() { "application/json" } else { error_media_type };
-    let mut response = (status, [(CONTENT_TYPE, media_type)], String::from(Box::<str>::from(body)))
-        .into_response();
-    response.headers_mut().extend(
-        answer.retry_after_seconds.map(|seconds| (RETRY_AFTER, HeaderValue::from(seconds))),
-    );
-    response
+    let body = answer
+        .body
+        .map(|body| ([(CONTENT_TYPE, media_type)], String::from(Box::<str>::from(body))));
+    let retry_after = answer.retry_after_seconds.map(|seconds| [(RETRY_AFTER, seconds)]);
+    (status, AppendHeaders(answer.headers), retry_after, body.ok_or(())).into_response()
 }
 
 /// A failure outside the profiles.

@@ -63,8 +63,10 @@ impl DeliveryAttempt {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+/// `held` and `dropped` are the work of a fault. `failed` means that no attempt is left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
+#[schema(as = EventStatus)]
 pub enum DeliveryState {
     /// Neither the operation nor the account has a webhook URL.
     NoReceiver,

@@ -6,23 +6,23 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from contract.sandbox import REPORTS, ROOT, call, open_account, receiver
-
-DOCUMENTS = {"charges": "/v1", "intents": "/api/v1", "pix": "/pix/v1", "sandbox": "/sandbox/v1"}
 
 
 def fuzz(name: str, receiver_url: str, folder: str) -> bool:
     account = open_account(balanceCents=10**15)
+    document, successes = ROOT / "openapi" / f"{name}.json", Path(folder, name)
+    definition = json.loads(document.read_text())
     options = {
-        "--url": os.environ["UMAVEZ_URL"] + DOCUMENTS[name],
+        "--url": os.environ["UMAVEZ_URL"] + urlsplit(definition["servers"][0]["url"]).path,
         "--checks": "all",
         "--seed": "1",
         "--max-examples": "50",
         "--report-junit-path": str(REPORTS / f"schemathesis-{name}.xml"),
     }
     config = Path(__file__).with_name("schemathesis.toml")
-    document, successes = ROOT / "openapi" / f"{name}.json", Path(folder, name)
     successes.touch()
     command = ["schemathesis", f"--config-file={config}", "run", str(document)]
     environment = os.environ | {
@@ -44,7 +44,7 @@ def fuzz(name: str, receiver_url: str, folder: str) -> bool:
     urls = {event["url"] for event in call(account["apiKey"], "/sandbox/v1/events")["data"]}
     if strays := urls - {None, receiver_url}:
         sys.exit(f"{name}: webhooks escaped the receiver: {strays}")
-    paths = json.loads(document.read_text())["paths"].values()
+    paths = definition["paths"].values()
     operations = {operation["operationId"] for path in paths for operation in path.values()}
     if unreached := operations - set(successes.read_text().split()):
         print(f"{name}: only refusals were tested, since no case succeeded on {sorted(unreached)}")
@@ -53,7 +53,7 @@ def fuzz(name: str, receiver_url: str, folder: str) -> bool:
 
 def main() -> None:
     REPORTS.mkdir(parents=True, exist_ok=True)
-    names = os.environ.get("DOCUMENTS", " ".join(DOCUMENTS)).split()
+    names = os.environ.get("DOCUMENTS", "").split() or sorted(path.stem for path in (ROOT / "openapi").glob("*.json"))
     # Hypothesis writes to the folder that it runs in.
     with receiver() as inbox, tempfile.TemporaryDirectory() as folder:
         failed = [name for name in names if not fuzz(name, inbox.url, folder)]

@@ -48,7 +48,8 @@ def before_call(context: HookContext, case: Case[Any], kwargs: dict[str, Any]) -
     # Schemathesis shares parts of a body between its cases.
     body = copy.deepcopy(case.body) if isinstance(case.body, dict | list) else case.body
     if "requestBody" in operation:
-        mend(body, operation["requestBody"]["content"]["application/json"]["schema"], document["components"])
+        [media] = operation["requestBody"]["content"].values()
+        mend(body, media["schema"], document["components"])
     # A case with a wrong credential would pass for a valid one if its headers were judged anew.
     if any(API_KEY in str(value) for value in case.headers.values()):
         mend_key(case, body if isinstance(body, dict) else {}, operation["description"])

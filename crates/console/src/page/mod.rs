@@ -13,10 +13,9 @@ use maud::{DOCTYPE, Markup, html};
 use serde::de::DeserializeOwned;
 use tower_http::set_header::SetResponseHeaderLayer;
 use umavez_gateway::Failure;
+use umavez_http::{LogEntry, input};
 use umavez_verdict::wording;
 use url::form_urlencoded;
-
-use umavez_http::{LogEntry, input};
 
 /// No inline script or style, and nothing from another origin.
 const SOURCES: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \

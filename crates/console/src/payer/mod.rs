@@ -18,11 +18,11 @@ use card_form::TypedCard;
 use maud::Markup;
 use umavez_domain::{Payment, Status, Step};
 use umavez_gateway::{Cause, Failure, Gateway, PAYER_PREFIX, PayerAction, payer_path};
+use umavez_http::errors;
 use url::Url;
 use uuid::Uuid;
 
 use crate::page::{self, Form};
-use umavez_http::errors;
 
 pub fn router() -> Router<Arc<Gateway>> {
     // Shops show a challenge in a frame, and browsers apply `form-action` to every redirect on the

@@ -4,11 +4,11 @@ use axum::http::StatusCode;
 use maud::{Markup, html};
 use umavez_domain::brazil::{Boleto, BrCode, DeclineReason};
 use umavez_domain::{Payment, Status};
+use umavez_http::wire::qr_png_base64;
 
 use super::card_form::{self, Field};
 use super::{barcode, return_url};
 use crate::page::{self, copy_button, money};
-use umavez_http::wire::qr_png_base64;
 
 pub fn payment(payment: &Payment, mistakes: &[&Field]) -> Markup {
     let (order, cents) = (&payment.head.order, payment.price.gross_cents());

@@ -13,7 +13,9 @@ impl Call {
         entry.purchase = request.command.purchase(self.profile);
         let Some(policy) = route.policy() else { return };
         let Some(key) = &request.key else {
-            entry.key_place = entry.key.as_ref().map(|_| "the body's idempotencyKey field".into());
+            entry.key_place = entry.key.as_ref().map(|_| {
+                Vec::from_iter(route.key_sources.iter().map(ToString::to_string)).join(" or ")
+            });
             return;
         };
         entry.key_retention_seconds =

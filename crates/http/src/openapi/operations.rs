@@ -1,7 +1,7 @@
 //! Completes an operation with its idempotency key and its headers.
 
 use serde_json::{Value, json};
-use umavez_gateway::{KeySource, KeyUse};
+use umavez_gateway::{Cause, KeySource, KeyUse};
 use umavez_idempotency::{OnFailure, Policy, Replay};
 
 use super::ApiDescription;
@@ -20,7 +20,7 @@ pub fn complete(json: &mut Value, operation: &Operation, api: &ApiDescription<'_
             json!({ "$ref": format!("#/components/headers/{REQUEST_ID_HEADER}") });
     }
     if let Some(endpoint) = operation.endpoint {
-        describe_key(json, endpoint);
+        describe_key(json, endpoint, api);
     }
 }
 
@@ -32,10 +32,10 @@ pub fn add_components(components: &mut Value) {
     });
 }
 
-fn describe_key(json: &mut Value, endpoint: &Endpoint) {
+fn describe_key(json: &mut Value, endpoint: &Endpoint, api: &ApiDescription<'_>) {
     let note = match endpoint.route.keys {
         KeyUse::Ignored => "This route ignores idempotency keys.".into(),
-        KeyUse::Honoured(policy) => summary(&policy, endpoint),
+        KeyUse::Honoured(policy) => summary(&policy, endpoint, api),
     };
     let description =
         json["description"].as_str().map_or(String::new(), |own| format!("{own}\n\n"));
@@ -67,7 +67,17 @@ fn describe_key(json: &mut Value, endpoint: &Endpoint) {
     }
 }
 
-fn summary(policy: &Policy, endpoint: &Endpoint) -> String {
+fn summary(policy: &Policy, endpoint: &Endpoint, api: &ApiDescription<'_>) -> String {
+    let replays = |cause: &Cause| {
+        api.profile.is_some_and(|api| api.profile.replays_failure(&endpoint.route, *cause))
+    };
+    let failure = match policy.on_failure {
+        _ if endpoint.causes.iter().chain(&[Cause::Internal]).any(replays) => {
+            "is replayed too, if the request had begun to run"
+        }
+        OnFailure::Spend => "spends the key",
+        OnFailure::Free => "leaves the key free",
+    };
     let places = endpoint.route.key_sources.iter().map(|source| source.name());
     format!(
         "The idempotency key is {}, in `{}` ({}). It {}. A replay shows {}, and a failure {}.",
@@ -79,10 +89,6 @@ fn summary(policy: &Policy, endpoint: &Endpoint) -> String {
             kept.num_hours()
         )),
         if policy.replay == Replay::Snapshot { "the first response" } else { "the present state" },
-        if policy.on_failure == OnFailure::Spend {
-            "spends the key"
-        } else {
-            "leaves the key free"
-        },
+        failure,
     )
 }

@@ -28,7 +28,7 @@ pub struct RequestState {
 
 /// A handler's first argument. The pipeline lends it the request's state, and takes that back
 /// afterwards to journal and answer the request.
-pub struct Exchange(OwnedMutexGuard<RequestState>);
+pub struct RequestContext(OwnedMutexGuard<RequestState>);
 
 /// What a handler returns. The pipeline, not axum, turns it into a response, since faults and the
 /// journal come first.
@@ -90,7 +90,7 @@ impl RequestState {
     }
 }
 
-impl Deref for Exchange {
+impl Deref for RequestContext {
     type Target = RequestState;
 
     fn deref(&self) -> &RequestState {
@@ -98,13 +98,13 @@ impl Deref for Exchange {
     }
 }
 
-impl DerefMut for Exchange {
+impl DerefMut for RequestContext {
     fn deref_mut(&mut self) -> &mut RequestState {
         &mut self.0
     }
 }
 
-impl<S: Sync> FromRequestParts<S> for Exchange {
+impl<S: Sync> FromRequestParts<S> for RequestContext {
     type Rejection = Reply;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Reply> {

@@ -1,5 +1,5 @@
 //! One request's path through a profile: it is detached, authenticated, validated, run by the
-//! gateway, journalled and answered. A handler sees it as a [`RequestContext`].
+//! gateway, journalled and answered. Start at `layer.rs`. A handler sees only a [`RequestContext`].
 
 mod context;
 mod delivery;
@@ -16,7 +16,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::OriginalUri;
 use axum::middleware::from_fn_with_state;
-pub use context::{Exchange, Reply, RequestState};
+pub use context::{Reply, RequestContext, RequestState};
 pub use lists::{PageQuery, statuses_shown_as};
 use umavez_gateway::{Gateway, KeySource};
 pub use validation::Compared;

@@ -23,7 +23,7 @@ pub use webhooks::{Webhooks, standard_webhook_body};
 
 use crate::errors::Refusal;
 pub use crate::input::BodyFormat;
-pub use crate::{key_field, words};
+pub use crate::key_field;
 
 /// A profile's HTTP side.
 pub struct HttpProfile {
@@ -73,22 +73,4 @@ impl HttpProfile {
 /// Renders a resource that must be of one kind. Another can only come from a route wired wrongly.
 pub fn answer_with(status: u16, body: Option<impl Serialize>) -> Answer {
     Answer::json(status, &body.expect("a route renders only the kinds that it makes"))
-}
-
-/// Declares a profile's words for something, as an enum with `as_str`.
-///
-/// The word is a `tt` since utoipa overlooks a rename that arrives as a `literal`.
-#[macro_export]
-macro_rules! words {
-    ($(#[$meta:meta])* $name:ident { $($variant:ident = $word:tt),* $(,)? }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
-        pub enum $name { $(#[serde(rename = $word)] $variant),* }
-
-        impl $name {
-            pub fn as_str(self) -> &'static str {
-                match self { $(Self::$variant => $word),* }
-            }
-        }
-    };
 }

@@ -4,15 +4,13 @@ use axum::Json;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde_json::value::RawValue;
-use umavez_gateway::{self as gateway, Cause, DeliveryState};
+use umavez_gateway::{self as gateway, Cause, DeliveryState, FaultKind};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::Control;
 use super::extract::{Owner, PageQuery, Params, list};
-use super::faults::FaultKind;
-use super::mirror::mirror;
 use crate::errors::Error;
 use crate::profile::PathId;
 
@@ -48,11 +46,6 @@ async fn resend_event(
     Ok(Json(gateway.resend(&account, id).await?.into()))
 }
 
-mirror!(
-    /// `held` and `dropped` are the work of a fault. `failed` means that no attempt is left.
-    EventStatus(DeliveryState): NoReceiver, Pending, Held, Dropped, Delivered, Failed,
-);
-
 /// A webhook, and what became of it.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -62,7 +55,7 @@ struct Event {
     r#type: String,
     profile: String,
     operation_id: Uuid,
-    status: EventStatus,
+    status: DeliveryState,
     /// Where its next attempt will go, or else where its last one went. Null when there is none.
     #[schema(required)]
     url: Option<String>,
@@ -105,13 +98,13 @@ impl From<gateway::Event> for Event {
             error,
         };
         Self {
-            status: EventStatus(event.state()),
+            status: event.state(),
             id: event.content.id,
             r#type: event.content.event_type,
             profile: event.content.profile,
             operation_id: event.content.operation_id,
             url: event.content.url,
-            fault: event.content.fault.map(FaultKind),
+            fault: event.content.fault,
             body: event.content.body,
             attempts: event.attempts.into_iter().map(attempt).collect(),
             next_attempt_at: event.next_attempt_at,

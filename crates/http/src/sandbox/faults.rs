@@ -117,19 +117,6 @@ async fn delete_fault(
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// A fault's kind, as the list of events shows it.
-#[derive(Serialize)]
-#[serde(transparent)]
-pub struct FaultKind(pub gateway::FaultKind);
-
-impl ToSchema for FaultKind {}
-
-impl utoipa::PartialSchema for FaultKind {
-    fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
-        gateway::FaultKind::schema()
-    }
-}
-
 const MAX_COUNT: i64 = 1_000_000;
 const MAX_WAIT_SECONDS: i64 = 600;
 

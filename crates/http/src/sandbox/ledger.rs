@@ -3,14 +3,13 @@
 use axum::Json;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
-use umavez_domain as domain;
+use umavez_domain::LedgerAccount;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::Control;
 use super::extract::{Owner, PageQuery, Params};
-use super::mirror::mirror;
 use crate::errors::Error;
 
 pub fn add_routes(api: Control) -> Control {
@@ -33,7 +32,7 @@ async fn get_ledger(
     let data = page.items.into_iter().flatten().map(|entry| LedgerEntry {
         posting_id: entry.posting_id,
         operation_id: entry.operation_id,
-        account: LedgerAccount(entry.ledger_account),
+        account: entry.ledger_account,
         amount_cents: entry.amount_cents,
         at: entry.posted_at,
     });
@@ -45,11 +44,6 @@ async fn get_ledger(
         next_cursor: page.next_cursor,
     }))
 }
-
-mirror!(
-    /// `merchant` is the balance, `held` is money on its way out, and `clearing` is the outside world.
-    LedgerAccount(domain::LedgerAccount): Merchant, Held, Fees, Splits, Clearing, Adjustments,
-);
 
 /// An account's double-entry ledger.
 #[derive(Serialize, ToSchema)]

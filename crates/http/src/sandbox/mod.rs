@@ -6,7 +6,6 @@ mod events;
 mod extract;
 mod faults;
 mod ledger;
-mod mirror;
 mod operations;
 mod requests;
 mod verdict;

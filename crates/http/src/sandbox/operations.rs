@@ -3,15 +3,15 @@
 use axum::Json;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use umavez_domain::{self as domain, Kind, Resource, Status};
-use umavez_gateway::{self as gateway, Cause, Failure, Filter, Gateway, Occasion};
-use utoipa::{IntoParams, ToSchema};
+use umavez_domain::{Kind, Resource, Standing, Status};
+use umavez_gateway::{Cause, Failure, Filter, Gateway, Occasion, Outcome};
+use utoipa::openapi::{Object, RefOr, Schema, Type};
+use utoipa::{IntoParams, PartialSchema, ToSchema};
 use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::Control;
 use super::extract::{Body, Owner, PageQuery, Params};
-use super::mirror::mirror;
 use crate::errors::Error;
 use crate::profile::PathId;
 use crate::wire::{Reference, Text};
@@ -64,7 +64,7 @@ async fn settle_operation(
     PathId(id): PathId,
     Body(settlement): Body<Settlement>,
 ) -> Result<Json<Operation>, Error> {
-    Ok(Json(Operation::of(&gateway, &gateway.settle(&account, id, settlement.outcome.0).await?)?))
+    Ok(Json(Operation::of(&gateway, &gateway.settle(&account, id, settlement.outcome).await?)?))
 }
 
 /// Pay a code
@@ -81,18 +81,35 @@ async fn pay_code(
     Ok(Json(Operation::of(&gateway, &gateway.pay_code(&account, &payment.code.0).await?)?))
 }
 
-mirror!(
-    /// A `charge` holds any number of `transaction`s, so filter by kind to count payments.
-    OperationKind(Kind): Charge, Transaction, PaymentIntent, Refund, Withdrawal, PixCharge, PixTransfer,
-);
-mirror!(
-    /// A status, in one vocabulary for all profiles.
-    Standing(domain::Standing): Payable, Undecided, Paid, Failed, Expired, Canceled, Refunded,
-);
-mirror!(
-    /// What the payer or the bank does.
-    Outcome(gateway::Outcome): Succeeded, Failed, Expired,
-);
+/// The kinds of resource that are operations, which a card token and a 3DS session are not.
+#[derive(Serialize, Deserialize)]
+#[serde(try_from = "String")]
+struct OperationKind(Kind);
+
+impl TryFrom<String> for OperationKind {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let kind = name.parse().ok().filter(|kind| Kind::OPERATIONS.contains(kind));
+        let names = || Kind::OPERATIONS.map(Kind::as_str).join(", ");
+        kind.map(Self).ok_or_else(|| format!("must be one of {}", names()))
+    }
+}
+
+impl ToSchema for OperationKind {}
+
+impl PartialSchema for OperationKind {
+    fn schema() -> RefOr<Schema> {
+        let description =
+            "A `charge` holds any number of `transaction`s, so filter by kind to count payments.";
+        let names = Kind::OPERATIONS.map(Kind::as_str);
+        Object::builder()
+            .schema_type(Type::String)
+            .description(Some(description))
+            .enum_values(Some(names))
+            .into()
+    }
+}
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -154,7 +171,7 @@ impl Operation {
             profile: head.profile.clone(),
             kind: OperationKind(resource.kind()),
             status: gateway.profile(&head.profile)?.status_name(resource.kind(), status),
-            standing: Standing(status.standing()),
+            standing: status.standing(),
             amount_cents: amount.cents(),
             reference: head.order.reference.clone(),
             parent_id: resource.parent_id(),

@@ -57,16 +57,16 @@ field!(
 
 integer_field!(Installments(u8), min = 1, max = 12, { "description": "1 by default. More only on credit." });
 
-/// `path` is that of the object that holds these fields.
+/// `code_path` names the security code in a refusal, since each provider calls it something else.
 pub fn card(
-    path: &str,
+    code_path: &str,
     number: CardNumber,
     code: SecurityCode,
     month: ExpiryMonth,
     year: ExpiryYear,
 ) -> Result<umavez_domain::Card, Failure> {
     if !number.0.brand().accepts_security_code(&code.0) {
-        return Err(invalid(&field_path(path, "cvv"), "must be 3 digits, or 4 for Amex"));
+        return Err(invalid(code_path, "must be 3 digits, or 4 for Amex"));
     }
     Ok(umavez_domain::Card {
         number: number.0,

@@ -9,11 +9,11 @@ mod routes;
 use serde_json::value::RawValue;
 use umavez_domain::{Kind, Resource, Status};
 use umavez_gateway::{Answer, Failure, Message, Notice, Profile, Rules, standard_headers};
-
-use responses::{Charge, ChargeStatus, Transaction, TransactionStatus};
 use umavez_http::profile::{
     BodyFormat, Credential, HttpProfile, Webhooks, parse_uuid, standard_webhook_body,
 };
+
+use responses::{Charge, ChargeStatus, Transaction, TransactionStatus};
 
 pub static PROFILE: HttpProfile = HttpProfile {
     profile: &Charges,
@@ -64,8 +64,8 @@ impl Profile for Charges {
 
     fn status_name(&self, kind: Kind, status: Status) -> &'static str {
         match kind {
-            Kind::Charge => ChargeStatus::of(status).as_str(),
-            Kind::Transaction => TransactionStatus::of(status).as_str(),
+            Kind::Charge => ChargeStatus::of(status).into(),
+            Kind::Transaction => TransactionStatus::of(status).into(),
             // This API shows no refund of its own.
             _ => status.as_str(),
         }

@@ -3,14 +3,14 @@
 use serde::Deserialize;
 use umavez_domain::{Method, Order, Terms};
 use umavez_gateway::{CardSource, Command, Failure, PaymentRequest};
-use utoipa::{IntoParams, ToSchema};
-
-use super::responses::{ChargeStatus, PaymentMethod};
 use umavez_http::input::{field_path, invalid};
 use umavez_http::wire::{
     self, CardNumber, Centavos, CustomerInput, Description, ExpiryMonth, ExpiryYear, Installments,
     Name, Reference, ReturnUrl, SecurityCode, WebhookUrl,
 };
+use utoipa::{IntoParams, ToSchema};
+
+use super::responses::{ChargeStatus, PaymentMethod};
 
 /// A new charge.
 #[derive(Deserialize, ToSchema)]
@@ -112,9 +112,15 @@ impl PaymentInput {
     fn payment(self, path: &str) -> Result<PaymentRequest, Failure> {
         let (method, card_path) = (Method::from(self.method), field_path(path, "card"));
         let card = match (method, self.card) {
-            (Method::CreditCard | Method::DebitCard, Some(card)) => Some(CardSource::Typed(
-                wire::card(&card_path, card.number, card.cvv, card.exp_month, card.exp_year)?,
-            )),
+            (Method::CreditCard | Method::DebitCard, Some(card)) => {
+                Some(CardSource::Typed(wire::card(
+                    &field_path(&card_path, "cvv"),
+                    card.number,
+                    card.cvv,
+                    card.exp_month,
+                    card.exp_year,
+                )?))
+            }
             (Method::CreditCard | Method::DebitCard, None) => {
                 return Err(invalid(&card_path, "is required for this method"));
             }

@@ -2,40 +2,41 @@
 
 use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 use umavez_domain::{self as domain, Method, Resource, Status};
 use umavez_gateway::{Occasion, View};
+use umavez_http::wire::{Card, Customer, Decline};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use umavez_http::profile::words;
-use umavez_http::wire::{Card, Customer, Decline};
+/// `partially_paid` while its paid transactions cover only part of it.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ChargeStatus {
+    Pending,
+    PartiallyPaid,
+    Paid,
+    Refunded,
+    Canceled,
+}
 
-words!(
-    /// `partially_paid` while its paid transactions cover only part of it.
-    ChargeStatus {
-        Pending = "pending",
-        PartiallyPaid = "partially_paid",
-        Paid = "paid",
-        Refunded = "refunded",
-        Canceled = "canceled",
-    }
-);
-
-words!(
-    /// `pending` awaits the payer, `requires_action` a 3DS challenge, `processing` the network, and
-    /// `authorized` a capture. Only a full refund makes it `refunded`.
-    TransactionStatus {
-        Pending = "pending",
-        RequiresAction = "requires_action",
-        Processing = "processing",
-        Authorized = "authorized",
-        Paid = "paid",
-        Declined = "declined",
-        Expired = "expired",
-        Canceled = "canceled",
-        Refunded = "refunded",
-    }
-);
+/// `pending` awaits the payer, `requires_action` a 3DS challenge, `processing` the network, and
+/// `authorized` a capture. Only a full refund makes it `refunded`.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum TransactionStatus {
+    Pending,
+    RequiresAction,
+    Processing,
+    Authorized,
+    Paid,
+    Declined,
+    Expired,
+    Canceled,
+    Refunded,
+}
 
 impl ChargeStatus {
     pub fn of(status: Status) -> Self {

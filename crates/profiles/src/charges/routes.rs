@@ -2,6 +2,8 @@
 
 use umavez_domain::{Kind, Resource};
 use umavez_gateway::{Answer, Cause, Command, KeySource, KeyUse, Route, Target, View};
+use umavez_http::pipeline::{PageQuery, Reply, RequestContext, statuses_shown_as};
+use umavez_http::profile::{Api, Endpoint, PathId, answer_with};
 use umavez_idempotency::{Abandoned, KeyFormat, OnFailure, Policy, Replay, Scope};
 use utoipa::OpenApi;
 use utoipa_axum::routes;
@@ -9,9 +11,6 @@ use utoipa_axum::routes;
 use super::errors::ApiError;
 use super::requests::{ChargeFilter, ChargeInput, PaymentsInput, RefundInput};
 use super::responses::{Charge, ChargeList, ChargeStatus, Transaction};
-use umavez_http::pipeline::{Exchange, PageQuery, Reply, statuses_shown_as};
-use umavez_http::profile::PathId;
-use umavez_http::profile::{Api, Endpoint, answer_with};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -112,8 +111,8 @@ static CREATE_CHARGE: Endpoint =
     )),
     responses((status = 201, body = Charge, description = "The charge. A replay shows it as it is now."))
 )]
-async fn create_charge(mut exchange: Exchange) -> Reply {
-    exchange.run(ChargeInput::command).await
+async fn create_charge(mut context: RequestContext) -> Reply {
+    context.run(ChargeInput::command).await
 }
 
 /// List charges
@@ -123,16 +122,13 @@ async fn create_charge(mut exchange: Exchange) -> Reply {
     get, path = "/charges", tag = "charges", params(PageQuery, ChargeFilter),
     responses((status = 200, body = ChargeList, description = "A page of charges."))
 )]
-async fn list_charges(mut exchange: Exchange) -> Result<Reply, Reply> {
-    let filter: ChargeFilter = exchange.query()?;
-    let page = exchange
+async fn list_charges(mut context: RequestContext) -> Result<Reply, Reply> {
+    let filter: ChargeFilter = context.query()?;
+    let page = context
         .list(&[Kind::Charge], statuses_shown_as(filter.status, ChargeStatus::of), filter.reference)
         .await?;
-    let data = page
-        .items
-        .iter()
-        .filter_map(|each| Charge::of(each, exchange.call.lookup_view()))
-        .collect();
+    let data =
+        page.items.iter().filter_map(|each| Charge::of(each, context.call.lookup_view())).collect();
     Ok(Reply::list(&page, &ChargeList { data, next_cursor: page.next_cursor }))
 }
 
@@ -143,8 +139,8 @@ async fn list_charges(mut exchange: Exchange) -> Result<Reply, Reply> {
     get, path = "/charges/{uuid}", tag = "charges", params(("uuid" = uuid::Uuid, Path, description = "The charge.")),
     responses((status = 200, body = Charge, description = "The charge."))
 )]
-async fn get_charge(mut exchange: Exchange, PathId(id): PathId) -> Reply {
-    exchange.show(Kind::Charge, id, charge).await
+async fn get_charge(mut context: RequestContext, PathId(id): PathId) -> Reply {
+    context.show(Kind::Charge, id, charge).await
 }
 
 static PAY_CHARGE: Endpoint =
@@ -166,8 +162,8 @@ static PAY_CHARGE: Endpoint =
     params(("uuid" = uuid::Uuid, Path, description = "The charge.")),
     responses((status = 200, body = Charge, description = "The charge. A replay shows it as it is now."))
 )]
-async fn pay_charge(mut exchange: Exchange, PathId(charge_id): PathId) -> Reply {
-    exchange
+async fn pay_charge(mut context: RequestContext, PathId(charge_id): PathId) -> Reply {
+    context
         .run(|body: PaymentsInput| Ok(Command::PayCharge { charge_id, payments: body.payments()? }))
         .await
 }
@@ -182,8 +178,8 @@ static CANCEL_CHARGE: Endpoint = unkeyed("cancel_charge", false, charge, &[Cause
     params(("uuid" = uuid::Uuid, Path, description = "The charge.")),
     responses((status = 200, body = Charge, description = "The canceled charge."))
 )]
-async fn cancel_charge(mut exchange: Exchange, PathId(charge_id): PathId) -> Reply {
-    exchange.run_without_body(Command::CancelCharge { charge_id }).await
+async fn cancel_charge(mut context: RequestContext, PathId(charge_id): PathId) -> Reply {
+    context.run_without_body(Command::CancelCharge { charge_id }).await
 }
 
 /// Get a transaction
@@ -194,8 +190,8 @@ async fn cancel_charge(mut exchange: Exchange, PathId(charge_id): PathId) -> Rep
     params(("uuid" = uuid::Uuid, Path, description = "The transaction.")),
     responses((status = 200, body = Transaction, description = "The transaction."))
 )]
-async fn get_transaction(mut exchange: Exchange, PathId(id): PathId) -> Reply {
-    exchange.show(Kind::Transaction, id, transaction).await
+async fn get_transaction(mut context: RequestContext, PathId(id): PathId) -> Reply {
+    context.show(Kind::Transaction, id, transaction).await
 }
 
 static PAY_TRANSACTION: Endpoint =
@@ -209,8 +205,8 @@ static PAY_TRANSACTION: Endpoint =
     params(("uuid" = uuid::Uuid, Path, description = "The transaction.")),
     responses((status = 204, description = "It is paid."))
 )]
-async fn pay_transaction(mut exchange: Exchange, PathId(id): PathId) -> Reply {
-    exchange.run_without_body(Command::Pay(Target { kind: Kind::Transaction, id })).await
+async fn pay_transaction(mut context: RequestContext, PathId(id): PathId) -> Reply {
+    context.run_without_body(Command::Pay(Target { kind: Kind::Transaction, id })).await
 }
 
 static REFUND_TRANSACTION: Endpoint = unkeyed(
@@ -234,7 +230,7 @@ static REFUND_TRANSACTION: Endpoint = unkeyed(
     params(("uuid" = uuid::Uuid, Path, description = "The transaction.")),
     responses((status = 200, body = Transaction, description = "The transaction."))
 )]
-async fn refund_transaction(mut exchange: Exchange, PathId(id): PathId) -> Reply {
+async fn refund_transaction(mut context: RequestContext, PathId(id): PathId) -> Reply {
     let payment = Target { kind: Kind::Transaction, id };
     let refund = |body: RefundInput| {
         Ok(Command::Refund {
@@ -244,5 +240,5 @@ async fn refund_transaction(mut exchange: Exchange, PathId(id): PathId) -> Reply
             shows_payment: true,
         })
     };
-    exchange.run(refund).await
+    context.run(refund).await
 }

@@ -4,18 +4,17 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use umavez_domain::{Kind, Resource};
 use umavez_gateway::{Answer, Cause, Command, KeySource, KeyUse, Route};
+use umavez_http::pipeline::{PageQuery, Reply, RequestContext};
+use umavez_http::profile::{Api, Endpoint, PathId, answer_with, key_field};
+use umavez_http::wire::{
+    self, CardBrand, CardNumber, Centavos, ExpiryMonth, ExpiryYear, Id, Name, SecurityCode,
+};
 use umavez_idempotency::KeyFormat;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::{KEY_FIELD, keys};
-use umavez_http::pipeline::{Exchange, PageQuery, Reply};
-use umavez_http::profile::PathId;
-use umavez_http::profile::{Api, Endpoint, answer_with, key_field};
-use umavez_http::wire::{
-    self, CardBrand, CardNumber, Centavos, ExpiryMonth, ExpiryYear, Id, Name, SecurityCode,
-};
 
 pub fn add_routes(api: Api<()>) -> Api<()> {
     api.endpoint(routes!(create_card_token), &CREATE)
@@ -46,12 +45,12 @@ static CREATE: Endpoint = Endpoint {
     post, path = "/card-tokens", tag = "card-tokens", request_body = CardTokenInput,
     responses((status = 201, body = CardToken, description = "The token."))
 )]
-async fn create_card_token(mut exchange: Exchange) -> Reply {
+async fn create_card_token(mut context: RequestContext) -> Reply {
     let tokenize = |body: CardTokenInput| {
-        wire::card("", body.number, body.cvv, body.exp_month, body.exp_year)
+        wire::card("cvv", body.number, body.cvv, body.exp_month, body.exp_year)
             .map(Command::TokenizeCard)
     };
-    exchange.run(tokenize).await
+    context.run(tokenize).await
 }
 
 /// List card tokens
@@ -61,8 +60,8 @@ async fn create_card_token(mut exchange: Exchange) -> Reply {
     get, path = "/card-tokens", tag = "card-tokens", params(PageQuery),
     responses((status = 200, body = CardTokenList, description = "A page of tokens."))
 )]
-async fn list_card_tokens(mut exchange: Exchange) -> Result<Reply, Reply> {
-    let page = exchange.list(&[Kind::CardToken], None, None).await?;
+async fn list_card_tokens(mut context: RequestContext) -> Result<Reply, Reply> {
+    let page = context.list(&[Kind::CardToken], None, None).await?;
     let data = page.items.iter().filter_map(CardToken::of).collect();
     Ok(Reply::list(&page, &CardTokenList { data, next_cursor: page.next_cursor }))
 }
@@ -74,8 +73,8 @@ async fn list_card_tokens(mut exchange: Exchange) -> Result<Reply, Reply> {
     get, path = "/card-tokens/{id}", tag = "card-tokens", params(("id" = Uuid, Path, description = "The token.")),
     responses((status = 200, body = CardToken, description = "The token."))
 )]
-async fn get_card_token(mut exchange: Exchange, PathId(id): PathId) -> Reply {
-    exchange.show(Kind::CardToken, id, |token, _| answer_with(200, CardToken::of(token))).await
+async fn get_card_token(mut context: RequestContext, PathId(id): PathId) -> Reply {
+    context.show(Kind::CardToken, id, |token, _| answer_with(200, CardToken::of(token))).await
 }
 
 static CREATE_SESSION: Endpoint = Endpoint {
@@ -97,11 +96,11 @@ static CREATE_SESSION: Endpoint = Endpoint {
     post, path = "/three-ds-sessions", tag = "card-tokens", request_body = ThreeDsSessionInput,
     responses((status = 201, body = ThreeDsSession, description = "The session."))
 )]
-async fn create_three_ds_session(mut exchange: Exchange) -> Reply {
+async fn create_three_ds_session(mut context: RequestContext) -> Reply {
     let open = |body: ThreeDsSessionInput| {
         Ok(Command::OpenThreeDsSession { card_token_id: body.card_token.0, amount: body.amount.0 })
     };
-    exchange.run(open).await
+    context.run(open).await
 }
 
 /// A card as the buyer typed it.

@@ -10,15 +10,15 @@ use umavez_domain::{Kind, Status};
 use umavez_gateway::{
     Answer, Cause, Failure, KeyUse, Message, Notice, Profile, Rules, standard_headers,
 };
+use umavez_http::errors::{self, PROBLEM_JSON, Problem};
+use umavez_http::profile::{
+    Api, BodyFormat, Credential, HttpProfile, Webhooks, parse_uuid, standard_webhook_body,
+};
 use umavez_idempotency::{Abandoned, KeyFormat, OnFailure, Policy, Replay, Scope};
 use utoipa::OpenApi;
 
 use payment_intents::{PaymentIntent, PaymentIntentStatus};
 use payouts::{PayoutStatus, RefundRequest, Withdrawal};
-use umavez_http::errors::{self, PROBLEM_JSON, Problem};
-use umavez_http::profile::{
-    Api, BodyFormat, Credential, HttpProfile, Webhooks, parse_uuid, standard_webhook_body,
-};
 
 pub static PROFILE: HttpProfile = HttpProfile {
     profile: &Intents,
@@ -124,8 +124,8 @@ impl Profile for Intents {
 
     fn status_name(&self, kind: Kind, status: Status) -> &'static str {
         match kind {
-            Kind::PaymentIntent => PaymentIntentStatus::of(status).as_str(),
-            _ => PayoutStatus::of(status).as_str(),
+            Kind::PaymentIntent => PaymentIntentStatus::of(status).into(),
+            _ => PayoutStatus::of(status).into(),
         }
     }
 

@@ -3,10 +3,18 @@
 use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use strum::IntoStaticStr;
 use umavez_domain::{Kind, Method, Order, Resource, Status, Terms};
 use umavez_gateway::{
     Answer, CardSource, Cause, Command, Failure, KeySource, KeyUse, PaymentRequest, Route, Target,
     View,
+};
+use umavez_http::input::invalid;
+use umavez_http::pipeline::{PageQuery, Reply, RequestContext, statuses_shown_as};
+use umavez_http::profile::{Api, Endpoint, PathId, answer_with};
+use umavez_http::wire::{
+    self, Card, Centavos, Customer, CustomerInput, Decline, Description, Id, Installments,
+    Metadata, Reference, ReturnUrl, WebhookUrl,
 };
 use umavez_idempotency::KeyFormat;
 use utoipa::{IntoParams, ToSchema};
@@ -14,14 +22,6 @@ use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::keys;
-use umavez_http::input::invalid;
-use umavez_http::pipeline::{Exchange, PageQuery, Reply, statuses_shown_as};
-use umavez_http::profile::PathId;
-use umavez_http::profile::{Api, Endpoint, answer_with, words};
-use umavez_http::wire::{
-    self, Card, Centavos, Customer, CustomerInput, Decline, Description, Id, Installments,
-    Metadata, Reference, ReturnUrl, WebhookUrl,
-};
 
 pub fn add_routes(api: Api<()>) -> Api<()> {
     api.endpoint(routes!(create_payment_intent), &CREATE)
@@ -63,8 +63,8 @@ static CREATE: Endpoint = Endpoint {
     )),
     responses((status = 201, body = PaymentIntent, description = "The intent. A replay is this same response, however the intent has changed."))
 )]
-async fn create_payment_intent(mut exchange: Exchange) -> Reply {
-    exchange.run(PaymentIntentInput::command).await
+async fn create_payment_intent(mut context: RequestContext) -> Reply {
+    context.run(PaymentIntentInput::command).await
 }
 
 /// List payment intents
@@ -74,14 +74,14 @@ async fn create_payment_intent(mut exchange: Exchange) -> Reply {
     get, path = "/paymentintents", tag = "payment-intents", params(PageQuery, IntentFilter),
     responses((status = 200, body = PaymentIntentList, description = "A page of intents."))
 )]
-async fn list_payment_intents(mut exchange: Exchange) -> Result<Reply, Reply> {
-    let filter: IntentFilter = exchange.query()?;
+async fn list_payment_intents(mut context: RequestContext) -> Result<Reply, Reply> {
+    let filter: IntentFilter = context.query()?;
     let statuses = statuses_shown_as(filter.status, PaymentIntentStatus::of);
-    let page = exchange.list(&[Kind::PaymentIntent], statuses, filter.reference).await?;
+    let page = context.list(&[Kind::PaymentIntent], statuses, filter.reference).await?;
     let data = page
         .items
         .iter()
-        .filter_map(|each| PaymentIntent::of(each, exchange.call.lookup_view()))
+        .filter_map(|each| PaymentIntent::of(each, context.call.lookup_view()))
         .collect();
     Ok(Reply::list(&page, &PaymentIntentList { data, next_cursor: page.next_cursor }))
 }
@@ -93,8 +93,8 @@ async fn list_payment_intents(mut exchange: Exchange) -> Result<Reply, Reply> {
     get, path = "/paymentintents/{id}", tag = "payment-intents", params(("id" = Uuid, Path, description = "The intent.")),
     responses((status = 200, body = PaymentIntent, description = "The intent."))
 )]
-async fn get_payment_intent(mut exchange: Exchange, PathId(id): PathId) -> Reply {
-    exchange.show(Kind::PaymentIntent, id, intent).await
+async fn get_payment_intent(mut context: RequestContext, PathId(id): PathId) -> Reply {
+    context.show(Kind::PaymentIntent, id, intent).await
 }
 
 static CANCEL: Endpoint = Endpoint {
@@ -117,8 +117,8 @@ static CANCEL: Endpoint = Endpoint {
     params(("id" = Uuid, Path, description = "The intent.")),
     responses((status = 200, body = PaymentIntent, description = "The canceled intent."))
 )]
-async fn cancel_payment_intent(mut exchange: Exchange, PathId(id): PathId) -> Reply {
-    exchange.run_without_body(Command::Cancel(Target { kind: Kind::PaymentIntent, id })).await
+async fn cancel_payment_intent(mut context: RequestContext, PathId(id): PathId) -> Reply {
+    context.run_without_body(Command::Cancel(Target { kind: Kind::PaymentIntent, id })).await
 }
 
 fn intent(resource: &Resource, view: View<'_>) -> Answer {
@@ -195,16 +195,15 @@ enum PaymentMethod {
     Boleto,
 }
 
-words!(
-    /// An unpaid Pix or boleto is `Processing`, and an expired one is `Canceled`.
-    PaymentIntentStatus {
-        Processing = "Processing",
-        RequiresAction = "RequiresAction",
-        Succeeded = "Succeeded",
-        Failed = "Failed",
-        Canceled = "Canceled",
-    }
-);
+/// An unpaid Pix or boleto is `Processing`, and an expired one is `Canceled`.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, IntoStaticStr)]
+pub enum PaymentIntentStatus {
+    Processing,
+    RequiresAction,
+    Succeeded,
+    Failed,
+    Canceled,
+}
 
 impl PaymentIntentStatus {
     pub fn of(status: Status) -> Self {

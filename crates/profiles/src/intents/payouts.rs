@@ -2,20 +2,20 @@
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 use umavez_domain::brazil::{self, PixKey};
 use umavez_domain::{Kind, Order, Resource, Status};
 use umavez_gateway::{Answer, Cause, Command, Failure, KeySource, Page, Route, Target};
+use umavez_http::input::invalid;
+use umavez_http::pipeline::{PageQuery, Reply, RequestContext, statuses_shown_as};
+use umavez_http::profile::{Api, Endpoint, PathId, answer_with, key_field};
+use umavez_http::wire::{Centavos, Description, PixKeyText, Reference, WebhookUrl};
 use umavez_idempotency::KeyFormat;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::{KEY_FIELD, keys};
-use umavez_http::input::invalid;
-use umavez_http::pipeline::{Exchange, PageQuery, Reply, statuses_shown_as};
-use umavez_http::profile::PathId;
-use umavez_http::profile::{Api, Endpoint, answer_with, key_field, words};
-use umavez_http::wire::{Centavos, Description, PixKeyText, Reference, WebhookUrl};
 
 pub fn add_routes(api: Api<()>) -> Api<()> {
     api.endpoint(routes!(create_refund_request), &REFUND)
@@ -56,7 +56,7 @@ static REFUND: Endpoint = Endpoint {
     params(("id" = Uuid, Path, description = "The intent.")),
     responses((status = 201, body = RefundRequest, description = "The refund, with its funds held."))
 )]
-async fn create_refund_request(mut exchange: Exchange, PathId(id): PathId) -> Reply {
+async fn create_refund_request(mut context: RequestContext, PathId(id): PathId) -> Reply {
     let refund = |body: RefundInput| {
         Ok(Command::Refund {
             payment: Target { kind: Kind::PaymentIntent, id },
@@ -65,7 +65,7 @@ async fn create_refund_request(mut exchange: Exchange, PathId(id): PathId) -> Re
             shows_payment: false,
         })
     };
-    exchange.run(refund).await
+    context.run(refund).await
 }
 
 /// List refund requests
@@ -75,8 +75,8 @@ async fn create_refund_request(mut exchange: Exchange, PathId(id): PathId) -> Re
     get, path = "/refund-requests", tag = "refunds", params(PageQuery, PayoutFilter),
     responses((status = 200, body = RefundRequestList, description = "A page of refunds."))
 )]
-async fn list_refund_requests(mut exchange: Exchange) -> Result<Reply, Reply> {
-    let page = list(&mut exchange, Kind::Refund).await?;
+async fn list_refund_requests(mut context: RequestContext) -> Result<Reply, Reply> {
+    let page = list(&mut context, Kind::Refund).await?;
     let data = page.items.iter().filter_map(RefundRequest::of).collect();
     Ok(Reply::list(&page, &RefundRequestList { data, next_cursor: page.next_cursor }))
 }
@@ -88,8 +88,8 @@ async fn list_refund_requests(mut exchange: Exchange) -> Result<Reply, Reply> {
     get, path = "/refund-requests/{id}", tag = "refunds", params(("id" = Uuid, Path, description = "The refund.")),
     responses((status = 200, body = RefundRequest, description = "The refund."))
 )]
-async fn get_refund_request(mut exchange: Exchange, PathId(id): PathId) -> Reply {
-    exchange.show(Kind::Refund, id, |refund, _| answer_with(200, RefundRequest::of(refund))).await
+async fn get_refund_request(mut context: RequestContext, PathId(id): PathId) -> Reply {
+    context.show(Kind::Refund, id, |refund, _| answer_with(200, RefundRequest::of(refund))).await
 }
 
 const WITHDRAWAL_KEY: KeyFormat = KeyFormat::Text { min: 10, max: 200 };
@@ -114,8 +114,8 @@ static WITHDRAW: Endpoint = Endpoint {
     post, path = "/withdrawals", tag = "withdrawals", request_body = WithdrawalInput,
     responses((status = 201, body = Withdrawal, description = "The withdrawal, with its funds held."))
 )]
-async fn create_withdrawal(mut exchange: Exchange) -> Reply {
-    exchange.run(WithdrawalInput::command).await
+async fn create_withdrawal(mut context: RequestContext) -> Reply {
+    context.run(WithdrawalInput::command).await
 }
 
 /// List withdrawals
@@ -125,8 +125,8 @@ async fn create_withdrawal(mut exchange: Exchange) -> Reply {
     get, path = "/withdrawals", tag = "withdrawals", params(PageQuery, PayoutFilter),
     responses((status = 200, body = WithdrawalList, description = "A page of withdrawals."))
 )]
-async fn list_withdrawals(mut exchange: Exchange) -> Result<Reply, Reply> {
-    let page = list(&mut exchange, Kind::Withdrawal).await?;
+async fn list_withdrawals(mut context: RequestContext) -> Result<Reply, Reply> {
+    let page = list(&mut context, Kind::Withdrawal).await?;
     let data = page.items.iter().filter_map(Withdrawal::of).collect();
     Ok(Reply::list(&page, &WithdrawalList { data, next_cursor: page.next_cursor }))
 }
@@ -138,8 +138,8 @@ async fn list_withdrawals(mut exchange: Exchange) -> Result<Reply, Reply> {
     get, path = "/withdrawals/{id}", tag = "withdrawals", params(("id" = Uuid, Path, description = "The withdrawal.")),
     responses((status = 200, body = Withdrawal, description = "The withdrawal."))
 )]
-async fn get_withdrawal(mut exchange: Exchange, PathId(id): PathId) -> Reply {
-    exchange
+async fn get_withdrawal(mut context: RequestContext, PathId(id): PathId) -> Reply {
+    context
         .show(Kind::Withdrawal, id, |withdrawal, _| answer_with(200, Withdrawal::of(withdrawal)))
         .await
 }
@@ -148,9 +148,9 @@ async fn get_withdrawal(mut exchange: Exchange, PathId(id): PathId) -> Reply {
 ///
 /// One balance serves all three profiles of an account.
 #[utoipa::path(get, path = "/balance", tag = "withdrawals", responses((status = 200, body = Balance, description = "The balance.")))]
-async fn get_balance(mut exchange: Exchange) -> Reply {
+async fn get_balance(mut context: RequestContext) -> Reply {
     Reply(
-        exchange
+        context
             .call
             .available_cents()
             .await
@@ -158,9 +158,9 @@ async fn get_balance(mut exchange: Exchange) -> Reply {
     )
 }
 
-async fn list(exchange: &mut Exchange, kind: Kind) -> Result<Page<Resource>, Failure> {
-    let filter: PayoutFilter = exchange.query()?;
-    exchange
+async fn list(context: &mut RequestContext, kind: Kind) -> Result<Page<Resource>, Failure> {
+    let filter: PayoutFilter = context.query()?;
+    context
         .list(&[kind], statuses_shown_as(filter.status, PayoutStatus::of), filter.reference)
         .await
 }
@@ -230,10 +230,13 @@ impl WithdrawalInput {
     }
 }
 
-words!(
-    /// The funds are held while it is `Processing`, and come back if it fails.
-    PayoutStatus { Processing = "Processing", Succeeded = "Succeeded", Failed = "Failed" }
-);
+/// The funds are held while it is `Processing`, and come back if it fails.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, IntoStaticStr)]
+pub enum PayoutStatus {
+    Processing,
+    Succeeded,
+    Failed,
+}
 
 impl PayoutStatus {
     pub fn of(status: Status) -> Self {

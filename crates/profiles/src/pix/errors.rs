@@ -2,10 +2,9 @@
 
 use serde::Serialize;
 use umavez_gateway::{Answer, Cause, Failure};
-use utoipa::ToSchema;
-
 use umavez_http::errors::{self, Refusal};
 use umavez_http::wire::ErrorCode;
+use utoipa::ToSchema;
 
 /// An error.
 #[derive(Serialize, ToSchema)]

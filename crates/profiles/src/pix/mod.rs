@@ -10,12 +10,12 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use umavez_domain::{Kind, Status};
 use umavez_gateway::{Answer, Failure, Message, Notice, Profile, Route, Rules, hex_signature};
-use uuid::Uuid;
-
-use responses::{Transaction, TransactionStatus};
 use umavez_http::profile::{
     BodyFormat, Credential, FirstPayment, HttpProfile, Webhooks, parse_uuid,
 };
+use uuid::Uuid;
+
+use responses::{Transaction, TransactionStatus};
 
 const SIGNATURE_HEADER: &str = "X-NyxPag-Signature";
 const EVENT_HEADER: &str = "X-NyxPag-Event";
@@ -86,7 +86,7 @@ impl Profile for Pix {
     }
 
     fn status_name(&self, _: Kind, status: Status) -> &'static str {
-        TransactionStatus::of(status).as_str()
+        TransactionStatus::of(status).into()
     }
 
     fn event_type(&self, _: Kind, status: Status) -> Option<&'static str> {

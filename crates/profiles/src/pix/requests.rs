@@ -8,10 +8,6 @@ use umavez_domain::{
     Amount, Customer, Destination, Method, Order, Portion, Rate, SplitRule, Terms,
 };
 use umavez_gateway::{Command, Failure, PaymentRequest};
-use umavez_idempotency::{Key, KeyFormat};
-use utoipa::{IntoParams, ToSchema};
-
-use super::responses::TransactionStatus;
 use umavez_http::input::{ROLE, Role, invalid};
 use umavez_http::pipeline::Compared;
 use umavez_http::profile::key_field;
@@ -19,6 +15,10 @@ use umavez_http::wire::{
     CustomerInput, Description, Percentage, PixKeyText, Reais, Reference, Text, WebhookUrl,
     integer_field,
 };
+use umavez_idempotency::{Key, KeyFormat};
+use utoipa::{IntoParams, ToSchema};
+
+use super::responses::TransactionStatus;
 
 pub const KEY_FORMAT: KeyFormat = KeyFormat::Token { max: 100, punctuation: "._:/-" };
 key_field!(ExternalId, KEY_FORMAT);

@@ -2,18 +2,23 @@
 
 use chrono::{DateTime, Utc};
 use rust_decimal::Decimal;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 use umavez_domain::{self as domain, Destination, Head, Portion, Price, Resource, Status, reais};
+use umavez_http::wire::{Customer, qr_png_base64};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use umavez_http::profile::words;
-use umavez_http::wire::{Customer, qr_png_base64};
-
-words!(
-    /// An expired charge is `cancelled`.
-    TransactionStatus { Pending = "pending", Approved = "approved", Cancelled = "cancelled", Failed = "failed" }
-);
+/// An expired charge is `cancelled`.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum TransactionStatus {
+    Pending,
+    Approved,
+    Cancelled,
+    Failed,
+}
 
 impl TransactionStatus {
     pub fn of(status: Status) -> Self {

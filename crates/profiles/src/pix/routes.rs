@@ -4,6 +4,8 @@ use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
 use umavez_domain::{Kind, Resource};
 use umavez_gateway::{Answer, Cause, KeySource, KeyUse, Occasion, Route, View};
+use umavez_http::pipeline::{PageQuery, Reply, RequestContext, statuses_shown_as};
+use umavez_http::profile::{Api, Endpoint, answer_with};
 use umavez_idempotency::{Abandoned, OnFailure, Policy, Replay, Scope};
 use utoipa::OpenApi;
 use utoipa_axum::routes;
@@ -14,8 +16,6 @@ use super::responses::{
     Balance, BalanceResponse, Exact, Transaction, TransactionList, TransactionResponse,
     TransactionStatus,
 };
-use umavez_http::pipeline::{Exchange, PageQuery, Reply, statuses_shown_as};
-use umavez_http::profile::{Api, Endpoint, answer_with};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -104,8 +104,8 @@ fn answer(resource: &Resource, view: View<'_>) -> Answer {
         (status = 202, body = TransactionResponse, description = "Still reconciling, which is no confirmation. Retry with the same key, or look it up."),
     )
 )]
-async fn create_charge(mut exchange: Exchange) -> Reply {
-    exchange.run_comparing(ChargeInput::command).await
+async fn create_charge(mut context: RequestContext) -> Reply {
+    context.run_comparing(ChargeInput::command).await
 }
 
 /// Create a Pix transfer
@@ -130,8 +130,8 @@ async fn create_charge(mut exchange: Exchange) -> Reply {
         (status = 202, body = TransactionResponse, description = "Still reconciling, which is no confirmation. Retry with the same key, or look it up."),
     )
 )]
-async fn create_transfer(mut exchange: Exchange) -> Reply {
-    exchange.run_comparing(TransferInput::command).await
+async fn create_transfer(mut context: RequestContext) -> Reply {
+    context.run_comparing(TransferInput::command).await
 }
 
 /// List transactions
@@ -141,9 +141,9 @@ async fn create_transfer(mut exchange: Exchange) -> Reply {
     get, path = "/transactions", tag = "transactions", params(PageQuery, TransactionFilter),
     responses((status = 200, body = TransactionList, description = "A page of transactions."))
 )]
-async fn list_transactions(mut exchange: Exchange) -> Result<Reply, Reply> {
-    let filter: TransactionFilter = exchange.query()?;
-    let page = exchange
+async fn list_transactions(mut context: RequestContext) -> Result<Reply, Reply> {
+    let filter: TransactionFilter = context.query()?;
+    let page = context
         .list(&KINDS, statuses_shown_as(filter.status, TransactionStatus::of), filter.reference)
         .await?;
     let data = page.items.iter().filter_map(Transaction::of).collect();
@@ -165,22 +165,22 @@ async fn list_transactions(mut exchange: Exchange) -> Result<Reply, Reply> {
     )
 )]
 async fn get_transaction(
-    mut exchange: Exchange,
+    mut context: RequestContext,
     name: Result<Path<String>, PathRejection>,
 ) -> Reply {
     let name = name.map(|name| name.0).unwrap_or_default();
     let (id, key) = (name.parse().ok(), KEY_FORMAT.parse(&name).ok());
-    let key = key.map(|key| exchange.stored_key(&key));
-    let found = exchange.call.find_by_id_or_key(&KINDS, id, &CREATE_CHARGE.route, key).await;
-    Reply(found.map(|resource| answer(&resource, exchange.call.lookup_view()).showing([&resource])))
+    let key = key.map(|key| context.stored_key(&key));
+    let found = context.call.find_by_id_or_key(&KINDS, id, &CREATE_CHARGE.route, key).await;
+    Reply(found.map(|resource| answer(&resource, context.call.lookup_view()).showing([&resource])))
 }
 
 /// Get the balance
 ///
 /// One balance serves all three profiles of an account.
 #[utoipa::path(get, path = "/balance", tag = "balance", responses((status = 200, body = BalanceResponse, description = "The balance.")))]
-async fn get_balance(mut exchange: Exchange) -> Reply {
+async fn get_balance(mut context: RequestContext) -> Reply {
     let body =
         |cents| BalanceResponse { success: true, data: Balance { available: Exact::of(cents) } };
-    Reply(exchange.call.available_cents().await.map(|cents| Answer::json(200, &body(cents))))
+    Reply(context.call.available_cents().await.map(|cents| Answer::json(200, &body(cents))))
 }
