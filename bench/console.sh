@@ -45,7 +45,7 @@ sql --set "requests=$requests" --file console.sql
 
 middle=order-$((requests / 20))
 request=$(sql -c "SELECT id FROM umavez.journal WHERE account_id = '$account' AND key = '$middle-c-t1' LIMIT 1")
-operation=$(sql -c "SELECT id FROM umavez.resources WHERE account_id = '$account' AND reference = '$middle-b' LIMIT 1")
+operation=$(sql -c "SELECT id FROM umavez.operations WHERE account_id = '$account' AND reference = '$middle-b' LIMIT 1")
 
 printf '\n%-28s %10s %10s\n' page 'median ms' 'worst ms'
 # The third argument is text that the page must have, so that a quick but wrong one does not count.

@@ -20,10 +20,10 @@ SELECT format($$
             id_prefix, new_id_prefix), day, new_day), 'order-0', 'order-' || n),
             '00000000-aaaa', lpad(n::text, 8, '0') || '-aaaa'), '@account', changes.account_id)::json) copy
 $$, name)
-FROM unnest(ARRAY['journal', 'resources', 'events', 'ledger_entries']) name \gexec
+FROM unnest(ARRAY['journal', 'charges', 'payments', 'payouts', 'events', 'ledger_entries']) name \gexec
 
 DELETE FROM waiting_credits;
 UPDATE balances SET folded_cents = (SELECT sum(amount_cents) FROM ledger_entries WHERE ledger_account = 'merchant');
 
 SELECT format('%s requests, %s operations, %s events and %s ledger entries', (SELECT count(*) FROM journal),
-              (SELECT count(*) FROM resources), (SELECT count(*) FROM events), (SELECT count(*) FROM ledger_entries));
+              (SELECT count(*) FROM operations), (SELECT count(*) FROM events), (SELECT count(*) FROM ledger_entries));

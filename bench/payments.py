@@ -29,7 +29,7 @@ class Payment:
         return {"api_key": token} if self.profile == "charges" else {"Authorization": f"Bearer {token}"}
 
     def stored(self, database: Database) -> int:
-        return int(database.query(f"SELECT count(*) FROM resources WHERE kind = '{self.kind}'"))
+        return int(database.query(f"SELECT count(*) FROM operations WHERE kind = '{self.kind}'"))
 
     def creates(self, gateway: Gateway, database: Database, tokens: Sequence[str], seconds: int) -> Run:
         before = self.stored(database)

@@ -4,3 +4,5 @@ mod boletos;
 mod br_codes;
 mod final_statuses;
 mod lost_commits;
+mod processor;
+mod recorder;

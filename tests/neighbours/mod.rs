@@ -2,4 +2,5 @@
 
 mod failing_jobs;
 mod long_waits;
+mod query_plans;
 mod workers;

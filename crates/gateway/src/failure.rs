@@ -184,7 +184,7 @@ impl From<StoreError> for Failure {
                 tracing::warn!(%error);
                 Self {
                     store: Some(StoreTrouble::Unreachable),
-                    ..Cause::Unavailable.because("the gateway cannot reach its database")
+                    ..Cause::Unavailable.because("the gateway got no answer from its database")
                 }
             }
             StoreError::Busy(_) => {

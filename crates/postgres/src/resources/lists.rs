@@ -67,7 +67,8 @@ impl Store {
         timely(query.fetch_one(&self.pool)).await
     }
 
-    /// Takes a page of each status, and then the newest of those.
+    /// Takes a page from each status's place in the index, and then the newest of those. A page that
+    /// runs past its status is cut back afterwards.
     async fn ids_by_status(
         &self,
         account_id: Uuid,
@@ -76,11 +77,11 @@ impl Store {
     ) -> Result<Vec<Uuid>> {
         let query = sqlx::query_scalar!(
             r#"SELECT id AS "id!" FROM unnest($3::text[]) wanted,
-                   LATERAL (SELECT id FROM operations
-                            WHERE account_id = $1 AND status >= wanted AND (status, id) < (wanted, $5)
+                   LATERAL (SELECT id, status FROM operations
+                            WHERE account_id = $1 AND (status, id) < (wanted, $5)
                               AND kind = ANY ($2) AND ($4::text IS NULL OR profile = $4)
                             ORDER BY status DESC, id DESC LIMIT $6) page
-               ORDER BY id DESC LIMIT $6"#,
+               WHERE status = wanted ORDER BY id DESC LIMIT $6"#,
             account_id,
             filter.kinds() as _,
             filter.statuses() as _,
@@ -100,9 +101,9 @@ impl Store {
     ) -> Result<Vec<Uuid>> {
         let query = sqlx::query_scalar!(
             r#"SELECT id AS "id!" FROM operations
-               WHERE account_id = $1 AND reference >= $7 AND (reference, id) < ($7, $5)
+               WHERE account_id = $1 AND reference = $7 AND id < $5
                  AND kind = ANY ($2) AND status = ANY ($3) AND ($4::text IS NULL OR profile = $4)
-               ORDER BY reference DESC, id DESC LIMIT $6"#,
+               ORDER BY id DESC LIMIT $6"#,
             account_id,
             filter.kinds() as _,
             filter.statuses() as _,
