@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use chrono::{DateTime, Utc};
 use maud::{Markup, html};
 use umavez_domain::Resource;
-use umavez_gateway::{Decision, EventTrace, FaultKind, JournalEntry, Story, TRAIL_LIMIT};
+use umavez_gateway::{
+    Decision, EventSummary, FaultKind, JournalEntry, MAX_RELATED_ROWS, PurchaseHistory,
+};
 use umavez_verdict::{Finding, Rule, wording};
 use uuid::Uuid;
 
@@ -35,7 +37,7 @@ struct Attempt<'a> {
 
 enum Step<'a> {
     Request(&'a JournalEntry),
-    Event(&'a EventTrace),
+    Event(&'a EventSummary),
 }
 
 struct Card<'a> {
@@ -45,7 +47,7 @@ struct Card<'a> {
     began_at: DateTime<Utc>,
 }
 
-pub fn card(scope: &Scope, story: &Story, length: Length) -> Markup {
+pub fn card(scope: &Scope, story: &PurchaseHistory, length: Length) -> Markup {
     let first = story.requests.first();
     let id = first.map(|entry| entry.id).or(story.operations.first().map(Resource::id));
     let id = id.unwrap_or_default();
@@ -66,14 +68,14 @@ pub fn card(scope: &Scope, story: &Story, length: Length) -> Markup {
                 }
             }
             (card.abridged(&attempts(story), |attempt| card.attempt(attempt), "key"))
-            @if length == Length::Whole && story.requests.len() >= TRAIL_LIMIT.into() {
+            @if length == Length::Whole && story.requests.len() >= MAX_RELATED_ROWS.into() {
                 p.gap { "Of a long run of requests, only the newest may be here." }
             }
         }
     }
 }
 
-fn title(story: &Story) -> Markup {
+fn title(story: &PurchaseHistory) -> Markup {
     let purchase = story.requests.iter().find_map(|entry| entry.purchase.as_ref());
     let (operation, first) = (story.operations.first(), story.requests.first());
     let head = operation.map(Resource::head);
@@ -98,7 +100,7 @@ fn title(story: &Story) -> Markup {
     }
 }
 
-fn attempts(story: &Story) -> Vec<Attempt<'_>> {
+fn attempts(story: &PurchaseHistory) -> Vec<Attempt<'_>> {
     let mut attempts: Vec<Attempt> = Vec::new();
     let holder_of = |attempts: &[Attempt], operation_id: Uuid| {
         let operation = story.operations.iter().find(|each| each.id() == operation_id)?;
@@ -195,7 +197,7 @@ impl Card<'_> {
         }
     }
 
-    fn event(&self, event: &EventTrace) -> Markup {
+    fn event(&self, event: &EventSummary) -> Markup {
         let fault = event.fault.as_ref().map(|fault| fault.0);
         let accepted = event.attempts.iter().find(|attempt| attempt.succeeded());
         let (tone, outcome) = match (accepted, event.attempts.len()) {

@@ -3,7 +3,7 @@
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
-use umavez_gateway::TRAIL_LIMIT;
+use umavez_gateway::MAX_RELATED_ROWS;
 use umavez_http::wire::Text;
 use umavez_verdict::wording;
 
@@ -67,7 +67,7 @@ async fn search(scope: &Scope, text: &str) -> Shown<Response> {
             (empty("Nothing found", "Give a whole idempotency key, the start of a reference, or the id of a request, \
                                      operation or event."))
         } @else if stories.len() > 1 {
-            p.muted { "A search reads at most " (TRAIL_LIMIT) " operations." }
+            p.muted { "A search reads at most " (MAX_RELATED_ROWS) " operations." }
         }
     };
     let frame = Frame { title: "Search", search: Some(text), ..Frame::of("Timeline") };

@@ -2,7 +2,7 @@
 
 use axum::response::Redirect;
 use maud::{Markup, html};
-use umavez_gateway::{Attempt, DeliveryState, Event, Failure};
+use umavez_gateway::{DeliveryAttempt, DeliveryState, Event, Failure};
 use umavez_verdict::wording;
 
 use crate::badges::{self, badge};
@@ -107,7 +107,7 @@ fn state(event: &Event) -> Markup {
     html! { (badge(tone, text)) @if let Some(kind) = event.content.fault { " " (badges::fault(kind)) } }
 }
 
-fn reply(attempt: &Attempt) -> Markup {
+fn reply(attempt: &DeliveryAttempt) -> Markup {
     html! {
         @if let Some(error) = &attempt.error {
             span.answer { b.bad { "Failed:" } } " " (error)

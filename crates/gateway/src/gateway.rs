@@ -11,7 +11,7 @@ use umavez_postgres::{Signals, Store};
 
 use crate::admission::Admission;
 use crate::metrics::Metrics;
-use crate::webhooks::Courier;
+use crate::webhooks::WebhookClient;
 use crate::{Failure, Occasion, Processor, Profile, View, jobs};
 
 pub struct Config {
@@ -29,7 +29,7 @@ pub struct Gateway {
     pub(crate) processor: Box<dyn Processor>,
     profiles: Vec<&'static dyn Profile>,
     pub(crate) signals: Signals,
-    pub(crate) courier: Courier,
+    pub(crate) webhook_client: WebhookClient,
     pub(crate) admission: Admission,
     pub(crate) metrics: Metrics,
     /// Tells this process's worker that a job is due, ahead of its next poll.
@@ -53,7 +53,7 @@ impl Gateway {
             processor,
             profiles,
             signals: Signals::default(),
-            courier: Courier::default(),
+            webhook_client: WebhookClient::default(),
             admission: Admission::default(),
             metrics: Metrics::default(),
             job_due: Notify::new(),

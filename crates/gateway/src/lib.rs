@@ -42,12 +42,11 @@ pub use profile::{
     Answer, KeySource, KeyUse, Message, Notice, Occasion, PAYER_PREFIX, Profile, Route, Rules,
     View, payer_path,
 };
-pub use timeline::{PurchaseHistory, PurchaseHistory as Story, RECENT_REQUESTS};
+pub use timeline::{PurchaseHistory, RECENT_REQUESTS};
 pub use umavez_evidence::Evidence;
 pub use umavez_postgres::{
-    Account, Attempt, Audit, Bodies, Decision, DeliveryState, Event, EventSummary,
-    EventSummary as EventTrace, Fault, FaultKind, FaultPlan, Filter, JournalEntry, JournalFilter,
-    Journalled, LedgerEntry, MAX_RELATED_ROWS, MAX_RELATED_ROWS as TRAIL_LIMIT, Page, Paging,
-    Purchase, Settings, SettingsChange,
+    Account, Audit, Bodies, Decision, DeliveryAttempt, DeliveryState, Event, EventSummary, Fault,
+    FaultKind, FaultPlan, Filter, JournalEntry, JournalFilter, Journalled, LedgerEntry,
+    MAX_RELATED_ROWS, Page, Paging, Purchase, Settings, SettingsChange,
 };
 pub use webhooks::{check_receiver, check_secret, hex_signature, standard_headers};

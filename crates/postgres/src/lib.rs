@@ -29,7 +29,7 @@ mod writes;
 pub use accounts::{Account, Settings, SettingsChange};
 pub use clock::{ClockReading, NextDue, UnfinishedJob};
 pub use default_account::DefaultKey;
-pub use events::{DeliveryAttempt as Attempt, DeliveryAttempt, DeliveryState, Event, NewEvent};
+pub use events::{DeliveryAttempt, DeliveryState, Event, NewEvent};
 pub use evidence::{Acknowledgement, HistoryRow, OperationSummary};
 pub use faults::{ArmedFault, Fault, Hit};
 pub use jobs::{FailingJob, Job, NewJob, Queue, Share, Task};

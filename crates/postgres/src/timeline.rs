@@ -9,7 +9,7 @@ use umavez_domain::{Kind, Resource, Standing};
 use uuid::Uuid;
 
 use crate::store::timely;
-use crate::{Attempt, Bodies, FaultKind, JournalEntry, Result, Store};
+use crate::{Bodies, DeliveryAttempt, FaultKind, JournalEntry, Result, Store};
 
 /// How many rows are read for one key, operation or name.
 pub const MAX_RELATED_ROWS: u16 = 50;
@@ -41,7 +41,7 @@ pub struct EventSummary {
     pub fault: Option<Json<FaultKind>>,
     pub created_at: DateTime<Utc>,
     /// Oldest first.
-    pub attempts: Json<Vec<Attempt>>,
+    pub attempts: Json<Vec<DeliveryAttempt>>,
 }
 
 impl Store {

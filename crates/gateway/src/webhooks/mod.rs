@@ -14,7 +14,7 @@ use std::time::Instant;
 
 pub use address::check_receiver;
 use chrono::{TimeDelta, Utc};
-pub(crate) use client::{TIMEOUT, WebhookClient as Courier};
+pub(crate) use client::{TIMEOUT, WebhookClient};
 use futures_util::future::join_all;
 pub(crate) use signature::random_secret;
 pub use signature::{check_secret, hex_signature, standard_headers};
@@ -139,7 +139,7 @@ impl Gateway {
         };
         let headers = self.profile(&content.profile)?.webhook_headers(&message);
         let ended = join_all((0..copies).map(|_| async {
-            let reply = self.courier.post(url, &headers, message.body).await;
+            let reply = self.webhook_client.post(url, &headers, message.body).await;
             let retry_after = reply.as_ref().ok().and_then(|reply| reply.retry_after);
             let took_ms = (Utc::now() - real_at).num_milliseconds();
             let attempt = DeliveryAttempt {

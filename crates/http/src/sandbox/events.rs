@@ -90,13 +90,9 @@ struct Attempt {
 
 impl From<gateway::Event> for Event {
     fn from(event: gateway::Event) -> Self {
-        let attempt = |gateway::Attempt { at, real_at, duration_ms, status, error, .. }| Attempt {
-            at,
-            real_at,
-            duration_ms,
-            status,
-            error,
-        };
+        let attempt = |gateway::DeliveryAttempt {
+                           at, real_at, duration_ms, status, error, ..
+                       }| Attempt { at, real_at, duration_ms, status, error };
         Self {
             status: event.state(),
             id: event.content.id,
