@@ -158,7 +158,7 @@ CREATE TABLE three_ds_sessions (
 );
 
 CREATE VIEW operations AS
-SELECT id, account_id, profile, 'charge' COLLATE "C" AS kind, status, NULL::uuid AS parent_id, request_id, reference,
+SELECT id, account_id, profile, 'charge'::text COLLATE "C" AS kind, status, NULL::uuid AS parent_id, request_id, reference,
        amount_cents, currency, NULL::text COLLATE "C" AS outlook, created_at, canceled_at AS updated_at
 FROM charges
 UNION ALL
