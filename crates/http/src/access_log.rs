@@ -1,5 +1,6 @@
 //! The outermost layer: an id, one log line and the metrics for each request.
 
+use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
@@ -47,12 +48,15 @@ pub async fn layer(
     let id = Uuid::now_v7();
     let entry = LogEntry { id, journalled_path: Arc::default(), is_omitted: Arc::default() };
     request.extensions_mut().insert(entry.clone());
+    let credentials = profiles.all().iter().flat_map(|each| each.credentials);
+    let credentials = credentials.chain(&[Credential::Bearer]);
+    let api_keys = Vec::from_iter(credentials.filter_map(|each| each.find(request.headers())));
     let mut line = Line {
         gateway,
         entry,
-        method: masked(request.method().as_str(), &request, &profiles),
+        method: masked(request.method().as_str(), &api_keys),
         // Never the query, where a confused client may put anything.
-        path: masked(without_payer_secret(request.uri().path()), &request, &profiles),
+        path: masked(without_payer_secret(request.uri().path()), &api_keys),
         route: request.extensions().get::<MatchedPath>().cloned(),
         status: 0,
         started: Instant::now(),
@@ -74,12 +78,9 @@ fn without_payer_secret(path: &str) -> &str {
 }
 
 /// Removes the request's credential, and whatever looks like a card or an API key that we issued.
-fn masked(text: &str, request: &Request, profiles: &Profiles) -> String {
-    let credentials =
-        profiles.all().iter().flat_map(|each| each.credentials).chain(&[Credential::Bearer]);
-    let api_keys = credentials.filter_map(|each| each.read(request.headers()).ok());
-    let text =
-        api_keys.fold(text.to_owned(), |text, key| Secrets::new(&key).clear_escaped(&text).into());
+fn masked(text: &str, api_keys: &[Cow<'_, str>]) -> String {
+    let clear = |text: String, key: &Cow<str>| Secrets::new(key).clear_escaped(&text).into();
+    let text = api_keys.iter().fold(text.to_owned(), clear);
     let segments = text.split('/').map(|segment| match segment.contains("sk_test_") {
         true => API_KEY_STAND_IN.into(),
         false => mask_card_numbers(segment),

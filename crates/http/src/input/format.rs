@@ -3,6 +3,7 @@
 
 use axum::http::HeaderMap;
 use axum::http::header::{CONTENT_ENCODING, CONTENT_TYPE};
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use umavez_gateway::{Cause, Failure};
 
@@ -58,6 +59,16 @@ impl BodyFormat {
         json::check(&parsed)?;
         normalize(&mut parsed, schema);
         Ok(parsed)
+    }
+
+    /// An API with form bodies has nested keys in its queries too.
+    pub fn query<T: DeserializeOwned>(self, query: &str, schema: &Schema) -> Result<T, Failure> {
+        if self == Self::Json {
+            return super::query(Some(query));
+        }
+        let parsed = form::parse(query, schema)?;
+        json::check(&parsed)?;
+        Ok(super::read(&parsed, schema)?.value)
     }
 
     /// The body that parses to `json`.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use umavez_gateway::{Cause, Failure};
+use umavez_gateway::{Cause, Failure, Route};
 use umavez_idempotency::OnFailure;
 
 use super::ApiDescription;
@@ -43,7 +43,7 @@ pub fn add_components(components: &mut Value, causes: &[Cause], api: &ApiDescrip
 
 fn causes(json: &Value, operation: &Operation, api: &ApiDescription<'_>) -> Vec<Cause> {
     use Cause::*;
-    let policy = operation.endpoint.and_then(|endpoint| endpoint.route.policy());
+    let policy = operation.route().and_then(Route::policy);
     let has_query = json["parameters"]
         .as_array()
         .is_some_and(|all| all.iter().any(|each| each["in"] == "query"));

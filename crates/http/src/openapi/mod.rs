@@ -17,7 +17,7 @@ use crate::profile::{Api, BodyFormat, Credential, HttpProfile};
 
 /// What holds for every route, and that no schema can say.
 const CONVENTIONS: &str = "\
-in UTF-8 of at most 256 KiB, nested at most 32 deep, with at most 100 entries in a list, no \
+A body is FORMAT in UTF-8 of at most 256 KiB, nested at most 32 deep, with at most 100 entries in a list, no \
 duplicate field and no NUL character. A blank body counts as none, and `[]` as an empty object. Where a schema \
 allows `\"\"` beside its own form, it counts as an absent field.
 
@@ -63,7 +63,8 @@ pub fn document<S>(declared: Api<S>, api: &ApiDescription<'_>) -> Value {
         BodyFormat::Json => "JSON",
         BodyFormat::Form => "a form, with brackets for nested keys,",
     };
-    document["info"]["description"] = format!("{own}\n\nA body is {format} {CONVENTIONS}").into();
+    document["info"]["description"] =
+        format!("{own}\n\n{}", CONVENTIONS.replace("FORMAT", format)).into();
 
     let mut causes = Vec::new();
     for operation in &declared.operations {

@@ -17,12 +17,14 @@ use uuid::Uuid;
 use super::journal;
 use super::upgrade::Validated;
 use super::validation::{Compared, Input};
-use crate::input;
+use crate::input::{BodyFormat, Schema};
 
 /// An authenticated request that has yet to be validated.
 pub struct RequestState {
     pub call: Call,
     pub(super) uri: Uri,
+    pub(super) format: BodyFormat,
+    pub(super) query_schema: Arc<Schema>,
     pub(super) input: Input,
 }
 
@@ -75,8 +77,8 @@ impl RequestState {
     /// Its values are cleared as a body's are, so that a search finds what a body stored.
     pub fn query<T: DeserializeOwned>(&self) -> Result<T, Failure> {
         let query =
-            self.uri.query().map(|query| journal::cleared_query(query, &self.input.secrets));
-        input::query(query.as_deref())
+            journal::cleared_query(self.uri.query().unwrap_or_default(), &self.input.secrets);
+        self.format.query(&query, &self.query_schema)
     }
 
     /// The key under which `sent` is stored, for a lookup by key.

@@ -6,7 +6,7 @@ use umavez_domain::brazil::mask_card_numbers;
 use umavez_gateway::Call;
 
 use super::keys::header_text;
-use crate::input::Secrets;
+use crate::input::{Kind, Schema, Secrets};
 use crate::profile::Operation;
 
 /// Enough for the longest reference, with every character escaped.
@@ -23,11 +23,13 @@ pub fn path(path: &str, is_exact: bool, secrets: &Secrets) -> String {
 pub fn query(query: &str, operation: Option<&Operation>, secrets: &Secrets) -> String {
     let query = cleared_query(query, secrets);
     let pairs = query.split('&').map(|pair| {
-        let name = pair.split('=').next().unwrap_or_default();
-        match operation.and_then(|operation| operation.query.get(name)) {
-            Some(parameter) if parameter.is_free_text => pair.into(),
+        let key = pair.split('=').next().unwrap_or_default();
+        // A nested key belongs to the parameter that it starts with, as `expand[]` does to `expand`.
+        let name = key.split(['[', '%']).next().unwrap_or_default();
+        match operation.map(|operation| operation.query.field(name)) {
+            None | Some(Schema { kind: Kind::Unknown, .. }) => mask_card_numbers(key),
+            Some(Schema { is_free_text: true, .. }) => pair.into(),
             Some(_) => mask_card_numbers(pair),
-            None => mask_card_numbers(name),
         }
     });
     shortened(&Vec::from_iter(pairs).join("&"))

@@ -68,9 +68,7 @@ impl Pipeline {
             path: path.clone(),
             query: uri.query().map(|query| journal::query(query, operation, &secrets)),
             template: operation.map(|operation| format!("{}{}", self.api.prefix, operation.path)),
-            route: operation
-                .and_then(|operation| operation.endpoint)
-                .map(|endpoint| &endpoint.route),
+            route: operation.and_then(Operation::route),
         };
         let mut call = match self.open(&parts, api_key, line).await {
             Ok(call) => call,
@@ -89,7 +87,15 @@ impl Pipeline {
             return call.close(Err(failure.clone())).await;
         }
 
-        let state = Arc::new(Mutex::new(RequestState { call, uri: uri.clone(), input }));
+        let query_schema = operation.map(|operation| operation.query.clone()).unwrap_or_default();
+        let state = RequestState {
+            call,
+            uri: uri.clone(),
+            format: self.api.body_format,
+            query_schema,
+            input,
+        };
+        let state = Arc::new(Mutex::new(state));
         parts.extensions.insert(state.clone());
         parts.extensions.insert(self.api);
         let mut response = next.run(Request::from_parts(parts, Body::empty())).await;
@@ -114,27 +120,13 @@ impl Pipeline {
         body: &Result<Bytes, Failure>,
     ) -> Input {
         let (operation, headers) = (self.operation(parts), &parts.headers);
-        let route =
-            operation.and_then(|operation| operation.endpoint).map(|endpoint| &endpoint.route);
+        let route = operation.and_then(Operation::route);
         let schema = operation.and_then(|operation| operation.body.clone());
         let json = match (body, &schema) {
             (Ok(body), Some(schema)) => self.api.body_format.parse(headers, body, schema),
             _ => Ok(Value::Null),
         };
-        let mut secrets = Secrets::new(api_key);
-        secrets.moves_money = route.is_some_and(|route| route.moves_money);
-        let card_may_be_astray = match (schema.as_deref().filter(|schema| schema.has_card()), &json)
-        {
-            (Some(schema), Ok(json)) => {
-                secrets.add_cards(json, schema);
-                !schema.is_complete(json)
-            }
-            (Some(_), Err(_)) => true,
-            (None, _) => operation.is_none(),
-        };
-        if let (true, Ok(body)) = (card_may_be_astray, body) {
-            secrets.add_likely_cards(body);
-        }
+        let secrets = secrets(api_key, operation, body.as_deref().unwrap_or_default(), &json);
         let keys =
             route.map(|route| Keys::new(route, self.api.blank_key_is_absent, headers, parameters));
         Input { keys: keys.unwrap_or_default(), schema, secrets: secrets.into(), json }
@@ -157,4 +149,29 @@ impl Pipeline {
         let connection = parts.extensions.get::<Connection>().expect("set by the server").0.clone();
         Call::open(self.gateway.clone(), self.api.profile, &api_key?, line, connection).await
     }
+}
+
+/// The request's API key, and the cards in its body.
+fn secrets(
+    api_key: &str,
+    operation: Option<&Operation>,
+    body: &[u8],
+    json: &Result<Value, Failure>,
+) -> Secrets {
+    let mut secrets = Secrets::new(api_key);
+    secrets.moves_money =
+        operation.and_then(Operation::route).is_some_and(|route| route.moves_money);
+    let schema = operation.and_then(|operation| operation.body.as_deref());
+    let card_may_be_astray = match (schema.filter(|schema| schema.has_card()), json) {
+        (Some(schema), Ok(json)) => {
+            secrets.add_cards(json, schema);
+            !schema.is_complete(json)
+        }
+        (Some(_), Err(_)) => true,
+        (None, _) => operation.is_none(),
+    };
+    if card_may_be_astray {
+        secrets.add_likely_cards(body);
+    }
+    secrets
 }

@@ -34,19 +34,25 @@ impl Credential {
     }
 
     pub fn read(self, headers: &HeaderMap) -> Result<Cow<'_, str>, Failure> {
-        let name = if let Self::Header(name) = self { name } else { "authorization" };
+        let name = self.header();
         let first = headers.get(name);
         if headers.get_all(name).iter().any(|other| Some(other) != first) {
             return Err(Cause::Unauthenticated
                 .because(format!("the request has two different {name} headers")));
         }
-        first.and_then(|value| self.key_in(value.to_str().ok()?)).ok_or_else(|| {
+        self.find(headers).ok_or_else(|| {
             Cause::Unauthenticated
                 .because(format!("this API takes its key in the header `{}`", self.form()))
         })
     }
 
-    fn key_in(self, value: &str) -> Option<Cow<'_, str>> {
+    fn header(self) -> &'static str {
+        if let Self::Header(name) = self { name } else { "authorization" }
+    }
+
+    /// The key in the first header of this kind.
+    pub(crate) fn find(self, headers: &HeaderMap) -> Option<Cow<'_, str>> {
+        let value = headers.get(self.header())?.to_str().ok()?;
         let after = |wanted: &str| {
             let (scheme, token) = value.split_once(' ')?;
             scheme.eq_ignore_ascii_case(wanted).then_some(token.trim())

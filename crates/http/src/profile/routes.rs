@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use axum::Router;
-use serde_json::json;
+use serde_json::{Map, json};
 use umavez_gateway::{Cause, KeySource, Route};
 use utoipa::openapi::OpenApi;
 use utoipa_axum::router::UtoipaMethodRouter;
@@ -30,16 +30,21 @@ pub struct Operation {
     pub path: String,
     pub endpoint: Option<&'static Endpoint>,
     pub body: Option<Arc<Schema>>,
-    /// The parameters of its query, by name.
-    pub query: BTreeMap<String, Schema>,
+    /// Its query, as an object with a field for each parameter.
+    pub query: Arc<Schema>,
     /// Its last parameter may be a client's own idempotency key, slashes and all.
     pub greedy: bool,
     pub causes: &'static [Cause],
 }
 
 impl Operation {
+    /// `None` for a route that only reads.
+    pub fn route(&self) -> Option<&'static Route> {
+        self.endpoint.map(|endpoint| &endpoint.route)
+    }
+
     pub fn key_sources(&self) -> &'static [KeySource] {
-        self.endpoint.map_or(&[], |endpoint| endpoint.route.key_sources)
+        self.route().map_or(&[], |route| route.key_sources)
     }
 }
 
@@ -85,10 +90,12 @@ impl<S: Clone + Send + Sync + 'static> Api<S> {
             declared["requestBody"]["content"].as_object().and_then(|all| all.values().next());
         let body = media.map(|media| Arc::new(Schema::new(&media["schema"], &components)));
         let parameters = declared["parameters"].as_array().into_iter().flatten();
-        let query = parameters.filter(|each| each["in"] == "query").filter_map(|each| {
-            Some((each["name"].as_str()?.to_owned(), Schema::new(&each["schema"], &components)))
-        });
-        let query = query.collect();
+        let query = parameters.filter(|each| each["in"] == "query");
+        let query = Map::from_iter(
+            query.filter_map(|each| Some((each["name"].as_str()?.into(), each["schema"].clone()))),
+        );
+        let query =
+            Arc::new(Schema::new(&json!({ "type": "object", "properties": query }), &components));
         self.router = self
             .router
             .route(&if greedy { path.replace('{', "{*") } else { path.clone() }, handler);

@@ -14,7 +14,7 @@ pub fn whole_number(json: &Value) -> Option<i64> {
 
 /// An integer in a query string, where every value is text.
 pub fn unquoted(json: &Value) -> Value {
-    json.as_str().and_then(|text| text.parse::<i64>().ok()).into()
+    json.as_str().map_or_else(|| json.clone(), |text| text.parse::<i64>().ok().into())
 }
 
 /// PHP and C may print the double nearest to 59.90 as 59.899999999999999. That is a spelling of
