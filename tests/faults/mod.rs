@@ -6,6 +6,7 @@ mod arming;
 mod before_claim;
 mod events;
 mod holds;
+mod in_between;
 mod processor;
 
 use crate::harness::*;

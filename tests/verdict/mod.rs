@@ -1,5 +1,6 @@
 //! `GET /sandbox/v1/verdict`, over what real requests leave in the journal.
 
+mod criteria;
 mod large;
 mod stored;
 

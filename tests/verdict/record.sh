@@ -8,7 +8,7 @@ gateway=$!
 trap 'kill $gateway; wait $gateway; rm -rf "$data"' EXIT
 until url=$(sed -n 's/^listening on //p' "$data/out") && [ -n "$url" ]; do sleep 0.1; done
 
-get() { route=$1 && shift && curl -s "$url$route" -H 'Authorization: Bearer sk_test_judged' "$@" || true; }
+get() { route=$1; shift; curl -s "$url$route" -H 'Authorization: Bearer sk_test_judged' "$@" || true; }
 post() { get "$1" -H "Idempotency-Key: ${3:-}" --json "$2"; }
 arm() { post /sandbox/v1/faults '{"kind": "'"$1"'"'"${2:-}"'}'; }
 buyer='{"name": "Cliente Teste", "document": "12345678909"}'

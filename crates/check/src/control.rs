@@ -6,7 +6,7 @@ use std::time::Duration;
 use reqwest::{Method, StatusCode, Url};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use umavez_verdict::Verdict;
+use umavez_verdict::{Criteria, Verdict};
 
 use crate::Profile;
 
@@ -54,8 +54,23 @@ impl Control {
         })
     }
 
-    pub async fn verdict(&self, api_key: &str) -> Result<Verdict, ControlError> {
-        self.call(api_key, Method::GET, "/verdict", None).await
+    pub async fn verdict(
+        &self,
+        api_key: &str,
+        criteria: &Criteria,
+    ) -> Result<Verdict, ControlError> {
+        fn list(items: &[impl ToString]) -> String {
+            Vec::from_iter(items.iter().map(ToString::to_string)).join(",")
+        }
+        let (expect, deny, allow) =
+            (list(&criteria.expected), list(&criteria.deny), list(&criteria.allow));
+        self.call(
+            api_key,
+            Method::GET,
+            &format!("/verdict?expect={expect}&deny={deny}&allow={allow}"),
+            None,
+        )
+        .await
     }
 
     pub async fn profile(&self, name: &str) -> Result<Profile, ControlError> {

@@ -103,7 +103,10 @@ pub fn judge(
 
 fn verdict_findings(scenario: Scenario, record: &Record) -> Vec<Finding> {
     let orders = if scenario == Scenario::TwoOrders { Orders::Unknown } else { Orders::One };
-    let mut findings = umavez_verdict::findings(&record.evidence, orders);
+    let mut findings = umavez_verdict::findings(
+        &record.evidence,
+        umavez_verdict::Context { orders, ..Default::default() },
+    );
     match scenario {
         // The two runs cannot see each other's answers.
         Scenario::DoubleClick => {

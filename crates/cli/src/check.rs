@@ -10,7 +10,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use umavez_check::report::{self, Progress, Report};
-use umavez_check::{Access, Error, Plan, Profile, Scenario, gateway_url, shell_word};
+use umavez_check::{Access, Error, Plan, Scenario, gateway_url, shell_word};
 use umavez_gateway::{DEMO_ADMIN_TOKEN, DEMO_API_KEY};
 use umavez_http::profile::Profiles;
 use umavez_verdict::Outcome;
@@ -173,7 +173,7 @@ impl Options {
         stop: &CancellationToken,
     ) -> anyhow::Result<Report> {
         let plan = Plan {
-            profile: profile(&self.profile)?,
+            profile: umavez_check::Control::new(&url)?.profile(&self.profile).await?,
             command: self.command.clone(),
             client_url: self.client_url.clone().unwrap_or_else(|| url.clone()),
             url,
@@ -210,18 +210,6 @@ impl Options {
             |(name, value): (&str, Option<String>)| Some(format!("{name} {}", shell_word(&value?)));
         given.into_iter().filter_map(option).chain(credential).collect()
     }
-}
-
-fn profile(name: &str) -> anyhow::Result<Profile> {
-    let (prefix, credential, api_key_prefix) = match name {
-        "charges" => ("/v1", "api_key: KEY", "sk_test_"),
-        "intents" => ("/api/v1", "Authorization: Bearer KEY", "sk_test_"),
-        "pix" => ("/pix/v1", "Authorization: Bearer KEY", "nyx_test_"),
-        _ => anyhow::bail!("give --profile one of charges, intents, pix"),
-    };
-    let [name, prefix, credential, api_key_prefix] =
-        [name, prefix, credential, api_key_prefix].map(str::to_owned);
-    Ok(Profile { name, prefix, credential, api_key_prefix })
 }
 
 fn scenario() -> impl TypedValueParser<Value = Scenario> {

@@ -44,6 +44,8 @@ const KINDS: [(&str, &[(FaultKind, &str)]); 4] = [
         &[
             (Reject, "it is refused with a 503"),
             (DropRequest, "the connection closes with no response"),
+            (StallRequest, "it waits until released, and then gets no response"),
+            (ProxyReject, "a proxy answers 403 with an HTML page"),
             (StoreUnavailable, "the key cannot be recorded"),
         ],
     ),

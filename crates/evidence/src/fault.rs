@@ -8,6 +8,8 @@ use utoipa::ToSchema;
 /// | --- | --- | --- |
 /// | `reject` | `status`, before the key is claimed | no |
 /// | `drop_request` | no response | no |
+/// | `stall_request` | a wait, and then no response | no |
+/// | `proxy_reject` | `status`, with a proxy's page | no |
 /// | `store_unavailable` | the profile's answer for a key that cannot be recorded | no |
 /// | `hold` | a wait, with the key in flight | afterwards |
 /// | `drop_in_flight` | no response, with the key in flight | afterwards |
@@ -60,12 +62,19 @@ pub enum FaultKind {
     WebhookDrop,
     WebhookHold,
     WebhookEarly,
+    StallRequest,
+    ProxyReject,
 }
 
 impl FaultKind {
+    /// Whether the gateway never has an answer for a request that it hits.
+    pub fn cuts_off(self) -> bool {
+        matches!(self, Self::DropRequest | Self::StallRequest | Self::Crash)
+    }
+
     /// Whether it makes a request wait until it is released, or for the fault's `ms`.
     pub fn waits(self) -> bool {
-        matches!(self, Self::Hold | Self::DropInFlight | Self::DelayResponse)
+        matches!(self, Self::StallRequest | Self::Hold | Self::DropInFlight | Self::DelayResponse)
     }
 }
 
@@ -78,4 +87,43 @@ pub struct FaultPlan {
     pub event: Option<String>,
     pub status: Option<u16>,
     pub wait_ms: Option<u32>,
+}
+
+/// A place where faults strike, in the order in which a request passes them.
+/// Those of one point exclude each other; those of different points
+/// can all hit one request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Point {
+    Arrival,
+    Claim,
+    Replay,
+    Hold,
+    Abort,
+    Processor,
+    Delay,
+    Response,
+    EventTiming,
+    EventCopies,
+}
+
+impl Point {
+    pub fn of(kind: FaultKind) -> Self {
+        use FaultKind::*;
+        match kind {
+            Reject | ProxyReject | DropRequest | StallRequest => Self::Arrival,
+            StoreUnavailable => Self::Claim,
+            LoseResult => Self::Replay,
+            Hold | DropInFlight => Self::Hold,
+            Fail | Crash => Self::Abort,
+            Decline | Undecided => Self::Processor,
+            DelayResponse => Self::Delay,
+            DropResponse | TruncateResponse | ErrorAfterCommit => Self::Response,
+            WebhookDrop | WebhookHold | WebhookEarly => Self::EventTiming,
+            WebhookDuplicate => Self::EventCopies,
+        }
+    }
+
+    pub fn is_on_events(self) -> bool {
+        matches!(self, Self::EventTiming | Self::EventCopies)
+    }
 }

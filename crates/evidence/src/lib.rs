@@ -16,7 +16,7 @@ mod told;
 pub use arcstr::ArcStr;
 pub use decision::Decision;
 pub use evidence::{Delivery, Evidence, Fault, Operation, Shown, Time};
-pub use fault::{FaultKind, FaultPlan};
+pub use fault::{FaultKind, FaultPlan, Point};
 pub use journal::{Bodies, JournalEntry};
 pub use purchase::Purchase;
 pub use request::{Key, Request};

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+pub use umavez_evidence::Point;
 use umavez_postgres::Hit;
 use uuid::Uuid;
 
@@ -12,44 +13,6 @@ use crate::{
 
 pub const MAX_ARMED_FAULTS: usize = 100;
 const DEFAULT_WAIT_MS: u32 = 20_000;
-
-/// A place where faults strike. Those of one point exclude each other; those of different points
-/// can all hit one request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Point {
-    Arrival,
-    Claim,
-    Replay,
-    Hold,
-    Abort,
-    Processor,
-    Delay,
-    Response,
-    EventTiming,
-    EventCopies,
-}
-
-impl Point {
-    pub fn of(kind: FaultKind) -> Self {
-        use FaultKind::*;
-        match kind {
-            Reject | DropRequest => Self::Arrival,
-            StoreUnavailable => Self::Claim,
-            LoseResult => Self::Replay,
-            Hold | DropInFlight => Self::Hold,
-            Fail | Crash => Self::Abort,
-            Decline | Undecided => Self::Processor,
-            DelayResponse => Self::Delay,
-            DropResponse | TruncateResponse | ErrorAfterCommit => Self::Response,
-            WebhookDrop | WebhookHold | WebhookEarly => Self::EventTiming,
-            WebhookDuplicate => Self::EventCopies,
-        }
-    }
-
-    pub fn is_on_events(self) -> bool {
-        matches!(self, Self::EventTiming | Self::EventCopies)
-    }
-}
 
 /// The armed faults of this point that `matches` accepts. Nearly always there are none, and the
 /// request then pays nothing for the point.
@@ -89,18 +52,18 @@ impl Gateway {
         skip: i32,
         times: i32,
     ) -> Result<Fault, Failure> {
-        use FaultKind::{DelayResponse, DropInFlight, ErrorAfterCommit, Hold, Reject};
+        use FaultKind::{ErrorAfterCommit, ProxyReject, Reject};
 
         if plan.event.is_some() && !Point::of(plan.kind).is_on_events() {
             return Err(Cause::Invalid.because("event is only for the webhook kinds"));
         }
-        if plan.status.is_some() && !matches!(plan.kind, Reject | ErrorAfterCommit) {
-            return Err(Cause::Invalid.because("status is only for reject and error_after_commit"));
+        if plan.status.is_some() && !matches!(plan.kind, Reject | ProxyReject | ErrorAfterCommit) {
+            return Err(Cause::Invalid
+                .because("status is only for reject, proxy_reject and error_after_commit"));
         }
-        if plan.wait_ms.is_some() && !matches!(plan.kind, Hold | DropInFlight | DelayResponse) {
-            return Err(
-                Cause::Invalid.because("ms is only for hold, drop_in_flight and delay_response")
-            );
+        if plan.wait_ms.is_some() && !plan.kind.waits() {
+            return Err(Cause::Invalid
+                .because("ms is only for stall_request, hold, drop_in_flight and delay_response"));
         }
         if account.armed.len() >= MAX_ARMED_FAULTS {
             return Err(Cause::Conflict

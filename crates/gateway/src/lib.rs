@@ -49,4 +49,4 @@ pub use umavez_postgres::{
     FaultKind, FaultPlan, Filter, JournalEntry, JournalFilter, Journalled, LedgerEntry,
     MAX_RELATED_ROWS, Page, Paging, Purchase, Settings, SettingsChange,
 };
-pub use webhooks::{check_receiver, check_secret, hex_signature, standard_headers};
+pub use webhooks::{ForgedEvent, check_receiver, check_secret, hex_signature, standard_headers};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use uuid::Uuid;
 
-use crate::{Evidence, Key, Operation, Purchase, Request, Time};
+use crate::{Evidence, Key, Kind, Operation, Purchase, Request, Time};
 
 type Operations<'e> = SmallVec<[&'e Operation; 2]>;
 
@@ -34,6 +34,12 @@ impl<'e> PaymentAttempt<'e> {
     /// What it made of the kind that it asked for: the charge, without its transactions.
     pub fn payments(&self) -> impl Iterator<Item = &'e Operation> {
         self.made.iter().copied().filter(|operation| operation.kind == self.purchase.kind)
+    }
+
+    /// A charge stays open when its transactions fail, so where it has any, they speak for it.
+    pub fn left_something_live(&self) -> bool {
+        let counts = |made: &&&Operation| made.kind != Kind::Charge || self.made.len() == 1;
+        self.made.iter().filter(counts).any(|made| made.standing.is_live())
     }
 
     pub fn is_named_by_key(&self) -> bool {

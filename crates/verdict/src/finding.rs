@@ -1,7 +1,7 @@
 //! What a verdict says.
 
 use serde::{Deserialize, Serialize};
-use strum::Display;
+use strum::{Display, EnumString, VariantNames};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -71,8 +71,8 @@ pub enum Severity {
     Warning,
 }
 
-/// The rules, the gravest first. Only `umavez check` reports `payment_missing`, since only it knows
-/// what the client believes.
+/// The rules, the gravest first. Only `umavez check` reports `unknown_field` and the rules about what the
+/// client believes: `payment_missing`, `fulfilled_twice`, `paid_order_failed` and `order_left_pending`.
 #[derive(
     Clone,
     Copy,
@@ -86,6 +86,8 @@ pub enum Severity {
     Deserialize,
     ToSchema,
     Display,
+    EnumString,
+    VariantNames,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -97,10 +99,16 @@ pub enum Rule {
     KeyReused,
     ExpiredKeyReused,
     PaymentMissing,
+    WrongAmount,
+    FulfilledTwice,
+    PaidOrderFailed,
+    OrderLeftPending,
     MissingKey,
     RetryAfterIgnored,
     SpentKeyRetried,
     OutcomeNeverLearnt,
+    ReferenceReused,
+    UnknownField,
 }
 
 impl Rule {
@@ -113,6 +121,12 @@ impl Rule {
             Self::KeyReused => "One key for different purchases",
             Self::ExpiredKeyReused => "Expired key used again",
             Self::PaymentMissing => "Payment missing",
+            Self::WrongAmount => "Wrong amount",
+            Self::FulfilledTwice => "Fulfilled twice",
+            Self::PaidOrderFailed => "Paid order taken for failed",
+            Self::OrderLeftPending => "Order left pending",
+            Self::ReferenceReused => "One reference with different amounts",
+            Self::UnknownField => "Unknown field",
             Self::MissingKey => "Money moved with no key",
             Self::RetryAfterIgnored => "Retry-After ignored",
             Self::SpentKeyRetried => "Spent key retried",
@@ -127,11 +141,17 @@ impl Rule {
             | Self::BodyChangedOnRetry
             | Self::KeyReused
             | Self::ExpiredKeyReused
-            | Self::PaymentMissing => Severity::Error,
+            | Self::PaymentMissing
+            | Self::WrongAmount
+            | Self::FulfilledTwice
+            | Self::PaidOrderFailed
+            | Self::OrderLeftPending => Severity::Error,
             Self::MissingKey
             | Self::RetryAfterIgnored
             | Self::SpentKeyRetried
-            | Self::OutcomeNeverLearnt => Severity::Warning,
+            | Self::OutcomeNeverLearnt
+            | Self::ReferenceReused
+            | Self::UnknownField => Severity::Warning,
         }
     }
 }

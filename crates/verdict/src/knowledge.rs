@@ -22,7 +22,14 @@ pub enum DoubtCause {
     Sending,
 }
 
-/// A stretch of real time in which the client did not know the outcome.
+impl DoubtCause {
+    /// The client was not even told that the operation exists.
+    pub fn is_unanswered(self) -> bool {
+        matches!(self, Self::NoAnswer | Self::ServerError | Self::InFlight)
+    }
+}
+
+/// A period of real time in which the client did not know the outcome.
 #[derive(Clone, Copy)]
 pub struct Doubt<'e> {
     pub from: Time,
@@ -76,6 +83,10 @@ impl<'e> Knowledge<'e> {
             }
         }
         knowledge
+    }
+
+    pub fn ends_in_doubt(&self) -> bool {
+        self.doubts.last().is_some_and(|doubt| doubt.until == Time::MAX_UTC)
     }
 
     /// The doubt that a request arriving at this time was sent in.

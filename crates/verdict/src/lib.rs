@@ -11,8 +11,10 @@
 
 mod analysis;
 mod attempt;
+mod criteria;
 mod finding;
 mod knowledge;
+mod names;
 mod observations;
 mod purchase;
 mod rules;
@@ -20,8 +22,9 @@ mod rules;
 mod tests;
 pub mod wording;
 
+pub use analysis::{Context, Orders};
+pub use criteria::{Criteria, Denial, Expectation, Movement, amounts_of, fit};
 pub use finding::{Finding, Outcome, Rule, Severity, Verdict};
-pub use purchase::Orders;
 use umavez_evidence::{
     Decision, Evidence, FaultKind, Key, Kind, Operation, Purchase, Request, Standing, Time, Told,
 };
@@ -29,8 +32,10 @@ use umavez_evidence::{
 use analysis::Analysis;
 
 /// The verdict on an account that may hold any number of orders.
-pub fn judge(evidence: &Evidence) -> Verdict {
-    let findings = findings(evidence, Orders::Unknown);
+pub fn judge(evidence: &Evidence, criteria: &Criteria) -> Verdict {
+    let mut findings =
+        findings(evidence, Context { expected: &criteria.expected, ..Context::default() });
+    criteria.grade(&mut findings);
     let mut gaps = Vec::new();
     if evidence.operations.is_empty()
         && !evidence.requests.iter().any(|request| request.purchase.is_some())
@@ -61,6 +66,6 @@ pub fn judge(evidence: &Evidence) -> Verdict {
 }
 
 /// Every rule that the client broke, the gravest first.
-pub fn findings(evidence: &Evidence, orders: Orders) -> Vec<Finding> {
-    rules::apply(&Analysis::new(evidence, orders))
+pub fn findings(evidence: &Evidence, context: Context) -> Vec<Finding> {
+    rules::apply(&Analysis::new(evidence, context))
 }

@@ -1,24 +1,20 @@
 //! Which attempts were meant to pay for the same thing.
 //!
-//! A name says so outright: a reference, or a key that the route saves as one. Without
-//! one, attempts that merely look alike are separate purchases, unless the client sent one while it
-//! was still in doubt about the other.
+//! A name and an amount say so outright. Otherwise, attempts that share a name or merely look alike
+//! are separate purchases, unless the client sent one while it was still in doubt about the other.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use uuid::Uuid;
 
-use crate::Kind;
 use crate::attempt::PaymentAttempt;
 use crate::knowledge::{Doubt, DoubtCause, Knowledge};
+use crate::names::OrderNames;
+use crate::{Context, Kind, Orders};
 
-/// What is known, from outside the evidence, of the orders behind it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Orders {
-    Unknown,
-    /// Every request is for one order, so a changed name or description hides no retry.
-    One,
-}
+/// How many open doubts about plainly other orders are passed over in search of an attempt's own.
+/// The bound keeps the work linear.
+const MAX_OTHER_ORDERS: usize = 64;
 
 /// A new attempt, begun while an earlier one for the same purchase was in doubt.
 #[derive(Clone, Copy)]
@@ -35,115 +31,179 @@ pub struct Purchases<'e> {
     pub restarts: BTreeMap<usize, Restart<'e>>,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-enum Likeness<'a> {
-    Name(&'a str),
-    Looks { party: Option<&'a str>, description: Option<&'a str>, target: Option<Uuid> },
+/// What a group of attempts has in common, from the surest sign of one purchase to the weakest.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Likeness {
+    NameAndAmount,
+    /// The route ignored the key, but the client meant it.
+    IgnoredKey,
+    Name,
+    Looks,
+}
+
+/// The kind, amount, target, and two texts that a likeness compares.
+type Traits<'a> = (Kind, Option<i64>, Option<Uuid>, Option<&'a str>, Option<&'a str>);
+
+struct Joiner<'a, 'e> {
+    attempts: &'a [PaymentAttempt<'e>],
+    knowledge: &'a [Knowledge<'e>],
+    names: OrderNames<'a>,
+    context: Context<'a>,
 }
 
 impl<'e> Purchases<'e> {
     pub fn join(
         attempts: &[PaymentAttempt<'e>],
         knowledge: &[Knowledge<'e>],
-        orders: Orders,
+        context: Context,
     ) -> Self {
+        let joiner = Joiner { attempts, knowledge, names: OrderNames::among(attempts), context };
         let mut sets = Sets::new(attempts.len());
         let mut restarts = BTreeMap::new();
-        for (named, group) in groups(attempts, orders) {
-            if named {
-                group.windows(2).for_each(|pair| sets.unite(pair[0], pair[1]));
-            }
-            for restart in restarts_in(&group, named, attempts, knowledge) {
-                sets.unite(restart.earlier, restart.later);
-                restarts.entry(restart.later).or_insert(restart);
+        for likeness in
+            [Likeness::NameAndAmount, Likeness::IgnoredKey, Likeness::Name, Likeness::Looks]
+        {
+            for group in joiner.groups(likeness).iter().filter(|group| !joiner.are_parts(group)) {
+                for pair in group.windows(2).filter(|pair| joiner.is_certain(likeness, pair[0])) {
+                    sets.unite(pair[0], pair[1]);
+                }
+                for restart in joiner.restarts_in(group, likeness) {
+                    sets.unite(restart.earlier, restart.later);
+                    restarts.entry(restart.later).or_insert(restart);
+                }
             }
         }
-        let mut by_root: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        (0..attempts.len())
-            .for_each(|attempt| by_root.entry(sets.root(attempt)).or_default().push(attempt));
-        Self { attempts: by_root.into_values().collect(), restarts }
+        let mut by_root =
+            Vec::from_iter((0..attempts.len()).map(|attempt| (sets.root(attempt), attempt)));
+        by_root.sort_unstable();
+        let purchases = by_root.chunk_by(|one, other| one.0 == other.0);
+        let attempts =
+            purchases.map(|purchase| purchase.iter().map(|(_, attempt)| *attempt).collect());
+        Self { attempts: attempts.collect(), restarts }
     }
 }
 
-/// The attempts that may be one purchase, each group with whether a name makes that certain.
-fn groups(attempts: &[PaymentAttempt], orders: Orders) -> Vec<(bool, Vec<usize>)> {
-    // A key with no attempt number may be a random one, so it is a name only if another key builds on it.
-    let is_bare_key = |attempt: &PaymentAttempt| {
-        attempt.is_named_by_key() && attempt.name() == attempt.purchase.identity.as_deref()
-    };
-    let built_on: HashSet<&str> = attempts
-        .iter()
-        .filter(|each| !is_bare_key(each))
-        .filter_map(|each| each.purchase.identity.as_deref())
-        .collect();
-    let mut groups: HashMap<(Kind, Option<i64>, Likeness), Vec<usize>> = HashMap::new();
-    for (index, attempt) in attempts.iter().enumerate() {
-        let purchase = &attempt.purchase;
-        let name = match purchase.kind {
-            // Several of these may rightly share their parent's reference and amount.
-            Kind::Transaction | Kind::Refund => None,
-            _ if attempt.is_named_by_key() => {
-                purchase.identity.as_deref().filter(|name| built_on.contains(name))
+impl<'a, 'e> Joiner<'a, 'e> {
+    /// Each group has two attempts or more, in order of arrival.
+    fn groups(&self, likeness: Likeness) -> Vec<Vec<usize>> {
+        let traits = |index: &usize| self.traits(likeness, &self.attempts[*index]);
+        let mut members =
+            Vec::from_iter((0..self.attempts.len()).filter(|index| traits(index).is_some()));
+        members.sort_by_cached_key(traits);
+        let groups = members.chunk_by(|one, other| traits(one) == traits(other));
+        groups.filter(|group| group.len() > 1).map(<[usize]>::to_vec).collect()
+    }
+
+    fn traits(&self, likeness: Likeness, attempt: &'a PaymentAttempt) -> Option<Traits<'a>> {
+        let purchase = &*attempt.purchase;
+        let (kind, amount, target) = (purchase.kind, purchase.amount_cents, purchase.target_id);
+        // Several transactions or refunds may rightly share their parent's reference and amount.
+        let name =
+            || self.names.of(attempt).filter(|_| !matches!(kind, Kind::Transaction | Kind::Refund));
+        Some(match likeness {
+            Likeness::NameAndAmount => (kind, amount, None, Some(name()?), None),
+            Likeness::Name => (kind, None, None, Some(name()?), None),
+            Likeness::IgnoredKey => (
+                kind,
+                amount,
+                target,
+                Some(attempt.requests.first()?.ignored_key.as_deref()?),
+                None,
+            ),
+            Likeness::Looks => {
+                let description = purchase
+                    .description
+                    .as_deref()
+                    .filter(|_| self.context.orders == Orders::Unknown);
+                (kind, amount, target, purchase.party.as_deref(), description)
             }
-            _ => attempt.identity(),
+        })
+    }
+
+    /// Whether the attempts that may have paid are no more than the declared parts of one order.
+    fn are_parts(&self, group: &[usize]) -> bool {
+        let may_have_paid = |&&index: &&usize| {
+            self.attempts[index].left_something_live() || self.knowledge[index].ends_in_doubt()
         };
-        let looks = (name.is_none() || orders == Orders::One).then(|| Likeness::Looks {
-            party: purchase.party.as_deref(),
-            description: purchase.description.as_deref().filter(|_| orders == Orders::Unknown),
-            target: purchase.target_id,
-        });
-        for likeness in name.map(Likeness::Name).into_iter().chain(looks) {
-            groups.entry((purchase.kind, purchase.amount_cents, likeness)).or_default().push(index);
+        let amounts =
+            group.iter().filter(may_have_paid).map(|&index| &self.attempts[index].purchase);
+        let kind = self.attempts[group[0]].purchase.kind;
+        self.context
+            .are_parts(kind, amounts.map(|purchase| purchase.amount_cents.unwrap_or_default()))
+    }
+
+    /// Whether the attempt after `earlier` in its group is the same purchase, whatever the client knew.
+    fn is_certain(&self, likeness: Likeness, earlier: usize) -> bool {
+        match likeness {
+            Likeness::NameAndAmount => true,
+            // A webhook may have told the shop more, but the code that resent the key was retrying.
+            Likeness::IgnoredKey => {
+                self.knowledge[earlier].doubts.iter().any(|doubt| doubt.cause.is_unanswered())
+            }
+            Likeness::Name | Likeness::Looks => false,
         }
     }
-    let mut groups: Vec<_> = groups
-        .into_iter()
-        .map(|((.., likeness), group)| (matches!(likeness, Likeness::Name(_)), group))
-        .collect();
-    groups.sort_by_key(|(named, group)| (!named, group[0]));
-    groups
-}
 
-/// Pairs each attempt with the newest doubt that was open when it began. Every doubt enters and
-/// leaves the stack once.
-fn restarts_in<'e>(
-    group: &[usize],
-    named: bool,
-    attempts: &[PaymentAttempt],
-    knowledge: &[Knowledge<'e>],
-) -> Vec<Restart<'e>> {
-    let mut doubts: Vec<(usize, Doubt)> = group
-        .iter()
-        .flat_map(|&index| knowledge[index].doubts.iter().map(move |doubt| (index, *doubt)))
-        .collect();
-    doubts.sort_by_key(|(_, doubt)| doubt.from);
-    let mut doubts = doubts.into_iter().peekable();
+    /// Pairs each attempt with the newest doubt that was open when it began.
+    fn restarts_in(&self, group: &[usize], likeness: Likeness) -> Vec<Restart<'e>> {
+        let mut doubts: Vec<(usize, Doubt)> = group
+            .iter()
+            .flat_map(|&index| {
+                self.knowledge[index].doubts.iter().map(move |doubt| (index, *doubt))
+            })
+            .collect();
+        doubts.sort_by_key(|(_, doubt)| doubt.from);
+        let mut doubts = doubts.into_iter().peekable();
 
-    let mut open: Vec<(usize, Doubt)> = Vec::new();
-    let mut restarts = Vec::new();
-    let mut abandoned = HashSet::new();
-    for &later in group {
-        let now = attempts[later].began_at();
-        open.extend(std::iter::from_fn(|| doubts.next_if(|(_, doubt)| doubt.from < now)));
-        while let Some(&(earlier, doubt)) = open.last() {
-            // A client that was told "accepted", or that goes on with the first key afterwards, has
-            // not given that attempt up: without a name, it is buying the same thing twice.
-            let goes_on =
-                attempts[earlier].requests.last().is_some_and(|last| last.arrived_at > now);
-            if doubt.until <= now || !named && (goes_on || doubt.cause == DoubtCause::Sending) {
-                open.pop();
-                continue;
+        let mut open: Vec<(usize, Doubt)> = Vec::new();
+        let mut restarts = Vec::new();
+        let mut abandoned = HashSet::new();
+        for &later in group {
+            let attempt = &self.attempts[later];
+            open.extend(std::iter::from_fn(|| {
+                doubts.next_if(|(_, doubt)| doubt.from < attempt.began_at())
+            }));
+            let mut of_other_orders = Vec::new();
+            while let Some(&(earlier, doubt)) =
+                open.last().filter(|_| of_other_orders.len() < MAX_OTHER_ORDERS)
+            {
+                let restart = Restart { earlier, later, doubt };
+                if !self.gives_up(restart, likeness) {
+                    open.pop();
+                } else if self.context.orders == Orders::Unknown
+                    && self.names.plainly_differ(&self.attempts[earlier], attempt)
+                {
+                    of_other_orders.extend(open.pop());
+                } else {
+                    restarts.push(restart);
+                    abandoned.insert(earlier);
+                    // Once a restart has paid, the next purchase that looks alike is not blamed as well.
+                    if attempt.made.iter().any(|operation| operation.standing.is_live()) {
+                        while open.pop_if(|(attempt, _)| abandoned.contains(attempt)).is_some() {}
+                    }
+                    break;
+                }
             }
-            restarts.push(Restart { earlier, later, doubt });
-            abandoned.insert(earlier);
-            // Once a restart has paid, the next purchase that looks alike is not blamed as well.
-            if attempts[later].made.iter().any(|operation| operation.standing.is_live()) {
-                while open.pop_if(|(attempt, _)| abandoned.contains(attempt)).is_some() {}
-            }
-            break;
+            open.extend(of_other_orders.into_iter().rev());
         }
+        restarts
     }
-    restarts
+
+    /// Whether the later attempt takes the place of the earlier one. A client that was told
+    /// "accepted", or that goes on with the first key afterwards, may well be making two purchases.
+    fn gives_up(&self, Restart { earlier, later, doubt }: Restart, likeness: Likeness) -> bool {
+        let now = self.attempts[later].began_at();
+        let goes_on =
+            self.attempts[earlier].requests.last().is_some_and(|last| last.arrived_at > now);
+        now < doubt.until
+            && match likeness {
+                Likeness::NameAndAmount => true,
+                Likeness::Name => !goes_on && doubt.cause.is_unanswered(),
+                Likeness::IgnoredKey | Likeness::Looks => {
+                    !goes_on && doubt.cause != DoubtCause::Sending
+                }
+            }
+    }
 }
 
 /// Disjoint sets, each known by its lowest member.

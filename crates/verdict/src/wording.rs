@@ -1,6 +1,6 @@
 //! The words that findings and reports share.
 
-use crate::{Key, Kind, Request};
+use crate::{Key, Kind, Movement, Request};
 
 /// How many things a sentence names before it counts the rest.
 const NAMED_AT_MOST: usize = 4;
@@ -73,3 +73,17 @@ pub fn period(seconds: u32) -> String {
 /// How to make a key that is the same on every retry and every run.
 pub const KEY_RECIPE: &str = "Send one key on every retry and every rerun of an order: derive it from the order's id, \
                               the step and the attempt's number, or save a random one with the order before the first call.";
+
+pub const AMOUNT_ADVICE: &str = "Work the amount out once, in whole centavos, save it with the order, and send that \
+                                 on every try. Check whether the route counts in centavos or in reais.";
+
+/// `2 payments of R$ 30,00 and R$ 20,00`, `no refund`.
+pub fn movements(movement: Movement, amounts: impl IntoIterator<Item = i64>) -> String {
+    match &Vec::from_iter(amounts)[..] {
+        [] => format!("no {movement}"),
+        amounts => {
+            let each = list(amounts.iter().copied().map(reais));
+            format!("{} of {each}", count(amounts.len(), &movement.to_string()))
+        }
+    }
+}

@@ -3,8 +3,9 @@
 import json
 import os
 import urllib.error
+import urllib.parse
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,8 +35,17 @@ class Sandbox:
     def get(self, path: str) -> dict[str, Any]:
         return control(self.api_key, "GET", path)
 
-    def post(self, path: str, **body: object) -> dict[str, Any]:
-        return control(self.api_key, "POST", path, body)
+    def post(self, route: str, /, **body: object) -> dict[str, Any]:
+        return control(self.api_key, "POST", route, body)
+
+    def patch(self, route: str, /, **body: object) -> dict[str, Any]:
+        return control(self.api_key, "PATCH", route, body)
+
+    def assert_verdict_passes(self, expect: Sequence[str] = (), deny: Sequence[str] = ()) -> None:
+        """Fails the test with the verdict's own words. Each of `expect` is written as "payment=5990"."""
+        verdict = self.get("/verdict?" + urllib.parse.urlencode({"expect": ",".join(expect), "deny": ",".join(deny)}))
+        findings = [f"{each['rule']}: {each['explanation']} {each['advice']}" for each in verdict["findings"]]
+        assert verdict["result"] == "pass", "\n".join(findings + verdict["notes"])
 
 
 @pytest.fixture

@@ -2,21 +2,22 @@ from shop import charge_by_pix
 
 
 def test_a_lost_response_makes_one_charge(sandbox):
-    sandbox.post("/faults", kind="drop_response")
+    sandbox.post("/faults", kind="drop_response", path="/pix/v1/transactions")
 
     charge_by_pix(f"{sandbox.url}/pix/v1", sandbox.api_key, "order-1")
 
     assert sandbox.get("/operations?kind=pix_charge")["total"] == 1
-    verdict = sandbox.get("/verdict")
-    assert verdict["result"] == "pass", verdict
+    sandbox.assert_verdict_passes(expect=["payment=2550"])
 
 
 def test_a_paid_charge_is_approved(sandbox):
+    sandbox.patch("/account", balanceCents=0)
     charge = charge_by_pix(f"{sandbox.url}/pix/v1", sandbox.api_key, "order-1")
 
     sandbox.post("/pay", code=charge["pix"]["copyPaste"])
 
     assert charge_by_pix(f"{sandbox.url}/pix/v1", sandbox.api_key, "order-1")["status"] == "approved"
+    assert 0 < sandbox.get("/account")["balanceCents"] <= 2550
 
 
 def test_an_unpaid_charge_expires_after_a_day(sandbox):

@@ -28,18 +28,23 @@ impl Call {
             self.log.explain_refusal(&failure);
             self.profile.refuse(&failure)
         });
-        let cut_off = |kind: &FaultKind| matches!(kind, FaultKind::DropRequest | FaultKind::Crash);
-        if !self.log.is_stored && !self.log.entry.faults.iter().any(cut_off) {
+        let faults = &self.log.entry.faults;
+        // A proxy's refusal has the status alone, and none of the provider's words.
+        let by_proxy = faults.contains(&FaultKind::ProxyReject);
+        let answer = if by_proxy { Answer::empty(answer.status) } else { answer };
+        if !self.log.is_stored && !faults.iter().any(|kind| kind.cuts_off()) {
             self.log.note_answer(&answer);
         }
-        let mut delivery = Delivery::Send(answer);
+        let mut delivery =
+            if by_proxy { Delivery::ProxyError(answer.status) } else { Delivery::Send(answer) };
         if self.has_result && !self.connection.is_cancelled() {
             // The result stands, so a fault that cannot be counted just does not fire.
             let _ = self.faults_on_response(&mut delivery).await;
         }
         self.gateway.metrics.count_decision(self.profile.name(), self.log.entry.decision);
 
-        let will_send = matches!(delivery, Delivery::Send(_)) && !self.connection.is_cancelled();
+        let will_send =
+            (by_proxy || matches!(delivery, Delivery::Send(_))) && !self.connection.is_cancelled();
         self.log.note_delivery(will_send);
         // A second wait for a database that has just gone silent would make the answer late.
         let mut saved = !store_unreachable && self.save_entry().await;

@@ -16,11 +16,15 @@ impl Call {
         }
         let Some(hit) = self.fault(Point::Arrival).await? else { return Ok(()) };
         self.log.say(Explanation::stopped_by_fault());
-        if hit.plan.kind == FaultKind::DropRequest {
+        if hit.plan.kind == FaultKind::StallRequest {
+            self.wait_while_connected(&hit).await?;
+        }
+        if hit.plan.kind.cuts_off() {
             self.hang_up().await;
             return Err(Failure::connection_closed());
         }
-        let status = hit.plan.status.unwrap_or(503);
+        let usual = if hit.plan.kind == FaultKind::ProxyReject { 403 } else { 503 };
+        let status = hit.plan.status.unwrap_or(usual);
         let failure = match status {
             429 => Cause::RateLimited.because("too many requests"),
             503 => Cause::Unavailable.because("the service is unavailable"),
@@ -64,9 +68,7 @@ impl Call {
         delivery: &mut Delivery,
     ) -> Result<(), Failure> {
         if let Some(hit) = self.fault(Point::Delay).await? {
-            self.log.save_unfinished(&self.gateway.store, &self.account).await;
-            let connection = self.connection.clone();
-            connection.run_until_cancelled(self.wait_for_release(&hit)).await.transpose()?;
+            self.wait_while_connected(&hit).await?;
         }
         let Some(hit) = self.fault(Point::Response).await? else { return Ok(()) };
         *delivery = match (hit.plan.kind, std::mem::replace(delivery, Delivery::Nothing)) {
@@ -96,6 +98,13 @@ impl Call {
             self.log.is_stored = false;
         }
         Ok(hit)
+    }
+
+    /// Journals the request as it stands, and waits on the fault unless the client leaves.
+    async fn wait_while_connected(&mut self, hit: &Hit) -> Result<(), Failure> {
+        self.log.save_unfinished(&self.gateway.store, &self.account).await;
+        let connection = self.connection.clone();
+        connection.run_until_cancelled(self.wait_for_release(hit)).await.unwrap_or(Ok(()))
     }
 
     /// Waits on a fault, then reads the account again: its clock and faults may have changed.

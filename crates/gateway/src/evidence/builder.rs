@@ -10,7 +10,7 @@ use umavez_evidence::{
 use umavez_postgres::{HistoryRow, OperationSummary};
 use uuid::Uuid;
 
-use crate::{Decision, FaultKind, Gateway, JournalEntry};
+use crate::{Decision, Gateway, JournalEntry};
 
 /// Fingerprints are only compared with those of one key, so 64 bits of each are plenty.
 const FINGERPRINT_DIGITS: usize = 16;
@@ -53,10 +53,7 @@ impl<'a> EvidenceBuilder<'a> {
 
     fn add_request(&mut self, entry: JournalEntry) {
         // These close the connection before the entry is complete, and a quick client is back by then.
-        let cut_short = entry
-            .faults
-            .iter()
-            .any(|kind| matches!(kind, FaultKind::DropRequest | FaultKind::Crash));
+        let cut_short = entry.faults.iter().any(|kind| kind.cuts_off());
         let path = match entry.query {
             Some(query) => format!("{}?{query}", entry.path),
             None => entry.path,

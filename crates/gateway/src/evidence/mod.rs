@@ -7,7 +7,7 @@ pub(crate) use builder::EvidenceBuilder;
 pub use turns::InTurn;
 use turns::Turn;
 use umavez_evidence::Evidence;
-use umavez_verdict::Verdict;
+use umavez_verdict::{Criteria, Verdict};
 use uuid::Uuid;
 
 use crate::{Account, Failure, Gateway};
@@ -17,7 +17,7 @@ const SMALL_JOURNAL_REQUESTS: u16 = 2_000;
 
 impl Gateway {
     pub async fn verdict(&self, account: &Account) -> Result<Verdict, Failure> {
-        Ok(self.judge(account, None).await?.value)
+        Ok(self.judge(account, None, Criteria::default()).await?.value)
     }
 
     /// With `after`, only what came after that request is judged.
@@ -25,11 +25,12 @@ impl Gateway {
         &self,
         account: &Account,
         after: Option<Uuid>,
+        criteria: Criteria,
     ) -> Result<InTurn<Verdict>, Failure> {
         let evidence = self.evidence(account, after).await?;
         // A long journal would keep a thread of the runtime from every other request.
         let judging = tokio::task::spawn_blocking(move || {
-            evidence.map(|evidence| umavez_verdict::judge(&evidence))
+            evidence.map(|evidence| umavez_verdict::judge(&evidence, &criteria))
         });
         judging.await.map_err(|_| Failure::internal())
     }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use umavez_domain::Resource;
 use umavez_postgres::{Acknowledgement, EventSummary, HistoryRow, OperationSummary};
-use umavez_verdict::{Finding, Orders, Rule};
+use umavez_verdict::{Context, Finding, Rule};
 use uuid::Uuid;
 
 use crate::evidence::EvidenceBuilder;
@@ -35,7 +35,7 @@ pub fn find<'a>(
             operations.iter().filter_map(OperationSummary::of).map(HistoryRow::Operation);
         let events = events.iter().filter_map(acknowledgement).map(HistoryRow::Acknowledgement);
         requests.chain(operations).chain(events).for_each(|row| builder.add(row));
-        umavez_verdict::findings(&builder.finish(), Orders::Unknown)
+        umavez_verdict::findings(&builder.finish(), Context::default())
     };
     let (named, names): (Vec<&JournalEntry>, HashMap<Uuid, &String>) = scattered
         .filter_map(|entry| Some((entry, (entry.id, entry.purchase.as_ref()?.identity.as_ref()?))))

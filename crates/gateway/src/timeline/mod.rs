@@ -12,7 +12,7 @@ use std::collections::HashSet;
 pub use grouping::PurchaseHistory;
 use loader::HistoryLoader;
 use umavez_postgres::RequestSelectors;
-use umavez_verdict::Verdict;
+use umavez_verdict::{Criteria, Verdict};
 use uuid::Uuid;
 
 use crate::{Account, Failure, Gateway, JournalEntry, Page};
@@ -84,7 +84,7 @@ impl Gateway {
     /// The verdict on the newest requests, and whether those are all that the account has.
     pub async fn recent_verdict(&self, account: &Account) -> Result<(Verdict, bool), Failure> {
         let after = self.store.request_before_newest(account.id, RECENT_REQUESTS).await?;
-        Ok((self.judge(account, after).await?.value, after.is_none()))
+        Ok((self.judge(account, after, Criteria::default()).await?.value, after.is_none()))
     }
 
     /// The purchase that a reference names.

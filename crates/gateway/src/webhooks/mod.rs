@@ -7,6 +7,7 @@
 mod address;
 mod client;
 mod diagnosis;
+mod forgery;
 mod signature;
 
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use std::time::Instant;
 pub use address::check_receiver;
 use chrono::{TimeDelta, Utc};
 pub(crate) use client::{TIMEOUT, WebhookClient};
+pub use forgery::ForgedEvent;
 use futures_util::future::join_all;
 pub(crate) use signature::random_secret;
 pub use signature::{check_secret, hex_signature, standard_headers};

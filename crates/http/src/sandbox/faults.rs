@@ -25,6 +25,7 @@ pub fn add_routes(api: Control) -> Control {
         .route(routes!(get_fault), &[])
         .route(routes!(release_fault), &[])
         .route(routes!(delete_fault), &[])
+        .route(routes!(forge_event), &[Cause::Conflict])
 }
 
 /// Arm a fault
@@ -117,6 +118,45 @@ async fn delete_fault(
     Ok(StatusCode::NO_CONTENT)
 }
 
+/// Forge an event
+///
+/// Sends the event that says that an open operation is paid, with a wrong signature. The operation
+/// does not change, and the event is not listed or retried. A handler must not believe it.
+#[utoipa::path(
+    post, path = "/operations/{id}/forge-event", tag = "faults",
+    params(("id" = Uuid, Path, description = "A payment, refund or payout that is still open.")),
+    responses((status = 200, body = Forgery, description = "What was sent, and how the receiver answered."))
+)]
+async fn forge_event(
+    Owner(gateway, account): Owner,
+    PathId(id): PathId,
+) -> Result<Json<Forgery>, Error> {
+    let sent = gateway.forge_events(&account, id).await?.into_iter().map(|event| ForgedEvent {
+        r#type: event.event_type,
+        status: event.reply.as_ref().ok().copied(),
+        error: event.reply.err(),
+    });
+    Ok(Json(Forgery { data: sent.collect() }))
+}
+
+/// The forged events. A transaction that would complete its charge has two.
+#[derive(Serialize, ToSchema)]
+struct Forgery {
+    data: Vec<ForgedEvent>,
+}
+
+/// One forged event, and what became of it.
+#[derive(Serialize, ToSchema)]
+struct ForgedEvent {
+    r#type: &'static str,
+    /// The receiver's, or null if it gave none.
+    #[schema(required)]
+    status: Option<u16>,
+    /// Why the receiver gave none.
+    #[schema(required)]
+    error: Option<String>,
+}
+
 const MAX_COUNT: i64 = 1_000_000;
 const MAX_WAIT_SECONDS: i64 = 600;
 
@@ -188,9 +228,9 @@ pub struct FaultInput {
     event: Option<EventType>,
     times: Option<Times>,
     skip: Option<Skip>,
-    /// Only for `reject` (503 by default) and `error_after_commit` (504).
+    /// Only for `reject` (503 by default), `proxy_reject` (403) and `error_after_commit` (504).
     status: Option<ErrorStatus>,
-    /// Only for `hold`, `drop_in_flight` and `delay_response`: the longest wait. 20,000 by default.
+    /// Only for `stall_request`, `hold`, `drop_in_flight` and `delay_response`: the longest wait. 20,000 by default.
     ms: Option<Milliseconds>,
 }
 

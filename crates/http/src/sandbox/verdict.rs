@@ -8,17 +8,18 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 use umavez_gateway::{Evidence, InTurn};
-use umavez_verdict::Verdict;
+use umavez_verdict::{Criteria, Denial, Expectation, Rule, Verdict};
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::Control;
 use super::extract::{Owner, Params};
 use crate::errors::Error;
-use crate::wire::Id;
+use crate::wire::{Id, field};
 
 const CHUNK_BYTES: usize = 64 * 1024;
 
@@ -34,11 +35,19 @@ pub fn add_routes(api: Control) -> Control {
 /// Whether this account's client can pay twice, judged from the journal as it stands. Each finding
 /// says what the client did, what it should do, and which requests show it.
 #[utoipa::path(
-    get, path = "/verdict", tag = "verdict",
+    get, path = "/verdict", tag = "verdict", params(VerdictQuery),
     responses((status = 200, body = Verdict, description = "The verdict."))
 )]
-async fn get_verdict(Owner(gateway, account): Owner) -> Result<Response, Error> {
-    Ok(stream_json(gateway.judge(&account, None).await?))
+async fn get_verdict(
+    Owner(gateway, account): Owner,
+    Params(query): Params<VerdictQuery>,
+) -> Result<Response, Error> {
+    let criteria = Criteria {
+        expected: query.expect.map(|field| field.0).unwrap_or_default(),
+        deny: query.deny.map(|field| field.0).unwrap_or_default(),
+        allow: query.allow.map(|field| field.0).unwrap_or_default(),
+    };
+    Ok(stream_json(gateway.judge(&account, None, criteria).await?))
 }
 
 /// Get the evidence
@@ -54,6 +63,39 @@ async fn get_evidence(
     Params(query): Params<EvidenceQuery>,
 ) -> Result<Response, Error> {
     Ok(stream_json(gateway.evidence(&account, query.after.map(|id| id.0)).await?))
+}
+
+const MAX_LIST_ITEMS: usize = 100;
+
+field!(Expectations(Vec<Expectation>), { "type": "string", "examples": ["payment=5000,payment=5000"] }, |json| {
+    comma_list(json, |item| item.parse().map_err(String::from))
+});
+
+field!(Denials(Vec<Denial>), { "type": "string", "examples": ["warnings"] }, |json| comma_list(json, str::parse));
+
+field!(Rules(Vec<Rule>), { "type": "string", "examples": ["key_reused"] }, |json| comma_list(json, Rule::named));
+
+fn comma_list<T>(json: &Value, parse: fn(&str) -> Result<T, String>) -> Result<Vec<T>, String> {
+    let items = json.as_str().unwrap_or_default().split(',').filter(|item| !item.trim().is_empty());
+    if items.clone().count() > MAX_LIST_ITEMS {
+        return Err(format!("must have at most {MAX_LIST_ITEMS} items"));
+    }
+    items.map(parse).collect()
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct VerdictQuery {
+    /// The operations that each reference may have, separated by commas. Each is `payment`, `refund` or
+    /// `payout`, then `=` and its centavos.
+    #[param(inline)]
+    expect: Option<Expectations>,
+    /// The rules to make errors, separated by commas. `warnings` stands for all of them.
+    #[param(inline)]
+    deny: Option<Denials>,
+    /// The rules to make warnings, separated by commas.
+    #[param(inline)]
+    allow: Option<Rules>,
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -2,6 +2,7 @@
 
 mod keys;
 mod payments;
+mod references;
 mod retries;
 
 use uuid::Uuid;
@@ -22,6 +23,7 @@ pub fn apply(analysis: &Analysis) -> Vec<Finding> {
         retries::spent_key_retried,
     ];
     let mut findings: Vec<Finding> = rules.iter().flat_map(|rule| rule(analysis)).collect();
+    findings.extend(references::unexpected_operations(analysis, &findings));
     findings.sort_by_key(|finding| (finding.rule, finding.request_ids.first().copied()));
     findings
 }

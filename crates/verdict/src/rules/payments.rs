@@ -13,6 +13,11 @@ pub fn duplicate_payment(analysis: &Analysis) -> Vec<Finding> {
             .filter_map(|&index| Some((&analysis.attempts[index], analysis.live_payment(index)?)))
             .collect();
         let [(first, payment), _, ..] = live[..] else { return None };
+        let mut amounts = Vec::from_iter(live.iter().map(|(_, payment)| payment.amount_cents));
+        if analysis.context.are_parts(payment.kind, amounts.iter().copied()) {
+            return None;
+        }
+        amounts.dedup();
         let each = live.iter().map(|(attempt, payment)| match attempt.requests.is_empty() {
             true => format!("{} ({})", payment.id, analysis.standing(payment)),
             false => format!(
@@ -25,13 +30,16 @@ pub fn duplicate_payment(analysis: &Analysis) -> Vec<Finding> {
         let explanation = format!(
             "One purchase has {} of {}: {}.",
             wording::count(live.len(), wording::noun(payment.kind)),
-            wording::reais(payment.amount_cents),
+            wording::list(amounts.into_iter().map(wording::reais)),
             wording::list(each),
         );
         let advice = match first.requests.first() {
             Some(request) if !request.takes_key => {
                 "This route takes no key, so every repeat runs again. When the outcome is unknown, do not resend: \
                  wait for the webhook, or look the operation up once it has had time to settle."
+            }
+            Some(request) if request.key_place.is_some() => {
+                "The route ignored the key where it was sent, so the retry ran again. Send it where the route reads it."
             }
             _ => wording::KEY_RECIPE,
         };

@@ -42,7 +42,9 @@ pub fn retry_after_ignored(analysis: &Analysis) -> Vec<Finding> {
             continue;
         };
         let waited = retry.arrived_at - told_at;
-        if waited + TIMER_SLACK < TimeDelta::seconds(seconds.into()) {
+        if waited + TIMER_SLACK < TimeDelta::seconds(seconds.into())
+            && analysis.context.in_one_run(told, retry)
+        {
             by_route.entry((&told.method, &told.route)).or_default().push((told, retry, waited));
         }
     }
@@ -89,8 +91,9 @@ pub fn spent_key_retried(analysis: &Analysis) -> Vec<Finding> {
                     || request.decision == Decision::Replayed && shows_end(request, attempt)
                 {
                     // A client with no memory passes through the spent key on its way to the next one.
-                    let again =
-                        first_after(&arrivals, told_at).filter(|next| next.key == request.key);
+                    let again = first_after(&arrivals, told_at).filter(|next| {
+                        next.key == request.key && analysis.context.in_one_run(request, next)
+                    });
                     futile.extend(again.into_iter().flat_map(|again| [request, again]));
                 } else if request.decision == Decision::Mismatch
                     && request.arrived_at > decided_at

@@ -6,10 +6,11 @@ use chrono::TimeDelta;
 use umavez_evidence::*;
 use uuid::Uuid;
 
-use crate::{Rule, judge};
+use crate::{Criteria, Rule, Verdict, judge};
 
 pub struct JournalBuilder {
     pub evidence: Evidence,
+    pub criteria: Criteria,
     kind: Kind,
     now: Time,
     clock_ahead: TimeDelta,
@@ -18,11 +19,21 @@ pub struct JournalBuilder {
 impl JournalBuilder {
     pub fn new(kind: Kind) -> Self {
         let evidence = Evidence { lease_seconds: 30, ..Evidence::default() };
-        Self { evidence, kind, now: Time::UNIX_EPOCH, clock_ahead: TimeDelta::zero() }
+        Self {
+            evidence,
+            criteria: Criteria::default(),
+            kind,
+            now: Time::UNIX_EPOCH,
+            clock_ahead: TimeDelta::zero(),
+        }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        judge(&self.evidence, &self.criteria)
     }
 
     pub fn rules(&self) -> Vec<Rule> {
-        judge(&self.evidence).findings.iter().map(|finding| finding.rule).collect()
+        self.verdict().findings.iter().map(|finding| finding.rule).collect()
     }
 
     pub fn wait_ms(&mut self, ms: i64) {

@@ -3,7 +3,7 @@
 use super::builder::*;
 use crate::Rule::*;
 use crate::Standing::*;
-use crate::{Decision, FaultKind, Kind, Orders, findings, judge};
+use crate::{Context, Decision, FaultKind, Kind, Orders, findings};
 
 #[test]
 fn a_new_key_after_a_lost_response_pays_twice() {
@@ -12,7 +12,7 @@ fn a_new_key_after_a_lost_response_pays_twice() {
     journal.send("b").makes(Paid);
     assert_eq!(journal.rules(), [DuplicatePayment, NewKeyAfterUnknownOutcome]);
     let both: Vec<_> = journal.evidence.requests.iter().map(|request| request.id).collect();
-    assert!(judge(&journal.evidence).findings.iter().all(|finding| finding.request_ids == both));
+    assert!(journal.verdict().findings.iter().all(|finding| finding.request_ids == both));
 }
 
 #[test]
@@ -72,9 +72,7 @@ fn random_keys_on_a_reconciling_payout_are_one_purchase_in_one_finding() {
         journal.send(key).answered(Decision::Executed, 202).makes(Undecided);
     }
     assert_eq!(journal.rules(), [DuplicatePayment, NewKeyAfterUnknownOutcome]);
-    assert!(
-        judge(&journal.evidence).findings[0].explanation.contains("3 Pix transfers of R$ 10,00")
-    );
+    assert!(journal.verdict().findings[0].explanation.contains("3 Pix transfers of R$ 10,00"));
 }
 
 #[test]
@@ -153,7 +151,7 @@ fn a_purchase_after_a_duplicate_is_not_blamed_with_it() {
     journal.send("b").dropped();
     journal.send("c").makes(Paid);
     journal.send("d").makes(Paid);
-    assert!(judge(&journal.evidence).findings[0].explanation.contains("2 payment intents"));
+    assert!(journal.verdict().findings[0].explanation.contains("2 payment intents"));
 }
 
 #[test]
@@ -162,7 +160,10 @@ fn a_new_reference_hides_no_retry_when_there_is_known_to_be_one_order() {
     journal.send("a").of("first").dropped();
     journal.send("b").of("second").makes(Paid);
     assert_eq!(journal.rules(), []);
-    assert_eq!(findings(&journal.evidence, Orders::One)[0].rule, NewKeyAfterUnknownOutcome);
+    assert_eq!(
+        findings(&journal.evidence, Context { orders: Orders::One, ..Context::default() })[0].rule,
+        NewKeyAfterUnknownOutcome
+    );
 }
 
 #[test]
@@ -172,7 +173,7 @@ fn a_changed_body_is_caught_whether_or_not_the_first_arrived() {
     journal.send("a").amount(1001).mismatch();
     journal.send("a").replays(payment, Paid);
     assert_eq!(journal.rules(), [BodyChangedOnRetry]);
-    assert!(judge(&journal.evidence).findings[0].explanation.contains(r#"changed: "amount""#));
+    assert!(journal.verdict().findings[0].explanation.contains(r#"changed: "amount""#));
 
     let mut journal = JournalBuilder::new(Kind::PaymentIntent);
     journal.send("a").dropped();

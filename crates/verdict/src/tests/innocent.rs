@@ -67,7 +67,10 @@ fn other_names_parties_and_amounts_are_other_purchases() {
     let mut journal = JournalBuilder::new(Kind::PaymentIntent);
     journal.send("a").of("first").dropped();
     journal.send("b").of("second").makes(Paid);
-    journal.send("c").of("second").amount(2000).makes(Paid);
+    journal.send("c").of("third").amount(2000).makes(Paid);
+    assert_eq!(journal.rules(), []);
+
+    let mut journal = JournalBuilder::new(Kind::PaymentIntent);
     journal.send("d").dropped();
     journal.send("e").buying(|purchase| purchase.party = Some("another".into())).makes(Paid);
     journal.send("f").buying(|purchase| purchase.description = Some("another".into())).makes(Paid);

@@ -1,6 +1,7 @@
 //! Each test writes a short journal, and says which rules it breaks.
 
 mod builder;
+mod criteria;
 mod guilty;
 mod innocent;
 
@@ -8,24 +9,24 @@ use builder::*;
 
 use umavez_evidence::Fault;
 
-use crate::{FaultKind, Kind, Outcome, Rule, Standing, judge, wording};
+use crate::{FaultKind, Kind, Outcome, Rule, Standing, wording};
 
 #[test]
 fn an_account_with_no_payment_is_inconclusive() {
     let mut journal = JournalBuilder::new(Kind::PaymentIntent);
     journal.search(None, &[]);
-    assert_eq!(judge(&journal.evidence).result, Outcome::Inconclusive);
+    assert_eq!(journal.verdict().result, Outcome::Inconclusive);
 }
 
 #[test]
 fn a_fault_that_never_fired_makes_a_pass_inconclusive_and_leaves_a_failure() {
     let mut journal = JournalBuilder::new(Kind::PaymentIntent);
     journal.send("a").of("order").makes(Standing::Paid);
-    assert_eq!(judge(&journal.evidence).result, Outcome::Pass);
+    assert_eq!(journal.verdict().result, Outcome::Pass);
     journal.evidence.faults.push(Fault { kind: FaultKind::Crash, fired: 0 });
-    assert_eq!(judge(&journal.evidence).result, Outcome::Inconclusive);
+    assert_eq!(journal.verdict().result, Outcome::Inconclusive);
     journal.send("b").of("order").makes(Standing::Paid);
-    assert_eq!(judge(&journal.evidence).result, Outcome::Fail);
+    assert_eq!(journal.verdict().result, Outcome::Fail);
 }
 
 #[test]
@@ -36,7 +37,7 @@ fn a_trimmed_journal_says_so_and_still_shows_named_duplicates() {
     journal.evidence.requests.clear();
     journal.evidence.trimmed = true;
     journal.send("b").of("order").makes(Standing::Paid);
-    let verdict = judge(&journal.evidence);
+    let verdict = journal.verdict();
     assert!(verdict.trimmed && verdict.notes[0].contains("trimmed"));
     assert_eq!(journal.rules(), [Rule::DuplicatePayment]);
 }
@@ -62,9 +63,7 @@ fn a_journal_of_100_000_requests_is_judged_in_every_worst_shape() {
             Rule::RetryAfterIgnored
         ]
     );
-    assert!(
-        judge(&journal.evidence).findings.iter().all(|finding| finding.explanation.len() < 500)
-    );
+    assert!(journal.verdict().findings.iter().all(|finding| finding.explanation.len() < 500));
 }
 
 #[test]
@@ -81,7 +80,8 @@ fn a_key_cannot_steer_the_terminal() {
     journal.send("\x1b[2J").lost().makes(Standing::Paid);
     journal.send("b").makes(Standing::Paid);
     assert!(
-        judge(&journal.evidence)
+        journal
+            .verdict()
             .findings
             .iter()
             .all(|finding| finding.explanation.contains(r#""\u{1b}[2J""#))

@@ -1,0 +1,94 @@
+//! A forged event: it says that an open operation is paid, and is signed with the wrong secret.
+//!
+//! It shows whether a handler checks signatures. Nothing is stored, and it is never retried.
+
+use chrono::Utc;
+use umavez_domain::{Kind, Resource, Status};
+use uuid::Uuid;
+
+use super::random_secret;
+use crate::admission::Activity;
+use crate::{Account, Cause, Failure, Gateway, Message, Notice, Occasion};
+
+pub struct ForgedEvent {
+    pub event_type: &'static str,
+    /// The receiver's status, or why it gave none.
+    pub reply: Result<u16, String>,
+}
+
+impl Gateway {
+    /// Sends each event that the operation's payment would cause.
+    pub async fn forge_events(
+        &self,
+        account: &Account,
+        id: Uuid,
+    ) -> Result<Vec<ForgedEvent>, Failure> {
+        let _ticket = self.admission.begin(account.id, Activity::Resend)?;
+        let operation = self.operation(account, id).await?;
+        let url =
+            operation.head().order.webhook_url.clone().or_else(|| account.webhook_url.clone());
+        let url = url.ok_or_else(|| {
+            Cause::Conflict.because("neither the operation nor the account has a webhook URL")
+        })?;
+        let profile = self.profile(&operation.head().profile)?;
+
+        let mut sent = Vec::new();
+        for resource in self.as_if_paid(account, operation).await? {
+            let Some(event_type) = profile.event_type(resource.kind(), Status::Paid) else {
+                continue;
+            };
+            let (id, view) = (Uuid::now_v7(), self.view(Occasion::Lookup));
+            let body = profile.webhook_body(&Notice {
+                id,
+                event_type,
+                at: account.now,
+                resource: &resource,
+                view,
+            });
+            let headers = profile.webhook_headers(&Message {
+                event_id: id,
+                event_type,
+                body: body.get(),
+                secret: &random_secret(),
+                unix_time: Utc::now().timestamp(),
+            });
+            let reply = self.webhook_client.post(&url, &headers, body.get()).await;
+            sent.push(ForgedEvent { event_type, reply: reply.map(|reply| reply.status) });
+        }
+        Ok(sent)
+    }
+
+    /// A copy of the operation as it would stand if it were paid, and of its charge if that would be too.
+    async fn as_if_paid(
+        &self,
+        account: &Account,
+        mut operation: Resource,
+    ) -> Result<Vec<Resource>, Failure> {
+        let not_open = || {
+            Cause::Conflict.because("only an open payment, refund or payout can be forged as paid")
+        };
+        if let Ok(payout) = operation.payout_mut() {
+            payout.settle(true, account.now).map_err(|_| not_open())?;
+            return Ok(vec![operation]);
+        }
+        let payment = operation.payment_mut().map_err(|_| not_open())?;
+        // An undecided Pix is first approved and then paid.
+        loop {
+            let posting =
+                payment.apply(payment.successful_step(), account.now).map_err(|_| not_open())?;
+            if posting.is_some() {
+                break;
+            }
+        }
+        let mut paid = vec![operation.clone()];
+        if let (Some(charge_id), Resource::Transaction(transaction)) =
+            (operation.parent_id(), operation)
+            && let Some(Resource::Charge(mut charge)) =
+                self.store.resource(account.id, charge_id, &[Kind::Charge]).await?
+        {
+            charge.put(*transaction);
+            paid.extend((charge.status() == Status::Paid).then_some(Resource::Charge(charge)));
+        }
+        Ok(paid)
+    }
+}
