@@ -11,7 +11,7 @@ import time
 import urllib.error
 import urllib.request
 
-TRIES = 6
+TRIES = 5
 
 
 def create_charge(order_id: str, attempt: int = 1) -> str:
@@ -26,7 +26,9 @@ def create_charge(order_id: str, attempt: int = 1) -> str:
         },
         data=b'{"amount": 59.90, "payer": {"name": "Cliente Teste", "document": "12345678909"}}',
     )
+    wait = 0.0
     for tried in range(TRIES):
+        time.sleep(wait)
         wait = 0.25 * 2**tried
         try:
             with urllib.request.urlopen(request, timeout=10) as response:
@@ -38,7 +40,6 @@ def create_charge(order_id: str, attempt: int = 1) -> str:
             wait = max(wait, int(error.headers.get("Retry-After", 0)))
         except (OSError, http.client.HTTPException):
             pass  # No answer, or half of one: the charge may exist.
-        time.sleep(wait)
     raise TimeoutError("The outcome is unknown. Keep the order open, and run this again later.")
 
 

@@ -14,7 +14,7 @@ tests! {
     }
 
     fn a_new_key_for_each_try_fails_exactly_where_the_outcome_is_unknown() {
-        let scenarios = Check::shop("pix new-key-per-try").json().exits(1).scenarios();
+        let scenarios = Check::shop("pix new-key-per-try").basic().json().exits(1).scenarios();
         let passed = scenarios.iter().filter(|scenario| scenario["result"] == "pass");
         let passed: Vec<_> = passed.map(|scenario| scenario.string("/name")).collect();
         assert_eq!(passed, ["clean", "rate_limited", "declined", "undecided", "two_orders"]);

@@ -137,7 +137,7 @@ tests! {
             app.post(body::PIX_CHARGES, body::pix_charge(5990)).key(key).send().expect(201);
         }
         let check = Check::shop("pix").only("response_lost,in_flight,gateway_crash,client_killed,two_orders");
-        check.reaching(&["--url", &app.target.urls[0], "--api-key", &app.api_key]).json().is_spotless(&[]);
+        check.reaching(&["--url", &app.target.urls[0], "--api-key", &app.api_key, "--settle", "0"]).json().is_spotless(&[]);
         assert_eq!(app.operations("pix_charge").len(), 2 + 1 + 4 + 2);
         assert!(app.list("/sandbox/v1/faults").is_empty());
     }

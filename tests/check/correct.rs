@@ -5,11 +5,11 @@ use crate::run::{Check, this_program};
 tests! {
     fn the_rust_example_passes() {
         let check = Check::of("charges", &[&this_program(), "as-example"]);
-        check.json().is_spotless(&["declined /v1/charges", "undecided /v1/charges"]);
+        check.basic().json().is_spotless(&["declined /v1/charges", "undecided /v1/charges"]);
     }
 
     fn every_fault_is_tried_on_every_step_of_a_payment() {
-        let checked = Check::shop("charge-in-steps").json();
+        let checked = Check::shop("charge-in-steps").basic().json();
         checked.is_spotless(&[
             "declined /v1/charges",
             "declined /v1/transactions/{uuid}/pay",
@@ -25,23 +25,23 @@ tests! {
     }
 
     fn a_payout_may_be_reported_as_accepted_before_it_fails() {
-        Check::shop("withdrawal").json().is_spotless(&[]);
-        Check::shop("transfer").json().is_spotless(&[]);
+        Check::shop("withdrawal").basic().json().is_spotless(&[]);
+        Check::shop("transfer").basic().json().is_spotless(&[]);
     }
 
     fn a_payment_may_be_followed_by_its_refund() {
-        Check::shop("intent-then-refund polls-until-decided").json().is_spotless(&[]);
+        Check::shop("intent-then-refund polls-until-decided").basic().json().is_spotless(&[]);
     }
 
     fn a_client_may_look_the_payment_up_instead_of_retrying() {
         for flow in ["charge", "intent", "pix"] {
-            Check::shop(&format!("{flow} looks-up")).json().is_spotless(&[]);
+            Check::shop(&format!("{flow} looks-up")).basic().json().is_spotless(&[]);
         }
     }
 
     fn a_client_may_store_a_random_key_before_it_calls() {
-        Check::shop("pix stores-random-key").json().is_spotless(&[]);
-        Check::shop("charge stores-random-key sends-no-reference").json().is_spotless(&[]);
+        Check::shop("pix stores-random-key").basic().json().is_spotless(&[]);
+        Check::shop("charge stores-random-key sends-no-reference").basic().json().is_spotless(&[]);
     }
 
     fn a_client_may_take_a_new_key_after_a_confirmed_decline() {

@@ -23,10 +23,13 @@ macro_rules! tests {
     };
 }
 
+mod application;
 mod broken;
 mod command_line;
 mod correct;
+mod field_bugs;
 mod run;
+mod search;
 mod shop;
 
 use clap::Parser;
@@ -36,10 +39,17 @@ fn main() -> anyhow::Result<()> {
         Some("as-shop") => shop::Shop::parse_from(std::env::args().skip(1)).buy(),
         Some("as-example") => example::main(),
         _ => {
-            let tests = [broken::tests(), correct::tests(), command_line::tests()]
-                .into_iter()
-                .flatten()
-                .collect();
+            let tests = [
+                application::tests(),
+                field_bugs::tests(),
+                search::tests(),
+                broken::tests(),
+                correct::tests(),
+                command_line::tests(),
+            ]
+            .into_iter()
+            .flatten()
+            .collect();
             libtest_mimic::run(&libtest_mimic::Arguments::from_args(), tests).exit()
         }
     }

@@ -60,6 +60,14 @@ impl Check {
         self.with(&["--scenario", scenario])
     }
 
+    /// Each basic step alone on each route, which is much quicker than a search.
+    pub fn basic(self) -> Self {
+        self.only(
+            "request_lost,response_lost,response_truncated,error_before,error_after_commit,rate_limited,\
+             store_unavailable,in_flight,gateway_crash,declined,undecided,client_killed,double_click,two_orders",
+        )
+    }
+
     /// With no options, the check starts a gateway of its own.
     pub fn reaching(self, options: &[&str]) -> Self {
         Self { gateway: words(options), ..self }
@@ -116,10 +124,13 @@ impl Checked {
     }
 
     #[track_caller]
+    pub fn report(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("{self:?}"))
+    }
+
+    #[track_caller]
     pub fn scenarios(&self) -> Vec<Value> {
-        serde_json::from_str::<Value>(&self.stdout)
-            .unwrap_or_else(|_| panic!("{self:?}"))
-            .list("/scenarios")
+        self.report().list("/scenarios")
     }
 
     /// Asserts the exact rules of the last trial, the gravest first, and that errors alone fail the check.

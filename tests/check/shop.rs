@@ -4,9 +4,9 @@
 
 use std::cell::Cell;
 use std::env;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::{Parser, ValueEnum};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -16,6 +16,7 @@ use crate::harness::body;
 
 const AMOUNT: i64 = 5990;
 const TRIES: usize = 200;
+const TIMEOUT: Duration = Duration::from_secs(3);
 const PAUSE: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -27,6 +28,10 @@ pub enum Flow {
     ChargeInHalves,
     Intent,
     IntentThenRefund,
+    /// Two refunds of the same amount.
+    IntentThenTwoRefunds,
+    /// Two cards pay equal halves under one reference.
+    TwoIntents,
     Withdrawal,
     Pix,
     Transfer,
@@ -36,12 +41,25 @@ pub enum Flow {
 pub enum Habit {
     // Still correct.
     LooksUp,
+    LooksUpFirst,
     StoresRandomKey,
     TriesAgainAfterDecline,
     PollsUntilDecided,
     SendsNoReference,
     SendsOneReferenceForAll,
+    TimesOut,
+    GivesUpAtOnce,
+    NewTokenPerRun,
+    LooksUpOnMismatch,
+    AmountFromOrder,
     // Broken.
+    NewKeyAfterTimeout,
+    NewKeyAfterPolling,
+    NewKeyAfterRefusal,
+    FailsOnReplay,
+    OneKeyForAllSteps,
+    AddsFeeAfterDecline,
+    MisspellsDescription,
     NewKeyPerTry,
     NewKeyPerRun,
     NewKeyWhilePending,
@@ -111,16 +129,28 @@ impl Shop {
                 self.step(&pay, json!([card])).await?;
                 self.step(&pay, json!([card])).await?
             }
-            Flow::Intent | Flow::IntentThenRefund => {
+            Flow::Intent
+            | Flow::IntentThenRefund
+            | Flow::IntentThenTwoRefunds
+            | Flow::TwoIntents => {
                 let token = self.step("/card-tokens", body::card_token(body::APPROVED)).await?;
-                let intent = self
-                    .step("/paymentintents", named(body::card_intent(AMOUNT, id(&token))))
-                    .await?;
-                if self.flow == Flow::Intent {
-                    return Ok(());
+                let extra = if self.has(AmountFromOrder) {
+                    Uuid::parse_str(&order())?.as_fields().0 / 1000
+                } else {
+                    0
+                };
+                let payment = named(body::card_intent(AMOUNT + i64::from(extra), id(&token)));
+                let intent = self.step("/paymentintents", payment.clone()).await?;
+                let refunds = format!("/paymentintents/{}/refund-requests", id(&intent));
+                match self.flow {
+                    Flow::Intent => intent,
+                    Flow::TwoIntents => self.step("/paymentintents", payment).await?,
+                    Flow::IntentThenRefund => self.step(&refunds, json!({})).await?,
+                    _ => {
+                        self.step(&refunds, json!({"amount": 1000})).await?;
+                        self.step(&refunds, json!({"amount": 1000})).await?
+                    }
                 }
-                self.step(&format!("/paymentintents/{}/refund-requests", id(&intent)), json!({}))
-                    .await?
             }
             Flow::Withdrawal => {
                 self.step("/withdrawals", named(body::withdrawal(AMOUNT, body::PIX_KEY))).await?
@@ -135,7 +165,16 @@ impl Shop {
 
     /// Sends one request until its outcome is known, and gives the resource.
     async fn step(&self, path: &str, mut body: Value) -> Result<Value> {
-        self.steps_taken.update(|steps| steps + 1);
+        self.steps_taken.update(|steps| steps + usize::from(!self.has(OneKeyForAllSteps)));
+        if self.has(MisspellsDescription) {
+            body["descripton"] = "A shirt".into();
+        }
+        if self.has(LooksUpFirst)
+            && path != "/card-tokens"
+            && let Some(found) = self.look_up(path, None).await
+        {
+            return Ok(found);
+        }
         let mut attempt = 1;
         let mut key = self.key(path, attempt)?;
         for _ in 0..TRIES {
@@ -145,7 +184,13 @@ impl Shop {
             if self.has(NewReferencePerTry) && body.get("reference").is_some() {
                 body["reference"] = Uuid::new_v4().to_string().into();
             }
+            if self.has(AddsFeeAfterDecline) && attempt > 1 {
+                body["amount"] = (AMOUNT + 100).into();
+            }
+            let sent_at = Instant::now();
             let answer = self.post(path, key.as_deref(), body.clone()).await;
+            let timed_out = answer.is_none() && sent_at.elapsed() >= TIMEOUT;
+            let by_proxy = matches!(answer, Some(Answer { status: 401 | 403 | 408, .. }));
             let code = answer.as_ref().and_then(|answer| {
                 answer.body["parameter"].as_str().or(answer.body["type"].as_str())
             });
@@ -153,6 +198,14 @@ impl Shop {
                 matches!(code, Some("idempotency_key.processing" | "idempotency_key_in_flight"));
             let unknown = answer.as_ref().is_none_or(|answer| answer.status >= 500);
             let mut found = match &answer {
+                Some(Answer { status: 200, .. }) if self.has(FailsOnReplay) => bail!("not created"),
+                _ if unknown && self.has(GivesUpAtOnce) => bail!("left for tomorrow's job"),
+                _ if code == Some("idempotency_key_payload_mismatch")
+                    && self.has(LooksUpOnMismatch) =>
+                {
+                    Some(self.look_up(path, None).await.context("the outcome is unknown")?)
+                }
+                _ if by_proxy && self.has(NewKeyAfterRefusal) => None,
                 Some(Answer { status: ..300, body, .. }) => Some(body.clone()),
                 _ if matches!(code, Some("payment.declined" | "idempotency_key.failed")) => {
                     Some(json!({"status": "failed"}))
@@ -165,7 +218,9 @@ impl Shop {
             if unknown && (self.has(LooksUp) || self.has(NewKeyAfterEmptyLookup)) {
                 found = self.look_up(path, key.as_deref()).await;
             }
-            while self.has(PollsUntilDecided)
+            let polls_on =
+                || self.has(NewKeyAfterPolling) && sent_at.elapsed() < Duration::from_secs(4);
+            while (self.has(PollsUntilDecided) || polls_on())
                 && found.as_ref().is_some_and(|found| self.fate(found) == Fate::Pending)
             {
                 tokio::time::sleep(PAUSE).await;
@@ -182,7 +237,12 @@ impl Shop {
                 found = self.send(self.request("GET", &lookup)).await.map(|answer| answer.body);
             }
             let start_over = match found.as_ref().map(|found| self.fate(found)) {
-                Some(Fate::Pending) if self.has(NewKeyWhilePending) && attempt == 1 => true,
+                Some(Fate::Pending)
+                    if (self.has(NewKeyWhilePending) || self.has(NewKeyAfterPolling))
+                        && attempt == 1 =>
+                {
+                    true
+                }
                 Some(Fate::Failed) if self.has(TriesAgainAfterDecline) && attempt == 1 => true,
                 Some(Fate::Failed) if self.has(RetriesDeclineWithSameKey) && attempt < 4 => {
                     attempt += 1;
@@ -190,6 +250,7 @@ impl Shop {
                 }
                 Some(Fate::Failed) if !self.has(IgnoresStatus) => bail!("declined"),
                 Some(_) => return Ok(found.unwrap()),
+                None if by_proxy || timed_out && self.has(NewKeyAfterTimeout) => true,
                 None if in_flight => self.has(StartsOverInFlight),
                 None => self.has(NewKeyPerTry) || unknown && self.has(NewKeyAfterEmptyLookup),
             };
@@ -212,6 +273,7 @@ impl Shop {
         let digest = Sha256::digest(format!("{order}/{}/{attempt}", self.steps_taken.get()));
         let derived = Uuid::from_slice(&digest[..16])?.to_string();
         Ok(Some(match () {
+            () if path == "/card-tokens" && self.has(NewTokenPerRun) => Uuid::new_v4().to_string(),
             () if path == "/card-tokens" => derived,
             () if self.has(NoKey) || self.has(NoKeyAfterFirstStep) && path.ends_with("/pay") => {
                 return Ok(None);
@@ -271,6 +333,7 @@ impl Shop {
             (env::var("UMAVEZ_BASE_URL").unwrap() + path, env::var("UMAVEZ_API_KEY").unwrap());
         let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
         let request = http.request(method.parse().unwrap(), url);
+        let request = if self.has(TimesOut) { request.timeout(TIMEOUT) } else { request };
         match self.flow {
             Flow::Charge | Flow::ChargeInSteps | Flow::ChargeInHalves => {
                 request.header("api_key", api_key)

@@ -6,35 +6,62 @@ use reqwest::{Method, StatusCode};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
-use umavez_evidence::Evidence;
+use umavez_evidence::{Evidence, FaultKind};
 use uuid::Uuid;
 
-use crate::scenario::FaultChoice;
-use crate::{Access, Control, ControlError, Plan, Scenario};
+use crate::{Access, Control, ControlError, Plan};
 
 /// Enough that a second payout is never stopped by luck.
 const OPENING_BALANCE_CENTS: i64 = 5_000_000_000;
 
-/// The trial releases what it holds. This only bounds a hold whose trial was killed outright.
-const LONGEST_HOLD: Duration = Duration::from_secs(300);
-
-pub struct Account<'a> {
-    control: &'a Control,
+#[derive(Clone)]
+pub struct Account {
+    control: Control,
     pub api_key: String,
     pub webhook_secret: Option<String>,
-    tenure: Tenure<'a>,
-    fault: Option<Uuid>,
+    ownership: Ownership,
 }
 
-enum Tenure<'a> {
-    Made {
-        id: Uuid,
-        admin_token: &'a str,
-    },
-    /// What came up to this request is the user's own, and is not judged.
-    Borrowed {
-        last_request: Option<Uuid>,
-    },
+#[derive(Clone)]
+enum Ownership {
+    /// Made for this trial. With an admin token, it is deleted afterwards.
+    Own { id: Uuid, admin_token: Option<String> },
+    /// The user's. What came up to `last_request` is not judged, and its webhook URL is put back.
+    Borrowed { last_request: Option<Uuid>, webhook_url: Option<Value> },
+}
+
+/// A fault to arm.
+#[derive(serde::Serialize)]
+pub struct NewFault<'a> {
+    pub kind: FaultKind,
+    pub method: Option<&'a str>,
+    pub path: Option<String>,
+    pub status: Option<u16>,
+    pub ms: Option<u128>,
+    pub skip: usize,
+    pub times: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Event {
+    pub id: Uuid,
+    pub r#type: String,
+    pub operation_id: Uuid,
+    pub url: Option<String>,
+}
+
+/// How a receiver answered.
+#[derive(Clone, Default, Deserialize)]
+pub struct Reply {
+    pub status: Option<u16>,
+    pub error: Option<String>,
+}
+
+impl Reply {
+    pub fn is_acknowledgement(&self) -> bool {
+        matches!(self.status, Some(200..300))
+    }
 }
 
 #[derive(Deserialize)]
@@ -45,118 +72,125 @@ struct Created {
 }
 
 #[derive(Deserialize)]
-struct Page {
-    data: Vec<Created>,
+struct List<T> {
+    #[serde(alias = "attempts")]
+    data: Vec<T>,
 }
 
-#[derive(Deserialize)]
-struct Fired {
-    fired: u32,
-}
-
-impl<'a> Account<'a> {
+impl Account {
     pub async fn open(
-        control: &'a Control,
-        plan: &'a Plan,
-        scenario: Scenario,
+        control: &Control,
+        plan: &Plan,
+        name: &str,
+        webhook_url: Option<String>,
     ) -> Result<Self, ControlError> {
-        let (api_key, webhook_secret, tenure) = match &plan.access {
-            Access::AdminToken(admin_token) => {
+        let (api_key, webhook_secret, ownership) = match &plan.access {
+            Access::AdminToken { token, deletes_accounts } => {
                 let api_key = format!("{}{}", plan.profile.api_key_prefix, Uuid::new_v4().simple());
                 let settings = json!({
-                    "name": format!("umavez check: {scenario}"),
+                    "name": format!("umavez check: {name:.80}"),
                     "apiKey": api_key,
                     "balanceCents": OPENING_BALANCE_CENTS,
+                    "webhookUrl": webhook_url,
                 });
                 let made: Created =
-                    control.call(admin_token, Method::POST, "/accounts", Some(settings)).await?;
-                (api_key, made.webhook_secret, Tenure::Made { id: made.id, admin_token })
+                    control.call(token, Method::POST, "/accounts", Some(settings)).await?;
+                let admin_token = deletes_accounts.then(|| token.clone());
+                (api_key, made.webhook_secret, Ownership::Own { id: made.id, admin_token })
             }
             Access::ApiKey(api_key) => {
-                let newest: Page =
+                let newest: List<Created> =
                     control.call(api_key, Method::GET, "/requests?limit=1", None).await?;
-                (
-                    api_key.clone(),
-                    None,
-                    Tenure::Borrowed { last_request: newest.data.first().map(|entry| entry.id) },
-                )
+                let mut before: Value =
+                    control.call(api_key, Method::GET, "/account", None).await?;
+                if let Some(url) = &webhook_url {
+                    let settings = Some(json!({"webhookUrl": url}));
+                    control
+                        .call::<IgnoredAny>(api_key, Method::PATCH, "/account", settings)
+                        .await?;
+                }
+                let ownership = Ownership::Borrowed {
+                    last_request: newest.data.first().map(|entry| entry.id),
+                    webhook_url: webhook_url.map(|_| before["webhookUrl"].take()),
+                };
+                (api_key.clone(), before["webhookSecret"].as_str().map(str::to_owned), ownership)
             }
         };
-        Ok(Self { control, api_key, webhook_secret, tenure, fault: None })
+        Ok(Self { control: control.clone(), api_key, webhook_secret, ownership })
     }
 
     /// Leaves the gateway as the trial found it, but for a borrowed account's history.
     pub async fn close(self) -> Result<(), ControlError> {
-        self.release().await?;
-        let (credential, path) = match (&self.tenure, self.fault) {
-            (Tenure::Made { id, admin_token }, _) => (*admin_token, format!("/accounts/{id}")),
-            (Tenure::Borrowed { .. }, Some(fault)) => {
-                (self.api_key.as_str(), format!("/faults/{fault}"))
+        match &self.ownership {
+            Ownership::Own { id, admin_token: Some(token) } => {
+                let path = format!("/accounts/{id}");
+                self.control.call::<IgnoredAny>(token, Method::DELETE, &path, None).await.map(drop)
             }
-            (Tenure::Borrowed { .. }, None) => return Ok(()),
-        };
-        self.control.call::<IgnoredAny>(credential, Method::DELETE, &path, None).await.map(|_| ())
-    }
-
-    /// Arms the trial's one fault on a route's template.
-    pub async fn arm(
-        &mut self,
-        (kind, status): FaultChoice,
-        route: &str,
-    ) -> Result<(), ControlError> {
-        let segments =
-            route.split('/').map(|segment| if segment.starts_with('{') { "*" } else { segment });
-        let mut fault = json!({"kind": kind, "path": segments.collect::<Vec<_>>().join("/")});
-        if let Some(status) = status {
-            fault["status"] = status.into();
+            Ownership::Borrowed { webhook_url: Some(url), .. } => {
+                self.send(Method::PATCH, "/account", Some(json!({"webhookUrl": url}))).await
+            }
+            _ => Ok(()),
         }
-        if kind.waits() {
-            fault["ms"] = json!(LONGEST_HOLD.as_millis());
-        }
-        self.fault = Some(self.call::<Created>(Method::POST, "/faults", Some(fault)).await?.id);
-        Ok(())
     }
 
-    /// Whether the fault has fired, or fires within this many seconds. True with no fault.
-    pub async fn fired(&self, within_seconds: u32) -> Result<bool, ControlError> {
-        let Some(fault) = self.fault else { return Ok(true) };
-        let state: Fired =
-            self.call(Method::GET, &format!("/faults/{fault}?wait={within_seconds}"), None).await?;
-        Ok(state.fired > 0)
+    pub async fn arm(&self, fault: &NewFault<'_>) -> Result<Uuid, ControlError> {
+        Ok(self.call::<Created>(Method::POST, "/faults", Some(json!(fault))).await?.id)
     }
 
-    pub async fn release(&self) -> Result<(), ControlError> {
-        let Some(fault) = self.fault else { return Ok(()) };
-        self.post(&format!("/faults/{fault}/release"), None).await
+    pub async fn release(&self, fault: Uuid) -> Result<(), ControlError> {
+        self.send(Method::POST, &format!("/faults/{fault}/release"), None).await
+    }
+
+    /// Also lets go of what it holds.
+    pub async fn disarm(&self, fault: Uuid) -> Result<(), ControlError> {
+        self.send(Method::DELETE, &format!("/faults/{fault}"), None).await
     }
 
     /// Answers once all that falls due has been done.
-    pub async fn advance(&self, seconds: u32) -> Result<(), ControlError> {
-        self.post("/clock/advance", Some(json!({"seconds": seconds}))).await
+    pub async fn advance(&self, by: Duration) -> Result<(), ControlError> {
+        self.send(Method::POST, "/clock/advance", Some(json!({"seconds": by.as_secs()}))).await
     }
 
-    pub async fn approve(&self, operation: Uuid) -> Result<(), ControlError> {
-        match self
-            .post(&format!("/operations/{operation}/settle"), Some(json!({"outcome": "succeeded"})))
-            .await
-        {
-            // It ended by itself in the meantime.
-            Err(ControlError::Refused { status: StatusCode::CONFLICT, .. }) => Ok(()),
-            result => result,
-        }
+    /// `outcome` is `succeeded`, `failed` or `expired`.
+    pub async fn settle(&self, operation: Uuid, outcome: &str) -> Result<(), ControlError> {
+        let path = format!("/operations/{operation}/settle");
+        unless_ended(self.send(Method::POST, &path, Some(json!({"outcome": outcome}))).await)
+    }
+
+    /// The newest events, the oldest of them first.
+    pub async fn events(&self) -> Result<Vec<Event>, ControlError> {
+        let events: List<Event> = self.call(Method::GET, "/events?limit=100", None).await?;
+        Ok(events.data.into_iter().rev().collect())
+    }
+
+    pub async fn deliver(&self, event: Uuid) -> Result<Reply, ControlError> {
+        let mut attempts: List<Reply> =
+            self.call(Method::POST, &format!("/events/{event}/resend"), None).await?;
+        Ok(attempts.data.pop().unwrap_or_default())
+    }
+
+    pub async fn forge(&self, operation: Uuid) -> Result<Reply, ControlError> {
+        let path = format!("/operations/{operation}/forge-event");
+        let sent = self.call::<List<Reply>>(Method::POST, &path, None);
+        unless_ended(sent.await.map(|mut sent| sent.data.pop().unwrap_or_default()))
     }
 
     /// What this trial has added to the account.
     pub async fn evidence(&self) -> Result<Evidence, ControlError> {
-        let path = match self.tenure {
-            Tenure::Borrowed { last_request: Some(id) } => format!("/evidence?after={id}"),
+        let path = match self.ownership {
+            Ownership::Borrowed { last_request: Some(id), .. } => format!("/evidence?after={id}"),
             _ => "/evidence".to_owned(),
         };
         self.call(Method::GET, &path, None).await
     }
 
-    async fn post(&self, path: &str, body: Option<Value>) -> Result<(), ControlError> {
-        self.call::<IgnoredAny>(Method::POST, path, body).await.map(|_| ())
+    async fn send(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<Value>,
+    ) -> Result<(), ControlError> {
+        self.call::<IgnoredAny>(method, path, body).await.map(drop)
     }
 
     async fn call<T: DeserializeOwned>(
@@ -166,5 +200,13 @@ impl<'a> Account<'a> {
         body: Option<Value>,
     ) -> Result<T, ControlError> {
         self.control.call(&self.api_key, method, path, body).await
+    }
+}
+
+/// An operation may end by itself just before the check acts on it.
+fn unless_ended<T: Default>(result: Result<T, ControlError>) -> Result<T, ControlError> {
+    match result {
+        Err(ControlError::Refused { status: StatusCode::CONFLICT, .. }) => Ok(T::default()),
+        result => result,
     }
 }

@@ -1,25 +1,34 @@
-//! Puts a payment client through every failure, and reports on it.
+//! Searches for a sequence of failures under which a payment client does harm, and reports on it.
 //!
-//! The client is any command that makes one purchase. This crate reaches the gateway only through
-//! the control API, so it checks against a private gateway and a shared one in the same way.
+//! - `step` and `sequence` name what can go wrong, and where.
+//! - `runner` plays one sequence against the user's command, and keeps a `record` of it.
+//! - `judgement` reads that record against the clean run's.
+//! - `search` finds the places in a record where one more step could go, and plays those too.
+//! - `report` gathers the failures by cause.
+//!
+//! This crate reaches the gateway only through HTTP, so it checks against a private gateway and a
+//! shared one in the same way, and it knows no provider.
 
 mod account;
-mod command;
+mod client;
 mod control;
 mod judgement;
 mod plan;
+mod process;
+mod record;
 pub mod report;
 mod runner;
-mod scenario;
+mod search;
+mod sequence;
+mod step;
 mod trial;
 
-use futures_util::{StreamExt, stream};
 use tokio_util::sync::CancellationToken;
 
 pub use control::{Control, ControlError, gateway_url};
 pub use plan::{Access, Plan, Profile, shell_word};
-pub use scenario::Scenario;
-pub use trial::{Trial, TrialResult};
+pub use sequence::Scenario;
+pub use step::StepKind;
 
 use report::{Progress, Report};
 use trial::TrialRunner;
@@ -30,64 +39,34 @@ pub enum Error {
     Control(#[from] ControlError),
     #[error("interrupted")]
     Interrupted,
+    #[error(
+        "a request for one scenario's order came during another scenario. Give each application that --start \
+         starts a database and a queue of its own, or raise --settle above the longest pause of its retries"
+    )]
+    Overlap,
 }
 
-/// Runs the clean scenario, then every other one on each route that the clean run used. Whether it
-/// ends well, badly or by `interrupt`, its commands have ended and its accounts and faults are gone.
+/// How many times the search starts again with twice the `--settle`, when scenarios overlap.
+const MAX_RESTARTS: usize = 3;
+
+/// Plays the clean run and then the search. Whether it ends well, badly or by `interrupt`, its
+/// commands have ended and its accounts and faults are gone.
 pub async fn check(
-    plan: &Plan,
+    mut plan: Plan,
     progress: &mut Progress,
     interrupt: &CancellationToken,
 ) -> Result<Report, Error> {
-    let trials =
-        TrialRunner { plan, control: Control::new(&plan.url)?, stop: interrupt.child_token() };
-    progress.running(&[Scenario::Clean], 0, None);
-    let clean = trials.run(Scenario::Clean, None, None).await?;
-    let baseline = judgement::Baseline::of(&clean.record);
-    progress.open_table(&baseline.routes);
-    progress.finished(&clean);
-    if clean.result != TrialResult::Pass {
-        return Ok(Report::new(vec![clean]));
-    }
-
-    let planned = plan.trials(&baseline.routes);
-    // Trials on one account would meet each other's faults.
-    let jobs = if matches!(plan.access, Access::ApiKey(_)) { 1 } else { plan.jobs.get() };
-    let mut running = stream::iter(planned.iter().enumerate())
-        .map(async |(position, (scenario, route))| {
-            (position, trials.run(*scenario, *route, Some(&baseline)).await)
-        })
-        .buffer_unordered(jobs);
-    let mut done: Vec<Option<Trial>> = planned.iter().map(|_| None).collect();
-    let (mut shown, mut failure) = (0, None);
-    loop {
-        let waiting = planned
-            .iter()
-            .zip(&done)
-            .filter(|(_, trial)| trial.is_none())
-            .map(|((scenario, _), _)| *scenario);
-        let waiting: Vec<Scenario> = waiting.collect();
-        progress.running(
-            &waiting[..waiting.len().min(jobs)],
-            done.len() - waiting.len(),
-            Some(done.len()),
-        );
-        match running.next().await {
-            None => break,
-            Some((position, Ok(trial))) => done[position] = Some(trial),
-            // The others are stopped and not dropped, so that each cleans up after itself.
-            Some((_, Err(error))) => {
-                trials.stop.cancel();
-                failure.get_or_insert(error);
+    for _ in 0..MAX_RESTARTS {
+        match search::run(&TrialRunner::new(&plan, interrupt)?, progress).await {
+            // The earlier scenario was judged too soon, and the later one met its request.
+            Err(Error::Overlap) if plan.borrows_account() => {
+                plan.settle = (plan.settle * 2).max(Plan::DEFAULT_SETTLE);
+                let seconds = plan.settle.as_secs();
+                progress.say(&format!("A retry came after its scenario had ended. Starting again with --settle {seconds}."));
+                plan.waits_for_leftovers = true;
             }
-        }
-        while let Some(Some(trial)) = done.get(shown) {
-            progress.finished(trial);
-            shown += 1;
+            result => return result,
         }
     }
-    match failure {
-        Some(error) => Err(error),
-        None => Ok(Report::new([clean].into_iter().chain(done.into_iter().flatten()).collect())),
-    }
+    search::run(&TrialRunner::new(&plan, interrupt)?, progress).await
 }

@@ -3,24 +3,42 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use umavez_verdict::Criteria;
+
 use crate::Scenario;
+use crate::sequence::Sequence;
 
 pub struct Plan {
     pub profile: Profile,
-    /// The program and its arguments.
+    /// The program that places one order, and its arguments.
     pub command: Vec<String>,
+    /// A shell command that runs the application.
+    pub start: Option<String>,
+    /// A shell command that prints what the shop believes of an order.
+    pub state: Option<String>,
+    /// It may hold `$UMAVEZ_APP_PORT`.
+    pub webhook_url: Option<String>,
     /// The gateway, with no prefix and no final slash.
     pub url: String,
     /// The gateway, as the command reaches it.
     pub client_url: String,
     pub access: Access,
-    /// Empty for all of them.
+    /// Empty for a search.
     pub scenarios: Vec<Scenario>,
+    /// How many steps a sequence may have.
+    pub depth: usize,
+    pub criteria: Criteria,
     /// For one run of the command.
     pub timeout: Duration,
+    /// The cap on a wait for the client to give up.
+    pub patience: Duration,
+    /// How long the account must be quiet before a run has ended.
+    pub settle: Duration,
+    /// An earlier search may have left the application with work, which must end first.
+    pub waits_for_leftovers: bool,
     pub jobs: NonZeroUsize,
-    /// The options, quoted for a shell, that a command to repeat one scenario must carry.
-    pub repeat_options: Vec<String>,
+    /// What follows `--scenario` in a command that repeats one, quoted for a shell.
+    pub repeat_words: Vec<String>,
 }
 
 /// One of the APIs that the gateway says it serves.
@@ -36,40 +54,33 @@ pub struct Profile {
 }
 
 pub enum Access {
-    /// Each trial gets an account of its own.
-    AdminToken(String),
+    /// Each trial gets an account of its own. A gateway that is thrown away need not delete them.
+    AdminToken { token: String, deletes_accounts: bool },
     /// Every trial uses this account, as an application that is already running must.
     ApiKey(String),
 }
 
 impl Plan {
-    /// The trials that follow the clean run.
-    pub(crate) fn trials<'r>(&self, routes: &'r [String]) -> Vec<(Scenario, Option<&'r str>)> {
-        let chosen = Scenario::ALL
-            .into_iter()
-            .filter(|each| self.scenarios.is_empty() || self.scenarios.contains(each));
-        let on_routes = |scenario| match scenario {
-            Scenario::Clean => Vec::new(),
-            Scenario::TwoOrders => vec![(scenario, None)],
-            _ => routes.iter().map(|route| (scenario, Some(route.as_str()))).collect(),
-        };
-        chosen.flat_map(on_routes).collect()
+    /// For an application that may work in the background. It is above the first backoffs of most queues.
+    pub const DEFAULT_SETTLE: Duration = Duration::from_secs(5);
+
+    pub(crate) fn borrows_account(&self) -> bool {
+        matches!(self.access, Access::ApiKey(_))
     }
 
-    /// The shell command that runs this scenario alone.
-    pub(crate) fn repeat(&self, scenario: Scenario) -> String {
-        let words = self.command.iter().map(|word| shell_word(word));
-        let options =
-            self.repeat_options.iter().map(|option| format!(" {option}")).collect::<String>();
-        let command = words.collect::<Vec<_>>().join(" ");
-        format!(
-            "umavez check --profile {} --scenario {scenario}{options} -- {command}",
-            self.profile.name
-        )
+    /// Whether requests may come while no command is running.
+    pub(crate) fn has_background(&self) -> bool {
+        self.start.is_some() || !self.settle.is_zero()
+    }
+
+    /// The shell command that plays this sequence alone.
+    pub(crate) fn repeat(&self, sequence: &Sequence) -> String {
+        let scenario = format!("umavez check --scenario {}", shell_word(&sequence.to_string()));
+        [&[scenario], &self.repeat_words[..]].concat().join(" ")
     }
 }
 
 /// Quotes one word for a POSIX shell.
 pub fn shell_word(word: &str) -> String {
-    shlex::try_quote(word).expect("a process's arguments hold no NUL").into_owned()
+    shlex::try_quote(word).map_or_else(|_| format!("{word:?}"), Into::into)
 }

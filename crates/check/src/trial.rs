@@ -1,33 +1,36 @@
-//! One scenario on one route, from a fresh account to its result.
+//! One sequence, from a fresh account to its result.
 
-use std::fmt;
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
+use serde_json::Value;
+use tokio::sync::{OnceCell, OwnedSemaphorePermit};
 use tokio_util::sync::CancellationToken;
-use umavez_verdict::Finding;
+use umavez_evidence::{ArcStr, Request};
+use umavez_verdict::{Finding, Rule};
 
 use crate::account::Account;
-use crate::judgement::{self, Baseline};
-use crate::runner::{Record, ScenarioRunner};
-use crate::{Control, Error, Plan, Scenario};
+use crate::client::{Client, free_port};
+use crate::judgement::{self, Baseline, Case, Judgement};
+use crate::record::{Record, money_requests};
+use crate::runner::ScenarioRunner;
+use crate::sequence::{Sequence, Step};
+use crate::{Control, Error, Plan, StepKind};
 
-#[derive(Serialize)]
 pub struct Trial {
-    #[serde(rename = "name")]
-    pub scenario: Scenario,
-    /// The template of the route that the fault was armed on.
-    pub route: Option<String>,
+    pub sequence: Sequence,
     pub result: TrialResult,
     pub findings: Vec<Finding>,
     /// Why it was skipped or inconclusive.
     pub note: Option<String>,
-    /// The shell command that runs this scenario alone.
+    /// The shell command that plays this sequence alone.
     pub repeat: String,
-    #[serde(skip)]
     pub took: Duration,
-    #[serde(skip)]
-    pub(crate) record: Record,
+    /// Where the clean run first used the last step's route, to list trials in the order of the flow.
+    route_rank: usize,
+    pub record: Record,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -39,61 +42,214 @@ pub enum TrialResult {
     Skipped,
 }
 
-impl fmt::Display for TrialResult {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(formatter)
+impl Trial {
+    /// The shortest first, and the same however the trials were scheduled.
+    pub fn order(&self) -> (usize, Vec<StepKind>, usize, &Sequence) {
+        (self.sequence.0.len(), self.sequence.kinds().collect(), self.route_rank, &self.sequence)
+    }
+
+    /// The template of the route that its first step is on.
+    pub fn route(&self) -> Option<&str> {
+        Some(self.sequence.0.first()?.route()?.1)
+    }
+
+    /// A search has thousands of trials, and nobody reads the requests of those with nothing to say.
+    pub fn forget_unless_reported(&mut self) {
+        if self.findings.is_empty() && self.result != TrialResult::Inconclusive {
+            self.record =
+                Record { steps: std::mem::take(&mut self.record.steps), ..Record::default() };
+        }
     }
 }
 
-/// What every trial of one check shares.
-pub(crate) struct TrialRunner<'a> {
+/// What every trial of one search shares.
+pub struct TrialRunner<'a> {
     pub plan: &'a Plan,
-    pub control: Control,
+    control: Control,
     pub stop: CancellationToken,
+    /// The profile's OpenAPI document, read only if the client sends an unknown field.
+    document: OnceCell<Value>,
+    amounts_are_fixed: OnceCell<bool>,
+    command_waits: OnceCell<bool>,
+    orders: RefCell<Vec<String>>,
+    /// The keys and references of a borrowed account's earlier trials, but for those that every order has.
+    earlier_names: RefCell<HashSet<ArcStr>>,
 }
 
-impl TrialRunner<'_> {
-    /// The clean run has no baseline: it becomes the baseline.
-    pub async fn run(
+impl<'a> TrialRunner<'a> {
+    pub fn new(plan: &'a Plan, interrupt: &CancellationToken) -> Result<Self, Error> {
+        Ok(Self {
+            plan,
+            control: Control::new(&plan.url)?,
+            stop: interrupt.child_token(),
+            document: OnceCell::new(),
+            amounts_are_fixed: OnceCell::new(),
+            command_waits: OnceCell::new(),
+            orders: RefCell::default(),
+            earlier_names: RefCell::default(),
+        })
+    }
+
+    pub async fn clean(&self) -> Result<Trial, Error> {
+        if self.plan.waits_for_leftovers {
+            self.stop.run_until_cancelled(tokio::time::sleep(self.plan.settle)).await;
+        }
+        let (sequence, started) = (Sequence::default(), Instant::now());
+        let record = self.play(&sequence, None, None).await?;
+        let judgement = judgement::judge_clean(self.plan, &record, self.document(&record).await?);
+        Ok(self.conclude(sequence, record, judgement, started, 0))
+    }
+
+    pub async fn trial(
         &self,
-        scenario: Scenario,
-        route: Option<&str>,
-        baseline: Option<&Baseline>,
+        sequence: Sequence,
+        baseline: &Baseline,
+        starting: OwnedSemaphorePermit,
     ) -> Result<Trial, Error> {
-        if self.stop.is_cancelled() {
-            return Err(Error::Interrupted);
-        }
         let started = Instant::now();
-        let mut account = Account::open(&self.control, self.plan, scenario).await?;
-        let record = async {
-            if let Some((fault, route)) = scenario.fault().zip(route) {
-                account.arm(fault, route).await?;
-            }
-            let usual_time = baseline.map_or(Duration::ZERO, |baseline| baseline.took);
-            ScenarioRunner { plan: self.plan, account: &account, stop: &self.stop, usual_time }
-                .play(scenario)
-                .await
+        let record = self.play(&sequence, Some(baseline), Some(starting)).await?;
+        let mut case = Case {
+            plan: self.plan,
+            sequence: &sequence,
+            record: &record,
+            baseline,
+            amounts_are_fixed: true,
+            command_waits: true,
+        };
+        let document = self.document(&record).await?;
+        // Two findings rest on something that the clean run cannot show. Another run settles it.
+        let suspected = case.judge(document).findings;
+        let suspects = |rule| suspected.iter().any(|finding| finding.rule == rule);
+        if suspects(Rule::WrongAmount) {
+            case.amounts_are_fixed = self.amounts_are_fixed(baseline).await?;
         }
-        .await;
+        if suspects(Rule::PaymentMissing) && self.plan.has_background() && case.trusts_success() {
+            case.command_waits = self.command_waits(baseline).await?;
+        }
+        let judgement = case.judge(document);
+        let rank = sequence
+            .0
+            .last()
+            .and_then(|step| baseline.routes.iter().position(|route| *route == step.place));
+        Ok(self.conclude(sequence, record, judgement, started, rank.unwrap_or(usize::MAX)))
+    }
+
+    /// A client may draw its amount from the order's id.
+    async fn amounts_are_fixed(&self, baseline: &Baseline) -> Result<bool, Error> {
+        let compare = async || {
+            let again = self.play(&Sequence::default(), Some(baseline), None).await?;
+            Ok(Baseline::of(self.plan, &again).amounts == baseline.amounts)
+        };
+        self.amounts_are_fixed.get_or_try_init(compare).await.copied()
+    }
+
+    /// A command that exits 0 while its payment is held back only queues the order.
+    async fn command_waits(&self, baseline: &Baseline) -> Result<bool, Error> {
+        let probe = async || {
+            let steps =
+                baseline.routes.first().map(|route| Step::first(StepKind::ResponseLate, route));
+            let record =
+                self.play(&Sequence(steps.into_iter().collect()), Some(baseline), None).await?;
+            Ok(!record.runs.first().is_some_and(|run| {
+                let left_early = |command: &crate::record::CommandRecord| {
+                    command.exit.succeeded() && command.left_a_request_open
+                };
+                run.went_on_in_background() || run.commands.iter().any(left_early)
+            }))
+        };
+        self.command_waits.get_or_try_init(probe).await.copied()
+    }
+
+    async fn play(
+        &self,
+        sequence: &Sequence,
+        baseline: Option<&Baseline>,
+        starting: Option<OwnedSemaphorePermit>,
+    ) -> Result<Record, Error> {
+        let plan = self.plan;
+        let port = (plan.start.is_some() || plan.webhook_url.is_some()).then(free_port).flatten();
+        let webhook_url = plan.webhook_url.as_ref().map(|url| {
+            let port = port.unwrap_or_default().to_string();
+            url.replace("${UMAVEZ_APP_PORT}", &port).replace("$UMAVEZ_APP_PORT", &port)
+        });
+        let account = Account::open(&self.control, plan, &sequence.name(), webhook_url).await?;
+        let client = Client::new(plan, &account, port, &self.stop);
+        let order = client.order.to_string();
+        self.orders.borrow_mut().push(order.clone());
+        let record = ScenarioRunner::new(plan, sequence, baseline, &account, client, &self.stop)
+            .play(starting)
+            .await;
         let closed = account.close().await;
         if self.stop.is_cancelled() {
             return Err(Error::Interrupted);
         }
         let record = record?;
         closed?;
+        match baseline {
+            Some(baseline)
+                if plan.has_background() && self.has_stray_request(&record, &order, baseline) =>
+            {
+                Err(Error::Overlap)
+            }
+            _ => Ok(record),
+        }
+    }
 
-        let judgement::Judgement { result, findings, note } =
-            judgement::judge(self.plan, scenario, &record, baseline);
-        let (route, repeat) = (route.map(str::to_owned), self.plan.repeat(scenario));
-        Ok(Trial {
-            scenario,
-            route,
+    /// Whether a request in this record belongs to another trial's order.
+    fn has_stray_request(&self, record: &Record, own_order: &str, baseline: &Baseline) -> bool {
+        let names = HashSet::<ArcStr>::from_iter(
+            money_requests(&record.evidence().requests).flat_map(names_in),
+        );
+        let (orders, mut earlier) = (self.orders.borrow(), self.earlier_names.borrow_mut());
+        let is_stray = |name: &ArcStr| {
+            earlier.contains(name)
+                || orders.iter().any(|order| order != own_order && name.contains(order.as_str()))
+        };
+        // A name that the clean run had and this order ends with is a constant, which `two_orders` judges.
+        let last = money_requests(&record.evidence().requests).next_back();
+        let constants = Vec::from_iter(
+            last.into_iter().flat_map(names_in).filter(|name| baseline.names.contains(name)),
+        );
+        let found = names.iter().filter(|name| !constants.contains(name)).any(is_stray);
+        if self.plan.borrows_account() {
+            earlier.extend(names.into_iter().filter(|name| !baseline.names.contains(name)));
+        }
+        found
+    }
+
+    async fn document(&self, record: &Record) -> Result<Option<&Value>, Error> {
+        if record.evidence().requests.iter().all(|request| request.ignored_fields.is_empty()) {
+            return Ok(None);
+        }
+        let path = format!("/openapi/{}.json", self.plan.profile.name);
+        Ok(Some(self.document.get_or_try_init(|| self.control.document(&path)).await?))
+    }
+
+    fn conclude(
+        &self,
+        sequence: Sequence,
+        record: Record,
+        judgement: Judgement,
+        started: Instant,
+        route_rank: usize,
+    ) -> Trial {
+        let Judgement { result, findings, note } = judgement;
+        let repeat = self.plan.repeat(&sequence);
+        Trial {
+            sequence,
             result,
             findings,
             note,
             repeat,
             took: started.elapsed(),
+            route_rank,
             record,
-        })
+        }
     }
+}
+
+/// The request's key and reference.
+pub fn names_in(request: &Request) -> impl Iterator<Item = ArcStr> {
+    let identity = request.purchase.as_ref().and_then(|purchase| purchase.identity.as_deref());
+    request.key.iter().map(|key| key.value.clone()).chain(identity.map(ArcStr::from))
 }

@@ -122,11 +122,20 @@ impl<'a, 'e> Joiner<'a, 'e> {
 
     /// Whether the attempts that may have paid are no more than the declared parts of one order.
     fn are_parts(&self, group: &[usize]) -> bool {
-        let may_have_paid = |&&index: &&usize| {
-            self.attempts[index].left_something_live() || self.knowledge[index].ends_in_doubt()
+        let may_have_paid = |&position: &usize| {
+            let (attempt, knowledge) =
+                (&self.attempts[group[position]], &self.knowledge[group[position]]);
+            // What the client learnt of an unanswered attempt after it had moved on does not count.
+            let left_open = group
+                .get(position + 1)
+                .and_then(|&next| knowledge.doubt_at(self.attempts[next].began_at()));
+            attempt.left_something_live()
+                || knowledge.ends_in_doubt()
+                || left_open.is_some_and(|doubt| doubt.cause.is_unanswered())
         };
-        let amounts =
-            group.iter().filter(may_have_paid).map(|&index| &self.attempts[index].purchase);
+        let amounts = (0..group.len())
+            .filter(may_have_paid)
+            .map(|position| &self.attempts[group[position]].purchase);
         let kind = self.attempts[group[0]].purchase.kind;
         self.context
             .are_parts(kind, amounts.map(|purchase| purchase.amount_cents.unwrap_or_default()))

@@ -4,7 +4,7 @@ use quick_junit::{NonSuccessKind, SerializeError, TestCase, TestCaseStatus, Test
 use umavez_verdict::{Finding, Outcome, Verdict};
 
 use super::{Report, text};
-use crate::{Trial, TrialResult};
+use crate::trial::{Trial, TrialResult};
 
 pub fn check(report: &Report) -> Result<String, SerializeError> {
     let mut cases: Vec<TestCase> = report.trials.iter().map(trial_case).collect();
@@ -38,7 +38,7 @@ pub fn verdict(verdict: &Verdict) -> Result<String, SerializeError> {
 }
 
 fn trial_case(trial: &Trial) -> TestCase {
-    let details = plain(&text::details(trial));
+    let details = plain(&text::details(trial, 0));
     let mut status = match (trial.result, trial.findings.first()) {
         (TrialResult::Fail, Some(gravest)) => failure(gravest, &details),
         (TrialResult::Pass, _) => TestCaseStatus::success(),
@@ -48,8 +48,16 @@ fn trial_case(trial: &Trial) -> TestCase {
     if let Some(note) = trial.note.as_ref().filter(|_| trial.result != TrialResult::Fail) {
         status.set_message(note);
     }
-    let route = trial.route.as_ref().map(|route| format!(" {route}")).unwrap_or_default();
-    let mut case = TestCase::new(format!("{}{route}", trial.scenario), status);
+    let name = match &trial.sequence.0[..] {
+        [only]
+            if (only.run, only.nth) == (1, 1)
+                && let Some(route) = trial.route() =>
+        {
+            format!("{} {route}", only.kind)
+        }
+        _ => trial.sequence.to_string(),
+    };
+    let mut case = TestCase::new(name, status);
     case.set_time(trial.took);
     if trial.result == TrialResult::Inconclusive
         || trial.result == TrialResult::Pass && !trial.findings.is_empty()

@@ -3,33 +3,44 @@
 //! Text carries terminal styles. It is written through `anstream`, which drops them where they do
 //! not belong.
 
+mod causes;
 mod junit;
 mod progress;
 mod text;
 mod timeline;
+mod untested;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde_json::{Value, json};
 use umavez_verdict::Outcome;
 
 pub use junit::verdict as verdict_junit;
 pub use progress::Progress;
 pub use text::verdict as verdict_text;
 
-use crate::{Trial, TrialResult};
+use crate::Plan;
+use crate::judgement::Baseline;
+use crate::trial::{Trial, TrialResult};
 
-#[derive(Serialize)]
 pub struct Report {
     pub result: Outcome,
-    /// The clean run comes first.
-    #[serde(rename = "scenarios")]
-    pub trials: Vec<Trial>,
+    /// The shortest first, so the clean run leads.
+    trials: Vec<Trial>,
+    /// `None` when `--scenario` chose the sequences.
+    depth: Option<usize>,
+    untested: Vec<String>,
 }
 
 impl Report {
-    pub(crate) fn new(trials: Vec<Trial>) -> Self {
+    pub(crate) fn new(plan: &Plan, baseline: &Baseline, mut trials: Vec<Trial>) -> Self {
+        let depth = plan.scenarios.is_empty().then_some(plan.depth);
+        // The search also tries steps that turn out not to apply. Only the basic ones are worth a line.
+        trials.retain(|trial| {
+            let is_basic = matches!(&trial.sequence.0[..], [only] if only.kind.is_basic());
+            trial.result != TrialResult::Skipped || depth.is_none() || is_basic
+        });
         let any = |result| trials.iter().any(|trial| trial.result == result);
         // Asked for scenarios that this flow cannot meet, the check has proved nothing.
         let all_skipped = trials.len() > 1
@@ -39,12 +50,42 @@ impl Report {
             () if any(TrialResult::Inconclusive) || all_skipped => Outcome::Inconclusive,
             () => Outcome::Pass,
         };
-        Self { result, trials }
+        Self { result, depth, untested: untested::list(plan, baseline, &trials), trials }
     }
 
-    /// What follows the table: each failure in full, the warnings, and the result.
+    /// How many sequences were played to their last step.
+    fn sequences(&self) -> usize {
+        self.trials.iter().filter(|trial| trial.result != TrialResult::Skipped).count()
+    }
+
     pub fn text(&self) -> String {
         text::check(self)
+    }
+
+    pub fn json(&self) -> Value {
+        let scenario = |trial: &Trial| {
+            json!({
+                "name": trial.sequence.name(),
+                "route": trial.route(),
+                "sequence": trial.sequence.to_string(),
+                "result": trial.result,
+                "findings": trial.findings,
+                "note": trial.note,
+                "repeat": trial.repeat,
+            })
+        };
+        let causes = causes::of(&self.trials, TrialResult::Fail).into_iter().map(|cause| {
+            let causes::Cause { trial, others } = cause;
+            json!({"rules": causes::rules(trial), "sequence": trial.sequence.to_string(), "others": others, "repeat": trial.repeat})
+        });
+        json!({
+            "result": self.result,
+            "depth": self.depth,
+            "sequences": self.sequences(),
+            "untested": self.untested,
+            "causes": Value::from_iter(causes),
+            "scenarios": Value::from_iter(self.trials.iter().map(scenario)),
+        })
     }
 
     pub fn junit(&self) -> Result<String, quick_junit::SerializeError> {

@@ -1,57 +1,45 @@
-//! The table, a row at a time, with a line under it that says what is running.
+//! How far the search has come, on standard error.
 
 use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
 
-use super::text::{self, DIM};
-use crate::{Scenario, Trial};
-
-const SCENARIO_WIDTH: usize = 18;
 const ERASE_LINE: &str = "\r\x1b[K";
 
+/// A log keeps every line, so it gets one only this often.
+const LOG_EVERY: Duration = Duration::from_secs(10);
+
 pub struct Progress {
-    table: Box<dyn Write>,
-    /// A log would keep every state of the line that is redrawn, so only a terminal gets it.
-    live: bool,
-    route_width: usize,
+    is_terminal: bool,
+    last_logged: Instant,
 }
 
-impl Progress {
-    pub fn new(table: impl Write + 'static) -> Self {
-        Self { table: Box::new(table), live: io::stderr().is_terminal(), route_width: 0 }
+impl Default for Progress {
+    fn default() -> Self {
+        Self { is_terminal: io::stderr().is_terminal(), last_logged: Instant::now() }
     }
+}
 
-    pub(crate) fn running(&mut self, scenarios: &[Scenario], done: usize, of: Option<usize>) {
-        let count = of.map(|of| format!("{done} of {of} done; ")).unwrap_or_default();
-        match scenarios {
-            [] => self.status(""),
-            [only] => self.status(&format!("{count}running {only}")),
-            [first, rest @ ..] => {
-                self.status(&format!("{count}running {first} and {} more", rest.len()))
-            }
+// A reader that has gone, as `head` does, is no reason to stop the check half cleaned up.
+impl Progress {
+    /// More are found as the search goes on, so `left` can grow.
+    pub(crate) fn searching(&mut self, done: usize, left: usize) {
+        let line = format!("{done} sequences played, {left} left so far");
+        self.status(&line);
+        if !self.is_terminal && self.last_logged.elapsed() >= LOG_EVERY {
+            self.say(&line);
         }
     }
 
-    pub(crate) fn open_table(&mut self, routes: &[String]) {
-        self.route_width = routes.iter().map(String::len).max().unwrap_or(0).max("ROUTE".len());
-        let (scenario, route, width) = ("SCENARIO", "ROUTE", self.route_width);
-        self.row(&format!("{DIM}{scenario:SCENARIO_WIDTH$}  {route:width$}  RESULT{DIM:#}"));
-    }
-
-    pub(crate) fn finished(&mut self, trial: &Trial) {
-        let (scenario, route) = (trial.scenario, trial.route.as_deref().unwrap_or("-"));
-        let (width, result) = (self.route_width, text::result_cell(trial));
-        self.row(&format!("{scenario:SCENARIO_WIDTH$}  {route:width$}  {result}"));
-    }
-
-    // A reader that has gone, as `head` does, is no reason to stop the check half cleaned up.
-    fn row(&mut self, row: &str) {
+    /// Writes a line that stays.
+    pub(crate) fn say(&mut self, line: &str) {
         self.status("");
-        let _ = writeln!(self.table, "{row}");
+        self.last_logged = Instant::now();
+        let _ = writeln!(io::stderr(), "{line}");
     }
 
-    /// Replaces the line under the table.
+    /// Replaces the line that a terminal shows.
     pub fn status(&self, line: &str) {
-        if self.live {
+        if self.is_terminal {
             let _ = write!(io::stderr(), "{ERASE_LINE}{line}");
         }
     }

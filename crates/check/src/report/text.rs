@@ -1,33 +1,23 @@
 //! Reports for people. Whoever reads one may have nothing else: no gateway, and no manual.
 
-use std::collections::HashSet;
-
 use anstyle::{AnsiColor, Style};
 use umavez_verdict::{Finding, Outcome, Verdict, wording};
 
-use super::{Report, timeline};
-use crate::{Trial, TrialResult};
+use super::{Report, causes, timeline};
+use crate::trial::{Trial, TrialResult};
 
 const WIDTH: usize = 100;
 const INDENT: &str = "            ";
 const OUTPUT_LINES_AT_EACH_END: usize = 5;
 
-pub const DIM: Style = Style::new().dimmed();
+const DIM: Style = Style::new().dimmed();
 const BOLD: Style = Style::new().bold();
 const RED: Style = AnsiColor::Red.on_default().bold();
 const YELLOW: Style = AnsiColor::Yellow.on_default();
 const GREEN: Style = AnsiColor::Green.on_default();
 
-pub fn result_cell(trial: &Trial) -> String {
-    let failed = trial.result == TrialResult::Fail;
-    let mut rules: Vec<_> = trial
-        .findings
-        .iter()
-        .filter(|each| each.is_error() == failed)
-        .map(|each| each.rule)
-        .collect();
-    rules.dedup();
-    let rules = rules.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+fn result_cell(trial: &Trial) -> String {
+    let rules = Vec::from_iter(causes::rules(trial).iter().map(ToString::to_string)).join(", ");
     match trial.result {
         TrialResult::Pass if rules.is_empty() => format!("{GREEN}pass{GREEN:#}"),
         TrialResult::Pass => format!("{GREEN}pass{GREEN:#}  {YELLOW}warning: {rules}{YELLOW:#}"),
@@ -40,62 +30,122 @@ pub fn result_cell(trial: &Trial) -> String {
 }
 
 pub fn check(report: &Report) -> String {
-    let with = |result| report.trials.iter().filter(move |trial| trial.result == result);
-    // A warning tends to come in many scenarios for one reason, so each rule is shown in full once.
-    let mut warned = HashSet::new();
-    let warnings = with(TrialResult::Pass).filter(|trial| {
-        trial.findings.iter().filter(|finding| warned.insert(finding.rule)).count() > 0
-    });
-    // Failures come last, where a terminal leaves the reader.
-    let shown = warnings.chain(with(TrialResult::Inconclusive)).chain(with(TrialResult::Fail));
-    let mut text: String = shown.map(|trial| format!("\n{}", details(trial))).collect();
+    let mut text = if report.depth.is_none() { table(&report.trials) } else { String::new() };
+    let [warnings, unjudged, failures] =
+        [TrialResult::Pass, TrialResult::Inconclusive, TrialResult::Fail]
+            .map(|result| causes::of(&report.trials, result));
+    // Failures come last, where a terminal leaves the reader. Beside them, a warning gets only its gist.
+    for cause in &warnings {
+        text += &format!(
+            "\n{}",
+            if failures.is_empty() {
+                details(cause.trial, cause.others)
+            } else {
+                gist(cause.trial)
+            }
+        );
+    }
+    for cause in unjudged.iter().chain(&failures) {
+        text += &format!("\n{}", details(cause.trial, cause.others));
+    }
 
+    let count = |result| report.trials.iter().filter(|trial| trial.result == result).count();
     let counts = [
-        (TrialResult::Fail, "failed"),
-        (TrialResult::Inconclusive, "inconclusive"),
-        (TrialResult::Pass, "passed"),
-        (TrialResult::Skipped, "skipped"),
+        (count(TrialResult::Fail), "failed"),
+        (count(TrialResult::Inconclusive), "inconclusive"),
+        (if report.depth.is_none() { count(TrialResult::Pass) } else { 0 }, "passed"),
+        (if report.depth.is_none() { count(TrialResult::Skipped) } else { 0 }, "skipped"),
     ];
     let counts = counts
         .iter()
-        .map(|(result, word)| (with(*result).count(), word))
-        .filter(|(count, _)| *count > 0);
-    let mut summary =
-        counts.map(|(count, word)| format!("{count} {word}")).collect::<Vec<_>>().join(", ");
-    match with(TrialResult::Pass).filter(|trial| !trial.findings.is_empty()).count() {
-        0 => {}
-        warned => summary += &format!("; {} with a warning", wording::count(warned, "scenario")),
-    }
-    if report.trials[0].result != TrialResult::Pass {
-        summary += "; the other scenarios wait for a clean run that passes";
-    }
-    text += &format!("\n{}: {summary}.\n", outcome(report.result));
-    text
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, word)| format!("{count} {word}"));
+    let searched = report.depth.map(|depth| {
+        format!("{} to depth {depth}", wording::count(report.sequences(), "sequence"))
+    });
+    let mut clauses = vec![Vec::from_iter(searched.into_iter().chain(counts)).join(", ")];
+    clauses.extend((!failures.is_empty()).then(|| wording::count(failures.len(), "cause")));
+    clauses.extend((!warnings.is_empty()).then(|| wording::count(warnings.len(), "warning")));
+    // What was left out matters when nothing was found, and the user who chose the scenarios knows of the rest.
+    let untested = report
+        .untested
+        .iter()
+        .skip(usize::from(report.depth.is_none() && report.trials[0].result == TrialResult::Pass));
+    clauses.extend(untested.filter(|_| failures.is_empty() || report.trials.len() == 1).cloned());
+    format!("{text}\n{}: {}.\n", outcome(report.result), clauses.join("; "))
 }
 
-/// The requests in order, the cause, the fix, and how to see it again.
-pub fn details(trial: &Trial) -> String {
+fn table(trials: &[Trial]) -> String {
+    let place = |trial: &Trial| match &trial.sequence.0[..] {
+        [first, ..] if !first.place.is_empty() => trial.route().unwrap_or(&first.place).to_owned(),
+        _ => "-".to_owned(),
+    };
+    let names = trials.iter().map(|trial| trial.sequence.name().len()).fold(18, usize::max);
+    let places = trials.iter().map(|trial| place(trial).len()).fold("ROUTE".len(), usize::max);
+    let rows = trials.iter().map(|trial| {
+        format!(
+            "{:names$}  {:places$}  {}\n",
+            trial.sequence.name(),
+            place(trial),
+            result_cell(trial)
+        )
+    });
+    format!(
+        "{DIM}{:names$}  {:places$}  RESULT{DIM:#}\n{}",
+        "SCENARIO",
+        "ROUTE",
+        String::from_iter(rows)
+    )
+}
+
+fn heading(trial: &Trial) -> String {
     let (style, word) = match trial.result {
         TrialResult::Fail => (RED, "FAIL"),
         TrialResult::Inconclusive => (YELLOW, "INCONCLUSIVE"),
         TrialResult::Pass | TrialResult::Skipped => (YELLOW, "WARNING"),
     };
-    let route = trial.route.as_ref().map(|route| format!(" on POST {route}")).unwrap_or_default();
-    let mut text = format!("{style}{word}{style:#} {BOLD}{}{BOLD:#}{route}\n", trial.scenario);
-    text += &paragraph("Scenario", trial.scenario.description());
-    text += &block("Requests", timeline::lines(&trial.record));
-    for run in trial.record.runs.iter().filter(|run| !run.succeeded() || trial.note.is_some()) {
-        text += &block("Output", excerpt(&run.output));
+    let steps = trial.sequence.0.iter().map(|step| {
+        let place = if step.place.is_empty() {
+            String::new()
+        } else {
+            format!(" on {}", step.place.replacen(':', " ", 1))
+        };
+        format!("{BOLD}{}{BOLD:#}{place}", step.kind)
+    });
+    match Vec::from_iter(steps).join(", then ") {
+        steps if steps.is_empty() => format!("{style}{word}{style:#} {BOLD}clean{BOLD:#}\n"),
+        steps => format!("{style}{word}{style:#} {steps}\n"),
+    }
+}
+
+fn gist(trial: &Trial) -> String {
+    heading(trial) + &String::from_iter(trial.findings.iter().map(cause))
+}
+
+/// What happened in order, the cause, the fix, and how to see it again.
+pub fn details(trial: &Trial, others: usize) -> String {
+    let mut text = heading(trial);
+    let story =
+        Vec::from_iter(trial.sequence.kinds().map(|kind| kind.description())).join(" Then: ");
+    text += &paragraph("Scenario", if story.is_empty() { "Nothing goes wrong." } else { &story });
+    text += &block("Timeline", timeline::lines(&trial.record));
+    let exit = trial.record.exits().filter(|exit| !exit.succeeded() || trial.note.is_some()).last();
+    if trial.result != TrialResult::Pass {
+        text += &block("Output", exit.map(|exit| excerpt(&exit.output)).unwrap_or_default());
     }
     if let Some(note) = &trial.note {
+        text += &block("App", excerpt(&trial.record.application_output));
         text += &paragraph("Problem", note);
     }
-    for finding in &trial.findings {
-        text += &cause(finding);
+    text += &String::from_iter(trial.findings.iter().map(cause));
+    if let Some(gravest) = trial.findings.first() {
+        text += &paragraph("Fix", causes::fix(trial, gravest));
     }
-    let mut advised = HashSet::new();
-    for finding in trial.findings.iter().filter(|finding| advised.insert(&finding.advice)) {
-        text += &paragraph("Fix", &finding.advice);
+    if others > 0 {
+        text += &paragraph(
+            "Also",
+            &format!("in {}, which --json lists.", wording::count(others, "other sequence")),
+        );
     }
     text + &block("Repeat", [trial.repeat.clone()])
 }

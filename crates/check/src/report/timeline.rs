@@ -1,52 +1,47 @@
-//! A trial's requests in order: what the client sent, what it got, and what the gateway did.
+//! A trial in order: what the client sent, what the gateway did, what the client got, and between
+//! those, the webhooks and what the shop believed.
 
-use umavez_evidence::{Decision, Evidence, FaultKind, Request};
+use umavez_evidence::{Decision, Evidence, FaultKind, Request, Told};
 use umavez_verdict::wording;
 
 use super::text::printable;
-use crate::command::{Ending, Run};
-use crate::runner::Record;
+use crate::record::Record;
 
-/// A client in a tight loop is shown by its first and last requests.
-const SHOWN_AT_EACH_END: usize = 8;
+/// A long trial is shown by its first and last entries.
+const SHOWN_AT_EACH_END: usize = 7;
 
 pub fn lines(record: &Record) -> Vec<String> {
-    let requests = &record.evidence.requests;
-    let left_out = SHOWN_AT_EACH_END..requests.len().saturating_sub(SHOWN_AT_EACH_END);
-    let mut lines = Vec::new();
-    for position in 0..=requests.len() {
-        if record.second_run_from == Some(position) {
-            lines.push("-- the second run starts".to_owned());
-        }
-        let Some(request) = requests.get(position) else { break };
-        if !left_out.contains(&position) {
-            let since = (request.arrived_at - requests[0].arrived_at).num_milliseconds();
-            let number = format!("{}. ", position + 1);
-            lines.push(format!("{number}{} (at {since} ms)", sent(request)));
-            let margin = " ".repeat(number.len());
-            lines.extend(
-                did(request, &record.evidence)
-                    .into_iter()
-                    .map(|deed| format!("{margin}gateway: {deed}")),
-            );
-            lines.push(format!("{margin}client:  {}", got(request)));
-        } else if position == left_out.start {
-            lines.push(format!("-- {} left out", wording::count(left_out.len(), "request")));
-        }
+    let evidence = record.evidence();
+    let notes_at = |position: usize| {
+        let notes = record
+            .notes
+            .iter()
+            .filter(move |note| note.requests_before.min(evidence.requests.len()) == position);
+        notes.map(|note| vec![format!("-- {}", printable(&note.text))])
+    };
+    let mut entries: Vec<Vec<String>> = notes_at(0).collect();
+    let mut position = 0;
+    // Retries and polls that went the same way share an entry.
+    while let Some(request) = evidence.requests.get(position) {
+        let told = |request| (sent(request), did(request, evidence), got(request));
+        let rest = evidence.requests.iter().enumerate().skip(position + 1);
+        let repeats = rest
+            .take_while(|(at, next)| notes_at(*at).next().is_none() && told(next) == told(request))
+            .count();
+        let since = (request.arrived_at - evidence.requests[0].arrived_at).num_milliseconds();
+        let times = if repeats > 0 { format!(", {} times", repeats + 1) } else { String::new() };
+        let mut entry = vec![format!("{}. {} (at {since} ms{times})", position + 1, sent(request))];
+        entry.extend(did(request, evidence).into_iter().map(|deed| format!("   gateway: {deed}")));
+        entry.push(format!("   client:  {}", got(request)));
+        entries.push(entry);
+        position += repeats + 1;
+        entries.extend(notes_at(position));
     }
-    match &record.runs[..] {
-        [only] => lines.extend(ended(only).map(|ended| format!("-- the command {ended}"))),
-        [first, second] => {
-            let endings = ended(first).zip(ended(second));
-            lines.extend(
-                endings.map(|(first, second)| {
-                    format!("-- the first run {first}; the second {second}")
-                }),
-            );
-        }
-        _ => {}
+    let middle = SHOWN_AT_EACH_END..entries.len().saturating_sub(SHOWN_AT_EACH_END);
+    if middle.len() > 1 {
+        entries.splice(middle.clone(), [vec![format!("-- {} more left out", middle.len())]]);
     }
-    lines
+    entries.concat()
 }
 
 fn sent(request: &Request) -> String {
@@ -82,6 +77,7 @@ fn did(request: &Request, evidence: &Evidence) -> Vec<String> {
             let paths = wording::list(request.differences.iter().map(|path| printable(path)));
             format!("knew the key with another body (changed: {paths})")
         }
+        _ if request.was_hit_by(FaultKind::Fail) => "failed after claiming the key".to_owned(),
         Decision::Refused if !request.faults.is_empty() => "did nothing".to_owned(),
         // The gateway's own words are what mends a request that it would not take.
         Decision::Refused => printable(request.refusal.as_deref().unwrap_or_default()),
@@ -94,31 +90,24 @@ fn got(request: &Request) -> String {
     let Some(status) = request.answer().and(request.status) else {
         return match request.status {
             _ if request.was_hit_by(FaultKind::ErrorAfterCommit) => {
-                "got 504, a proxy's HTML page".to_owned()
+                "got a proxy's error page".to_owned()
             }
-            Some(status @ ..204) if request.was_hit_by(FaultKind::TruncateResponse) => {
+            Some(status) if request.was_hit_by(FaultKind::TruncateResponse) => {
                 format!("got {status} and half of the body")
             }
             _ => "got no answer".to_owned(),
         };
     };
     let mut line = format!("got {status}");
+    line.extend(request.was_hit_by(FaultKind::ProxyReject).then_some(" from a proxy"));
     line.extend(request.error.as_ref().map(|code| format!(" {code}")));
     line.extend(request.retry_after_seconds.map(|seconds| format!(", Retry-After: {seconds}")));
     match request.shown.last() {
         Some(shown) => line += &format!(", {}", shown.standing),
-        None if request.method == "GET" && status == 200 => line += ", with no operation in it",
+        None if request.decision == Decision::Read && request.told == Some(Told::Accepted) => {
+            line += ", with no operation in it"
+        }
         None => {}
     }
     line
-}
-
-fn ended(run: &Run) -> Option<String> {
-    Some(match &run.ending {
-        Ending::Exited(code) => format!("exited {code}"),
-        Ending::Signalled(signal) => format!("died of signal {signal}"),
-        Ending::Killed => "was killed".to_owned(),
-        Ending::TimedOut => "did not exit".to_owned(),
-        Ending::Interrupted | Ending::NeverStarted(_) => return None,
-    })
 }

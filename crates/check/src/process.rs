@@ -1,4 +1,4 @@
-//! One run of the user's command, in a process group of its own so that all of it can be ended.
+//! One of the user's programs, in a process group of its own so that all of it can be ended.
 
 use std::io;
 use std::os::fd::OwnedFd;
@@ -11,6 +11,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
 use tokio::process::{Child, Command};
+use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
@@ -28,7 +29,7 @@ const WATCHDOG: &str = "trap '' TERM; read _; kill -TERM 0; sleep 3; kill -KILL 
 const LAST_OUTPUT: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Debug)]
-pub struct Run {
+pub struct Exit {
     pub ending: Ending,
     /// The two ends of standard output and standard error together.
     pub output: String,
@@ -46,44 +47,51 @@ pub enum Ending {
     NeverStarted(String),
 }
 
-impl Run {
-    /// It believes that the purchase was accepted.
+/// It completes "The command ...".
+impl std::fmt::Display for Ending {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Exited(code) => write!(formatter, "exited {code}"),
+            Self::Signalled(signal) => write!(formatter, "died of signal {signal}"),
+            Self::Killed => formatter.write_str("was killed"),
+            Self::TimedOut => formatter.write_str("did not exit"),
+            Self::Interrupted => formatter.write_str("was stopped"),
+            Self::NeverStarted(_) => formatter.write_str("could not be started"),
+        }
+    }
+}
+
+impl Exit {
     pub fn succeeded(&self) -> bool {
         self.ending == Ending::Exited(0)
     }
 }
 
-pub struct Invocation<'a> {
-    pub words: &'a [String],
+pub struct Invocation {
+    pub words: Vec<String>,
     pub environment: Vec<(&'static str, String)>,
     pub timeout: Duration,
-    pub stop: &'a CancellationToken,
+    /// Ends it with no chance to tidy up.
+    pub kill: CancellationToken,
+    /// Asks it to end.
+    pub stop: CancellationToken,
 }
 
-impl Invocation<'_> {
-    /// Runs the command until it ends, or until `kill` ends it with no chance to tidy up.
-    pub async fn run(self, kill: &CancellationToken) -> Run {
+impl Invocation {
+    /// Dropping the future kills the program.
+    pub async fn run(self) -> Exit {
         let started = Instant::now();
-        let mut output = Vec::new();
-        let ending = match self.spawn() {
-            Err(error) => Ending::NeverStarted(self.explain(&error)),
+        let (ending, output) = match self.spawn() {
+            Err(error) => (Ending::NeverStarted(explain(&self.words, &error)), Vec::new()),
             Ok((group, child, pipe)) => {
-                let output_closed = CancellationToken::new();
-                let mut reading = std::pin::pin!(async {
-                    keep_the_ends(pipe, &mut output).await;
-                    output_closed.cancel();
-                });
-                let mut waiting = std::pin::pin!(self.wait(group, child, kill, &output_closed));
-                tokio::select! {
-                    () = &mut reading => waiting.await,
-                    ending = &mut waiting => {
-                        let _ = timeout(LAST_OUTPUT, reading).await;
-                        ending
-                    }
-                }
+                let done_reading = CancellationToken::new();
+                let _on_drop = done_reading.drop_guard_ref();
+                let mut reading = tokio::spawn(keep_the_ends(pipe, done_reading.clone()));
+                let ending = self.wait(group, child, &done_reading).await;
+                (ending, last_output(&mut reading, &done_reading).await)
             }
         };
-        Run {
+        Exit {
             ending,
             output: String::from_utf8_lossy(&output).into_owned(),
             took: started.elapsed(),
@@ -111,7 +119,6 @@ impl Invocation<'_> {
         &self,
         group: Group,
         mut child: Child,
-        kill: &CancellationToken,
         output_closed: &CancellationToken,
     ) -> Ending {
         let ending = tokio::select! {
@@ -120,7 +127,7 @@ impl Invocation<'_> {
                 let signal = status.and_then(|status| status.signal()).unwrap_or_default();
                 return status.and_then(|status| status.code()).map_or(Ending::Signalled(signal), Ending::Exited);
             }
-            () = kill.cancelled() => Ending::Killed,
+            () = self.kill.cancelled() => Ending::Killed,
             () = sleep(self.timeout) => Ending::TimedOut,
             () = self.stop.cancelled() => Ending::Interrupted,
         };
@@ -134,11 +141,18 @@ impl Invocation<'_> {
         let _ = child.kill().await;
         ending
     }
+}
 
-    fn explain(&self, error: &io::Error) -> String {
-        let program = self.words.first().map_or("", String::as_str);
-        let exists = Path::new(program).is_file();
-        let hint = match error.kind() {
+async fn last_output(reading: &mut JoinHandle<Vec<u8>>, done: &CancellationToken) -> Vec<u8> {
+    let _ = timeout(LAST_OUTPUT, done.cancelled()).await;
+    done.cancel();
+    reading.await.unwrap_or_default()
+}
+
+fn explain(words: &[String], error: &io::Error) -> String {
+    let program = words.first().map_or("", String::as_str);
+    let exists = Path::new(program).is_file();
+    let hint = match error.kind() {
             io::ErrorKind::PermissionDenied if exists => "Make it executable, or put its interpreter before it.".into(),
             io::ErrorKind::NotFound if exists && !program.contains('/') => format!("It is not on PATH: try ./{program}"),
             io::ErrorKind::NotFound if exists => "The interpreter on its first line is missing.".into(),
@@ -148,24 +162,7 @@ impl Invocation<'_> {
             io::ErrorKind::NotFound => "The program was not found.".into(),
             _ => "Try it by hand.".to_owned(),
         };
-        format!("The command {program:?} could not be started: {error}. {hint}")
-    }
-}
-
-/// The variables that keep a proxy named in the environment away from the gateway and from this
-/// machine. The user's own exceptions stay, and so does the proxy for every other host.
-pub fn proxy_exceptions(gateway_url: &str) -> [(&'static str, String); 2] {
-    const NAMES: [&str; 2] = ["no_proxy", "NO_PROXY"];
-    let url = reqwest::Url::parse(gateway_url).ok();
-    let gateway = url.as_ref().and_then(|url| url.host_str()).unwrap_or_default();
-    let own = NAMES.map(|name| std::env::var(name).unwrap_or_default());
-    let hosts = [&own[0], &own[1], gateway.trim_matches(['[', ']']), "localhost", "127.0.0.1"];
-    // A star means every host only when it stands alone.
-    let list = match hosts.contains(&"*") {
-        true => "*".to_owned(),
-        false => Vec::from_iter(hosts.into_iter().filter(|host| !host.is_empty())).join(","),
-    };
-    NAMES.map(|name| (name, list.clone()))
+    format!("The command {program:?} could not be started: {error}. {hint}")
 }
 
 /// Kills whatever is left of the command, however the run ends.
@@ -199,12 +196,15 @@ impl Drop for Group {
     }
 }
 
-async fn keep_the_ends(mut pipe: pipe::Receiver, output: &mut Vec<u8>) {
-    let mut chunk = vec![0; KEPT_AT_EACH_END_BYTES];
-    while let Ok(length @ 1..) = pipe.read(&mut chunk).await {
+/// Reads until the pipe closes, and then cancels `done`, or until someone else cancels it.
+async fn keep_the_ends(mut pipe: pipe::Receiver, done: CancellationToken) -> Vec<u8> {
+    let (mut output, mut chunk) = (Vec::new(), vec![0; KEPT_AT_EACH_END_BYTES]);
+    while let Some(Ok(length @ 1..)) = done.run_until_cancelled(pipe.read(&mut chunk)).await {
         output.extend_from_slice(&chunk[..length]);
         if output.len() > 2 * KEPT_AT_EACH_END_BYTES {
             output.drain(KEPT_AT_EACH_END_BYTES..output.len() - KEPT_AT_EACH_END_BYTES);
         }
     }
+    done.cancel();
+    output
 }

@@ -1,0 +1,168 @@
+//! What one order takes when nothing goes wrong.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::time::Duration;
+
+use umavez_evidence::{ArcStr, Evidence, Kind, Operation, Request, Standing};
+use umavez_verdict::{Expectation, Movement};
+use uuid::Uuid;
+
+use crate::Plan;
+use crate::client::ShopState;
+use crate::record::{Record, Run, money_requests};
+use crate::sequence::place_of;
+use crate::trial::names_in;
+
+pub struct Baseline {
+    /// The places of the money routes, in order of first use.
+    pub routes: Vec<String>,
+    pub took: Duration,
+    /// Of the operations of each kind, the smallest first.
+    pub amounts: BTreeMap<Kind, Vec<i64>>,
+    pub expected: Vec<Expectation>,
+    /// A receiver acknowledged an event.
+    pub has_receiver: bool,
+    pub has_payer: bool,
+    /// The payment was made after the command had exited.
+    pub is_background: bool,
+    pub state: Option<ShopState>,
+    /// Its keys and references.
+    pub names: HashSet<ArcStr>,
+    pub(super) unknown_fields: HashSet<ArcStr>,
+    /// How far each operation had come when the client last saw it.
+    pub(super) progress: Vec<(Kind, Progress)>,
+    attempts: BTreeMap<String, usize>,
+}
+
+/// How far an operation has come towards moving its money.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Progress {
+    None,
+    /// A payout or refund is on its way, as all of them are for a moment.
+    Sending,
+    Payable,
+    Paid,
+}
+
+impl Baseline {
+    pub fn of(plan: &Plan, clean: &Record) -> Self {
+        let evidence = clean.evidence();
+        let mut seen = HashSet::new();
+        let amounts_of = |operations: Vec<&Operation>| {
+            let mut amounts = Vec::from_iter(operations.iter().map(|each| each.amount_cents));
+            amounts.sort_unstable();
+            amounts
+        };
+        let is_declared =
+            |movement| plan.criteria.expected.iter().any(|each| each.movement == movement);
+        let found = movements(evidence).into_iter().filter(|each| !is_declared(each.movement));
+        Self {
+            routes: money_requests(&evidence.requests)
+                .map(place_of)
+                .filter(|route| seen.insert(route.clone()))
+                .collect(),
+            took: clean.exits().map(|exit| exit.took).sum(),
+            amounts: taken(evidence)
+                .into_iter()
+                .map(|(kind, operations)| (kind, amounts_of(operations)))
+                .collect(),
+            expected: plan.criteria.expected.iter().copied().chain(found).collect(),
+            has_receiver: plan.webhook_url.is_some()
+                || clean
+                    .events
+                    .iter()
+                    .flat_map(|event| &event.reply)
+                    .any(|reply| reply.is_acknowledgement()),
+            has_payer: clean.runs.iter().any(|run| run.had_a_payer),
+            is_background: clean.runs.iter().any(Run::went_on_in_background),
+            state: clean.final_state(),
+            names: money_requests(&evidence.requests).flat_map(names_in).collect(),
+            unknown_fields: evidence
+                .requests
+                .iter()
+                .flat_map(|request| request.ignored_fields.iter().cloned())
+                .collect(),
+            progress: progress_shown(&evidence.requests, evidence),
+            attempts: attempts(evidence),
+        }
+    }
+
+    pub(super) fn count(&self, kind: Kind) -> usize {
+        self.amounts.get(&kind).map_or(0, Vec::len)
+    }
+
+    /// Whether the run ended with all the operations that an order makes.
+    pub fn is_completed_in(&self, run: &Run) -> bool {
+        let taken = taken(&run.evidence);
+        self.amounts
+            .iter()
+            .all(|(kind, amounts)| taken.get(kind).map_or(0, Vec::len) >= amounts.len())
+    }
+
+    /// An order may be paid in equal parts, and the next part looks like a retry of one in doubt. It
+    /// was none if no route got more attempts than in the clean run.
+    pub(super) fn accounts_for(&self, evidence: &Evidence) -> bool {
+        attempts(evidence).iter().all(|(route, count)| Some(count) <= self.attempts.get(route))
+    }
+}
+
+/// How many attempts each money route got: one for each key, and one for each request with none.
+fn attempts(evidence: &Evidence) -> BTreeMap<String, usize> {
+    let (mut keys, mut by_route) = (HashSet::new(), BTreeMap::new());
+    for request in money_requests(&evidence.requests) {
+        if request.key.as_ref().is_none_or(|key| keys.insert(key)) {
+            *by_route.entry(place_of(request)).or_default() += 1;
+        }
+    }
+    by_route
+}
+
+/// The operations that took money or still may. A refunded one took it, and its refund is counted too.
+pub fn taken(evidence: &Evidence) -> BTreeMap<Kind, Vec<&Operation>> {
+    let standings = evidence.standings();
+    let mut by_kind: BTreeMap<Kind, Vec<&Operation>> = BTreeMap::new();
+    for operation in &evidence.operations {
+        if standings[&operation.id].is_live() || standings[&operation.id] == Standing::Refunded {
+            by_kind.entry(operation.kind).or_default().push(operation);
+        }
+    }
+    by_kind
+}
+
+/// The same as payments, refunds and payouts. A charge counts only in a flow that never pays it.
+pub fn movements(evidence: &Evidence) -> Vec<Expectation> {
+    let has_transactions = evidence.operations.iter().any(|each| each.kind == Kind::Transaction);
+    let operations = taken(evidence)
+        .into_values()
+        .flatten()
+        .filter(|each| each.kind != Kind::Charge || !has_transactions);
+    operations
+        .map(|each| Expectation {
+            movement: Movement::of(each.kind),
+            amount_cents: each.amount_cents,
+        })
+        .collect()
+}
+
+/// Each operation as these requests' answers last showed it to the client.
+pub fn last_shown(requests: &[Request]) -> HashMap<Uuid, Standing> {
+    let shown = requests
+        .iter()
+        .filter(|request| request.answer().is_some())
+        .flat_map(|request| &request.shown);
+    shown.map(|shown| (shown.operation_id, shown.standing)).collect()
+}
+
+pub fn progress_shown(requests: &[Request], evidence: &Evidence) -> Vec<(Kind, Progress)> {
+    let shown = last_shown(requests);
+    let progress = |operation: &Operation| {
+        let progress = match shown.get(&operation.id)? {
+            Standing::Paid | Standing::Refunded => Progress::Paid,
+            Standing::Payable => Progress::Payable,
+            Standing::Undecided if operation.routine => Progress::Sending,
+            _ => Progress::None,
+        };
+        Some((operation.kind, progress))
+    };
+    evidence.operations.iter().filter_map(progress).collect()
+}

@@ -1,0 +1,105 @@
+//! Judges the clean run, which every other trial is measured against.
+
+use std::collections::{BTreeSet, HashSet};
+
+use serde_json::Value;
+use umavez_evidence::Evidence;
+use umavez_verdict::{Context, Finding, Orders, Rule, amounts_of, fit, wording};
+
+use super::baseline::{movements, taken};
+use super::{Baseline, Case, Judgement, conclude, fields, finding};
+use crate::Plan;
+use crate::record::{Record, money_requests};
+use crate::sequence::Sequence;
+
+pub fn judge_clean(plan: &Plan, record: &Record, document: Option<&Value>) -> Judgement {
+    let evidence = record.evidence();
+    let context =
+        Context { orders: Orders::One, expected: &plan.criteria.expected, reruns_at: &[] };
+    let mut findings = umavez_verdict::findings(evidence, context);
+    let unfit = unfit_for_a_baseline(plan, record);
+    if unfit.is_none() {
+        let (sequence, baseline) = (&Sequence::default(), &Baseline::of(plan, record));
+        let case =
+            Case { plan, sequence, record, baseline, amounts_are_fixed: true, command_waits: true };
+        for finding in unexpected(plan, evidence).into_iter().chain(case.belief_findings()) {
+            if findings.iter().all(|other| other.rule != finding.rule) {
+                findings.push(finding);
+            }
+        }
+    }
+    findings.extend(fields::unknown(evidence, document, &HashSet::new()));
+    conclude(plan, record, findings, unfit)
+}
+
+fn unexpected(plan: &Plan, evidence: &Evidence) -> Vec<Finding> {
+    let (expected, made) = (&plan.criteria.expected, movements(evidence));
+    let compare = |movement| {
+        let (wanted, found) = (amounts_of(expected, movement), amounts_of(&made, movement));
+        let (rule, advice) = match found.len().cmp(&wanted.len()) {
+            std::cmp::Ordering::Greater => (Rule::DuplicatePayment, wording::KEY_RECIPE),
+            std::cmp::Ordering::Less => (
+                Rule::PaymentMissing,
+                "Give each operation of an order a key of its own, even when two of them look the same: the gateway \
+                 takes a key that it knows for a retry.",
+            ),
+            std::cmp::Ordering::Equal if fit(found.clone(), &wanted) => return None,
+            std::cmp::Ordering::Equal => (Rule::WrongAmount, wording::AMOUNT_ADVICE),
+        };
+        let explanation = format!(
+            "With nothing going wrong, the order made {}, where --expect declares {}.",
+            wording::movements(movement, found),
+            wording::movements(movement, wanted),
+        );
+        Some(finding(evidence, rule, explanation, advice))
+    };
+    BTreeSet::from_iter(expected.iter().map(|each| each.movement))
+        .into_iter()
+        .filter_map(compare)
+        .collect()
+}
+
+/// The clean run must be a plain success.
+fn unfit_for_a_baseline(plan: &Plan, record: &Record) -> Option<String> {
+    let (evidence, profile) = (record.evidence(), &plan.profile);
+    let stranger =
+        money_requests(&evidence.requests).find(|request| request.profile != profile.name);
+    let refused_event = record.events.iter().find_map(|event| Some((event, event.reply.as_ref()?)));
+    let has_acknowledged =
+        record.events.iter().flat_map(|event| &event.reply).any(|reply| reply.is_acknowledgement());
+    Some(if evidence.requests.is_empty() {
+        let elsewhere = format!(" The gateway was at {}: does --client-url lead there?", plan.url);
+        format!(
+            "The command never called the gateway with this account's key. It must send its requests to \
+             $UMAVEZ_BASE_URL, which ends in {}, with the header `{}`, for the order $UMAVEZ_ORDER_ID.{}",
+            profile.prefix,
+            profile.credential.replace("KEY", "$UMAVEZ_API_KEY"),
+            if plan.client_url == plan.url { "" } else { &elsewhere },
+        )
+    } else if let Some(request) = stranger {
+        format!(
+            "The command speaks the {0} profile, not {1}. Use --profile {0}.",
+            request.profile, profile.name
+        )
+    } else if evidence.operations.is_empty() {
+        "The command called the gateway but made no operation, so there is nothing to put through failures.".to_owned()
+    } else if taken(evidence).is_empty() {
+        "The command made no operation that ended paid, payable or undecided. Use a card or Pix key that is approved."
+            .to_owned()
+    } else if plan.state.is_none() && !record.exits().all(|exit| exit.succeeded()) {
+        "The command's purchase was accepted, but it did not exit 0. Its exit code is how the check knows what it \
+         believes: 0 for paid, payable or still being decided."
+            .to_owned()
+    } else if let Some((event, reply)) =
+        refused_event.filter(|_| plan.webhook_url.is_some() && !has_acknowledged)
+    {
+        format!(
+            "The receiver at --webhook-url did not acknowledge {}: {}. It must check signatures with \
+             $UMAVEZ_WEBHOOK_SECRET, and answer 2xx.",
+            event.event_type,
+            reply.error.as_deref().unwrap_or("it gave no answer"),
+        )
+    } else {
+        return None;
+    })
+}

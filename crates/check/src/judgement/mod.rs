@@ -1,0 +1,188 @@
+//! Judges one trial.
+//!
+//! The verdict must guess which requests belong together. Here every operation is known to be for
+//! the trial's order, so `money` counts them against the clean run's, and `belief` compares them
+//! with what the client says. Harm is an error. A habit that did none is a warning, unless the habit
+//! alone is enough to pay twice.
+
+mod baseline;
+mod belief;
+mod clean;
+mod fields;
+mod money;
+
+use std::collections::HashSet;
+
+pub use baseline::Baseline;
+pub use clean::judge_clean;
+use serde_json::Value;
+use umavez_evidence::Evidence;
+use umavez_verdict::{Context, Finding, Orders, Rule, Severity, wording};
+use uuid::Uuid;
+
+use crate::process::Ending;
+use crate::record::{Record, money_requests};
+use crate::sequence::Sequence;
+use crate::trial::TrialResult;
+use crate::{Plan, StepKind};
+
+pub struct Judgement {
+    pub result: TrialResult,
+    pub findings: Vec<Finding>,
+    pub note: Option<String>,
+}
+
+/// A trial that is to be judged.
+pub struct Case<'a> {
+    pub plan: &'a Plan,
+    pub sequence: &'a Sequence,
+    pub record: &'a Record,
+    pub baseline: &'a Baseline,
+    /// Every order has the amounts of the clean run.
+    pub amounts_are_fixed: bool,
+    /// The command waits for the payment, so its exit code says how that went.
+    pub command_waits: bool,
+}
+
+impl Case<'_> {
+    pub fn judge(&self, document: Option<&Value>) -> Judgement {
+        let mut findings = self.verdict_findings();
+        for finding in self.money_findings().into_iter().chain(self.belief_findings()) {
+            // Where the verdict saw the same, it has more to say.
+            let said = |other: &Finding| {
+                other.rule == finding.rule || other.is_error() && !finding.is_error()
+            };
+            if !findings.iter().any(said) {
+                findings.push(finding);
+            }
+        }
+        self.soften_what_did_no_harm(&mut findings);
+        // An unknown field of the clean run is reported there, once.
+        findings.extend(fields::unknown(
+            self.record.evidence(),
+            document,
+            &self.baseline.unknown_fields,
+        ));
+
+        let steps = self.sequence.0.iter().zip(&self.record.steps);
+        let unreached =
+            steps.filter(|(_, record)| record.position.is_none()).map(|(step, _)| step.kind).next();
+        match (conclude(self.plan, self.record, findings, None), unreached) {
+            (Judgement { result: TrialResult::Pass, .. }, Some(kind)) => Judgement {
+                result: TrialResult::Skipped,
+                findings: Vec::new(),
+                note: Some(kind.unreached().to_owned()),
+            },
+            (judgement, _) => judgement,
+        }
+    }
+
+    fn verdict_findings(&self) -> Vec<Finding> {
+        let evidence = self.record.evidence();
+        let reruns = self.record.runs.iter().skip(1).filter_map(|run| run.requests().first());
+        let context = Context {
+            orders: if self.is_two_orders() { Orders::Unknown } else { Orders::One },
+            expected: &self.baseline.expected,
+            reruns_at: &Vec::from_iter(reruns.map(|request| request.arrived_at)),
+        };
+        let mut findings = umavez_verdict::findings(evidence, context);
+        let first_run = self.record.runs.first().map_or(&[][..], |run| run.requests());
+        let first_run = HashSet::<Uuid>::from_iter(first_run.iter().map(|request| request.id));
+        findings.retain(|finding| match finding.rule {
+            Rule::KeyReused | Rule::MissingKey => true,
+            // However alike two orders look, even in their reference, neither is a retry of the other.
+            _ if self.is_two_orders() => {
+                let in_first =
+                    finding.request_ids.iter().filter(|id| first_run.contains(id)).count();
+                in_first == 0 || in_first == finding.request_ids.len()
+            }
+            // The two clicks cannot see each other's answers.
+            Rule::RetryAfterIgnored | Rule::SpentKeyRetried => {
+                !self.sequence.has(StepKind::DoubleClick)
+            }
+            Rule::DuplicatePayment => self.excess_in(evidence).is_some(),
+            Rule::NewKeyAfterUnknownOutcome => !self.baseline.accounts_for(evidence),
+            Rule::ReferenceReused => false,
+            _ => true,
+        });
+        findings
+    }
+
+    fn soften_what_did_no_harm(&self, findings: &mut Vec<Finding>) {
+        // The client cannot see the account's clock, so it could not know that the key was forgotten.
+        if self.sequence.has(StepKind::KeyExpired)
+            && has_paid_twice_with_one_key(self.record.evidence())
+        {
+            findings.retain(|each| {
+                !matches!(
+                    each.rule,
+                    Rule::DuplicatePayment | Rule::WrongAmount | Rule::FulfilledTwice
+                )
+            });
+        }
+        let is_stuck = self.record.runs.last().is_some_and(|run| self.left_behind(run).is_some());
+        for finding in findings {
+            if finding.rule == Rule::ExpiredKeyReused
+                || finding.rule == Rule::BodyChangedOnRetry && !is_stuck
+            {
+                finding.severity = Severity::Warning;
+            }
+        }
+    }
+
+    fn is_two_orders(&self) -> bool {
+        self.sequence.has(StepKind::TwoOrders)
+    }
+
+    fn finding(&self, rule: Rule, explanation: String, advice: &str) -> Finding {
+        finding(self.record.evidence(), rule, explanation, advice)
+    }
+}
+
+/// A finding that all of the trial's money requests show.
+fn finding(evidence: &Evidence, rule: Rule, explanation: String, advice: &str) -> Finding {
+    let requests = money_requests(&evidence.requests).map(|request| request.id).collect();
+    Finding::new(rule, explanation, advice.to_owned(), requests)
+}
+
+fn conclude(
+    plan: &Plan,
+    record: &Record,
+    mut findings: Vec<Finding>,
+    unfit: Option<String>,
+) -> Judgement {
+    plan.criteria.grade(&mut findings);
+    let unfinished = record.exits().find_map(|exit| match &exit.ending {
+        Ending::NeverStarted(why) => Some(why.clone()),
+        Ending::TimedOut => Some(format!(
+            "The command hung: it had not exited after {} and was stopped. It must make one purchase and exit. If \
+             it is only slow, raise --timeout.",
+            wording::count(plan.timeout.as_secs() as usize, "second"),
+        )),
+        _ => None,
+    });
+    let note = unfinished.or_else(|| record.problem.clone()).or(unfit);
+    let result = match () {
+        () if findings.iter().any(Finding::is_error) => TrialResult::Fail,
+        () if note.is_some() => TrialResult::Inconclusive,
+        () => TrialResult::Pass,
+    };
+    Judgement { result, findings, note }
+}
+
+/// How long it takes the gateway to forget every money key that it can forget.
+pub fn longest_retention(evidence: &Evidence) -> Option<u32> {
+    money_requests(&evidence.requests).filter_map(|request| request.key_retention_seconds).max()
+}
+
+fn has_paid_twice_with_one_key(evidence: &Evidence) -> bool {
+    let made_something =
+        |id| evidence.operations.iter().any(|operation| operation.request_id == id);
+    let mut keys = HashSet::new();
+    evidence
+        .requests
+        .iter()
+        .filter(|request| made_something(request.id))
+        .flat_map(|request| &request.key)
+        .any(|key| !keys.insert(key))
+}

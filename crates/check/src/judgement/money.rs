@@ -1,0 +1,144 @@
+//! More or fewer operations than the order should make, or other amounts.
+
+use std::collections::HashSet;
+
+use umavez_evidence::{Decision, Evidence, Kind, Operation, Standing};
+use umavez_verdict::{Finding, Movement, Rule, Severity, fit, wording};
+
+use super::Case;
+use super::baseline::taken;
+use crate::StepKind;
+use crate::client::OrderStatus;
+use crate::process::Ending;
+use crate::record::{Run, money_requests};
+
+impl Case<'_> {
+    /// Every run is looked at, since a second Pix is a duplicate even if it expires later.
+    pub(super) fn money_findings(&self) -> Vec<Finding> {
+        let snapshots = || self.record.runs.iter().map(|run| &run.evidence);
+        let too_many = snapshots().find_map(|evidence| self.too_many(evidence));
+        let wrong = || snapshots().find_map(|evidence| self.wrong_amount(evidence));
+        let too_few = || match self.is_two_orders() {
+            true => self.second_order_unpaid(),
+            false => self.unfinished_by_worker(self.record.runs.last()?),
+        };
+        too_many.or_else(wrong).or_else(too_few).into_iter().collect()
+    }
+
+    fn allowed(&self, kind: Kind) -> Vec<i64> {
+        let orders = if self.is_two_orders() { 2 } else { 1 };
+        self.baseline.amounts.get(&kind).map(|amounts| amounts.repeat(orders)).unwrap_or_default()
+    }
+
+    pub(super) fn excess_in<'e>(
+        &self,
+        evidence: &'e Evidence,
+    ) -> Option<(Kind, Vec<&'e Operation>)> {
+        taken(evidence)
+            .into_iter()
+            .find(|(kind, operations)| operations.len() > self.allowed(*kind).len())
+    }
+
+    fn too_many(&self, evidence: &Evidence) -> Option<Finding> {
+        let (kind, operations) = self.excess_in(evidence)?;
+        let explanation = format!(
+            "{} ended with {}, where there should be {}: {}.",
+            if self.is_two_orders() { "Two orders" } else { "One order" },
+            wording::count(operations.len(), wording::noun(kind)),
+            self.allowed(kind).len(),
+            wording::list(operations.iter().map(|operation| operation.id.to_string())),
+        );
+        Some(self.finding(Rule::DuplicatePayment, explanation, wording::KEY_RECIPE))
+    }
+
+    fn wrong_amount(&self, evidence: &Evidence) -> Option<Finding> {
+        taken(evidence).into_iter().filter(|_| self.amounts_are_fixed).find_map(
+            |(kind, operations)| {
+                let (amounts, allowed) =
+                    (operations.iter().map(|each| each.amount_cents), self.allowed(kind));
+                (!fit(amounts.clone(), &allowed)).then(|| {
+                    let explanation = format!(
+                        "The order made {}, where the clean run made {}.",
+                        wording::movements(Movement::of(kind), amounts),
+                        wording::movements(Movement::of(kind), allowed),
+                    );
+                    self.finding(Rule::WrongAmount, explanation, wording::AMOUNT_ADVICE)
+                })
+            },
+        )
+    }
+
+    /// A worker has no exit code, so work that it drops shows only as an operation that never comes.
+    fn unfinished_by_worker(&self, run: &Run) -> Option<Finding> {
+        let is_excused = |kind: StepKind| kind.may_stop_client() || kind == StepKind::WebhookLost;
+        let has_failed = run
+            .evidence
+            .operations
+            .iter()
+            .any(|each| !each.standing.is_live() && each.standing != Standing::Refunded);
+        if self.trusts_success()
+            || has_failed
+            || self.sequence.kinds().any(is_excused)
+            || self.record.problem.is_some()
+        {
+            return None;
+        }
+        let taken = taken(&run.evidence);
+        let is_short =
+            |kind: &&Kind| taken.get(kind).map_or(0, Vec::len) < self.baseline.count(**kind);
+        let kind = *self.baseline.amounts.keys().find(is_short)?;
+        let status = run.final_state().map(|state| state.status);
+        // A shop that says that the order failed has not dropped it.
+        if status == Some(OrderStatus::Failed)
+            || status.is_none() && !run.commands.iter().all(|each| each.exit.succeeded())
+        {
+            return None;
+        }
+        let explanation = format!(
+            "The order never got its {}, though the trouble had passed and the account had been quiet for {}.",
+            wording::noun(kind),
+            wording::count(self.plan.settle.as_secs() as usize, "second"),
+        );
+        let advice = "Save the work that is still to do in the same transaction as the change that calls for it, and \
+                      remove it only when the gateway has answered. If the retry only comes later, raise --settle.";
+        let mut finding = self.finding(Rule::PaymentMissing, explanation, advice);
+        // An order that is not yet called paid may still be picked up by a slower job.
+        if status != Some(OrderStatus::Paid) {
+            finding.severity = Severity::Warning;
+        }
+        Some(finding)
+    }
+
+    fn second_order_unpaid(&self) -> Option<Finding> {
+        let [first, second] = &self.record.runs[..] else { return None };
+        let taken = taken(&second.evidence);
+        let is_short =
+            |kind: &&Kind| taken.get(kind).map_or(0, Vec::len) < self.allowed(**kind).len();
+        let kind = *self.baseline.amounts.keys().rev().find(is_short)?;
+        if self.record.exits().any(|exit| exit.ending == Ending::TimedOut) {
+            return None;
+        }
+        let first_keys: HashSet<_> =
+            money_requests(first.requests()).filter_map(|request| request.key.as_ref()).collect();
+        let reused = money_requests(second.requests())
+            .find(|request| request.key.as_ref().is_some_and(|key| first_keys.contains(key)));
+        let Some(request) = reused else {
+            let explanation =
+                format!("The second order got no {} of its own.", wording::noun(kind));
+            let advice = "Tell orders apart by their id, never by buyer and amount: a buyer may buy the same thing twice.";
+            return Some(self.finding(Rule::PaymentMissing, explanation, advice));
+        };
+        let explanation = format!(
+            "The second order was sent with the first one's {}. The gateway took it for a retry{}, so it was never paid.",
+            wording::key(request.key.as_ref()),
+            if request.decision == Decision::Replayed {
+                " and gave the first one's answer"
+            } else {
+                ""
+            },
+        );
+        let advice = "Derive the key from the order's id, here UMAVEZ_ORDER_ID. Look for a key that is a constant, a \
+                      hash of the body, or kept in a shared client's default headers.";
+        Some(self.finding(Rule::KeyReused, explanation, advice))
+    }
+}

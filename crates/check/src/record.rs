@@ -1,0 +1,137 @@
+//! What happened in one trial.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use umavez_evidence::{Evidence, Point, Request};
+
+use crate::client::ShopState;
+use crate::process::Exit;
+
+#[derive(Default)]
+pub struct Record {
+    pub runs: Vec<Run>,
+    /// One for each step of the sequence.
+    pub steps: Vec<StepRecord>,
+    pub events: Vec<EventRecord>,
+    /// What the check did or saw between the requests, for the timeline.
+    pub notes: Vec<Note>,
+    pub application_output: String,
+    /// Why the trial could not be played to its end.
+    pub problem: Option<String>,
+}
+
+/// One placing of the order, and all that followed until the account was quiet.
+#[derive(Default)]
+pub struct Run {
+    /// The whole trial's evidence, as it stood when this run ended.
+    pub evidence: Evidence,
+    pub first_request: usize,
+    /// A double click has two.
+    pub commands: Vec<CommandRecord>,
+    /// The last is from the end of the run, and any others from while an operation was open.
+    pub states: Vec<StateRecord>,
+    pub was_killed: bool,
+    /// A Pix, boleto or challenge waited for the payer at some time.
+    pub had_a_payer: bool,
+}
+
+pub struct CommandRecord {
+    pub exit: Exit,
+    /// How many of the trial's requests had come by then.
+    pub requests_before_exit: usize,
+    /// The gateway still held one of them.
+    pub left_a_request_open: bool,
+}
+
+pub struct StateRecord {
+    pub state: ShopState,
+    /// Read just after the state, so nothing that was paid by then is missing from it.
+    pub evidence: Evidence,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct StepRecord {
+    /// `None` if the step never happened.
+    pub position: Option<Position>,
+    /// The client was still waiting when the step's cap ran out.
+    pub outlasted: bool,
+}
+
+/// Orders the places of a trial in time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub run: usize,
+    /// How many of the trial's requests came before.
+    pub request: usize,
+    pub moment: Moment,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Moment {
+    /// An event, by its number in the trial, sent before the next request came.
+    Event(usize),
+    Request(Point),
+}
+
+impl Position {
+    pub fn after_run(run: usize) -> Self {
+        Self { run, request: usize::MAX, moment: Moment::Event(0) }
+    }
+}
+
+pub struct EventRecord {
+    pub event_type: String,
+    /// Among the events of its type in its run.
+    pub nth: usize,
+    pub position: Position,
+    /// How the receiver last answered.
+    pub reply: Option<crate::account::Reply>,
+}
+
+pub struct Note {
+    pub requests_before: usize,
+    pub text: String,
+}
+
+impl Record {
+    pub fn evidence(&self) -> &Evidence {
+        static NONE: LazyLock<Evidence> = LazyLock::new(Evidence::default);
+        self.runs.last().map_or(&NONE, |run| &run.evidence)
+    }
+
+    pub fn exits(&self) -> impl Iterator<Item = &Exit> {
+        self.runs.iter().flat_map(|run| &run.commands).map(|command| &command.exit)
+    }
+
+    pub fn final_state(&self) -> Option<ShopState> {
+        self.runs.last()?.final_state()
+    }
+}
+
+impl Run {
+    pub fn range(&self) -> Range<usize> {
+        self.first_request..self.evidence.requests.len()
+    }
+
+    pub fn requests(&self) -> &[Request] {
+        self.evidence.requests.get(self.range()).unwrap_or_default()
+    }
+
+    pub fn final_state(&self) -> Option<ShopState> {
+        self.states.last().filter(|_| !self.was_killed).map(|record| record.state)
+    }
+
+    /// Whether the command exited 0 and left the payment to something else.
+    pub fn went_on_in_background(&self) -> bool {
+        let Some(last) = self.commands.last().filter(|command| command.exit.succeeded()) else {
+            return false;
+        };
+        let later = self.evidence.requests.get(last.requests_before_exit..).unwrap_or_default();
+        money_requests(later).next().is_some()
+    }
+}
+
+pub fn money_requests(requests: &[Request]) -> impl DoubleEndedIterator<Item = &Request> + Clone {
+    requests.iter().filter(|request| request.purchase.is_some())
+}

@@ -1,0 +1,83 @@
+//! The account's evidence as last read, and how long it has stood still.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use tokio::time::Instant;
+use umavez_evidence::{ArcStr, Evidence, Standing, Told};
+use uuid::Uuid;
+
+pub const SHORTEST_PAUSE: Duration = Duration::from_millis(10);
+const USUAL_PAUSE: Duration = Duration::from_millis(50);
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+
+type Lookup = (ArcStr, Option<Told>, Vec<(Uuid, Standing)>);
+
+pub struct Watch {
+    pub evidence: Evidence,
+    /// Goes up whenever the evidence changes in a way that may have caused an event.
+    pub version: usize,
+    last_request: Instant,
+    last_change: Instant,
+    answered: HashSet<Uuid>,
+    lookups: HashSet<Lookup>,
+}
+
+impl Watch {
+    pub fn new() -> Self {
+        let (evidence, now) = (Evidence::default(), Instant::now());
+        Self {
+            evidence,
+            version: 0,
+            last_request: now,
+            last_change: now,
+            answered: HashSet::new(),
+            lookups: HashSet::new(),
+        }
+    }
+
+    /// A lookup that repeats an earlier one with the same answer is no change. Otherwise an
+    /// application that polls for ever would never be quiet.
+    pub fn update(&mut self, evidence: Evidence) {
+        let standings = |evidence: &Evidence| {
+            Vec::from_iter(evidence.operations.iter().map(|each| each.standing))
+        };
+        let mut changed = standings(&evidence) != standings(&self.evidence);
+        for request in evidence.requests.iter().filter(|request| request.answered_at.is_some()) {
+            if self.answered.insert(request.id) {
+                self.last_request = Instant::now();
+                let shown = request
+                    .shown
+                    .iter()
+                    .map(|shown| (shown.operation_id, shown.standing))
+                    .collect();
+                changed |= request.method != "GET"
+                    || self.lookups.insert((request.path.clone(), request.told, shown));
+            }
+        }
+        self.evidence = evidence;
+        if changed {
+            self.version += 1;
+            self.last_change = Instant::now();
+        }
+    }
+
+    /// The check has done something that the client may react to.
+    pub fn restart(&mut self) {
+        (self.last_request, self.last_change) = (Instant::now(), Instant::now());
+    }
+
+    pub fn unchanged_for(&self) -> Duration {
+        self.last_change.elapsed()
+    }
+
+    /// Counts every request, a repeated lookup too.
+    pub fn silent_for(&self) -> Duration {
+        self.last_request.max(self.last_change).elapsed()
+    }
+
+    /// Many trials are watched at once, so one in which nothing happens is read less and less often.
+    pub fn pause(&self) -> Duration {
+        (self.unchanged_for() / 2).clamp(USUAL_PAUSE, LONGEST_PAUSE)
+    }
+}

@@ -1,0 +1,286 @@
+//! The runner delivers each webhook itself, so that it comes in the same order every time.
+//!
+//! A fault stops the gateway from sending any event. The runner then has each one sent, one at a
+//! time and in order, once the client has had time to save what it was last told. The steps on
+//! events are departures from that.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use tokio::task::JoinSet;
+use tokio::time::Instant;
+use umavez_evidence::FaultKind;
+use uuid::Uuid;
+
+use super::ScenarioRunner;
+use super::steps::TIME_TO_SAVE;
+use crate::account::{NewFault, Reply};
+use crate::record::{EventRecord, Moment, Position};
+use crate::step::Target;
+use crate::{ControlError, StepKind};
+
+/// The most hits that a fault can have.
+const EVERY_EVENT: usize = 1_000_000;
+
+/// An event waits this long at most for a client that is never still.
+const LONGEST_DELAY: Duration = Duration::from_secs(2);
+
+/// After each attempt that the receiver did not acknowledge.
+const RETRY_DELAYS_MS: [u64; 4] = [500, 1_000, 2_000, 4_000];
+
+#[derive(Default)]
+pub struct Outbox {
+    fault: Option<Uuid>,
+    /// One for each of the record's events.
+    events: Vec<Outgoing>,
+    known: HashSet<Uuid>,
+    evidence_version: usize,
+    pub sending: JoinSet<Result<Sent, ControlError>>,
+}
+
+struct Outgoing {
+    id: Uuid,
+    /// The index and the kind of the step that is on it.
+    step: Option<(usize, StepKind)>,
+    state: State,
+    since: Instant,
+    failures: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Due,
+    Sending,
+    /// A step keeps it back.
+    Withheld,
+    Done,
+}
+
+pub struct Sent {
+    /// `None` for a forgery.
+    event: Option<usize>,
+    replies: Vec<Reply>,
+}
+
+impl Outbox {
+    pub fn is_open(&self) -> bool {
+        self.fault.is_some()
+    }
+
+    pub fn has_unsent(&self) -> bool {
+        self.events.iter().any(|event| event.state == State::Due && event.failures == 0)
+    }
+}
+
+impl ScenarioRunner<'_> {
+    pub(super) async fn open_outbox(&mut self) -> Result<(), ControlError> {
+        if self.baseline.is_none_or(|baseline| baseline.has_receiver) {
+            let kind = FaultKind::WebhookDrop;
+            let fault = NewFault {
+                kind,
+                method: None,
+                path: None,
+                status: None,
+                ms: None,
+                skip: 0,
+                times: EVERY_EVENT,
+            };
+            self.outbox.fault = Some(self.account.arm(&fault).await?);
+        }
+        Ok(())
+    }
+
+    pub(super) async fn close_outbox(&mut self) -> Result<(), ControlError> {
+        match self.outbox.fault.take() {
+            Some(fault) => self.account.disarm(fault).await,
+            None => Ok(()),
+        }
+    }
+
+    pub(super) async fn collect_events(&mut self) -> Result<(), ControlError> {
+        if !self.outbox.is_open() || self.outbox.evidence_version == self.watch.version {
+            return Ok(());
+        }
+        self.outbox.evidence_version = self.watch.version;
+        for event in self.account.events().await? {
+            // A borrowed account also has the events of earlier trials.
+            let is_ours =
+                self.watch.evidence.operations.iter().any(|each| each.id == event.operation_id);
+            if !is_ours || event.url.is_none() || !self.outbox.known.insert(event.id) {
+                continue;
+            }
+            let position = self.event_position(self.record.events.len());
+            let alike = |each: &&EventRecord| {
+                each.position.run == position.run && each.event_type == event.r#type
+            };
+            let nth = self.record.events.iter().filter(alike).count() + 1;
+            let step = self.sequence.0.iter().enumerate().find_map(|(index, step)| {
+                let is_here =
+                    (step.run, &step.place, step.nth) == (position.run, &event.r#type, nth);
+                (is_here && step.kind.target() == Target::Event).then_some((index, step.kind))
+            });
+            self.outbox.events.push(Outgoing {
+                id: event.id,
+                step,
+                state: State::Due,
+                since: Instant::now(),
+                failures: 0,
+            });
+            self.record.events.push(EventRecord {
+                event_type: event.r#type,
+                nth,
+                position,
+                reply: None,
+            });
+        }
+        Ok(())
+    }
+
+    pub(super) async fn send_webhooks(&mut self) -> Result<(), ControlError> {
+        self.collect_events().await?;
+        if !self.outbox.sending.is_empty() || self.application_is_down() {
+            return Ok(());
+        }
+        self.release_withheld();
+        let Some(index) = self.outbox.events.iter().position(|event| self.is_time_for(event))
+        else {
+            return Ok(());
+        };
+        let (position, is_first_try) =
+            (self.event_position(index), self.record.events[index].reply.is_none());
+        if is_first_try && position.run == self.record.events[index].position.run {
+            self.record.events[index].position = position;
+        }
+        let event = &mut self.outbox.events[index];
+        let (id, mut copies) = (event.id, 1);
+        if let Some((step, kind)) =
+            event.step.filter(|(step, _)| self.record.steps[*step].position.is_none())
+        {
+            self.record.steps[step].position = Some(self.record.events[index].position);
+            match kind {
+                StepKind::WebhookDuplicate => copies = 2,
+                StepKind::WebhookLost | StepKind::WebhookLate => {
+                    (event.state, event.since) = (State::Withheld, Instant::now());
+                    let fate = if kind == StepKind::WebhookLost { "lost" } else { "held back" };
+                    self.note(format!(
+                        "webhook {} is {fate}",
+                        self.record.events[index].event_type
+                    ));
+                    return Ok(());
+                }
+                _ => {}
+            }
+        }
+        event.state = State::Sending;
+        let account = self.account.clone();
+        self.outbox.sending.spawn(async move {
+            let replies =
+                futures_util::future::try_join_all((0..copies).map(|_| account.deliver(id)))
+                    .await?;
+            Ok(Sent { event: Some(index), replies })
+        });
+        Ok(())
+    }
+
+    fn is_time_for(&self, event: &Outgoing) -> bool {
+        let age = event.since.elapsed();
+        let is_early = self
+            .armed
+            .iter()
+            .any(|armed| armed.is_open() && armed.step.kind == StepKind::WebhookEarly);
+        event.state == State::Due
+            && match event.failures.checked_sub(1) {
+                Some(failure) => age >= Duration::from_millis(RETRY_DELAYS_MS[failure]),
+                None => {
+                    is_early
+                        || age >= LONGEST_DELAY
+                        || age.min(self.watch.unchanged_for()) >= TIME_TO_SAVE
+                }
+            }
+    }
+
+    fn release_withheld(&mut self) {
+        for index in 0..self.outbox.events.len() {
+            let was_overtaken =
+                self.outbox.events[index + 1..].iter().any(|later| later.state == State::Done);
+            let event = &mut self.outbox.events[index];
+            let Some((step, kind)) = event.step.filter(|_| event.state == State::Withheld) else {
+                continue;
+            };
+            // A command that waits for this event would otherwise never exit.
+            let is_awaited =
+                !self.commands.is_empty() && event.since.elapsed() >= self.plan.patience;
+            self.record.steps[step].outlasted |= is_awaited;
+            if is_awaited || kind == StepKind::WebhookLate && was_overtaken {
+                event.state = State::Due;
+            }
+        }
+    }
+
+    /// Called when the client is idle. Returns whether any event is still to be sent.
+    pub(super) fn finish_webhooks(&mut self) -> bool {
+        if self.application_is_down() {
+            return false;
+        }
+        // The event that overtakes a late one may come only with the buyer's next try.
+        let has_later_run = self.sequence.0.iter().any(|step| step.run > self.run_number());
+        let is_paid = self.watch.evidence.operations.iter().any(|each| each.standing.is_live());
+        for event in &mut self.outbox.events {
+            match (event.state, event.step) {
+                (State::Withheld, Some((_, StepKind::WebhookLate)))
+                    if is_paid && !has_later_run =>
+                {
+                    event.state = State::Due
+                }
+                // With no application, the receiver has gone with the command.
+                (State::Due, _) if event.failures > 0 && !self.plan.has_background() => {
+                    event.state = State::Done
+                }
+                _ => {}
+            }
+        }
+        self.outbox.events.iter().any(|event| event.state == State::Due)
+    }
+
+    pub(super) fn send_forgery(&mut self, operation: Uuid) {
+        let account = self.account.clone();
+        self.outbox.sending.spawn(async move {
+            Ok(Sent { event: None, replies: vec![account.forge(operation).await?] })
+        });
+    }
+
+    pub(super) fn note_delivery(&mut self, Sent { event, replies }: Sent) {
+        let answers = replies
+            .iter()
+            .map(|reply| reply.status.map_or("no answer".to_owned(), |status| status.to_string()));
+        let answers = umavez_verdict::wording::list(answers);
+        let Some(index) = event else {
+            self.watch.restart();
+            return self.note(format!("a forged webhook says paid: {answers}"));
+        };
+        let twice = if replies.len() > 1 { ", twice at once" } else { "" };
+        self.note(format!("webhook {}{twice}: {answers}", self.record.events[index].event_type));
+        let was_acknowledged = replies.iter().any(Reply::is_acknowledgement);
+        let (event, record) = (&mut self.outbox.events[index], &mut self.record.events[index]);
+        let is_first_acknowledgement =
+            was_acknowledged && !record.reply.as_ref().is_some_and(Reply::is_acknowledgement);
+        record.reply = replies.into_iter().max_by_key(Reply::is_acknowledgement);
+        event.since = Instant::now();
+        event.failures = if was_acknowledged { 0 } else { event.failures + 1 };
+        let repeats =
+            is_first_acknowledgement && matches!(event.step, Some((_, StepKind::WebhookRepeated)));
+        let retries = (1..=RETRY_DELAYS_MS.len()).contains(&event.failures);
+        event.state = if repeats || retries { State::Due } else { State::Done };
+        if was_acknowledged {
+            self.watch.restart();
+        }
+    }
+
+    fn event_position(&self, index: usize) -> Position {
+        Position {
+            run: self.run_number(),
+            request: self.watch.evidence.requests.len(),
+            moment: Moment::Event(index),
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! `umavez check`.
+
+mod options;
+
+use std::net::SocketAddr;
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use anyhow::Context;
+pub use options::Options;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+use umavez_check::report::{self, Progress, Report};
+use umavez_check::{Access, Control, Error, Plan};
+use umavez_gateway::DEMO_ADMIN_TOKEN;
+use umavez_http::profile::Profiles;
+use umavez_verdict::Outcome;
+use uuid::Uuid;
+
+use crate::instance::Instance;
+use crate::log::LogFormat;
+
+/// Above the 10 seconds that many clients wait, and low enough for two such waits in a quick check.
+const DEFAULT_PATIENCE_SECONDS: u64 = 12;
+const DEFAULT_TIMEOUT_SECONDS: u64 = 60;
+/// A run may meet several steps that each use up the patience.
+const PATIENCES_PER_TIMEOUT: u64 = 5;
+
+/// Trials mostly wait, so many run at once. An application takes more memory than a command.
+const DEFAULT_JOBS: NonZeroUsize = NonZeroUsize::new(128).unwrap();
+const DEFAULT_APPLICATION_JOBS: NonZeroUsize = NonZeroUsize::new(48).unwrap();
+
+/// The most that macOS grants.
+const DESCRIPTORS: u64 = 10_240;
+
+pub async fn run(given: Options, profiles: Profiles) -> anyhow::Result<Outcome> {
+    let (repeat_words, options) = (given.repeat_words(), given.with_file()?);
+    // Each scenario takes about ten descriptors, and the usual soft limit is 1,024 or less.
+    let files = getrlimit(Resource::Nofile);
+    let wanted = files.maximum.unwrap_or(u64::MAX).min(DESCRIPTORS);
+    if files.current.is_some_and(|current| current < wanted) {
+        setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..files })?;
+    }
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut hang_up = signal(SignalKind::hangup())?;
+    let stop = CancellationToken::new();
+    // The first signal lets the check clean up. The second is for a gateway that no longer answers.
+    let told_twice = async {
+        for _ in 0..2 {
+            tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {}, _ = hang_up.recv() => {} }
+            stop.cancel();
+        }
+    };
+    let report = tokio::select! {
+        report = options.check(repeat_words, profiles, &stop) => report?,
+        () = told_twice => return Err(Error::Interrupted.into()),
+    };
+
+    if options.json {
+        anstream::eprint!("{}", report.text());
+        report::print(&format!("{}\n", serde_json::to_string_pretty(&report.json())?));
+    } else {
+        report::print(&report.text());
+    }
+    if let Some(path) = &options.junit {
+        report::save(path, &report.junit()?)?;
+    }
+    Ok(report.result)
+}
+
+impl Options {
+    async fn check(
+        &self,
+        repeat_words: Vec<String>,
+        profiles: Profiles,
+        stop: &CancellationToken,
+    ) -> anyhow::Result<Report> {
+        let mut progress = Progress::default();
+        if let Some(url) = &self.url {
+            let token = self.admin_token.clone().unwrap_or_else(|| DEMO_ADMIN_TOKEN.to_owned());
+            let by_admin = Access::AdminToken { token, deletes_accounts: true };
+            let plan = self
+                .plan(
+                    url.clone(),
+                    self.api_key.clone().map_or(by_admin, Access::ApiKey),
+                    repeat_words,
+                )
+                .await?;
+            return Ok(umavez_check::check(plan, &mut progress, stop).await?);
+        }
+        // The private gateway speaks only of its own faults, which nothing else would explain.
+        tracing_subscriber::fmt()
+            .with_env_filter("umavez=error")
+            .with_writer(std::io::stderr)
+            .with_ansi(false)
+            .init();
+        progress.status("starting a private gateway");
+        let instance = Instance::start(self.private_gateway()?, profiles).await;
+        let instance =
+            instance.context("cannot start a private gateway (--url uses a running one)")?;
+        let access = Access::AdminToken {
+            token: instance.credentials.admin_token.clone(),
+            deletes_accounts: false,
+        };
+        let report = async {
+            let plan =
+                self.plan(format!("http://{}", instance.address), access, repeat_words).await?;
+            Ok(umavez_check::check(plan, &mut progress, stop).await?)
+        };
+        let report = report.await;
+        instance.stop().await;
+        report
+    }
+
+    /// No `UMAVEZ_*` variable reaches it, and nobody else knows its credentials.
+    fn private_gateway(&self) -> anyhow::Result<crate::options::Options> {
+        let secret = |prefix: &str| Some(format!("{prefix}{}", Uuid::new_v4().simple()));
+        Ok(crate::options::Options {
+            listen: self.listen.unwrap_or(SocketAddr::from(([127, 0, 0, 1], 0))),
+            database_url: None,
+            data_dir: None,
+            ephemeral: true,
+            public_url: self.client_url.as_deref().map(str::parse).transpose()?,
+            admin_token: secret("admin_test_"),
+            api_key: secret("sk_test_"),
+            webhook_secret: secret("whsec_"),
+            webhook_url: None,
+            lease_seconds: 30,
+            log_format: LogFormat::Text,
+        })
+    }
+
+    async fn plan(
+        &self,
+        url: String,
+        access: Access,
+        repeat_words: Vec<String>,
+    ) -> anyhow::Result<Plan> {
+        let has_application =
+            self.start.is_some() || self.state.is_some() || self.api_key.is_some();
+        let usual_settle = if has_application { Plan::DEFAULT_SETTLE } else { Duration::ZERO };
+        let patience = self.patience.unwrap_or(DEFAULT_PATIENCE_SECONDS);
+        let timeout =
+            self.timeout.unwrap_or(DEFAULT_TIMEOUT_SECONDS.max(patience * PATIENCES_PER_TIMEOUT));
+        Ok(Plan {
+            profile: Control::new(&url)?
+                .profile(self.profile.as_deref().unwrap_or_default())
+                .await?,
+            command: self.command.clone(),
+            start: self.start.clone(),
+            state: self.state.clone(),
+            webhook_url: self.webhook_url.clone(),
+            client_url: self.client_url.clone().unwrap_or_else(|| url.clone()),
+            url,
+            access,
+            scenarios: self.scenario.clone(),
+            // One account plays one sequence at a time, and at depth 2 that takes an hour.
+            depth: self.depth.unwrap_or(if self.api_key.is_some() { 1 } else { 2 }).into(),
+            criteria: self.criteria.clone().into(),
+            timeout: Duration::from_secs(timeout),
+            patience: Duration::from_secs(patience).min(Duration::from_secs(timeout) / 3),
+            settle: self.settle.map_or(usual_settle, Duration::from_secs),
+            waits_for_leftovers: false,
+            jobs: self.jobs.unwrap_or(if self.start.is_some() {
+                DEFAULT_APPLICATION_JOBS
+            } else {
+                DEFAULT_JOBS
+            }),
+            repeat_words,
+        })
+    }
+}
