@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use uuid::{Builder, Uuid};
 
-const TRIES: u32 = 6;
+const TRIES: u32 = 5;
 
 #[tokio::main(flavor = "current_thread")]
 pub async fn main() -> Result<()> {
@@ -47,8 +47,10 @@ fn key(order: &str, step: &str) -> Uuid {
 /// Sends one key and one body until the gateway says what became of them.
 async fn post(http: &Client, path: &str, key: Uuid, body: &Value) -> Result<Value> {
     let (url, api_key) = (env::var("UMAVEZ_BASE_URL")? + path, env::var("UMAVEZ_API_KEY")?);
+    let mut wait = Duration::ZERO;
     for tried in 0..TRIES {
-        let mut wait = Duration::from_millis(250 << tried);
+        tokio::time::sleep(wait).await;
+        wait = Duration::from_millis(250 << tried);
         let request =
             http.post(&url).header("api_key", &api_key).header("Idempotency-Key", key.to_string());
         // No answer, half of one, or a proxy's page: the operation may exist.
@@ -69,7 +71,6 @@ async fn post(http: &Client, path: &str, key: Uuid, body: &Value) -> Result<Valu
                 }
             }
         }
-        tokio::time::sleep(wait).await;
     }
     bail!("The outcome is unknown. Keep the order open, and run this again later.")
 }

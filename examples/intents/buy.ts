@@ -5,7 +5,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 
-const TRIES = 6;
+const TRIES = 5;
 
 interface Answer {
   id: string;
@@ -28,7 +28,9 @@ async function post(path: string, key: string, payload: object): Promise<Answer>
     "Content-Type": "application/json",
     "Idempotency-Key": key,
   };
+  let wait = 0;
   for (let tried = 0; tried < TRIES; tried++) {
+    await sleep(wait);
     const response = await fetch(url, { method: "POST", headers, body, signal: AbortSignal.timeout(10_000) }).catch(
       () => undefined,
     );
@@ -39,7 +41,7 @@ async function post(path: string, key: string, payload: object): Promise<Answer>
       const again = response.status >= 500 || response.status === 429 || answer.type === "idempotency_key_in_flight";
       if (!again) throw new Error(`${path} was refused: ${JSON.stringify(answer)}`);
     }
-    await sleep(Math.max(250 * 2 ** tried, 1000 * Number(response?.headers.get("Retry-After") ?? 0)));
+    wait = Math.max(250 * 2 ** tried, 1000 * Number(response?.headers.get("Retry-After") ?? 0));
   }
   // The gateway forgets a key after 24 hours. Later than that, look the order up by its reference.
   throw new Error("The outcome is unknown. Keep the order open, and run this again later.");

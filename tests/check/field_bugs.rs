@@ -45,6 +45,8 @@ tests! {
     fn a_new_card_token_does_no_harm_if_the_mismatch_is_looked_up() {
         let twin = Check::shop("intent new-token-per-run looks-up-on-mismatch").only("double_click,reload,client_killed");
         twin.json().exits(0).says("body_changed_on_retry");
+        let next_day = "key_expired+declined@POST:/api/v1/paymentintents#2.1";
+        Check::shop("intent new-token-per-run looks-up-on-mismatch").only(next_day).json().exits(0);
         let stuck = Check::shop("intent new-token-per-run").only("client_killed");
         stuck.json().finds(&["body_changed_on_retry", "outcome_never_learnt"]).exits(1);
     }

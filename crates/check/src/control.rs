@@ -10,8 +10,10 @@ use umavez_verdict::{Criteria, Verdict};
 
 use crate::Profile;
 
-/// Moving the clock waits for webhooks, and a receiver may take ten seconds over each.
+/// Moving the clock waits for webhooks, and a receiver may be slow over each.
 const CALL_TIMEOUT: Duration = Duration::from_secs(120);
+/// Well below the gateway's own, so that no call is sent on a connection that it is closing.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(2);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, thiserror::Error)]
@@ -42,6 +44,7 @@ impl Control {
         // A sandbox sits beside its user, and a proxy named in the environment would not find it.
         let mut http = reqwest::Client::builder()
             .no_proxy()
+            .pool_idle_timeout(IDLE_TIMEOUT)
             .timeout(CALL_TIMEOUT)
             .connect_timeout(CONNECT_TIMEOUT);
         if url.starts_with("http:") {

@@ -113,11 +113,10 @@ impl Case<'_> {
         if self.sequence.has(StepKind::KeyExpired)
             && has_paid_twice_with_one_key(self.record.evidence())
         {
+            // Whatever the second payment led to has the same cause.
             findings.retain(|each| {
-                !matches!(
-                    each.rule,
-                    Rule::DuplicatePayment | Rule::WrongAmount | Rule::FulfilledTwice
-                )
+                !each.is_error()
+                    || matches!(each.rule, Rule::ExpiredKeyReused | Rule::NewKeyAfterUnknownOutcome)
             });
         }
         let is_stuck = self.record.runs.last().is_some_and(|run| self.left_behind(run).is_some());

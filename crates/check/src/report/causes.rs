@@ -22,8 +22,12 @@ pub fn of(trials: &[Trial], result: TrialResult) -> Vec<Cause<'_>> {
     let mut notable = Vec::from_iter(trials.iter().filter(is_notable));
     notable.sort_by_key(|trial| (trial.sequence.0.len(), std::cmp::Reverse(rules(trial).len())));
     let mut causes: Vec<Cause> = Vec::new();
+    let mut warned = BTreeSet::new();
     for trial in notable {
-        match causes.iter_mut().find(|cause| explains(cause.trial, trial)) {
+        // Warnings come in every combination, so each rule is shown only once.
+        let has_new_warning = result == TrialResult::Pass
+            && rules(trial).into_iter().filter(|rule| warned.insert(*rule)).count() > 0;
+        match causes.iter_mut().find(|cause| !has_new_warning && explains(cause.trial, trial)) {
             Some(cause) => cause.others += 1,
             None => causes.push(Cause { trial, others: 0 }),
         }
@@ -46,7 +50,7 @@ fn explains(known: &Trial, trial: &Trial) -> bool {
                 && found.first() >= known_rules.first()
                 && webhook_step(known) == webhook_step(trial)
         }
-        _ => found.is_subset(&known_rules),
+        _ => !known_rules.is_disjoint(&found),
     }
 }
 

@@ -42,6 +42,7 @@ impl ArmedStep<'_> {
         let kind = self.step.kind;
         let is_ended_by_runner = matches!(kind, InFlight | GatewayCrash | Undecided | DoubleClick)
             || kind.kills()
+            || kind == WebhookEarly
             || kind.outwaits_client() && kind != ResponseLate;
         is_ended_by_runner && !self.has_ended
     }

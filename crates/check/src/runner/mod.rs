@@ -163,10 +163,12 @@ impl<'a> ScenarioRunner<'a> {
     }
 
     fn time_to_next_look(&self) -> Duration {
-        match self.commands.is_empty() && self.settle().is_zero() {
-            true => watch::SHORTEST_PAUSE,
-            false => self.watch.pause(),
+        if self.commands.is_empty() && self.settle().is_zero() {
+            return watch::SHORTEST_PAUSE;
         }
+        // Only a step that holds the client up, or the next trial's start, is waiting for a quick look.
+        let is_urgent = self.starting.is_some() || self.armed.iter().any(ArmedStep::needs_watching);
+        self.watch.pause(is_urgent)
     }
 
     /// A killed application has no retries to wait for.

@@ -8,7 +8,8 @@ use umavez_evidence::{ArcStr, Evidence, Standing, Told};
 use uuid::Uuid;
 
 pub const SHORTEST_PAUSE: Duration = Duration::from_millis(10);
-const USUAL_PAUSE: Duration = Duration::from_millis(50);
+const URGENT_PAUSE: Duration = Duration::from_millis(60);
+const USUAL_PAUSE: Duration = Duration::from_millis(360);
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
 type Lookup = (ArcStr, Option<Told>, Vec<(Uuid, Standing)>);
@@ -77,7 +78,8 @@ impl Watch {
     }
 
     /// Many trials are watched at once, so one in which nothing happens is read less and less often.
-    pub fn pause(&self) -> Duration {
-        (self.unchanged_for() / 2).clamp(USUAL_PAUSE, LONGEST_PAUSE)
+    pub fn pause(&self, is_urgent: bool) -> Duration {
+        self.unchanged_for()
+            .clamp(if is_urgent { URGENT_PAUSE } else { USUAL_PAUSE }, LONGEST_PAUSE)
     }
 }
