@@ -132,6 +132,20 @@ tests! {
         shop.check(&format!("declined@{INTENTS}+webhook_late@payment_intent.failed")).finds(&["paid_order_failed"]);
     }
 
+    fn a_timely_event_does_not_hide_an_order_that_is_failed_while_in_doubt() {
+        let fails = r#"orders.record({"reference": order.reference, "status": "Failed"})"#;
+        let shop = Shop::with(&[(r#"print(f"order {order.id}: {error}", flush=True)"#, fails)]);
+        let lost = format!("response_lost@{INTENTS}");
+        shop.check(&lost).exits(0);
+        shop.check(&format!("{lost}+webhook_lost@payment_intent.succeeded")).finds(&["duplicate_payment", "new_key_after_unknown_outcome"]);
+    }
+
+    fn paying_the_seller_before_the_payment_is_decided_fails() {
+        let pays = r#"orders.record(charge(order)); call("/withdrawals", order.id, {"amount": 500, "pixKey": "loja@example.com"})"#;
+        let shop = Shop::with(&[("orders.record(charge(order))", pays)]);
+        shop.check("late_decline@POST:/api/v1/paymentintents").finds(&["payment_missing"]).says("paid out R$ 5,00");
+    }
+
     fn believing_a_forged_event_fails() {
         let shop = Shop::with(&[("elif self.is_signed(body):", "elif True:")]);
         shop.check("webhook_forged").finds(&["payment_missing"]).says("Fix Check each event's signature");

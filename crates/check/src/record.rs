@@ -5,8 +5,11 @@ use std::sync::LazyLock;
 
 use umavez_evidence::{Evidence, Point, Request};
 
+use crate::StepKind;
+use crate::account::Reply;
 use crate::client::ShopState;
 use crate::process::Exit;
+use crate::sequence::Step;
 
 #[derive(Default)]
 pub struct Record {
@@ -86,12 +89,20 @@ pub struct EventRecord {
     pub nth: usize,
     pub position: Position,
     /// How the receiver last answered.
-    pub reply: Option<crate::account::Reply>,
+    pub reply: Option<Reply>,
+    /// Until it came, the shop had the order as failed.
+    pub rescued_the_order: bool,
 }
 
 pub struct Note {
     pub requests_before: usize,
     pub text: String,
+}
+
+impl EventRecord {
+    pub fn step(&self, kind: StepKind) -> Step {
+        Step { kind, run: self.position.run, place: self.event_type.clone(), nth: self.nth }
+    }
 }
 
 impl Record {

@@ -21,7 +21,13 @@ const BELIEVE_THE_GATEWAY: &str = "Take an order as paid only when an answer, a 
 impl Case<'_> {
     pub(super) fn belief_findings(&self) -> Vec<Finding> {
         let mut findings = Vec::new();
-        for (index, run) in self.record.runs.iter().enumerate().filter(|_| !self.is_two_orders()) {
+        for (index, run) in self
+            .record
+            .runs
+            .iter()
+            .enumerate()
+            .filter(|_| self.plan.state.is_some() || !self.is_two_orders())
+        {
             if self.plan.state.is_some() {
                 findings.extend(run.states.iter().flat_map(|record| self.overstated(record)));
                 findings.extend(self.understated(index, run));

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use umavez_evidence::{Decision, Evidence, Kind, Operation, Standing};
-use umavez_verdict::{Finding, Movement, Rule, Severity, fit, wording};
+use umavez_verdict::{Expectation, Finding, Movement, Rule, Severity, fit, wording};
 
 use super::Case;
-use super::baseline::taken;
+use super::baseline::{movements, taken};
 use crate::StepKind;
 use crate::client::OrderStatus;
 use crate::process::Ending;
@@ -22,7 +22,8 @@ impl Case<'_> {
             true => self.second_order_unpaid(),
             false => self.unfinished_by_worker(self.record.runs.last()?),
         };
-        too_many.or_else(wrong).or_else(too_few).into_iter().collect()
+        let unfunded = || snapshots().find_map(|evidence| self.unfunded_payout(evidence));
+        too_many.or_else(wrong).or_else(unfunded).or_else(too_few).into_iter().collect()
     }
 
     fn allowed(&self, kind: Kind) -> Vec<i64> {
@@ -66,6 +67,23 @@ impl Case<'_> {
                 })
             },
         )
+    }
+
+    /// An order that takes a payment and passes some of it on must not do the second without the first.
+    fn unfunded_payout(&self, evidence: &Evidence) -> Option<Finding> {
+        let made = movements(evidence);
+        let payout = made.iter().find(|each| each.movement == Movement::Payout)?;
+        let is_payment = |each: &Expectation| each.movement == Movement::Payment;
+        let first_kind = money_requests(&evidence.requests).next()?.purchase.as_ref()?.kind;
+        if Movement::of(first_kind) != Movement::Payment || made.iter().any(is_payment) {
+            return None;
+        }
+        let explanation = format!(
+            "The order paid out {}, although its payment was never made.",
+            wording::reais(payout.amount_cents)
+        );
+        let advice = "Pay out only once the gateway has shown the order's payment as paid.";
+        Some(self.finding(Rule::PaymentMissing, explanation, advice))
     }
 
     /// A worker has no exit code, so work that it drops shows only as an operation that never comes.

@@ -64,7 +64,7 @@ impl ScenarioRunner<'_> {
             return Ok(false);
         }
         let evidence = &self.watch.evidence;
-        if evidence.requests.iter().any(|request| request.answered_at.is_none()) {
+        if self.watch.has_open_request() {
             return Ok(true);
         }
         let undecided = evidence
@@ -108,14 +108,9 @@ impl ScenarioRunner<'_> {
         {
             return Vec::new();
         }
-        let evidence = &self.watch.evidence;
-        let answers = || evidence.requests.iter().filter(|request| request.answer().is_some());
-        let was_shown =
-            |id| answers().flat_map(|request| &request.shown).any(|shown| shown.operation_id == id);
-        evidence
-            .operations
-            .iter()
-            .filter(|each| each.awaits_payer && was_shown(each.id))
+        let operations = self.watch.evidence.operations.iter();
+        operations
+            .filter(|each| each.awaits_payer && self.watch.was_shown(each.id))
             .cloned()
             .collect()
     }

@@ -255,11 +255,10 @@ impl<'a> ScenarioRunner<'a> {
     fn note_exit(&mut self, exit: Exit) {
         self.note(format!("the command {}", exit.ending));
         self.watch.restart();
-        let requests = &self.watch.evidence.requests;
         self.run.commands.push(CommandRecord {
             exit,
-            requests_before_exit: requests.len(),
-            left_a_request_open: requests.iter().any(|request| request.answered_at.is_none()),
+            requests_before_exit: self.watch.evidence.requests.len(),
+            left_a_request_open: self.watch.has_open_request(),
         });
     }
 

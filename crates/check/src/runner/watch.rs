@@ -68,6 +68,16 @@ impl Watch {
         (self.last_request, self.last_change) = (Instant::now(), Instant::now());
     }
 
+    /// Whether an answer that reached the client showed this operation.
+    pub fn was_shown(&self, operation: Uuid) -> bool {
+        let answers = self.evidence.requests.iter().filter(|request| request.answer().is_some());
+        answers.flat_map(|request| &request.shown).any(|shown| shown.operation_id == operation)
+    }
+
+    pub fn has_open_request(&self) -> bool {
+        self.evidence.requests.iter().any(|request| request.answered_at.is_none())
+    }
+
     pub fn unchanged_for(&self) -> Duration {
         self.last_change.elapsed()
     }

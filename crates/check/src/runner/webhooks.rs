@@ -1,8 +1,9 @@
 //! The runner delivers each webhook itself, so that it comes in the same order every time.
 //!
 //! A fault stops the gateway from sending any event. The runner then has each one sent, one at a
-//! time and in order, once the client has had time to save what it was last told. The steps on
-//! events are departures from that.
+//! time and in order, once the client has had time to save what it was last told. An event
+//! that the client has no answer about waits until the client has done all that it does without
+//! one, since it would otherwise hide the retries. The steps on events are departures from this.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -15,6 +16,7 @@ use uuid::Uuid;
 use super::ScenarioRunner;
 use super::steps::TIME_TO_SAVE;
 use crate::account::{NewFault, Reply};
+use crate::client::OrderStatus;
 use crate::record::{EventRecord, Moment, Position};
 use crate::step::Target;
 use crate::{ControlError, StepKind};
@@ -24,6 +26,9 @@ const EVERY_EVENT: usize = 1_000_000;
 
 /// An event waits this long at most for a client that is never still.
 const LONGEST_DELAY: Duration = Duration::from_secs(2);
+
+/// A command that has been still for this long may be waiting for the event.
+const WAITING_COMMAND: Duration = Duration::from_secs(3);
 
 /// After each attempt that the receiver did not acknowledge.
 const RETRY_DELAYS_MS: [u64; 4] = [500, 1_000, 2_000, 4_000];
@@ -40,6 +45,7 @@ pub struct Outbox {
 
 struct Outgoing {
     id: Uuid,
+    operation_id: Uuid,
     /// The index and the kind of the step that is on it.
     step: Option<(usize, StepKind)>,
     state: State,
@@ -121,6 +127,7 @@ impl ScenarioRunner<'_> {
             });
             self.outbox.events.push(Outgoing {
                 id: event.id,
+                operation_id: event.operation_id,
                 step,
                 state: State::Due,
                 since: Instant::now(),
@@ -131,6 +138,7 @@ impl ScenarioRunner<'_> {
                 nth,
                 position,
                 reply: None,
+                rescued_the_order: false,
             });
         }
         Ok(())
@@ -150,6 +158,11 @@ impl ScenarioRunner<'_> {
             (self.event_position(index), self.record.events[index].reply.is_none());
         if is_first_try && position.run == self.record.events[index].position.run {
             self.record.events[index].position = position;
+        }
+        if is_first_try && !self.watch.was_shown(self.outbox.events[index].operation_id) {
+            self.read_state().await?;
+            let status = self.run.states.last().map(|record| record.state.status);
+            self.record.events[index].rescued_the_order = status == Some(OrderStatus::Failed);
         }
         let event = &mut self.outbox.events[index];
         let (id, mut copies) = (event.id, 1);
@@ -191,6 +204,12 @@ impl ScenarioRunner<'_> {
         event.state == State::Due
             && match event.failures.checked_sub(1) {
                 Some(failure) => age >= Duration::from_millis(RETRY_DELAYS_MS[failure]),
+                None if !is_early && !self.watch.was_shown(event.operation_id) => {
+                    let pause =
+                        if self.commands.is_empty() { TIME_TO_SAVE } else { WAITING_COMMAND };
+                    let is_still = self.watch.unchanged_for() >= pause.max(self.plan.settle);
+                    is_still && !self.watch.has_open_request() || age >= self.plan.patience
+                }
                 None => {
                     is_early
                         || age >= LONGEST_DELAY

@@ -5,6 +5,7 @@
 
 mod places;
 
+use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -68,7 +69,13 @@ async fn explore(
         match result {
             Ok(mut trial) => {
                 if failure.is_none() && may_grow(plan, &trial) {
-                    let steps = places::next_steps(&trial.sequence, &trial.record, baseline);
+                    let steps = match trial.sequence.0.len().cmp(&plan.depth) {
+                        Ordering::Less => {
+                            places::next_steps(&trial.sequence, &trial.record, baseline)
+                        }
+                        Ordering::Equal => places::lost_rescues(&trial.record),
+                        Ordering::Greater => Vec::new(),
+                    };
                     waiting.extend(
                         steps
                             .into_iter()
@@ -94,10 +101,10 @@ fn queued(
     plan: &Plan,
     sequence: Sequence,
     so_far: Duration,
-) -> ((std::cmp::Reverse<usize>, Duration), Sequence) {
+) -> ((Reverse<usize>, Duration), Sequence) {
     let waits = sequence.0.last().is_some_and(|step| step.kind.outwaits_client());
     let expected = so_far + if waits { plan.patience } else { Duration::ZERO };
-    ((std::cmp::Reverse(sequence.0.len()), expected), sequence)
+    ((Reverse(sequence.0.len()), expected), sequence)
 }
 
 fn may_grow(plan: &Plan, trial: &Trial) -> bool {
@@ -108,7 +115,6 @@ fn may_grow(plan: &Plan, trial: &Trial) -> bool {
     let asked_no_more = last_position
         .is_some_and(|at| at.request == record.evidence().requests.len().saturating_sub(1));
     plan.scenarios.is_empty()
-        && sequence.0.len() < plan.depth
         && trial.result == TrialResult::Pass
         && !record.steps.iter().any(|step| step.outlasted)
         && !sequence.has(StepKind::TwoOrders)

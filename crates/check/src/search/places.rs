@@ -34,10 +34,20 @@ pub fn next_steps(sequence: &Sequence, record: &Record, baseline: &Baseline) -> 
                 && kind.target() == Target::Event
                 && (kind != StepKind::WebhookLate || can_be_overtaken)
         });
-        let (run, place, nth) = (event.position.run, &event.event_type, event.nth);
-        steps.extend(kinds.map(|kind| Step { kind, run, place: place.clone(), nth }));
+        steps.extend(kinds.map(|kind| event.step(kind)));
     }
     steps
+}
+
+/// A shop that calls a paid order failed invites the buyer to pay again, and an event that happens
+/// to come first hides that. So losing such an event costs no depth.
+pub fn lost_rescues(record: &Record) -> Vec<Step> {
+    let after = record.steps.iter().filter_map(|step| step.position).max();
+    let rescues = record
+        .events
+        .iter()
+        .filter(|event| event.rescued_the_order && Some(event.position) > after);
+    rescues.map(|event| event.step(StepKind::WebhookLost)).collect()
 }
 
 fn on_requests(
