@@ -273,6 +273,23 @@ CREATE INDEX transactions_by_charge ON transactions (charge_id);
 CREATE INDEX refunds_by_payment ON refunds (payment_id, id);
 CREATE INDEX payments_by_boleto_line ON payments (boleto_line) WHERE boleto_line IS NOT NULL;
 
+-- The rows of one operation, for a replay to read with its claim. They are in a function so that a
+-- claim with nothing to replay does not pay to open these tables.
+CREATE FUNCTION operation_rows(wanted_id uuid, wanted_kind text, OUT charge charges, OUT payments payments[], OUT payout payouts)
+LANGUAGE plpgsql STABLE STRICT AS $$
+BEGIN
+    CASE
+        WHEN wanted_kind = 'charge' THEN
+            charge := (SELECT charges FROM charges WHERE id = wanted_id);
+            payments := ARRAY(SELECT part FROM payments part WHERE kind = 'transaction' AND charge_id = wanted_id);
+        WHEN wanted_kind IN ('transaction', 'payment_intent', 'pix_charge') THEN
+            payments := ARRAY(SELECT payment FROM payments payment WHERE (id, kind) = (wanted_id, wanted_kind));
+        ELSE
+            payout := (SELECT payouts FROM payouts WHERE (id, kind) = (wanted_id, wanted_kind));
+    END CASE;
+END
+$$;
+
 -- A key in flight may keep its request. The two commands that can be kept have new names, and their
 -- amounts carry a currency.
 
@@ -315,6 +332,28 @@ FROM (SELECT account_id, currency, folded_cents AS cents FROM balances
       UNION ALL
       SELECT account_id, currency, amount_cents FROM waiting_credits) parts
 GROUP BY account_id, currency;
+
+-- Locks a balance, folds its waiting credits in, and returns it. The fold is a statement of its own,
+-- so it sees what was committed while we waited for the lock. It deletes the credits that it counts,
+-- since their ids and times do not say in what order they committed.
+CREATE FUNCTION lock_and_fold(wanted_id uuid, wanted_currency text) RETURNS bigint
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    credited_cents  bigint;
+    available_cents bigint;
+BEGIN
+    -- A conflict locks the row, even though the condition leaves it unchanged.
+    INSERT INTO balances (account_id, currency, folded_cents) VALUES (wanted_id, wanted_currency, 0)
+    ON CONFLICT (account_id, currency) DO UPDATE SET folded_cents = 0 WHERE false;
+
+    WITH credits AS (DELETE FROM waiting_credits WHERE (account_id, currency) = (wanted_id, wanted_currency) RETURNING amount_cents)
+    SELECT coalesce(sum(amount_cents), 0) INTO credited_cents FROM credits;
+
+    UPDATE balances SET folded_cents = folded_cents + credited_cents
+    WHERE (account_id, currency) = (wanted_id, wanted_currency) RETURNING folded_cents INTO available_cents;
+    RETURN available_cents;
+END
+$$;
 
 -- A payment's journal entry commits with the payment, before its answer is sent. It has a row here
 -- until the gateway has heard of that commit and is about to answer. If the commit's reply is lost

@@ -17,7 +17,7 @@ fn an_answer_whose_commit_was_never_reported_is_not_journalled_as_delivered() {
     for route in routes {
         let app = TestApp::on(Target::of(&gateway), json!({}));
         let purchase = Purchase::new(&app, route);
-        proxy.lose_reply_to("ledger_entries", &purchase.key);
+        proxy.lose_reply_to("INSERT INTO journal", &purchase.key);
 
         let reply = purchase.call.send();
 

@@ -62,6 +62,22 @@ fn a_new_key_opens_the_same_account_on_every_gateway_and_a_retry_never_pays_agai
 }
 
 #[test]
+fn an_idempotency_key_that_holds_the_former_api_key_does_not_pay_again() {
+    let database = Database::start();
+    let (old_key, new_key) = ("sk_test_former_key", "sk_test_present_key");
+    let old = start(&database, old_key);
+    let mut app = TestApp::existing(Target::of(&old), old_key);
+    let call = app.post(TRANSFERS, transfer(100, PIX_KEY)).key(&format!("{old_key}-order-1"));
+    call.send().expect(201);
+
+    let _new = start(&database, new_key);
+    app.api_key = new_key.into();
+
+    call.api_key(new_key).send().refused(409);
+    assert_eq!(app.operations("pix_transfer").len(), 1);
+}
+
+#[test]
 fn a_private_key_replaces_the_demo_key_and_never_the_reverse() {
     let database = Database::start();
     let demo = database.serve().start();

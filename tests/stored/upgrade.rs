@@ -94,10 +94,10 @@ impl Recording {
         assert_eq!(accounts.expect(200), self.answers["accounts"]);
         let findings = |verdict: &Value| {
             let essence = |finding: &Value| json!([finding["rule"], finding["requestIds"]]);
-            (
-                verdict.string("/result"),
-                Vec::from_iter(verdict.list("/findings").iter().map(essence)),
-            )
+            // That release did not have this warning.
+            let is_comparable = |finding: &&Value| finding["rule"] != "reference_reused";
+            let findings = verdict.list("/findings").iter().filter(is_comparable);
+            (verdict.string("/result"), Vec::from_iter(findings.map(essence)))
         };
         let verdict = app.get("/sandbox/v1/verdict").expect(200);
         assert_eq!(findings(&verdict), findings(&self.answers["verdict"]));

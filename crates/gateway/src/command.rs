@@ -137,11 +137,13 @@ impl Command {
         }
     }
 
-    /// The resource that its answer shows, given the id that a new one would have.
-    pub(crate) fn shown(&self, new_id: Uuid) -> Target {
-        match self {
-            Self::Refund { payment, shows_payment: true, .. } => *payment,
-            _ => Target { kind: self.subject_kind(), id: self.subject_id(new_id) },
+    /// The kind of resource that its answer shows, and its id unless it is a new one.
+    pub(crate) fn shown(&self) -> (Kind, Option<Uuid>) {
+        match (self, self.target()) {
+            (Self::Refund { shows_payment: false, .. }, _) | (_, None) => {
+                (self.subject_kind(), None)
+            }
+            (_, Some(target)) => (target.kind, Some(target.id)),
         }
     }
 

@@ -119,7 +119,7 @@ impl Metrics {
 impl Gateway {
     /// `route` is a route's template, never the request's own path.
     pub fn count_request(&self, method: &str, route: &str, status: u16, took: Duration) {
-        let method = ["GET", "POST", "PATCH", "DELETE"]
+        let method = ["GET", "POST", "PUT", "PATCH", "DELETE"]
             .into_iter()
             .find(|known| *known == method)
             .unwrap_or("other");

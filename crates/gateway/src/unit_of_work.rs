@@ -36,20 +36,17 @@ impl<'a> UnitOfWork<'a> {
         Self { gateway, account, writes, events: Vec::new(), has_due_job: false }
     }
 
-    /// Also keeps a payment's or payout's one job in step with its deadline.
+    /// Also schedules its deadline, in place of any job that it had.
     pub fn save(&mut self, resource: Resource) -> Resource {
-        match (resource.due_at(), resource.kind()) {
-            (Some(due_at), _) => {
-                self.writes.schedule(NewJob::new(resource.id(), Task::Deadline, due_at));
-            }
-            (None, Kind::Charge | Kind::CardToken | Kind::ThreeDsSession) => {}
-            (None, _) => self.writes.end_job(resource.id()),
+        if let Some(due_at) = resource.due_at() {
+            self.writes.schedule(NewJob::new(resource.id(), Task::Deadline, due_at));
         }
         self.writes.save(&resource);
         resource
     }
 
-    /// `before` is its status when it was read, or `None` if it is new.
+    /// `before` is its status when it was read, or `None` if it is new. Once it has ended, its
+    /// job ends too.
     pub fn save_and_announce(
         &mut self,
         resource: Resource,
@@ -57,6 +54,9 @@ impl<'a> UnitOfWork<'a> {
     ) -> Result<Resource, Failure> {
         if let Some(status) = resource.status().filter(|status| Some(*status) != before) {
             self.announce(&resource, status)?;
+        }
+        if before.is_some() && resource.due_at().is_none() && resource.kind() != Kind::Charge {
+            self.writes.end_job(resource.id());
         }
         Ok(self.save(resource))
     }

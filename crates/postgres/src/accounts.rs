@@ -30,6 +30,16 @@ pub struct Account {
     pub journal_trimmed: bool,
     pub created_at: DateTime<Utc>,
     pub armed: Vec<ArmedFault>,
+    /// As PostgreSQL spells bytes: `\x` and then hexadecimal digits.
+    former_key_hashes: Vec<String>,
+}
+
+impl Account {
+    /// The hashes of the API keys that it had before its present one.
+    pub fn former_key_hashes(&self) -> Vec<Vec<u8>> {
+        let digits = self.former_key_hashes.iter().filter_map(|hash| hash.strip_prefix("\\x"));
+        digits.filter_map(|digits| hex::decode(digits).ok()).collect()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -231,6 +241,7 @@ async fn read(connection: &mut PgConnection, id: Uuid) -> Result<Account> {
 /// It takes as long as the account is large, so it has no deadline. The signal wakes held requests.
 async fn erase(connection: &mut PgConnection, id: Uuid) -> Result<()> {
     sqlx::query!("SET LOCAL umavez.erasing = 'on'").execute(&mut *connection).await?;
+    sqlx::query!("SET LOCAL plan_cache_mode = force_custom_plan").execute(&mut *connection).await?;
     let query = sqlx::query!(
         "WITH keys AS (DELETE FROM idempotency_keys WHERE account_id = $1),
               charges AS (DELETE FROM charges WHERE account_id = $1),

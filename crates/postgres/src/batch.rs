@@ -11,7 +11,7 @@ use std::iter::{from_fn, once};
 use std::time::Duration;
 
 use sqlx::pool::PoolConnection;
-use sqlx::{Executor, PgConnection, PgPool, Postgres};
+use sqlx::{PgConnection, PgPool, Postgres};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
@@ -124,9 +124,7 @@ async fn together<T: Batched>(
         Some(connection) => connection,
         None => pool.acquire().await?,
     };
-    if plan_age.has_run_out() {
-        connection.execute("DISCARD PLANS").await?;
-    }
+    plan_age.add_use(&mut connection).await?;
     let outputs = T::run(calls, &mut connection).await?;
     *kept = (pool.options().get_max_connections() >= LANE_COUNT).then_some(connection);
     Ok(outputs)

@@ -1,12 +1,13 @@
 -- The claim, for any number of requests. The primary key lets one of any number of rivals through.
 -- A loser gets the key's record, unless the winner is too recent for this statement to see.
+-- If its replay shows the present state, it gets that too.
 WITH claims AS (
     SELECT * FROM unnest(
         $1::uuid[], $2::integer[], $3::text[], $4::text[], $5::uuid[], $6::uuid[], $7::uuid[], $8::bytea[], $9::json[],
-        $10::interval[], $11::json[], $12::json[]
+        $10::interval[], $11::json[], $12::json[], $13::text[], $14::uuid[]
     ) WITH ORDINALITY claim (
         account_id, epoch, space, key, fence, resource_id, request_id, fingerprint, payload,
-        lease, request, resume_task, number
+        lease, request, resume_task, shown_kind, shown_id, number
     )
 ),
 live AS (
@@ -33,6 +34,9 @@ guarded AS (
 SELECT now, claims.fence = ANY (ARRAY(SELECT fence FROM claimed)) AS "claimed!",
        (record).state, (record).fingerprint AS "fingerprint: _", (record).fence, (record).lease_expires_at,
        (record).expires_at, (record).resource_id, (record).request_id, (record).payload AS "payload: _",
-       (record).request AS "request: _", (record).snapshot AS "snapshot: _"
-FROM claims LEFT JOIN live USING (number)
+       (record).request AS "request: _", (record).snapshot AS "snapshot: _",
+       charge AS "charge: _", payments AS "payments: _", payout AS "payout: _"
+FROM claims LEFT JOIN live USING (number),
+     operation_rows(coalesce(claims.shown_id, (record).resource_id),
+                    CASE WHEN (record).state = 'completed' AND (record).snapshot IS NULL THEN claims.shown_kind END)
 ORDER BY number

@@ -68,7 +68,7 @@ impl Store {
             Some(other) => return Ok(DefaultKey::Taken(other)),
             None => {
                 let replace = sqlx::query!(
-                    "UPDATE accounts SET api_key_hash = $2 WHERE id = $1",
+                    "UPDATE accounts SET api_key_hash = $2, former_key_hashes = former_key_hashes || api_key_hash WHERE id = $1",
                     default.id,
                     key_hash
                 );

@@ -87,8 +87,7 @@ impl Store {
         };
         let after = after.unwrap_or_default();
         // An operation without the request that made it would look like one from a trimmed journal.
-        let snapshot = self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
-        let mut snapshot = timely(snapshot).await?;
+        let mut snapshot = self.begin_report().await?;
 
         let journal = sqlx::query!(
             r#"SELECT entry AS "entry!: Json<Box<JournalEntry>>" FROM journal_entries WHERE account_id = $1 AND id > $2"#,

@@ -140,8 +140,10 @@ impl Store {
             filter.key,
             filter.operation_id
         );
-        let entries =
-            timely(query.fetch_all(&self.pool)).await?.into_iter().map(|row| Journalled {
+        let entries = timely(query.fetch_all(&mut *self.begin_report().await?))
+            .await?
+            .into_iter()
+            .map(|row| Journalled {
                 entry: row.entry.0,
                 bodies: row.bodies.0,
                 follows_invalid_request: row.follows_invalid_request,

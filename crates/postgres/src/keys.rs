@@ -8,11 +8,13 @@ use serde_json::value::{RawValue, to_raw_value};
 use sqlx::PgConnection;
 use sqlx::postgres::types::PgInterval;
 use sqlx::types::Json;
+use umavez_domain::{Kind, Resource};
 use umavez_idempotency::{Fingerprint, Record, State};
 use uuid::Uuid;
 
 use crate::batch::{Batched, column};
 use crate::json::AsJson;
+use crate::resources::{self, ChargeRow, PaymentRow, PayoutRow};
 use crate::store::timely;
 use crate::{Account, Result, Store, StoreError, Task};
 
@@ -32,6 +34,8 @@ pub struct Claimant<'a> {
     pub payload: &'a Value,
     /// The request itself, if a job must finish it should its holder die.
     pub request: Option<&'a RawValue>,
+    /// What a replay would show: its kind, and its id unless that is the resource that the key made.
+    pub shown: (Kind, Option<Uuid>),
 }
 
 pub struct StoredKey {
@@ -42,6 +46,8 @@ pub struct StoredKey {
     pub payload: Box<RawValue>,
     pub request: Option<Box<RawValue>>,
     pub snapshot: Option<Box<RawValue>>,
+    /// What a replay shows, as it is now. Only a claim reads it, and only if it is an operation.
+    pub shown: Option<Resource>,
     /// The account's time when this was read.
     pub now: DateTime<Utc>,
 }
@@ -68,10 +74,22 @@ struct KeyRow {
     payload: Option<AsJson<Box<RawValue>>>,
     request: Option<AsJson<Box<RawValue>>>,
     snapshot: Option<AsJson<Box<RawValue>>>,
+    charge: Option<ChargeRow>,
+    payments: Option<Vec<PaymentRow>>,
+    payout: Option<PayoutRow>,
 }
 
 impl KeyRow {
-    fn into_stored(self) -> Option<StoredKey> {
+    fn into_claimed(mut self) -> sqlx::Result<Option<Claimed>> {
+        let payments = self.payments.take().unwrap_or_default();
+        let shown = resources::from_rows(self.charge.take(), payments, self.payout.take())?;
+        Ok(self.now.map(|_| match self.claimed {
+            true => Claimed::Ours,
+            false => self.into_stored(shown).map(Box::new).map_or(Claimed::Raced, Claimed::Theirs),
+        }))
+    }
+
+    fn into_stored(self, shown: Option<Resource>) -> Option<StoredKey> {
         let state = match self.state?.as_str() {
             "in_flight" => State::InFlight { lease_expires_at: self.lease_expires_at? },
             "completed" => State::Completed { expires_at: self.expires_at },
@@ -85,6 +103,7 @@ impl KeyRow {
             payload: self.payload?.0,
             request: self.request.map(|request| request.0),
             snapshot: self.snapshot.map(|snapshot| snapshot.0),
+            shown,
             now: self.now?,
         })
     }
@@ -100,6 +119,7 @@ pub(crate) struct NewClaim {
     lease: PgInterval,
     request: Option<AsJson<Box<RawValue>>>,
     resume_task: Option<AsJson<Task>>,
+    shown: (Kind, Option<Uuid>),
 }
 
 impl Batched for NewClaim {
@@ -121,16 +141,11 @@ impl Batched for NewClaim {
             column(calls, |new| &new.payload) as _,
             &column(calls, |new| new.lease),
             column(calls, |new| &new.request) as _,
-            column(calls, |new| &new.resume_task) as _
+            column(calls, |new| &new.resume_task) as _,
+            column(calls, |new| new.shown.0.as_str()) as _,
+            column(calls, |new| new.shown.1) as _
         );
-        let outcomes = query.fetch_all(connection).await?.into_iter().map(|row| {
-            row.now?;
-            Some(match row.claimed {
-                true => Claimed::Ours,
-                false => row.into_stored().map(Box::new).map_or(Claimed::Raced, Claimed::Theirs),
-            })
-        });
-        Ok(outcomes.collect())
+        query.fetch_all(connection).await?.into_iter().map(KeyRow::into_claimed).collect()
     }
 }
 
@@ -149,6 +164,7 @@ impl Store {
             account_id: account.id,
             epoch: account.epoch,
             claim: claim.clone(),
+            shown: claimant.shown,
             request_id: claimant.request_id,
             fingerprint: *claimant.fingerprint.as_bytes(),
             payload: AsJson(to_raw_value(claimant.payload).expect("plain data")),
@@ -168,7 +184,8 @@ impl Store {
             KeyRow,
             r#"SELECT account_now(accounts) AS now, false AS "claimed!", state AS "state?", fingerprint AS "fingerprint?: _",
                       fence AS "fence?", lease_expires_at AS "lease_expires_at?", expires_at, resource_id AS "resource_id?",
-                      request_id AS "request_id?", payload AS "payload?: _", request AS "request: _", snapshot AS "snapshot: _"
+                      request_id AS "request_id?", payload AS "payload?: _", request AS "request: _", snapshot AS "snapshot: _",
+                      NULL::charges AS "charge: _", NULL::payments[] AS "payments: _", NULL::payouts AS "payout: _"
                FROM idempotency_keys, accounts
                WHERE accounts.id = $1 AND epoch = $2 AND account_id = $1 AND space = $3 AND key = $4"#,
             account.id,
@@ -176,7 +193,7 @@ impl Store {
             space,
             key
         );
-        Ok(timely(query.fetch_optional(&self.pool)).await?.and_then(KeyRow::into_stored))
+        Ok(timely(query.fetch_optional(&self.pool)).await?.and_then(|row| row.into_stored(None)))
     }
 
     /// A compare-and-swap on the fence: false if the old holder finished or a rival came first.

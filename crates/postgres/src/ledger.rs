@@ -65,35 +65,17 @@ impl EntryRow {
     }
 }
 
-/// It takes two statements, because the fold must see what was committed while we waited for the
-/// lock. The fold deletes the credits that it counts, since their ids and times do not say in what
-/// order they committed.
 pub(crate) async fn lock_and_fold(
     connection: &mut PgConnection,
     account_id: Uuid,
     currency: Currency,
 ) -> Result<i64> {
-    // A conflict locks the row even when the condition leaves it unchanged.
-    let lock = sqlx::query!(
-        "INSERT INTO balances (account_id, currency, folded_cents) VALUES ($1, $2, 0)
-         ON CONFLICT (account_id, currency) DO UPDATE SET folded_cents = 0 WHERE false",
+    let query = sqlx::query_scalar!(
+        r#"SELECT lock_and_fold($1, $2) AS "available_cents!""#,
         account_id,
         currency.as_str()
     );
-    timely(lock.execute(&mut *connection)).await?;
-    let fold = sqlx::query_scalar!(
-        r#"WITH credits AS (DELETE FROM waiting_credits WHERE account_id = $1 AND currency = $2 RETURNING amount_cents),
-                total AS (SELECT coalesce(sum(amount_cents), 0)::bigint AS cents FROM credits),
-                folded AS (
-                    UPDATE balances SET folded_cents = folded_cents + cents FROM total
-                    WHERE account_id = $1 AND currency = $2 AND cents > 0
-                )
-           SELECT folded_cents + cents AS "available_cents!" FROM balances, total
-           WHERE account_id = $1 AND currency = $2"#,
-        account_id,
-        currency.as_str()
-    );
-    timely(fold.fetch_one(connection)).await
+    timely(query.fetch_one(connection)).await
 }
 
 /// The balance is locked.
@@ -121,7 +103,9 @@ impl Store {
             account_id,
             currency.as_str()
         );
-        timely(query.fetch_optional(&self.pool)).await?.ok_or(StoreError::AccountGone)
+        timely(query.fetch_optional(&mut *self.begin_report().await?))
+            .await?
+            .ok_or(StoreError::AccountGone)
     }
 
     /// Reads every entry of the account, so it has no deadline.
@@ -141,7 +125,7 @@ impl Store {
                FROM available WHERE currency = 'BRL'"#,
             account_id
         );
-        query.fetch_optional(&self.pool).await?.ok_or(StoreError::AccountGone)
+        query.fetch_optional(&mut *self.begin_report().await?).await?.ok_or(StoreError::AccountGone)
     }
 
     /// Each item is one posting, so a page never splits one.

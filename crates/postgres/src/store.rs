@@ -11,7 +11,7 @@ use crate::accounts::Authentication;
 use crate::batch::{BATCH_LOCK_TIMEOUT, Lane};
 use crate::journal::{Confirmation, JournalWrite};
 use crate::keys::NewClaim;
-use crate::plans::{KEEP_PLAN, PLAN_EACH_RUN, PlanAge};
+use crate::plans::PlanAge;
 use crate::resources::Lookup;
 use crate::startup::{self, DatabaseAddress, OpenError};
 use crate::writes::Finish;
@@ -102,8 +102,6 @@ pub(crate) fn timely<T>(
 pub struct Store {
     pub(crate) pool: PgPool,
     pub(crate) lanes: Arc<Lanes>,
-    /// Of the plans that units of work keep.
-    pub(crate) plan_age: Arc<PlanAge>,
     last_outage: Arc<Mutex<Instant>>,
 }
 
@@ -144,12 +142,14 @@ impl Store {
         let options = address.0.options([
             ("idle_in_transaction_session_timeout", (lock_timeout * 3 / 4).as_millis().to_string()),
             ("default_transaction_isolation", "read committed".into()),
+            // See plans.rs.
+            ("plan_cache_mode", "force_generic_plan".into()),
             ("jit", "off".into()),
         ]);
 
         let last_outage = Arc::new(Mutex::new(Instant::now()));
-        let new_pool = |size: u32, lock_timeout: Duration, plans: &str| {
-            let outage = last_outage.clone();
+        let new_pool = |size: u32, lock_timeout: Duration| {
+            let (outage, plan_age) = (last_outage.clone(), Arc::<PlanAge>::default());
             PgPoolOptions::new()
                 .max_connections(size)
                 .acquire_timeout(ACQUIRE_TIMEOUT)
@@ -158,14 +158,17 @@ impl Store {
                     let alive = connection.age <= outage.lock().expect("never poisoned").elapsed();
                     Box::pin(async move { Ok(alive) })
                 })
-                .connect_lazy_with(options.clone().options([
-                    ("lock_timeout", &*lock_timeout.as_millis().to_string()),
-                    ("plan_cache_mode", plans),
-                ]))
+                .after_release(move |connection, _| {
+                    let plan_age = plan_age.clone();
+                    Box::pin(async move { plan_age.add_use(connection).await.map(|()| true) })
+                })
+                .connect_lazy_with(
+                    options.clone().options([("lock_timeout", lock_timeout.as_millis())]),
+                )
         };
         let (pool, impatient) = (
-            new_pool(connections - 1 - for_lanes, lock_timeout, PLAN_EACH_RUN),
-            new_pool(for_lanes, BATCH_LOCK_TIMEOUT, KEEP_PLAN),
+            new_pool(connections - 1 - for_lanes, lock_timeout),
+            new_pool(for_lanes, BATCH_LOCK_TIMEOUT),
         );
         let lanes = Lanes {
             authentications: Lane::open(&impatient, &pool),
@@ -176,7 +179,7 @@ impl Store {
             confirmations: Lane::open(&impatient, &pool),
             pool: impatient,
         };
-        Ok(Self { pool, lanes: Arc::new(lanes), plan_age: Arc::default(), last_outage })
+        Ok(Self { pool, lanes: Arc::new(lanes), last_outage })
     }
 
     /// Retires every open connection, so that no request has to discover that its own is dead.

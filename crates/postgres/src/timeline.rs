@@ -120,7 +120,11 @@ impl Store {
             i64::from(MAX_RELATED_ROWS),
             MAX_REQUESTS
         );
-        Ok(timely(query.fetch_all(&self.pool)).await?.into_iter().map(|entry| entry.0).collect())
+        Ok(timely(query.fetch_all(&mut *self.begin_report().await?))
+            .await?
+            .into_iter()
+            .map(|entry| entry.0)
+            .collect())
     }
 
     /// These resources with their charges, payments and refunds. A charge holds its transactions.
@@ -141,7 +145,7 @@ impl Store {
             &Vec::from_iter(members),
             i64::from(MAX_RELATED_ROWS)
         );
-        let refunds = timely(query.fetch_all(&self.pool)).await?;
+        let refunds = timely(query.fetch_all(&mut *self.begin_report().await?)).await?;
         let refunds = self.resources_by_id(account_id, refunds, &[Kind::Refund]).await?;
         family.extend(refunds.into_iter().map(|refund| (refund.id(), refund)));
         Ok(family.into_values().collect())
@@ -164,7 +168,7 @@ impl Store {
             char::MAX.to_string(),
             i64::from(MAX_RELATED_ROWS)
         );
-        timely(query.fetch_all(&self.pool)).await
+        timely(query.fetch_all(&mut *self.begin_report().await?)).await
     }
 
     pub async fn events_of(
@@ -185,6 +189,6 @@ impl Store {
             operations,
             i64::from(MAX_RELATED_ROWS)
         );
-        timely(query.fetch_all(&self.pool)).await
+        timely(query.fetch_all(&mut *self.begin_report().await?)).await
     }
 }

@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::{Call, Outcome, Request, Start};
 use crate::faults::Point;
 use crate::use_cases::{self, OwnedKey};
-use crate::{Answer, Command, Failure, Occasion, Route, Target};
+use crate::{Answer, Command, Failure, Occasion, Route};
 
 /// A request tries again only when a rival got further in between, so a few rounds are enough.
 const MAX_ROUNDS: usize = 8;
@@ -77,6 +77,7 @@ impl Call {
             fingerprint: &keyed.fingerprint,
             payload: &keyed.request.redacted_payload,
             request: stored_request.as_deref(),
+            shown: keyed.request.command.shown(),
         };
         let (space, key) = (keyed.space.clone(), keyed.key.clone());
         let mut claim =
@@ -186,8 +187,12 @@ impl Call {
             let answer = self.profile.mark_replay(serde_json::from_str(snapshot.get())?);
             return Ok(Outcome::Replayed { answer, form: Replay::Snapshot });
         }
-        let Target { kind, id } = keyed.request.command.shown(stored.resource_id);
-        let resource = self.gateway.store.resource(self.account.id, id, &[kind]).await?;
+        let (kind, id) = keyed.request.command.shown();
+        let id = id.unwrap_or(stored.resource_id);
+        let resource = match stored.shown {
+            Some(shown) => Some(shown),
+            None => self.gateway.store.resource(self.account.id, id, &[kind]).await?,
+        };
         let can_be_lost = self.profile.rules().lost_result.is_some();
         let is_lost = can_be_lost && self.fault(Point::Replay).await?.is_some();
         let Some(resource) = resource.filter(|_| !is_lost) else { return Ok(Outcome::ResultLost) };

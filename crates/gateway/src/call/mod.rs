@@ -19,6 +19,7 @@ use explanation::Explainer;
 pub(crate) use log::RequestLog;
 pub(crate) use outcome::{Outcome, Start};
 pub use runner::Request;
+use sha2::{Digest, Sha256};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
@@ -104,6 +105,19 @@ impl Call {
     /// For digests that must not be reversible from the database alone.
     pub fn secret(&self) -> &[u8] {
         self.api_key.as_bytes()
+    }
+
+    /// The part of `text` that was once this account's API key, if it has `min_length` bytes or more.
+    pub fn former_api_key_in<'a>(&self, text: &'a str, min_length: usize) -> Option<&'a str> {
+        let hashes = self.account.former_key_hashes();
+        if hashes.is_empty() {
+            return None;
+        }
+        // Only their hashes are stored, so every part of the text has to be tried.
+        let parts = (0..text.len())
+            .flat_map(|start| (start + min_length..=text.len()).map(move |end| start..end));
+        let mut parts = parts.filter_map(|part| text.get(part));
+        parts.find(|part| hashes.contains(&Sha256::digest(part).to_vec()))
     }
 
     pub fn lookup_view(&self) -> View<'_> {

@@ -27,7 +27,7 @@ impl Gateway {
 
     /// Saving the operation replaces or ends this job, in the same commit.
     async fn meet_deadline(&self, job: &Job) -> Result<(), Failure> {
-        let account = Account { now: job.due_at, ..job.account.clone() };
+        let account = at_due_time(job);
         let operation = self
             .store
             .resource(account.id, job.id, &[Kind::PAYMENTS, Kind::PAYOUTS].concat())
@@ -94,7 +94,7 @@ impl Gateway {
         }
         let execution = Execution {
             gateway: self,
-            account: &Account { now: job.due_at, ..job.account.clone() },
+            account: &at_due_time(job),
             profile,
             route,
             command: &request.command,
@@ -109,4 +109,11 @@ impl Gateway {
             _ => Ok(()),
         }
     }
+}
+
+/// The job's account, with its clock at the time that the job fell due.
+fn at_due_time(job: &Job) -> Account {
+    let mut account = job.account.clone();
+    account.now = job.due_at;
+    account
 }

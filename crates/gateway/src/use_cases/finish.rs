@@ -106,6 +106,9 @@ impl Execution<'_> {
                 self.completed(policy, (policy.replay == Replay::Snapshot).then_some(&answer))?
             }
         };
+        if resource.due_at().is_none() {
+            self.end_resume_job(&mut unit);
+        }
         let key_spent = matches!(ending, KeyEnding::Spend);
 
         let Some(log) = log else {
@@ -133,9 +136,7 @@ impl Execution<'_> {
             unit.void(processor_key);
         }
         let policy = self.claim.map(|key| key.policy);
-        if policy.is_some_and(|policy| policy.abandoned == Abandoned::Finish) {
-            unit.writes.end_job(self.id);
-        }
+        self.end_resume_job(&mut unit);
         let (ending, outcome) = match policy {
             Some(policy) if self.profile.replays_failure(self.route, failure.cause) => {
                 let answer = self.profile.refuse(&failure);
@@ -162,6 +163,13 @@ impl Execution<'_> {
             _ if failure.cause == Cause::AccountReset => Outcome::Failed { failure, key: None },
             _ if self.claim.is_some() => Outcome::InDoubt(failure.for_keyed_request()),
             _ => Outcome::InDoubt(failure),
+        }
+    }
+
+    /// A claim that keeps its request has a job with the resource's id. A deadline replaces it.
+    fn end_resume_job(&self, unit: &mut UnitOfWork<'_>) {
+        if self.claim.is_some_and(|key| key.policy.abandoned == Abandoned::Finish) {
+            unit.writes.end_job(self.id);
         }
     }
 

@@ -17,7 +17,7 @@ pub use format::BodyFormat;
 pub use near_miss::near_miss;
 pub use redact::{CARD_ENDING, outline, redact};
 pub use schema::{INLINE, Kind, ROLE, Role, Schema};
-pub use secrets::{API_KEY_STAND_IN, Secrets};
+pub use secrets::{API_KEY_STAND_IN, MIN_API_KEY_CHARACTERS, Secrets};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 pub use typed::{Typed, read};

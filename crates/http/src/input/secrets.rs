@@ -17,7 +17,7 @@ use super::schema::{Role, Schema};
 /// so a request that was valid stays valid.
 pub const API_KEY_STAND_IN: &str = "API_KEY";
 /// A shorter key, such as `test` or `1234567890`, would be found in text that only happens to hold it.
-const MIN_API_KEY_CHARACTERS: usize = 12;
+pub const MIN_API_KEY_CHARACTERS: usize = 12;
 /// One fewer than the shortest card has, so that a number with a digit missing is covered too.
 const MIN_CARD_DIGITS: usize = 12;
 const ESCAPED_IN_URL: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'?').add(b'#').add(b'&');

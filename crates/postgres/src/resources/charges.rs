@@ -2,21 +2,22 @@
 
 use chrono::{DateTime, Utc};
 use sqlx::PgConnection;
-use sqlx::types::Json;
 use umavez_domain::{Amount, Charge, Resource};
 use uuid::Uuid;
 
 use super::head::operation_row;
 use super::{Decoded, Owned, PaymentRow, decode_all};
 
-operation_row!(ChargeRow {
-    status: String,
-    amount_cents: i64,
-    currency: String,
-    committed_cents: i64,
-    canceled_at: Option<DateTime<Utc>>,
-    #[serde(skip)]
-    transactions: Option<Json<Vec<PaymentRow>>>,
+operation_row!(ChargeRow in "charges" {
+    required {
+        status: String,
+        amount_cents: i64,
+        currency: String,
+        committed_cents: i64,
+    }
+    nullable {
+        canceled_at: DateTime<Utc>,
+    }
 });
 
 impl ChargeRow {
@@ -31,9 +32,10 @@ impl ChargeRow {
         }
     }
 
-    fn into_resource(mut self) -> Decoded<Resource> {
-        let rows = self.transactions.take().unwrap_or_default().0.into_iter();
-        let transactions = rows.map(|row| Ok(row.into_resource()?.try_into()?));
+    pub(super) fn into_resource(mut self, mut transactions: Vec<PaymentRow>) -> Decoded<Resource> {
+        transactions.sort_unstable_by_key(|row| row.id);
+        let transactions =
+            transactions.into_iter().map(|row| Ok(row.into_resource()?.try_into()?));
         Ok(Resource::from(Charge {
             head: self.take_head(),
             amount: Amount::new(self.amount_cents, self.currency.parse()?)?,
@@ -44,19 +46,21 @@ impl ChargeRow {
 }
 
 pub(super) async fn read(connection: &mut PgConnection, ids: &[Uuid]) -> sqlx::Result<Vec<Owned>> {
-    let query = sqlx::query_as!(
-        ChargeRow,
-        r#"SELECT *, (SELECT json_agg(transactions ORDER BY id) FROM transactions
-                      WHERE charge_id = charges.id) AS "transactions: _"
-           FROM charges WHERE id = ANY ($1)"#,
+    let query = sqlx::query!(
+        r#"SELECT charge AS "charge!: ChargeRow",
+                  ARRAY(SELECT part FROM payments part
+                        WHERE kind = 'transaction' AND charge_id = charge.id) AS "transactions!: Vec<PaymentRow>"
+           FROM charges charge WHERE id = ANY ($1)"#,
         ids
     );
-    decode_all(query.fetch_all(connection).await?, |row| (row.account_id, row.into_resource()))
+    let rows = query.fetch_all(connection).await?;
+    decode_all(rows, |row| (row.charge.account_id, row.charge.into_resource(row.transactions)))
 }
 
 pub(super) async fn lock(connection: &mut PgConnection, id: Uuid) -> sqlx::Result<()> {
-    let query = sqlx::query!("SELECT FROM charges WHERE id = $1 FOR NO KEY UPDATE", id);
-    query.execute(connection).await.map(drop)
+    let query =
+        sqlx::query_as!(ChargeRow, "SELECT * FROM charges WHERE id = $1 FOR NO KEY UPDATE", id);
+    query.fetch_optional(connection).await.map(drop)
 }
 
 /// Does nothing for a payment that stands alone.

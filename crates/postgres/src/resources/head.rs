@@ -1,26 +1,36 @@
-//! The columns that the table of every operation starts with.
+//! What the row types of operations share: their first columns, and how they travel.
 
-/// Declares a row type: the columns of a [`Head`](umavez_domain::Head), and then its own.
+/// Declares the row type of a table: the columns of a [`Head`](umavez_domain::Head), and then its own.
 ///
-/// A row is written as JSON, which PostgreSQL matches to the table by column name. It is read with
-/// `query_as!`, so the build fails if a field and its column disagree.
+/// Its fields always meet the table's columns by name. A row is written as JSON, and read with
+/// `query_as!`, which fails the build if a field and its column disagree. Where one statement
+/// returns the rows of several tables, each comes as a record.
 macro_rules! operation_row {
-    ($name:ident { $($(#[$attribute:meta])* $column:ident: $type:ty,)* }) => {
-        #[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
-        pub(crate) struct $name {
-            pub id: uuid::Uuid,
-            pub account_id: uuid::Uuid,
-            pub profile: String,
-            pub request_id: uuid::Uuid,
-            pub created_at: chrono::DateTime<chrono::Utc>,
-            pub reference: Option<String>,
-            pub description: Option<String>,
-            pub customer_name: Option<String>,
-            pub customer_document: Option<String>,
-            pub customer_email: Option<String>,
-            pub webhook_url: Option<String>,
-            pub metadata: Option<serde_json::Value>,
-            $($(#[$attribute])* pub $column: $type,)*
+    ($name:ident in $table:literal {
+        required { $($required:ident: $required_type:ty,)* }
+        nullable { $($nullable:ident: $nullable_type:ty,)* }
+    }) => {
+        super::head::row! {
+            $name in $table {
+                required {
+                    id: uuid::Uuid,
+                    account_id: uuid::Uuid,
+                    profile: String,
+                    request_id: uuid::Uuid,
+                    created_at: chrono::DateTime<chrono::Utc>,
+                    $($required: $required_type,)*
+                }
+                nullable {
+                    reference: String,
+                    description: String,
+                    customer_name: String,
+                    customer_document: String,
+                    customer_email: String,
+                    webhook_url: String,
+                    metadata: serde_json::Value,
+                    $($nullable: $nullable_type,)*
+                }
+            }
         }
 
         impl $name {
@@ -71,4 +81,48 @@ macro_rules! operation_row {
     };
 }
 
-pub(super) use operation_row;
+macro_rules! row {
+    ($name:ident in $table:literal {
+        required { $($required:ident: $required_type:ty,)* }
+        nullable { $($nullable:ident: $nullable_type:ty,)* }
+    }) => {
+        #[derive(Debug, Default, serde::Serialize)]
+        pub(crate) struct $name {
+            $(pub $required: $required_type,)*
+            $(#[serde(skip_serializing_if = "Option::is_none")] pub $nullable: Option<$nullable_type>,)*
+        }
+
+        impl sqlx::Type<sqlx::Postgres> for $name {
+            fn type_info() -> sqlx::postgres::PgTypeInfo {
+                sqlx::postgres::PgTypeInfo::with_name($table)
+            }
+        }
+
+        impl sqlx::postgres::PgHasArrayType for $name {
+            fn array_type_info() -> sqlx::postgres::PgTypeInfo {
+                sqlx::postgres::PgTypeInfo::array_of($table)
+            }
+        }
+
+        impl sqlx::Decode<'_, sqlx::Postgres> for $name {
+            fn decode(record: sqlx::postgres::PgValueRef<'_>) -> super::Decoded<Self> {
+                let table = sqlx::ValueRef::type_info(&record).into_owned();
+                let sqlx::postgres::PgTypeKind::Composite(columns) = table.kind() else {
+                    return Err(concat!("expected a row of ", $table).into());
+                };
+                let mut values = sqlx::postgres::types::PgRecordDecoder::new(record)?;
+                let mut row = Self::default();
+                for (column, _) in columns.iter() {
+                    match column.as_str() {
+                        $(stringify!($required) => row.$required = values.try_decode()?,)*
+                        $(stringify!($nullable) => row.$nullable = values.try_decode()?,)*
+                        other => return Err(format!("{}.{other} has no field", $table).into()),
+                    }
+                }
+                Ok(row)
+            }
+        }
+    };
+}
+
+pub(super) use {operation_row, row};

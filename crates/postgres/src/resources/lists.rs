@@ -64,11 +64,10 @@ impl Store {
             filter.statuses() as _,
             filter.reference
         );
-        timely(query.fetch_one(&self.pool)).await
+        timely(query.fetch_one(&mut *self.begin_report().await?)).await
     }
 
-    /// Takes a page from each status's place in the index, and then the newest of those. A page that
-    /// runs past its status is cut back afterwards.
+    /// Takes a page of each kind and status, and then the newest of those.
     async fn ids_by_status(
         &self,
         account_id: Uuid,
@@ -76,12 +75,12 @@ impl Store {
         paging: Paging,
     ) -> Result<Vec<Uuid>> {
         let query = sqlx::query_scalar!(
-            r#"SELECT id AS "id!" FROM unnest($3::text[]) wanted,
-                   LATERAL (SELECT id, status FROM operations
-                            WHERE account_id = $1 AND (status, id) < (wanted, $5)
-                              AND kind = ANY ($2) AND ($4::text IS NULL OR profile = $4)
+            r#"SELECT id AS "id!" FROM unnest($2::text[]) wanted_kind, unnest($3::text[]) wanted_status,
+                   LATERAL (SELECT id FROM operations
+                            WHERE kind = wanted_kind AND account_id = $1 AND ($4::text IS NULL OR profile = $4)
+                              AND status >= wanted_status AND (status, id) < (wanted_status, $5)
                             ORDER BY status DESC, id DESC LIMIT $6) page
-               WHERE status = wanted ORDER BY id DESC LIMIT $6"#,
+               ORDER BY id DESC LIMIT $6"#,
             account_id,
             filter.kinds() as _,
             filter.statuses() as _,
@@ -112,7 +111,8 @@ impl Store {
             paging.rows(),
             reference
         );
-        timely(query.fetch_all(&self.pool)).await
+        // How rare the reference is decides the plan.
+        timely(query.fetch_all(&mut *self.begin_report().await?)).await
     }
 
     async fn token_ids(

@@ -128,6 +128,20 @@ impl Store {
     }
 }
 
+/// The operation in what the SQL function `operation_rows` returns, if there is one.
+pub(crate) fn from_rows(
+    charge: Option<ChargeRow>,
+    mut payments: Vec<PaymentRow>,
+    payout: Option<PayoutRow>,
+) -> sqlx::Result<Option<Resource>> {
+    let resource = match (charge, payout) {
+        (Some(charge), _) => Some(charge.into_resource(payments)),
+        (_, Some(payout)) => Some(payout.into_resource()),
+        _ => payments.pop().map(PaymentRow::into_resource),
+    };
+    resource.transpose().map_err(sqlx::Error::Decode)
+}
+
 fn decode_all<Row>(
     rows: Vec<Row>,
     decode: impl Fn(Row) -> (Uuid, Decoded<Resource>),

@@ -12,21 +12,25 @@ use uuid::Uuid;
 use super::head::operation_row;
 use super::{Decoded, Owned, decode_all, required};
 
-operation_row!(PayoutRow {
-    kind: String,
-    status: String,
-    amount_cents: i64,
-    currency: String,
-    fee_cents: i64,
-    cover_fee: bool,
-    payment_id: Option<Uuid>,
-    reason: Option<String>,
-    pix_key: Option<String>,
-    br_code: Option<String>,
-    outlook: String,
-    send_at: Option<DateTime<Utc>>,
-    is_sending: bool,
-    updated_at: DateTime<Utc>,
+operation_row!(PayoutRow in "payouts" {
+    required {
+        kind: String,
+        status: String,
+        amount_cents: i64,
+        currency: String,
+        fee_cents: i64,
+        cover_fee: bool,
+        outlook: String,
+        is_sending: bool,
+        updated_at: DateTime<Utc>,
+    }
+    nullable {
+        payment_id: Uuid,
+        reason: String,
+        pix_key: String,
+        br_code: String,
+        send_at: DateTime<Utc>,
+    }
 });
 
 impl PayoutRow {
@@ -60,7 +64,7 @@ impl PayoutRow {
         row
     }
 
-    fn into_resource(mut self) -> Decoded<Resource> {
+    pub(super) fn into_resource(mut self) -> Decoded<Resource> {
         let amount = Amount::new(self.amount_cents, self.currency.parse()?)?;
         let price = Price { amount, fee_cents: self.fee_cents, cover_fee: self.cover_fee };
         let (outlook, state) = (self.outlook.parse()?, self.state()?);

@@ -1,9 +1,9 @@
-//! The parameters of `finish.sql`: an array for each of its columns, with one element for each unit.
+//! The parameters of `finish.sql`: each is an array, with one element for each unit.
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
-use sqlx::PgConnection;
+use sqlx::{AssertSqlSafe, Execute, PgConnection};
 use umavez_domain::Currency;
 use uuid::Uuid;
 
@@ -89,7 +89,7 @@ impl Batched for Finish {
             .zip(units)
             .flat_map(|(number, unit)| unit.ended_jobs.iter().map(move |id| (number, *id)));
         let (ending_units, ended_jobs): (Vec<i64>, Vec<Uuid>) = ended_jobs.unzip();
-        let query = sqlx::query_file_scalar!(
+        let mut whole = sqlx::query_file_scalar!(
             "src/writes/finish.sql",
             &column(units, |unit| unit.account_id),
             &column(units, |unit| unit.epoch),
@@ -118,8 +118,33 @@ impl Batched for Finish {
             &ending_units,
             &ended_jobs
         );
-        query.fetch_all(connection).await
+        let arguments = whole.take_arguments().map_err(sqlx::Error::Encode)?.unwrap_or_default();
+        let needed = AssertSqlSafe(needed_parts(units));
+        sqlx::query_scalar_with(needed, arguments).fetch_all(connection).await
     }
+}
+
+/// The statement, without the parts for which no unit has anything.
+fn needed_parts(units: &[Finish]) -> String {
+    let needs = |unit: &Finish, parameter: &str| match parameter {
+        "$9" => unit.charges.is_some(),
+        "$10" => unit.payments.is_some(),
+        "$11" => unit.payouts.is_some(),
+        "$12" => unit.card_tokens.is_some(),
+        "$13" => unit.three_ds_sessions.is_some(),
+        "$14" => unit.entries.is_some(),
+        "$15" => unit.events.is_some(),
+        "$16" => unit.jobs.is_some(),
+        "$18" => unit.credit.is_some(),
+        "$26" => !unit.ended_jobs.is_empty(),
+        _ => true,
+    };
+    let parts = include_str!("finish.sql").split_inclusive("\n-- when ");
+    let is_needed = |part: &&str| {
+        let parameter = part.lines().next().unwrap_or_default();
+        units.iter().any(|unit| needs(unit, parameter))
+    };
+    parts.filter(is_needed).collect()
 }
 
 fn table(rows: &[impl Serialize]) -> Table {

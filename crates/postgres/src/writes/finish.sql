@@ -1,17 +1,14 @@
--- The finish, for any number of units of work. A failed fence in one part of a statement does not
--- stop the others, so every write below selects from `gate`, which has only the units whose account
--- and claim both still hold. A table's rows arrive as JSON, and are matched to its columns by name.
+-- The finish, for any number of units of work. Each parameter is an array with one element for each
+-- unit, and a table's rows arrive in it as JSON, to be matched to the columns by name.
+--
+-- A failed fence in one part of a statement does not stop the others, so every write selects from
+-- `gate`, which has only the units whose account and claim both still hold.
+--
+-- Opening a table costs more than writing a row to it, so a part that starts with `-- when $N` is
+-- left out if that parameter has nothing in it.
 WITH units AS (
-    SELECT * FROM unnest(
-        $1::uuid[], $2::integer[], $3::text[], $4::text[], $5::uuid[], $6::text[], $7::json[], $8::timestamptz[],
-        $9::json[], $10::json[], $11::json[], $12::json[], $13::json[], $14::json[], $15::json[], $16::json[],
-        $17::text[], $18::bigint[], $19::uuid[], $20::text[], $21::integer[], $22::uuid[], $23::json[], $24::json[]
-    ) WITH ORDINALITY unit (
-        account_id, epoch, space, key, fence, key_state, snapshot, expires_at,
-        charges, payments, payouts, card_tokens, three_ds_sessions, entries, events, jobs,
-        credit_currency, credit_cents, request_id, request_key, request_status, operation_id, entry, bodies,
-        number
-    )
+    SELECT * FROM unnest($1::uuid[], $2::integer[], $3::text[], $4::text[], $5::uuid[])
+        WITH ORDINALITY unit (account_id, epoch, space, key, fence, number)
 ),
 live AS (
     SELECT units.*
@@ -20,23 +17,25 @@ live AS (
 ),
 fenced AS (
     UPDATE idempotency_keys claim
-    SET state = key_state, snapshot = live.snapshot, expires_at = live.expires_at,
-        request = CASE WHEN key_state = 'in_flight' THEN request END
+    SET state = ($6::text[])[number], snapshot = ($7::json[])[number], expires_at = ($8::timestamptz[])[number],
+        request = CASE WHEN $6[number] = 'in_flight' THEN request END
     FROM live
     WHERE (claim.account_id, claim.space, claim.key) = (live.account_id, live.space, live.key)
       AND claim.fence = live.fence AND claim.state = 'in_flight'
     RETURNING live.number
 ),
 gate AS (
-    SELECT * FROM live WHERE fence IS NULL OR number = ANY (ARRAY(TABLE fenced))
+    SELECT account_id, number FROM live WHERE fence IS NULL OR number = ANY (ARRAY(TABLE fenced))
 ),
+-- when $9
 saved_charges AS (
-    INSERT INTO charges SELECT charge.* FROM gate, json_populate_recordset(NULL::charges, charges) charge
+    INSERT INTO charges SELECT charge.* FROM gate, json_populate_recordset(NULL::charges, ($9::json[])[number]) charge
     ON CONFLICT (id) DO UPDATE
     SET status = excluded.status, committed_cents = excluded.committed_cents, canceled_at = excluded.canceled_at
 ),
+-- when $10
 saved_payments AS (
-    INSERT INTO payments SELECT payment.* FROM gate, json_populate_recordset(NULL::payments, payments) payment
+    INSERT INTO payments SELECT payment.* FROM gate, json_populate_recordset(NULL::payments, ($10::json[])[number]) payment
     ON CONFLICT (id, kind) DO UPDATE
     SET status = excluded.status, processor_key = excluded.processor_key,
         card_reference = excluded.card_reference, card_brand = excluded.card_brand, card_last4 = excluded.card_last4,
@@ -48,52 +47,63 @@ saved_payments AS (
         refunded_cents = excluded.refunded_cents, refunding_cents = excluded.refunding_cents,
         updated_at = excluded.updated_at
 ),
+-- when $11
 saved_payouts AS (
-    INSERT INTO payouts SELECT payout.* FROM gate, json_populate_recordset(NULL::payouts, payouts) payout
+    INSERT INTO payouts SELECT payout.* FROM gate, json_populate_recordset(NULL::payouts, ($11::json[])[number]) payout
     ON CONFLICT (id, kind) DO UPDATE
     SET status = excluded.status, send_at = excluded.send_at, is_sending = excluded.is_sending,
         updated_at = excluded.updated_at
 ),
+-- when $12
 saved_card_tokens AS (
-    INSERT INTO card_tokens SELECT token.* FROM gate, json_populate_recordset(NULL::card_tokens, card_tokens) token
+    INSERT INTO card_tokens
+    SELECT token.* FROM gate, json_populate_recordset(NULL::card_tokens, ($12::json[])[number]) token
 ),
+-- when $13
 saved_three_ds_sessions AS (
     INSERT INTO three_ds_sessions
-    SELECT session.* FROM gate, json_populate_recordset(NULL::three_ds_sessions, three_ds_sessions) session
+    SELECT session.* FROM gate, json_populate_recordset(NULL::three_ds_sessions, ($13::json[])[number]) session
     ON CONFLICT (account_id, id) DO UPDATE SET used = excluded.used
 ),
+-- when $14
 posted AS (
     INSERT INTO ledger_entries (account_id, posting_id, ledger_account, operation_id, amount_cents, currency, posted_at)
-    SELECT gate.account_id, posting_id, ledger_account, line.operation_id, amount_cents, currency, posted_at
-    FROM gate, json_populate_recordset(NULL::ledger_entries, entries) line
+    SELECT gate.account_id, posting_id, ledger_account, operation_id, amount_cents, currency, posted_at
+    FROM gate, json_populate_recordset(NULL::ledger_entries, ($14::json[])[number]) line
 ),
+-- when $18
 credited AS (
     INSERT INTO waiting_credits (account_id, currency, amount_cents)
-    SELECT account_id, credit_currency, sum(credit_cents) FROM gate WHERE credit_cents > 0
-    GROUP BY account_id, credit_currency
+    SELECT account_id, ($17::text[])[number], sum(($18::bigint[])[number]) FROM gate WHERE $18[number] > 0
+    GROUP BY 1, 2
 ),
+-- when $15
 published AS (
     INSERT INTO events (account_id, id, operation_id, profile, event_type, shown, url, has_own_url, fault, body, created_at)
-    SELECT gate.account_id, id, event.operation_id, profile, event_type, shown, url, has_own_url, fault, body, created_at
-    FROM gate, json_populate_recordset(NULL::events, events) event
+    SELECT gate.account_id, id, operation_id, profile, event_type, shown, url, has_own_url, fault, body, created_at
+    FROM gate, json_populate_recordset(NULL::events, ($15::json[])[number]) event
 ),
+-- when $16
 scheduled AS (
     INSERT INTO jobs (account_id, id, queue, task, receiver, due_at, held_by)
     SELECT gate.account_id, id, queue, task, receiver, due_at, held_by
-    FROM gate, json_populate_recordset(NULL::jobs, jobs) job
+    FROM gate, json_populate_recordset(NULL::jobs, ($16::json[])[number]) job
     ON CONFLICT (id) DO UPDATE
     SET task = excluded.task, due_at = excluded.due_at, wake_at = DEFAULT, fence = NULL, failures = 0, last_error = NULL
 ),
+-- when $26
 ended AS (
     DELETE FROM jobs
     WHERE id = ANY (ARRAY(SELECT id FROM unnest($25::bigint[], $26::uuid[]) job (number, id)
                           WHERE number = ANY (ARRAY(SELECT number FROM gate))))
 ),
+-- when it runs at all
 -- An entry that has a status is final: the gateway gave up waiting for this commit and said so.
 journalled AS (
     INSERT INTO journal (account_id, id, key, status, operation_id, entry, bodies)
-    SELECT account_id, request_id, request_key, request_status, operation_id, entry, bodies
-    FROM gate WHERE request_id IS NOT NULL
+    SELECT account_id, ($19::uuid[])[number], ($20::text[])[number], ($21::integer[])[number], ($22::uuid[])[number],
+           ($23::json[])[number], ($24::json[])[number]
+    FROM gate WHERE $19[number] IS NOT NULL
     ON CONFLICT (account_id, id) DO UPDATE
     SET status = excluded.status, operation_id = excluded.operation_id, entry = excluded.entry, bodies = excluded.bodies
     WHERE journal.status IS NULL

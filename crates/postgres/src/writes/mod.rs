@@ -160,12 +160,7 @@ impl<'a> PendingWrites<'a> {
     }
 
     async fn begin(&self) -> Result<PgTransaction<'static>> {
-        // Its statements find their rows by key, so they keep their plans: see `plans.rs`.
-        let begin = match self.store.plan_age.has_run_out() {
-            true => "BEGIN; SET LOCAL plan_cache_mode = force_generic_plan; DISCARD PLANS",
-            false => "BEGIN; SET LOCAL plan_cache_mode = force_generic_plan",
-        };
-        let mut transaction = timely(self.store.pool.begin_with(begin)).await?;
+        let mut transaction = timely(self.store.pool.begin()).await?;
         let query = sqlx::query_scalar!(
             r#"SELECT $5::uuid IS NULL OR EXISTS (
                    SELECT FROM idempotency_keys
