@@ -10,8 +10,8 @@ use crate::Shown;
 use crate::badges::{self, badge, kind_name};
 use crate::layout::{Frame, empty, heading, moment, short_link, table};
 use crate::page::{Form, money};
+use crate::purchase::{self, Length};
 use crate::scope::Scope;
-use crate::story::{self, Length};
 
 #[derive(Deserialize)]
 struct Choice {
@@ -69,13 +69,13 @@ pub async fn list(scope: Scope) -> Shown {
 
 pub async fn show(scope: Scope) -> Shown {
     let operation = scope.gateway.operation(&scope.account, scope.id).await?;
-    let stories = scope.gateway.search(&scope.account, &scope.id.to_string()).await?;
+    let histories = scope.gateway.search(&scope.account, &scope.id.to_string()).await?;
     let title = kind_name(operation.kind());
     let content = html! {
         (heading(title, &scope.id.to_string(), controls(&scope, &operation)))
         section.card.padded { dl.facts.columns { (facts(&scope, &operation)) } }
         h2 { "History" }
-        @for story in &stories { (story::card(&scope, story, Length::Whole)) }
+        @for history in &histories { (purchase::card(&scope, history, Length::Whole)) }
     };
     Frame { title, ..Frame::of("Operations") }.around(&scope, content).await
 }

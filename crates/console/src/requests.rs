@@ -19,9 +19,9 @@ pub async fn show(scope: Scope) -> Shown {
     };
     let command = curl::repeat(&curl::Target::of(&scope).await?, &entry, &bodies);
     let command_id = format!("curl-{}", entry.id);
-    let story = html! { a.button href=(scope.search_url(&entry.id.to_string())) { "Show in the timeline" } };
+    let link = html! { a.button href=(scope.search_url(&entry.id.to_string())) { "Show in the timeline" } };
     let content = html! {
-        (heading(&format!("{} {}", entry.method, entry.path), &entry.explanation, story))
+        (heading(&format!("{} {}", entry.method, entry.path), &entry.explanation, link))
         section.card.padded { (facts(&scope, &entry, &bodies)) }
         section.card.padded {
             // The timeline shows this part inside the request's row.

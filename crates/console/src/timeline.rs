@@ -9,8 +9,8 @@ use umavez_verdict::wording;
 
 use crate::layout::{Frame, empty, heading};
 use crate::page::copy_button;
+use crate::purchase::{self, Length};
 use crate::scope::Scope;
-use crate::story::{self, Length};
 use crate::{Shown, badges, curl};
 
 #[derive(Deserialize)]
@@ -32,7 +32,7 @@ pub async fn show(scope: Scope) -> Shown<Response> {
     };
     let content = html! {
         (heading("Timeline", "What your client sent, by purchase and key. The latest is first.", armed))
-        @for story in &page.items { (story::card(&scope, story, Length::Short)) }
+        @for history in &page.items { (purchase::card(&scope, history, Length::Short)) }
         @if page.items.is_empty() && cursor.is_none() { (first_steps(&scope).await?) }
         @if scope.account.journal_trimmed && page.next_cursor.is_none() {
             p.muted { "Older requests have been dropped from the journal." }
@@ -46,27 +46,27 @@ async fn search(scope: &Scope, text: &str) -> Shown<Response> {
     let (gateway, account) = (&scope.gateway, &scope.account);
     // Text copied from JSON or from a finding comes with its quotes.
     let bare = text.trim_matches(['"', '\'', ',']).trim();
-    let mut stories = gateway.search(account, text).await?;
-    if stories.is_empty() && bare != text && !bare.is_empty() {
-        stories = gateway.search(account, bare).await?;
+    let mut histories = gateway.search(account, text).await?;
+    if histories.is_empty() && bare != text && !bare.is_empty() {
+        histories = gateway.search(account, bare).await?;
     }
-    if let (true, Some(id)) = (stories.is_empty(), scope.profiles.parse_id(bare)) {
-        stories = gateway.search(account, &id.to_string()).await?;
+    if let (true, Some(id)) = (histories.is_empty(), scope.profiles.parse_id(bare)) {
+        histories = gateway.search(account, &id.to_string()).await?;
     }
-    if let (true, Ok(id)) = (stories.is_empty(), bare.parse())
+    if let (true, Ok(id)) = (histories.is_empty(), bare.parse())
         && gateway.find_event(account, id).await?.is_some()
     {
         return Ok(scope.go_to(format_args!("/webhooks/{id}")).into_response());
     }
-    let about = format!("{} for “{text}”.", wording::count(stories.len(), "result"));
-    let length = if stories.len() == 1 { Length::Whole } else { Length::Short };
+    let about = format!("{} for “{text}”.", wording::count(histories.len(), "result"));
+    let length = if histories.len() == 1 { Length::Whole } else { Length::Short };
     let content = html! {
         (heading("Search", &about, html! { a.button href=(scope.url("")) { "Clear" } }))
-        @for story in &stories { (story::card(scope, story, length)) }
-        @if stories.is_empty() {
+        @for history in &histories { (purchase::card(scope, history, length)) }
+        @if histories.is_empty() {
             (empty("Nothing found", "Give a whole idempotency key, the start of a reference, or the id of a request, \
                                      operation or event."))
-        } @else if stories.len() > 1 {
+        } @else if histories.len() > 1 {
             p.muted { "A search reads at most " (MAX_RELATED_ROWS) " operations." }
         }
     };

@@ -1,11 +1,10 @@
 //! The use cases of Umavez. Nothing here knows HTTP or branches on a profile: a [`Profile`] renders
 //! answers and webhooks, and a [`Route`] says what its idempotency key means.
 //!
-//! To follow a payment, start at [`Call::run`].
+//! To follow a payment, start at [`ActiveRequest::run`].
 
 mod accounts;
 mod admission;
-mod call;
 mod clock;
 mod command;
 mod evidence;
@@ -18,6 +17,7 @@ mod payer;
 mod processor;
 mod profile;
 mod records;
+mod request;
 mod timeline;
 mod unit_of_work;
 mod use_cases;
@@ -27,7 +27,6 @@ pub use accounts::{
     Credentials, DEMO_ADMIN_TOKEN, DEMO_API_KEY, NewAccount, OPENING_BALANCE_CENTS, OpenedAccount,
     check_api_key,
 };
-pub use call::{Call, Delivery, Request, RequestLine};
 pub use clock::MAX_CLOCK_LEAD;
 pub use command::{CardSource, Command, PaymentRequest, Target};
 pub use evidence::InTurn;
@@ -42,6 +41,7 @@ pub use profile::{
     Answer, KeySource, KeyUse, Message, Notice, Occasion, PAYER_PREFIX, Profile, Route, Rules,
     View, payer_path,
 };
+pub use request::{ActiveRequest, Delivery, Request, RequestLine};
 pub use timeline::{PurchaseHistory, RECENT_REQUESTS};
 pub use umavez_evidence::Evidence;
 pub use umavez_postgres::{

@@ -12,7 +12,7 @@ use uuid::Uuid;
 
 use crate::batch::Batched;
 use crate::json::AsJson;
-use crate::store::timely;
+use crate::store::with_timeout;
 use crate::{ArmedFault, KeyEnding, Page, Paging, PendingWrites, Result, Store, StoreError, clock};
 
 /// An account as it was at `now`.
@@ -96,11 +96,11 @@ impl Batched for Authentication {
 
 impl Store {
     pub async fn account_with_key(&self, api_key_hash: &[u8]) -> Result<Option<Account>> {
-        self.lanes.authentications.run(Authentication(api_key_hash.into())).await
+        self.batchers.authentications.run(Authentication(api_key_hash.into())).await
     }
 
     pub async fn account(&self, id: Uuid) -> Result<Account> {
-        read(&mut *timely(self.pool.acquire()).await?, id).await
+        read(&mut *with_timeout(self.pool.acquire()).await?, id).await
     }
 
     pub async fn accounts(&self, paging: Paging) -> Result<Page<Account>> {
@@ -109,7 +109,7 @@ impl Store {
             paging.before(),
             paging.rows()
         );
-        let states = timely(query.fetch_all(&self.pool)).await?;
+        let states = with_timeout(query.fetch_all(&self.pool)).await?;
         Ok(paging.cut(states.into_iter().map(|state| state.0), |account| account.id))
     }
 
@@ -120,7 +120,7 @@ impl Store {
         webhook_secret: &str,
         settings: Settings,
     ) -> Result<Option<Account>> {
-        let mut transaction = timely(self.pool.begin()).await?;
+        let mut transaction = with_timeout(self.pool.begin()).await?;
         match insert(&mut transaction, api_key_hash, webhook_secret, &settings).await? {
             Some(id) => self.configure(transaction, id, settings.into()).await.map(Some),
             None => Ok(None),
@@ -139,7 +139,7 @@ impl Store {
             id,
             url
         );
-        timely(query.execute(&self.pool)).await.map(drop)
+        with_timeout(query.execute(&self.pool)).await.map(drop)
     }
 
     pub async fn reset_account(&self, id: Uuid) -> Result<Account> {
@@ -151,7 +151,7 @@ impl Store {
                WHERE id = $1 RETURNING opening AS "opening: Json<Settings>""#,
             id
         );
-        let Json(opening) = timely(query.fetch_one(&mut *transaction)).await?;
+        let Json(opening) = with_timeout(query.fetch_one(&mut *transaction)).await?;
         self.configure(transaction, id, opening.into()).await
     }
 
@@ -162,14 +162,14 @@ impl Store {
             "WITH closed AS (DELETE FROM balances WHERE account_id = $1) DELETE FROM accounts WHERE id = $1",
             id
         );
-        timely(query.execute(&mut *transaction)).await?;
-        timely(transaction.commit()).await
+        with_timeout(query.execute(&mut *transaction)).await?;
+        with_timeout(transaction.commit()).await
     }
 
     pub(crate) async fn stop_account(&self, id: Uuid) -> Result<PgTransaction<'static>> {
-        let mut transaction = timely(self.pool.begin()).await?;
+        let mut transaction = with_timeout(self.pool.begin()).await?;
         let query = sqlx::query_scalar!(r#"SELECT stop_account($1) AS "exists!""#, id);
-        let exists = timely(query.fetch_one(&mut *transaction)).await?;
+        let exists = with_timeout(query.fetch_one(&mut *transaction)).await?;
         exists.then_some(transaction).ok_or(StoreError::AccountGone)
     }
 
@@ -191,7 +191,7 @@ impl Store {
             change.webhook_url.flatten(),
             change.fee.map(Rate::bps)
         );
-        timely(query.execute(&mut *transaction)).await?;
+        with_timeout(query.execute(&mut *transaction)).await?;
         if let Some(frozen) = change.clock_frozen {
             clock::set_frozen(&mut transaction, id, frozen).await?;
         }
@@ -224,7 +224,7 @@ pub(crate) async fn insert(
         webhook_secret,
         AsJson(settings) as _
     );
-    timely(query.fetch_optional(connection)).await
+    with_timeout(query.fetch_optional(connection)).await
 }
 
 async fn read(connection: &mut PgConnection, id: Uuid) -> Result<Account> {
@@ -232,7 +232,7 @@ async fn read(connection: &mut PgConnection, id: Uuid) -> Result<Account> {
         r#"SELECT state AS "state!: Json<Account>" FROM account_states WHERE id = $1"#,
         id
     );
-    timely(query.fetch_optional(connection))
+    with_timeout(query.fetch_optional(connection))
         .await?
         .map(|state| state.0)
         .ok_or(StoreError::AccountGone)

@@ -1,7 +1,7 @@
 //! Statements that requests share.
 //!
 //! A round trip, a plan's start-up and a flush to disk cost more than the rows of one payment. So
-//! the calls that arrive while a [`Lane`] is running a statement all go in its next one. Nobody
+//! the calls that arrive while a [`Batcher`] is running a statement all go in its next one. Nobody
 //! waits for company: a lone call is a batch of one.
 //!
 //! A batch never waits long for a lock. If PostgreSQL refuses it, for that or any other reason,
@@ -16,12 +16,12 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
 use crate::plans::PlanAge;
-use crate::store::{ANSWER_TIMEOUT, LANE_COUNT, timely};
+use crate::store::{ANSWER_TIMEOUT, BATCHER_COUNT, with_timeout};
 use crate::{Result, StoreError};
 
 pub(crate) const BATCH_LOCK_TIMEOUT: Duration = Duration::from_millis(50);
 const MAX_BATCH: usize = 32;
-/// Giving a connection back to the pool costs a round trip, so a busy lane keeps its own.
+/// Giving a connection back to the pool costs a round trip, so a busy batcher keeps its own.
 const KEEP_CONNECTION: Duration = Duration::from_millis(20);
 
 pub(crate) trait Batched: Sized + Send + Sync + 'static {
@@ -42,13 +42,13 @@ enum Outcome<T: Batched> {
 
 type Waiting<T> = (T, oneshot::Sender<Outcome<T>>);
 
-pub(crate) struct Lane<T: Batched> {
+pub(crate) struct Batcher<T: Batched> {
     /// Each caller waits for its answer, so the limits on requests bound it.
     queue: mpsc::UnboundedSender<Waiting<T>>,
     patient: PgPool,
 }
 
-impl<T: Batched> Lane<T> {
+impl<T: Batched> Batcher<T> {
     /// Batches use `impatient`, whose connections have [`BATCH_LOCK_TIMEOUT`].
     pub fn open(impatient: &PgPool, patient: &PgPool) -> Self {
         let (queue, waiting) = mpsc::unbounded_channel();
@@ -58,12 +58,12 @@ impl<T: Batched> Lane<T> {
 
     pub async fn run(&self, call: T) -> Result<T::Output> {
         let (reply, outcome) = oneshot::channel();
-        // If the lane is gone, so is `reply`.
+        // If the batcher is gone, so is `reply`.
         let _ = self.queue.send((call, reply));
         match timeout(ANSWER_TIMEOUT, outcome).await {
             Ok(Ok(Outcome::Answered(result))) => result,
             Ok(Ok(Outcome::Refused(call))) => {
-                timely(async { alone(call, &mut *self.patient.acquire().await?).await }).await
+                with_timeout(async { alone(call, &mut *self.patient.acquire().await?).await }).await
             }
             Ok(Err(_)) | Err(_) => Err(StoreError::no_answer(std::any::type_name::<T>())),
         }
@@ -100,7 +100,7 @@ async fn serve<T: Batched>(mut queue: mpsc::UnboundedReceiver<Waiting<T>>, pool:
         let (calls, replies): (Vec<T>, Vec<_>) =
             batch.filter(|(_, reply)| !reply.is_closed()).unzip();
         let outcomes: Vec<Outcome<T>> =
-            match timely(together(&calls, &mut kept, &pool, &plan_age)).await {
+            match with_timeout(together(&calls, &mut kept, &pool, &plan_age)).await {
                 Ok(outputs) => outputs.into_iter().map(Ok).map(Outcome::Answered).collect(),
                 Err(error @ StoreError::Unreachable(_)) => {
                     calls.iter().map(|_| Outcome::Answered(Err(error.clone()))).collect()
@@ -113,7 +113,7 @@ async fn serve<T: Batched>(mut queue: mpsc::UnboundedReceiver<Waiting<T>>, pool:
     }
 }
 
-/// The connection is kept only after a success, and only if there is one for every lane.
+/// The connection is kept only after a success, and only if there is one for every batcher.
 async fn together<T: Batched>(
     calls: &[T],
     kept: &mut Option<PoolConnection<Postgres>>,
@@ -126,6 +126,6 @@ async fn together<T: Batched>(
     };
     plan_age.add_use(&mut connection).await?;
     let outputs = T::run(calls, &mut connection).await?;
-    *kept = (pool.options().get_max_connections() >= LANE_COUNT).then_some(connection);
+    *kept = (pool.options().get_max_connections() >= BATCHER_COUNT).then_some(connection);
     Ok(outputs)
 }

@@ -11,7 +11,7 @@ use sqlx::PgConnection;
 use sqlx::postgres::types::PgInterval;
 use uuid::Uuid;
 
-use crate::store::timely;
+use crate::store::with_timeout;
 use crate::{Account, Result, Store, StoreError};
 
 pub struct ClockReading {
@@ -41,7 +41,7 @@ impl Store {
             account.id,
             account.epoch
         );
-        timely(query.fetch_optional(&self.pool)).await?.ok_or(StoreError::AccountGone)
+        with_timeout(query.fetch_optional(&self.pool)).await?.ok_or(StoreError::AccountGone)
     }
 
     /// `None`, with nothing moved, if the clock was moved or reset since the reading `from`.
@@ -69,8 +69,8 @@ impl Store {
             from.offset,
             by as _
         );
-        let reading = timely(query.fetch_optional(&mut *transaction)).await?;
-        timely(transaction.commit()).await?;
+        let reading = with_timeout(query.fetch_optional(&mut *transaction)).await?;
+        with_timeout(transaction.commit()).await?;
         Ok(reading)
     }
 
@@ -84,7 +84,7 @@ impl Store {
             account.epoch,
             moment
         );
-        timely(query.fetch_optional(&self.pool)).await?.ok_or(StoreError::AccountGone)
+        with_timeout(query.fetch_optional(&self.pool)).await?.ok_or(StoreError::AccountGone)
     }
 
     /// The latest due time that is no later than `limit`.
@@ -99,7 +99,7 @@ impl Store {
             account.id,
             limit
         );
-        timely(query.fetch_one(&self.pool)).await
+        with_timeout(query.fetch_one(&self.pool)).await
     }
 
     /// The first job of a queue, among those due within `due`. It leaves out deliveries to
@@ -129,7 +129,7 @@ impl Store {
             silent_hosts,
             max_failures
         );
-        Ok(timely(query.fetch_optional(&self.pool)).await?.map(|row| UnfinishedJob {
+        Ok(with_timeout(query.fetch_optional(&self.pool)).await?.map(|row| UnfinishedJob {
             host: row.host,
             running_for: row.running_since.map_or(TimeDelta::zero(), |since| row.now - since),
         }))
@@ -153,5 +153,5 @@ pub(crate) async fn set_frozen(
         account_id,
         frozen
     );
-    timely(query.execute(connection)).await.map(drop)
+    with_timeout(query.execute(connection)).await.map(drop)
 }

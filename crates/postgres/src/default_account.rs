@@ -3,7 +3,7 @@
 use uuid::Uuid;
 
 use crate::accounts::insert;
-use crate::store::timely;
+use crate::store::with_timeout;
 use crate::{Result, Settings, Store};
 
 /// What a starting gateway did with its API key, and the id of the account that this concerns.
@@ -29,10 +29,10 @@ impl Store {
         webhook_secret: &str,
         settings: Settings,
     ) -> Result<DefaultKey> {
-        let mut transaction = timely(self.pool.begin()).await?;
+        let mut transaction = with_timeout(self.pool.begin()).await?;
         // Gateways that start together take turns.
         let lock = sqlx::query!("LOCK TABLE default_account IN EXCLUSIVE MODE");
-        timely(lock.execute(&mut *transaction)).await?;
+        with_timeout(lock.execute(&mut *transaction)).await?;
 
         // Release 0.1.0 opened an account of this name for each key that it was started with, and
         // marked none. Of those, a private key outranks the demo one, then the key given now decides,
@@ -49,10 +49,10 @@ impl Store {
             demo_key_hash,
             settings.name
         );
-        let default = timely(default.fetch_optional(&mut *transaction)).await?;
+        let default = with_timeout(default.fetch_optional(&mut *transaction)).await?;
         let holder =
             sqlx::query_scalar!("SELECT id FROM accounts WHERE api_key_hash = $1", key_hash);
-        let holder = timely(holder.fetch_optional(&mut *transaction)).await?;
+        let holder = with_timeout(holder.fetch_optional(&mut *transaction)).await?;
 
         let Some(default) = default else {
             let id = insert(&mut transaction, key_hash, webhook_secret, &settings).await?;
@@ -72,12 +72,12 @@ impl Store {
                     default.id,
                     key_hash
                 );
-                timely(replace.execute(&mut *transaction)).await?;
+                with_timeout(replace.execute(&mut *transaction)).await?;
                 DefaultKey::Replaced(default.id)
             }
         };
         mark(&mut transaction, default.id).await?;
-        timely(transaction.commit()).await?;
+        with_timeout(transaction.commit()).await?;
         Ok(outcome)
     }
 }
@@ -88,5 +88,5 @@ async fn mark(connection: &mut sqlx::PgConnection, id: Uuid) -> Result<()> {
          ON CONFLICT (is_only_row) DO UPDATE SET account_id = $1",
         id
     );
-    timely(query.execute(connection)).await.map(drop)
+    with_timeout(query.execute(connection)).await.map(drop)
 }

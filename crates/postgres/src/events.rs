@@ -10,7 +10,7 @@ use umavez_domain::Standing;
 use uuid::Uuid;
 
 use crate::json::AsJson;
-use crate::store::timely;
+use crate::store::with_timeout;
 use crate::{Account, FaultKind, Page, Paging, Result, Store};
 
 /// The status with which a receiver asks for no more events.
@@ -155,7 +155,7 @@ impl Store {
             account_id,
             id
         );
-        Ok(timely(query.fetch_optional(&self.pool)).await?.map(Event::from))
+        Ok(with_timeout(query.fetch_optional(&self.pool)).await?.map(Event::from))
     }
 
     pub async fn events(&self, account_id: Uuid, paging: Paging) -> Result<Page<Event>> {
@@ -170,7 +170,7 @@ impl Store {
             paging.before(),
             paging.rows()
         );
-        let events = timely(query.fetch_all(&self.pool)).await?.into_iter().map(Event::from);
+        let events = with_timeout(query.fetch_all(&self.pool)).await?.into_iter().map(Event::from);
         Ok(paging.cut(events, |event| event.content.id))
     }
 
@@ -184,7 +184,7 @@ impl Store {
             account_id,
             url
         );
-        Ok(timely(query.fetch_optional(&self.pool)).await?.flatten() == Some(GONE.into()))
+        Ok(with_timeout(query.fetch_optional(&self.pool)).await?.flatten() == Some(GONE.into()))
     }
 
     /// With `end_retries`, the same statement removes the event's job.
@@ -208,6 +208,6 @@ impl Store {
             AsJson(attempts) as _,
             end_retries
         );
-        timely(query.execute(&self.pool)).await.map(drop)
+        with_timeout(query.execute(&self.pool)).await.map(drop)
     }
 }

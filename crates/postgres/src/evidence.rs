@@ -6,7 +6,7 @@ use sqlx::types::Json;
 use umavez_domain::{Kind, Outlook, Resource, Standing, Status};
 use uuid::Uuid;
 
-use crate::store::timely;
+use crate::store::with_timeout;
 use crate::{FaultKind, JournalEntry, Result, Store};
 
 /// One row of an account's history. Rows are handed over as they arrive, so that the caller can
@@ -70,7 +70,7 @@ impl Store {
             after.unwrap_or_default(),
             i64::from(count)
         );
-        Ok(timely(query.fetch_optional(&self.pool)).await?.is_some())
+        Ok(with_timeout(query.fetch_optional(&self.pool)).await?.is_some())
     }
 
     /// Reads what the account has gained since the request `after`, or all of it. These reads grow

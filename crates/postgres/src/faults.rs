@@ -10,7 +10,7 @@ use umavez_evidence::FaultPlan;
 use uuid::Uuid;
 
 use crate::json::AsJson;
-use crate::store::timely;
+use crate::store::with_timeout;
 use crate::{Account, KeyEnding, Page, Paging, PendingWrites, Result, Store, StoreError};
 
 /// A fault with hits left.
@@ -59,7 +59,7 @@ impl Store {
             skip,
             times
         );
-        timely(query.fetch_optional(&self.pool)).await?.ok_or(StoreError::AccountGone)
+        with_timeout(query.fetch_optional(&self.pool)).await?.ok_or(StoreError::AccountGone)
     }
 
     pub async fn fault(&self, account_id: Uuid, id: Uuid) -> Result<Option<Fault>> {
@@ -70,7 +70,7 @@ impl Store {
             account_id,
             id
         );
-        timely(query.fetch_optional(&self.pool)).await
+        with_timeout(query.fetch_optional(&self.pool)).await
     }
 
     pub async fn faults(&self, account_id: Uuid, paging: Paging) -> Result<Page<Fault>> {
@@ -82,7 +82,7 @@ impl Store {
             paging.before(),
             paging.rows()
         );
-        Ok(paging.cut(timely(query.fetch_all(&self.pool)).await?, |fault| fault.id))
+        Ok(paging.cut(with_timeout(query.fetch_all(&self.pool)).await?, |fault| fault.id))
     }
 
     pub async fn hit_fault(&self, account: &Account, matching: &[Uuid]) -> Result<Option<Hit>> {
@@ -99,7 +99,7 @@ impl Store {
             account.id,
             id
         );
-        let found = timely(release.execute(&mut *connection)).await?.rows_affected() == 1;
+        let found = with_timeout(release.execute(&mut *connection)).await?.rows_affected() == 1;
         // Only a later statement sees an event that was being held while we waited for the row.
         let wake = sqlx::query!(
             "WITH removed AS (DELETE FROM faults WHERE account_id = $1 AND id = $2 AND $3),
@@ -112,7 +112,7 @@ impl Store {
             id,
             remove
         );
-        timely(wake.execute(connection)).await?;
+        with_timeout(wake.execute(connection)).await?;
         writes.commit(KeyEnding::Keep).await?;
         Ok(found)
     }
@@ -154,5 +154,5 @@ async fn hit(
         account.epoch,
         matching
     );
-    timely(query.fetch_optional(executor)).await
+    with_timeout(query.fetch_optional(executor)).await
 }

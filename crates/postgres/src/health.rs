@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sqlx::{ConnectOptions, Connection};
 
-use crate::store::{ANSWER_TIMEOUT, timely};
+use crate::store::{ANSWER_TIMEOUT, with_timeout};
 use crate::{Result, Store};
 
 const WATCH_EVERY: Duration = Duration::from_secs(1);
@@ -12,7 +12,7 @@ const WATCH_EVERY: Duration = Duration::from_secs(1);
 impl Store {
     /// Goes through both pools, since a request needs both and either may be left with no connection.
     pub async fn ping(&self) -> Result<()> {
-        let general = timely(async { self.pool.acquire().await?.ping().await });
+        let general = with_timeout(async { self.pool.acquire().await?.ping().await });
         tokio::try_join!(general, self.account_with_key(&[])).map(drop)
     }
 

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::json::AsJson;
-use crate::store::timely;
+use crate::store::with_timeout;
 use crate::{Account, Result, Store};
 
 /// The pause after a job's first failure. It doubles with each further one.
@@ -99,7 +99,7 @@ impl Store {
     pub async fn finish_job(&self, job: &Job) -> Result<()> {
         let query =
             sqlx::query!("DELETE FROM jobs WHERE id = $1 AND fence = $2", job.id, job.fence);
-        timely(query.execute(&self.pool)).await.map(drop)
+        with_timeout(query.execute(&self.pool)).await.map(drop)
     }
 
     pub async fn postpone_job(&self, job: &Job, task: &Task, due_at: DateTime<Utc>) -> Result<()> {
@@ -113,7 +113,7 @@ impl Store {
             AsJson(task) as _,
             due_at
         );
-        timely(query.execute(&self.pool)).await.map(drop)
+        with_timeout(query.execute(&self.pool)).await.map(drop)
     }
 
     pub async fn renew_job_lease(&self, job: &Job, lease: TimeDelta) -> Result<()> {
@@ -123,7 +123,7 @@ impl Store {
             job.fence,
             lease as _
         );
-        timely(query.execute(&self.pool)).await.map(drop)
+        with_timeout(query.execute(&self.pool)).await.map(drop)
     }
 
     /// Has the job run again after a pause. It is never given up, since it may be all that captures
@@ -144,7 +144,7 @@ impl Store {
             FIRST_BACKOFF as _,
             MAX_BACKOFF as _
         );
-        timely(query.fetch_optional(&self.pool)).await
+        with_timeout(query.fetch_optional(&self.pool)).await
     }
 
     /// Ends the pause of each of the account's jobs that has failed.
@@ -155,7 +155,7 @@ impl Store {
                  FOR NO KEY UPDATE SKIP LOCKED))",
             account.id
         );
-        timely(query.execute(&self.pool)).await.map(drop)
+        with_timeout(query.execute(&self.pool)).await.map(drop)
     }
 
     /// The account's job that has failed most often.
@@ -166,13 +166,13 @@ impl Store {
                WHERE account_id = $1 AND failures > 0 ORDER BY failures DESC LIMIT 1"#,
             account.id
         );
-        timely(query.fetch_optional(&self.pool)).await
+        with_timeout(query.fetch_optional(&self.pool)).await
     }
 
     /// How many jobs, in all accounts, ended their last run in an error.
     pub async fn count_failing_jobs(&self) -> Result<i64> {
         let query =
             sqlx::query_scalar!(r#"SELECT count(*) AS "count!" FROM jobs WHERE failures > 0"#);
-        timely(query.fetch_one(&self.pool)).await
+        with_timeout(query.fetch_one(&self.pool)).await
     }
 }

@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 use crate::batch::{Batched, column};
 use crate::json::AsJson;
-use crate::store::timely;
+use crate::store::with_timeout;
 use crate::{Account, Page, Paging, Result, Store};
 
 pub(crate) struct JournalRow {
@@ -111,12 +111,12 @@ impl Store {
         bodies: &Bodies,
     ) -> Result<()> {
         let (account_id, epoch, row) = (account.id, account.epoch, JournalRow::new(entry, bodies));
-        self.lanes.journal_writes.run(JournalWrite { account_id, epoch, row }).await
+        self.batchers.journal_writes.run(JournalWrite { account_id, epoch, row }).await
     }
 
     /// An entry that committed with its request's work reads as undelivered until this is called.
     pub async fn confirm_entry(&self, request_id: Uuid) -> Result<()> {
-        self.lanes.confirmations.run(Confirmation(request_id)).await
+        self.batchers.confirmations.run(Confirmation(request_id)).await
     }
 
     pub async fn journal_page(
@@ -140,7 +140,7 @@ impl Store {
             filter.key,
             filter.operation_id
         );
-        let entries = timely(query.fetch_all(&mut *self.begin_report().await?))
+        let entries = with_timeout(query.fetch_all(&mut *self.begin_report().await?))
             .await?
             .into_iter()
             .map(|row| Journalled {

@@ -15,7 +15,7 @@ use uuid::Uuid;
 use crate::batch::{Batched, column};
 use crate::json::AsJson;
 use crate::resources::{self, ChargeRow, PaymentRow, PayoutRow};
-use crate::store::timely;
+use crate::store::with_timeout;
 use crate::{Account, Result, Store, StoreError, Task};
 
 /// The right to run one operation under one key, for as long as nobody takes it over.
@@ -171,7 +171,7 @@ impl Store {
             lease: lease.try_into().expect("a lease is whole seconds"),
             request: claimant.request.map(|request| AsJson(request.to_owned())),
         };
-        self.lanes.claims.run(new).await?.ok_or(StoreError::AccountGone)
+        self.batchers.claims.run(new).await?.ok_or(StoreError::AccountGone)
     }
 
     pub async fn key(
@@ -193,7 +193,9 @@ impl Store {
             space,
             key
         );
-        Ok(timely(query.fetch_optional(&self.pool)).await?.and_then(|row| row.into_stored(None)))
+        Ok(with_timeout(query.fetch_optional(&self.pool))
+            .await?
+            .and_then(|row| row.into_stored(None)))
     }
 
     /// A compare-and-swap on the fence: false if the old holder finished or a rival came first.
@@ -216,7 +218,7 @@ impl Store {
             old_fence,
             lease as _
         );
-        Ok(timely(query.execute(&self.pool)).await?.rows_affected() == 1)
+        Ok(with_timeout(query.execute(&self.pool)).await?.rows_affected() == 1)
     }
 
     /// Removes a record whose retention has ended, unless a rival has already replaced it.
@@ -233,7 +235,7 @@ impl Store {
             claim.key,
             old_fence
         );
-        timely(query.execute(&self.pool)).await.map(drop)
+        with_timeout(query.execute(&self.pool)).await.map(drop)
     }
 
     /// The stored request that will make the resource with this id, while it is in flight.
@@ -249,6 +251,6 @@ impl Store {
             account.id,
             resource_id
         );
-        Ok(timely(query.fetch_optional(&self.pool)).await?.flatten().map(|request| request.0))
+        Ok(with_timeout(query.fetch_optional(&self.pool)).await?.flatten().map(|request| request.0))
     }
 }

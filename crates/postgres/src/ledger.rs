@@ -9,7 +9,7 @@ use sqlx::PgConnection;
 use umavez_domain::{Currency, LedgerAccount, Posting};
 use uuid::Uuid;
 
-use crate::store::timely;
+use crate::store::with_timeout;
 use crate::{Page, Paging, Result, Store, StoreError};
 
 /// One line of a posting.
@@ -75,7 +75,7 @@ pub(crate) async fn lock_and_fold(
         account_id,
         currency.as_str()
     );
-    timely(query.fetch_one(connection)).await
+    with_timeout(query.fetch_one(connection)).await
 }
 
 /// The balance is locked.
@@ -91,7 +91,7 @@ pub(crate) async fn debit(
         currency.as_str(),
         cents
     );
-    timely(query.execute(connection)).await.map(drop)
+    with_timeout(query.execute(connection)).await.map(drop)
 }
 
 impl Store {
@@ -103,7 +103,7 @@ impl Store {
             account_id,
             currency.as_str()
         );
-        timely(query.fetch_optional(&mut *self.begin_report().await?))
+        with_timeout(query.fetch_optional(&mut *self.begin_report().await?))
             .await?
             .ok_or(StoreError::AccountGone)
     }
@@ -145,7 +145,7 @@ impl Store {
             paging.before(),
             paging.rows()
         );
-        let rows = timely(query.fetch_all(&self.pool)).await?;
+        let rows = with_timeout(query.fetch_all(&self.pool)).await?;
         let entries: Option<Vec<_>> = rows.into_iter().map(EntryRow::into_entry).collect();
         let entries =
             entries.ok_or_else(|| StoreError::Failed("a ledger entry is unreadable".into()))?;

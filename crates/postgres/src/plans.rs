@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use sqlx::{Executor, PgConnection, PgTransaction};
 
-use crate::store::timely;
+use crate::store::with_timeout;
 use crate::{Result, Store};
 
 /// A prime, so that connections which are used in turn all get theirs.
@@ -37,7 +37,7 @@ impl Store {
     /// A transaction that reads from one snapshot. Dropping it ends it.
     #[track_caller]
     pub(crate) fn begin_report(&self) -> impl Future<Output = Result<PgTransaction<'static>>> {
-        timely(self.pool.begin_with(
+        with_timeout(self.pool.begin_with(
             "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL plan_cache_mode = force_custom_plan",
         ))
     }

@@ -8,7 +8,7 @@ use sqlx::PgPool;
 use sqlx::postgres::PgPoolOptions;
 
 use crate::accounts::Authentication;
-use crate::batch::{BATCH_LOCK_TIMEOUT, Lane};
+use crate::batch::{BATCH_LOCK_TIMEOUT, Batcher};
 use crate::journal::{Confirmation, JournalWrite};
 use crate::keys::NewClaim;
 use crate::plans::PlanAge;
@@ -16,10 +16,10 @@ use crate::resources::Lookup;
 use crate::startup::{self, DatabaseAddress, OpenError};
 use crate::writes::Finish;
 
-/// One listens for signals. A third of the rest are for the lanes, which at most is one for each.
+/// One listens for signals. A third of the rest are for the batchers, which at most is one for each.
 const MAX_CONNECTIONS: u32 = 19;
 const MIN_CONNECTIONS: u32 = 5;
-pub(crate) const LANE_COUNT: u32 = 6;
+pub(crate) const BATCHER_COUNT: u32 = 6;
 /// A gateway keeps the connections that it has opened, so on a small server it must leave room for others.
 const GATEWAYS_THAT_FIT: u32 = 3;
 pub(crate) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
@@ -90,7 +90,7 @@ impl From<sqlx::Error> for StoreError {
 /// Bounds a statement that a request waits for. It is boxed, or each waiting request would carry
 /// room for the largest one that it might run.
 #[track_caller]
-pub(crate) fn timely<T>(
+pub(crate) fn with_timeout<T>(
     statement: impl Future<Output = sqlx::Result<T>>,
 ) -> impl Future<Output = Result<T>> {
     let statement = Box::pin(tokio::time::timeout(ANSWER_TIMEOUT, statement));
@@ -101,19 +101,19 @@ pub(crate) fn timely<T>(
 #[derive(Clone)]
 pub struct Store {
     pub(crate) pool: PgPool,
-    pub(crate) lanes: Arc<Lanes>,
+    pub(crate) batchers: Arc<Batchers>,
     last_outage: Arc<Mutex<Instant>>,
 }
 
 /// The statements of the busiest paths: a create, a replay and a lookup.
-pub(crate) struct Lanes {
+pub(crate) struct Batchers {
     pool: PgPool,
-    pub authentications: Lane<Authentication>,
-    pub lookups: Lane<Lookup>,
-    pub claims: Lane<NewClaim>,
-    pub finishes: Lane<Finish>,
-    pub journal_writes: Lane<JournalWrite>,
-    pub confirmations: Lane<Confirmation>,
+    pub authentications: Batcher<Authentication>,
+    pub lookups: Batcher<Lookup>,
+    pub claims: Batcher<NewClaim>,
+    pub finishes: Batcher<Finish>,
+    pub journal_writes: Batcher<JournalWrite>,
+    pub confirmations: Batcher<Confirmation>,
 }
 
 pub struct PoolUse {
@@ -134,7 +134,7 @@ impl Store {
                 "PostgreSQL allows {limit} connections, so this gateway keeps to {connections}"
             );
         }
-        let for_lanes = (connections - 1) / 3;
+        let for_batchers = (connections - 1) / 3;
 
         // A paused gateway loses its locks before anyone waiting for them gives up, and both happen
         // before its lease ends, so it cannot block a takeover.
@@ -167,19 +167,19 @@ impl Store {
                 )
         };
         let (pool, impatient) = (
-            new_pool(connections - 1 - for_lanes, lock_timeout),
-            new_pool(for_lanes, BATCH_LOCK_TIMEOUT),
+            new_pool(connections - 1 - for_batchers, lock_timeout),
+            new_pool(for_batchers, BATCH_LOCK_TIMEOUT),
         );
-        let lanes = Lanes {
-            authentications: Lane::open(&impatient, &pool),
-            lookups: Lane::open(&impatient, &pool),
-            claims: Lane::open(&impatient, &pool),
-            finishes: Lane::open(&impatient, &pool),
-            journal_writes: Lane::open(&impatient, &pool),
-            confirmations: Lane::open(&impatient, &pool),
+        let batchers = Batchers {
+            authentications: Batcher::open(&impatient, &pool),
+            lookups: Batcher::open(&impatient, &pool),
+            claims: Batcher::open(&impatient, &pool),
+            finishes: Batcher::open(&impatient, &pool),
+            journal_writes: Batcher::open(&impatient, &pool),
+            confirmations: Batcher::open(&impatient, &pool),
             pool: impatient,
         };
-        Ok(Self { pool, lanes: Arc::new(lanes), last_outage })
+        Ok(Self { pool, batchers: Arc::new(batchers), last_outage })
     }
 
     /// Retires every open connection, so that no request has to discover that its own is dead.
@@ -188,7 +188,7 @@ impl Store {
     }
 
     pub fn pool_use(&self) -> PoolUse {
-        let pools = [&self.pool, &self.lanes.pool];
+        let pools = [&self.pool, &self.batchers.pool];
         PoolUse {
             open: pools.map(PgPool::size).iter().sum(),
             idle: pools.map(PgPool::num_idle).iter().sum(),
@@ -197,7 +197,7 @@ impl Store {
 
     pub async fn close(&self) {
         // Connections to a server that has gone silent never finish closing.
-        let both = async { tokio::join!(self.pool.close(), self.lanes.pool.close()) };
+        let both = async { tokio::join!(self.pool.close(), self.batchers.pool.close()) };
         let _ = tokio::time::timeout(ANSWER_TIMEOUT, both).await;
     }
 }

@@ -8,7 +8,7 @@ use sqlx::types::Json;
 use umavez_domain::{Kind, Resource, Standing};
 use uuid::Uuid;
 
-use crate::store::timely;
+use crate::store::with_timeout;
 use crate::{Bodies, DeliveryAttempt, FaultKind, JournalEntry, Result, Store};
 
 /// How many rows are read for one key, operation or name.
@@ -56,7 +56,9 @@ impl Store {
             account_id,
             id
         );
-        Ok(timely(query.fetch_optional(&self.pool)).await?.map(|row| (row.entry.0, row.bodies.0)))
+        Ok(with_timeout(query.fetch_optional(&self.pool))
+            .await?
+            .map(|row| (row.entry.0, row.bodies.0)))
     }
 
     /// The `older` entries before `id`, and the `newer` ones from it on.
@@ -77,7 +79,11 @@ impl Store {
             i64::from(older),
             i64::from(newer)
         );
-        Ok(timely(query.fetch_all(&self.pool)).await?.into_iter().map(|entry| entry.0).collect())
+        Ok(with_timeout(query.fetch_all(&self.pool))
+            .await?
+            .into_iter()
+            .map(|entry| entry.0)
+            .collect())
     }
 
     /// The request that comes just before the newest `count`.
@@ -91,7 +97,7 @@ impl Store {
             account_id,
             i64::from(count)
         );
-        timely(query.fetch_optional(&self.pool)).await
+        with_timeout(query.fetch_optional(&self.pool)).await
     }
 
     /// A request that two selectors find comes twice.
@@ -120,7 +126,7 @@ impl Store {
             i64::from(MAX_RELATED_ROWS),
             MAX_REQUESTS
         );
-        Ok(timely(query.fetch_all(&mut *self.begin_report().await?))
+        Ok(with_timeout(query.fetch_all(&mut *self.begin_report().await?))
             .await?
             .into_iter()
             .map(|entry| entry.0)
@@ -145,7 +151,7 @@ impl Store {
             &Vec::from_iter(members),
             i64::from(MAX_RELATED_ROWS)
         );
-        let refunds = timely(query.fetch_all(&mut *self.begin_report().await?)).await?;
+        let refunds = with_timeout(query.fetch_all(&mut *self.begin_report().await?)).await?;
         let refunds = self.resources_by_id(account_id, refunds, &[Kind::Refund]).await?;
         family.extend(refunds.into_iter().map(|refund| (refund.id(), refund)));
         Ok(family.into_values().collect())
@@ -168,7 +174,7 @@ impl Store {
             char::MAX.to_string(),
             i64::from(MAX_RELATED_ROWS)
         );
-        timely(query.fetch_all(&mut *self.begin_report().await?)).await
+        with_timeout(query.fetch_all(&mut *self.begin_report().await?)).await
     }
 
     pub async fn events_of(
@@ -189,6 +195,6 @@ impl Store {
             operations,
             i64::from(MAX_RELATED_ROWS)
         );
-        timely(query.fetch_all(&mut *self.begin_report().await?)).await
+        with_timeout(query.fetch_all(&mut *self.begin_report().await?)).await
     }
 }

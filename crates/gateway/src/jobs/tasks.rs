@@ -6,7 +6,7 @@ use umavez_idempotency::State;
 use umavez_postgres::{Claim, Job, Task};
 use uuid::Uuid;
 
-use crate::call::{Outcome, StoredRequest};
+use crate::request::{Outcome, StoredRequest};
 use crate::unit_of_work::{Origin, UnitOfWork};
 use crate::use_cases::{Execution, InjectedFaults, OwnedKey};
 use crate::{Account, AuthorizationRequest, Cause, Failure, Gateway};

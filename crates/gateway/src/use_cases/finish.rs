@@ -10,7 +10,7 @@ use umavez_postgres::{Claim, KeyEnding};
 use uuid::Uuid;
 
 use super::{Execution, ProcessorResult};
-use crate::call::{Outcome, RequestLog, StoredRequest};
+use crate::request::{Outcome, RequestLog, StoredRequest};
 use crate::unit_of_work::{Origin, UnitOfWork};
 use crate::{Answer, Cause, Command, Failure, FaultKind, Occasion};
 

@@ -18,7 +18,7 @@ use umavez_domain::{
 };
 use uuid::Uuid;
 
-use crate::call::StoredRequest;
+use crate::request::StoredRequest;
 use crate::unit_of_work::UnitOfWork;
 use crate::{Account, Command, Failure, Gateway, Profile, Route};
 

@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use serde::de::DeserializeOwned;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 use umavez_domain::{Kind, Resource};
-use umavez_gateway::{Answer, Call, Command, Failure, View};
+use umavez_gateway::{ActiveRequest, Answer, Command, Failure, View};
 use umavez_idempotency::Key;
 use uuid::Uuid;
 
@@ -21,7 +21,7 @@ use crate::input::{API_KEY_STAND_IN, BodyFormat, MIN_API_KEY_CHARACTERS, Schema}
 
 /// An authenticated request that has yet to be validated.
 pub struct RequestState {
-    pub call: Call,
+    pub active: ActiveRequest,
     pub(super) uri: Uri,
     pub(super) format: BodyFormat,
     pub(super) query_schema: Arc<Schema>,
@@ -46,7 +46,7 @@ impl RequestState {
         let whole = |body, _: Option<&Key>| {
             Ok(Compared { command: build(body)?, payload: None, former_payload: None })
         };
-        let validated = self.input.validate(&mut self.call, whole);
+        let validated = self.input.validate(&mut self.active, whole);
         Reply(self.submit(validated).await)
     }
 
@@ -55,7 +55,7 @@ impl RequestState {
         &mut self,
         build: impl Fn(B, Option<&Key>) -> Result<Compared, Failure>,
     ) -> Reply {
-        let validated = self.input.validate(&mut self.call, build);
+        let validated = self.input.validate(&mut self.active, build);
         Reply(self.submit(validated).await)
     }
 
@@ -70,8 +70,10 @@ impl RequestState {
         id: Uuid,
         answer: fn(&Resource, View<'_>) -> Answer,
     ) -> Reply {
-        let found = self.call.find(kind, id).await;
-        Reply(found.map(|resource| answer(&resource, self.call.lookup_view()).showing([&resource])))
+        let found = self.active.find(kind, id).await;
+        Reply(
+            found.map(|resource| answer(&resource, self.active.lookup_view()).showing([&resource])),
+        )
     }
 
     /// Its values are cleared as a body's are, so that a search finds what a body stored.
@@ -90,13 +92,13 @@ impl RequestState {
         let mut validated = validated?;
         // A key that was saved with the former API key in it must be stored as it was then.
         validated.request.key = validated.request.key.map(|key| {
-            match self.call.former_api_key_in(key.as_str(), MIN_API_KEY_CHARACTERS) {
+            match self.active.former_api_key_in(key.as_str(), MIN_API_KEY_CHARACTERS) {
                 Some(former) => key.rewritten(|text| text.replace(former, API_KEY_STAND_IN)),
                 None => key,
             }
         });
-        let request = validated.into_request(&self.call).await?;
-        self.call.run(request).await
+        let request = validated.into_request(&self.active).await?;
+        self.active.run(request).await
     }
 }
 

@@ -3,7 +3,7 @@
 
 use axum::http::HeaderMap;
 use umavez_domain::brazil::mask_card_numbers;
-use umavez_gateway::Call;
+use umavez_gateway::ActiveRequest;
 
 use super::keys::header_text;
 use crate::input::{Kind, Schema, Secrets};
@@ -41,23 +41,28 @@ pub fn cleared_query(query: &str, secrets: &Secrets) -> String {
 }
 
 /// Journals the key as it was sent, even if it turns out to be invalid or ignored.
-pub fn key(call: &mut Call, key: &str, secrets: &Secrets) {
+pub fn key(active: &mut ActiveRequest, key: &str, secrets: &Secrets) {
     if !key.trim().is_empty() {
-        call.saw_key(shortened(&secrets.clear_key(key)));
+        active.saw_key(shortened(&secrets.clear_key(key)));
     }
 }
 
 /// `key_headers` are those of all the profile's routes, so that one sent where it is ignored is seen.
-pub fn headers(call: &mut Call, headers: &HeaderMap, key_headers: &[&str], secrets: &Secrets) {
+pub fn headers(
+    active: &mut ActiveRequest,
+    headers: &HeaderMap,
+    key_headers: &[&str],
+    secrets: &Secrets,
+) {
     for &name in [&["Content-Type"], key_headers, &["User-Agent"]].concat().iter() {
         let Some(text) = headers.get(name).map(header_text) else { continue };
         let kept = if key_headers.contains(&name) {
-            key(call, &text, secrets);
+            key(active, &text, secrets);
             shortened(&secrets.clear_key(&text))
         } else {
             shortened(&mask_card_numbers(&secrets.clear(&text)))
         };
-        call.bodies().request_headers.push((name.into(), kept));
+        active.bodies().request_headers.push((name.into(), kept));
     }
 }
 

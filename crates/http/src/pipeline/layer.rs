@@ -9,7 +9,7 @@ use axum::middleware::Next;
 use axum::response::Response;
 use serde_json::Value;
 use tokio::sync::Mutex;
-use umavez_gateway::{Call, Delivery, Failure, Gateway, KeySource, RequestLine};
+use umavez_gateway::{ActiveRequest, Delivery, Failure, Gateway, KeySource, RequestLine};
 
 use super::context::{Reply, RequestState};
 use super::keys::Keys;
@@ -70,26 +70,26 @@ impl Pipeline {
             template: operation.map(|operation| format!("{}{}", self.api.prefix, operation.path)),
             route: operation.and_then(Operation::route),
         };
-        let mut call = match self.open(&parts, api_key, line).await {
-            Ok(call) => call,
+        let mut active = match self.open(&parts, api_key, line).await {
+            Ok(active) => active,
             Err(failure) => {
                 let failure = if input.has_key() { failure.for_keyed_request() } else { failure };
                 return Delivery::Send(self.api.profile.refuse(&explain(failure)));
             }
         };
         log.set_path(path);
-        journal::headers(&mut call, &parts.headers, &self.key_headers, &secrets);
+        journal::headers(&mut active, &parts.headers, &self.key_headers, &secrets);
         if let Some(key) = input.key_as_sent() {
-            journal::key(&mut call, key, &secrets);
+            journal::key(&mut active, key, &secrets);
         }
-        call.bodies().request_bytes = body.as_ref().map_or(0, Bytes::len);
+        active.bodies().request_bytes = body.as_ref().map_or(0, Bytes::len);
         if let Err(failure) = &body {
-            return call.close(Err(failure.clone())).await;
+            return active.close(Err(failure.clone())).await;
         }
 
         let query_schema = operation.map(|operation| operation.query.clone()).unwrap_or_default();
         let state = RequestState {
-            call,
+            active,
             uri: uri.clone(),
             format: self.api.body_format,
             query_schema,
@@ -100,8 +100,9 @@ impl Pipeline {
         parts.extensions.insert(self.api);
         let mut response = next.run(Request::from_parts(parts, Body::empty())).await;
         let reply = response.extensions_mut().remove::<Reply>();
-        let call = Arc::into_inner(state).expect("the handler has returned").into_inner().call;
-        call.close(reply.map_or_else(|| Err(Failure::internal()), |reply| reply.0).map_err(explain))
+        let active = Arc::into_inner(state).expect("the handler has returned").into_inner().active;
+        active
+            .close(reply.map_or_else(|| Err(Failure::internal()), |reply| reply.0).map_err(explain))
             .await
     }
 
@@ -145,9 +146,10 @@ impl Pipeline {
         parts: &Parts,
         api_key: Result<String, Failure>,
         line: RequestLine,
-    ) -> Result<Call, Failure> {
+    ) -> Result<ActiveRequest, Failure> {
         let connection = parts.extensions.get::<Connection>().expect("set by the server").0.clone();
-        Call::open(self.gateway.clone(), self.api.profile, &api_key?, line, connection).await
+        ActiveRequest::open(self.gateway.clone(), self.api.profile, &api_key?, line, connection)
+            .await
     }
 }
 

@@ -45,7 +45,7 @@ impl RequestState {
             limit: limit.map_or(DEFAULT_LIMIT, |limit| limit.0),
         };
         let reference = reference.as_ref().map(|field| field.0.as_str());
-        self.call
+        self.active
             .list(
                 &Filter { profile: None, kinds, statuses: statuses.as_deref(), reference },
                 paging,

@@ -2,7 +2,7 @@
 //! compare or refuse it differently. Such a retry must replay, or its client would pay again.
 
 use serde_json::Value;
-use umavez_gateway::{Call, Failure, Request};
+use umavez_gateway::{ActiveRequest, Failure, Request};
 use umavez_idempotency::{Fingerprint, Key};
 
 pub struct Validated {
@@ -17,21 +17,21 @@ pub struct Validated {
 
 impl Validated {
     /// Nearly every request reads the same in both versions, and costs no query here.
-    pub async fn into_request(self, call: &Call) -> Result<Request, Failure> {
+    pub async fn into_request(self, active: &ActiveRequest) -> Result<Request, Failure> {
         let Self { mut request, sent_key, former_payload, near_miss } = self;
         if let Some(key) = sent_key.filter(|sent| Some(sent) != request.key.as_ref())
-            && call.recorded(&key, &request.command).await?.is_some()
+            && active.recorded(&key, &request.command).await?.is_some()
         {
             request.key = Some(key);
         }
         let recorded = match &request.key {
             Some(key) if former_payload.is_some() || near_miss.is_some() => {
-                call.recorded(key, &request.command).await?
+                active.recorded(key, &request.command).await?
             }
             _ => None,
         };
         let was_recorded =
-            |payload: &Value| recorded == Some(Fingerprint::of(call.secret(), payload));
+            |payload: &Value| recorded == Some(Fingerprint::of(active.secret(), payload));
         if let Some(payload) = former_payload.filter(was_recorded) {
             request.payload = payload;
         }

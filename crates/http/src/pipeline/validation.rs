@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use umavez_gateway::{Call, Command, Failure, Request};
+use umavez_gateway::{ActiveRequest, Command, Failure, Request};
 use umavez_idempotency::{Fingerprint, Key};
 
 use super::keys::Keys;
@@ -59,7 +59,7 @@ impl Input {
     /// that it stores can hold one. The payload is what was sent: only its keyed digest is kept.
     pub fn validate<B: DeserializeOwned>(
         &mut self,
-        call: &mut Call,
+        active: &mut ActiveRequest,
         build: impl Fn(B, Option<&Key>) -> Result<Compared, Failure>,
     ) -> Result<Validated, Failure> {
         // With no schema nothing could tell which fields are secret.
@@ -74,10 +74,10 @@ impl Input {
             Ok((build(value, key.as_ref())?, sent_key, key, unknown_paths))
         });
         let (Compared { command, payload, mut former_payload }, sent_key, key, unknown_paths) =
-            checked.inspect_err(|_| journal(call, input::outline(&cleared)))?;
+            checked.inspect_err(|_| journal(active, input::outline(&cleared)))?;
         let near_miss = input::near_miss(&cleared, &schema);
-        journal(call, input::redact(&cleared, &schema, &unknown_paths, &|_| None).json);
-        call.ignored_fields(
+        journal(active, input::redact(&cleared, &schema, &unknown_paths, &|_| None).json);
+        active.ignored_fields(
             unknown_paths.iter().take(MAX_JOURNALLED_UNKNOWN_FIELDS).cloned().collect(),
         );
 
@@ -95,7 +95,7 @@ impl Input {
                 }
                 // A keyed digest shows which unknown field changed, without keeping what it held.
                 let digest = |value: &Value| {
-                    Some(hex::encode(&Fingerprint::of(call.secret(), value).as_bytes()[..4]))
+                    Some(hex::encode(&Fingerprint::of(active.secret(), value).as_bytes()[..4]))
                 };
                 let redacted = input::redact(&cleared, &schema, &unknown_paths, &digest);
                 (sent, redacted.json, redacted.secret_paths)
@@ -106,7 +106,7 @@ impl Input {
     }
 }
 
-fn journal(call: &mut Call, request: Value) {
-    let bodies = call.bodies();
+fn journal(active: &mut ActiveRequest, request: Value) {
+    let bodies = active.bodies();
     bodies.request = Some(request).filter(|_| bodies.request_bytes <= MAX_JOURNALLED_REQUEST_BYTES);
 }

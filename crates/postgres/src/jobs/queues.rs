@@ -8,7 +8,7 @@ use sqlx::types::Json;
 use uuid::Uuid;
 
 use super::Job;
-use crate::store::timely;
+use crate::store::with_timeout;
 use crate::{Account, Result, Store};
 
 /// How soon an account that has due jobs is woken again, in case their worker died or they failed.
@@ -62,7 +62,7 @@ impl Store {
             MAX_WAKEUPS_AT_ONCE,
             RECHECK_AFTER as _
         );
-        let rows = timely(query.fetch_all(&self.pool)).await?;
+        let rows = with_timeout(query.fetch_all(&self.pool)).await?;
         Ok(rows.into_iter().map(|row| (row.account_id, row.queue)).collect())
     }
 
@@ -104,7 +104,7 @@ impl Store {
             lease as _
         );
         let mut jobs = Vec::new();
-        for row in timely(query.fetch_all(&self.pool)).await? {
+        for row in with_timeout(query.fetch_all(&self.pool)).await? {
             let (id, fence, Json(account)) = (row.id, row.fence, row.account);
             match serde_json::from_value(row.task) {
                 Ok(task) => {
@@ -134,7 +134,7 @@ impl Store {
                WHERE accounts.id = ANY (ARRAY(SELECT account_id FROM wakeups WHERE wake_at <= now() + $1))"#,
             RECHECK_AFTER as _
         );
-        let row = timely(query.fetch_one(&self.pool)).await?;
+        let row = with_timeout(query.fetch_one(&self.pool)).await?;
         Ok(row.since.map_or(TimeDelta::zero(), |since| row.now - since))
     }
 }

@@ -6,7 +6,7 @@
 use umavez_domain::{Kind, Resource, Status};
 use uuid::Uuid;
 
-use crate::store::timely;
+use crate::store::with_timeout;
 use crate::{Page, Paging, Result, Store};
 
 pub struct Filter<'a> {
@@ -64,7 +64,7 @@ impl Store {
             filter.statuses() as _,
             filter.reference
         );
-        timely(query.fetch_one(&mut *self.begin_report().await?)).await
+        with_timeout(query.fetch_one(&mut *self.begin_report().await?)).await
     }
 
     /// Takes a page of each kind and status, and then the newest of those.
@@ -88,7 +88,7 @@ impl Store {
             paging.before(),
             paging.rows()
         );
-        timely(query.fetch_all(&self.pool)).await
+        with_timeout(query.fetch_all(&self.pool)).await
     }
 
     async fn ids_by_reference(
@@ -112,7 +112,7 @@ impl Store {
             reference
         );
         // How rare the reference is decides the plan.
-        timely(query.fetch_all(&mut *self.begin_report().await?)).await
+        with_timeout(query.fetch_all(&mut *self.begin_report().await?)).await
     }
 
     async fn token_ids(
@@ -129,6 +129,6 @@ impl Store {
             paging.rows(),
             filter.profile
         );
-        timely(query.fetch_all(&self.pool)).await
+        with_timeout(query.fetch_all(&self.pool)).await
     }
 }

@@ -7,37 +7,38 @@ use umavez_domain::{Charge, Resource, ThreeDsSession};
 use uuid::Uuid;
 
 use super::{Owned, cards, charges, payments, payouts};
-use crate::store::timely;
+use crate::store::with_timeout;
 use crate::{PendingWrites, Result, StoreError};
 
 impl PendingWrites<'_> {
     /// It takes two statements, because only a later one sees the transactions that the last holder added.
     pub async fn lock_charge(&mut self, id: Uuid) -> Result<Charge> {
-        timely(charges::lock(self.connection().await?, id)).await?;
+        with_timeout(charges::lock(self.connection().await?, id)).await?;
         self.read_charge(id).await
     }
 
     /// Reads a charge that is already locked.
     pub async fn read_charge(&mut self, id: Uuid) -> Result<Charge> {
-        let found = timely(charges::read(self.connection().await?, &[id])).await?;
+        let found = with_timeout(charges::read(self.connection().await?, &[id])).await?;
         self.only(found)
     }
 
     /// Locks a transaction's charge too.
     pub async fn lock_payment(&mut self, id: Uuid) -> Result<Resource> {
-        timely(charges::lock_parent(self.connection().await?, id)).await?;
-        let found = timely(payments::lock(self.connection().await?, id)).await?;
+        with_timeout(charges::lock_parent(self.connection().await?, id)).await?;
+        let found = with_timeout(payments::lock(self.connection().await?, id)).await?;
         self.only(found)
     }
 
     pub async fn lock_payout(&mut self, id: Uuid) -> Result<Resource> {
-        let found = timely(payouts::lock(self.connection().await?, id)).await?;
+        let found = with_timeout(payouts::lock(self.connection().await?, id)).await?;
         self.only(found)
     }
 
     pub async fn lock_three_ds_session(&mut self, id: Uuid) -> Result<ThreeDsSession> {
         let account_id = self.account.id;
-        let found = timely(cards::lock_session(self.connection().await?, account_id, id)).await?;
+        let found =
+            with_timeout(cards::lock_session(self.connection().await?, account_id, id)).await?;
         self.only(found)
     }
 

@@ -25,7 +25,7 @@ use umavez_domain::{Kind, Payment, Resource};
 use uuid::Uuid;
 
 use crate::batch::Batched;
-use crate::store::timely;
+use crate::store::with_timeout;
 use crate::{Result, Store};
 
 /// A row whose columns make no resource is an error, never a guess.
@@ -99,7 +99,7 @@ impl Store {
         id: Uuid,
         kinds: &[Kind],
     ) -> Result<Option<Resource>> {
-        self.lanes.lookups.run(Lookup { account_id, id, kinds: kinds.into() }).await
+        self.batchers.lookups.run(Lookup { account_id, id, kinds: kinds.into() }).await
     }
 
     /// Those of `ids` that the account has, in the same order.
@@ -111,20 +111,22 @@ impl Store {
     ) -> Result<Vec<Resource>> {
         let lookup = |id: Uuid| Lookup { account_id, id, kinds: kinds.into() };
         let lookups = Vec::from_iter(ids.into_iter().map(lookup));
-        let found = timely(async { Lookup::run(&lookups, &mut *self.pool.acquire().await?).await });
+        let found =
+            with_timeout(async { Lookup::run(&lookups, &mut *self.pool.acquire().await?).await });
         Ok(found.await?.into_iter().flatten().collect())
     }
 
     /// For a payer, who has no API key. Returns the payment with its account's id.
     pub async fn payment_in_any_account(&self, id: Uuid) -> Result<Option<(Uuid, Payment)>> {
-        let found = timely(async { payments::read(&mut *self.pool.acquire().await?, &[id]).await });
+        let found =
+            with_timeout(async { payments::read(&mut *self.pool.acquire().await?, &[id]).await });
         let owned = found.await?.pop();
         Ok(owned.and_then(|owned| Some((owned.account_id, owned.resource.payment()?.clone()))))
     }
 
     pub async fn boleto_id(&self, line: &str) -> Result<Option<Uuid>> {
         let query = sqlx::query_scalar!("SELECT id FROM payments WHERE boleto_line = $1", line);
-        timely(query.fetch_optional(&self.pool)).await
+        with_timeout(query.fetch_optional(&self.pool)).await
     }
 }
 

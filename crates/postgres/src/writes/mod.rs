@@ -18,7 +18,7 @@ use crate::batch::alone;
 use crate::journal::JournalRow;
 use crate::ledger::{self, EntryRow};
 use crate::resources::{CardTokenRow, ChargeRow, PaymentRow, PayoutRow, ThreeDsSessionRow};
-use crate::store::timely;
+use crate::store::with_timeout;
 use crate::{Account, Bodies, Claim, JournalEntry, NewEvent, NewJob, Result, Store, StoreError};
 
 /// What becomes of the claimed key in the commit.
@@ -135,7 +135,7 @@ impl<'a> PendingWrites<'a> {
                 claim.key
             );
             // Opening the transaction has checked the fence and locked the key.
-            timely(query.execute(self.connection().await?)).await?;
+            with_timeout(query.execute(self.connection().await?)).await?;
             self.claim = None;
         }
         if let Some((currency, cents @ ..0)) = self.balance_change {
@@ -144,10 +144,10 @@ impl<'a> PendingWrites<'a> {
         let credit = self.balance_change.filter(|(_, cents)| *cents > 0);
         let finish = Finish::new(self.account, self.claim, ending, self.rows, credit);
         let Some(mut transaction) = self.transaction else {
-            return passed(self.store.lanes.finishes.run(finish).await?);
+            return passed(self.store.batchers.finishes.run(finish).await?);
         };
-        passed(timely(alone(finish, &mut transaction)).await?)?;
-        timely(transaction.commit()).await
+        passed(with_timeout(alone(finish, &mut transaction)).await?)?;
+        with_timeout(transaction.commit()).await
     }
 
     /// Opens the transaction if need be, taking the account and the key before any other lock.
@@ -160,7 +160,7 @@ impl<'a> PendingWrites<'a> {
     }
 
     async fn begin(&self) -> Result<PgTransaction<'static>> {
-        let mut transaction = timely(self.store.pool.begin()).await?;
+        let mut transaction = with_timeout(self.store.pool.begin()).await?;
         let query = sqlx::query_scalar!(
             r#"SELECT $5::uuid IS NULL OR EXISTS (
                    SELECT FROM idempotency_keys
@@ -174,7 +174,7 @@ impl<'a> PendingWrites<'a> {
             self.claim.map(|claim| &claim.key),
             self.claim.map(|claim| claim.fence)
         );
-        passed(timely(query.fetch_optional(&mut *transaction)).await?)?;
+        passed(with_timeout(query.fetch_optional(&mut *transaction)).await?)?;
         Ok(transaction)
     }
 }

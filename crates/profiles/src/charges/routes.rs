@@ -127,8 +127,11 @@ async fn list_charges(mut context: RequestContext) -> Result<Reply, Reply> {
     let page = context
         .list(&[Kind::Charge], statuses_shown_as(filter.status, ChargeStatus::of), filter.reference)
         .await?;
-    let data =
-        page.items.iter().filter_map(|each| Charge::of(each, context.call.lookup_view())).collect();
+    let data = page
+        .items
+        .iter()
+        .filter_map(|each| Charge::of(each, context.active.lookup_view()))
+        .collect();
     Ok(Reply::list(&page, &ChargeList { data, next_cursor: page.next_cursor }))
 }
 

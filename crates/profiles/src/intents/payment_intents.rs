@@ -81,7 +81,7 @@ async fn list_payment_intents(mut context: RequestContext) -> Result<Reply, Repl
     let data = page
         .items
         .iter()
-        .filter_map(|each| PaymentIntent::of(each, context.call.lookup_view()))
+        .filter_map(|each| PaymentIntent::of(each, context.active.lookup_view()))
         .collect();
     Ok(Reply::list(&page, &PaymentIntentList { data, next_cursor: page.next_cursor }))
 }

@@ -151,7 +151,7 @@ async fn get_withdrawal(mut context: RequestContext, PathId(id): PathId) -> Repl
 async fn get_balance(mut context: RequestContext) -> Reply {
     Reply(
         context
-            .call
+            .active
             .available_cents()
             .await
             .map(|available| Answer::json(200, &Balance { available })),

@@ -171,8 +171,10 @@ async fn get_transaction(
     let name = name.map(|name| name.0).unwrap_or_default();
     let (id, key) = (name.parse().ok(), KEY_FORMAT.parse(&name).ok());
     let key = key.map(|key| context.stored_key(&key));
-    let found = context.call.find_by_id_or_key(&KINDS, id, &CREATE_CHARGE.route, key).await;
-    Reply(found.map(|resource| answer(&resource, context.call.lookup_view()).showing([&resource])))
+    let found = context.active.find_by_id_or_key(&KINDS, id, &CREATE_CHARGE.route, key).await;
+    Reply(
+        found.map(|resource| answer(&resource, context.active.lookup_view()).showing([&resource])),
+    )
 }
 
 /// Get the balance
@@ -182,5 +184,5 @@ async fn get_transaction(
 async fn get_balance(mut context: RequestContext) -> Reply {
     let body =
         |cents| BalanceResponse { success: true, data: Balance { available: Exact::of(cents) } };
-    Reply(context.call.available_cents().await.map(|cents| Answer::json(200, &body(cents))))
+    Reply(context.active.available_cents().await.map(|cents| Answer::json(200, &body(cents))))
 }

@@ -4,11 +4,11 @@ use umavez_domain::{Kind, Resource};
 use umavez_idempotency::Key;
 use uuid::Uuid;
 
-use super::Call;
+use super::ActiveRequest;
 use super::explanation::Explanation;
 use crate::{Failure, Filter, Page, Paging, Route};
 
-impl Call {
+impl ActiveRequest {
     pub async fn find(&mut self, kind: Kind, id: Uuid) -> Result<Resource, Failure> {
         self.begin_read().await?;
         self.note_search(&[kind], Some(id.to_string()));

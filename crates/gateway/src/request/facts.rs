@@ -3,10 +3,10 @@
 use umavez_domain::Kind;
 use umavez_evidence::Search;
 
-use super::{Call, Request};
+use super::{ActiveRequest, Request};
 use crate::Route;
 
-impl Call {
+impl ActiveRequest {
     /// Records what the request is for, and how its route treats the key.
     pub(super) fn note_purchase(&mut self, route: &Route, request: &Request) {
         let entry = &mut self.log.entry;

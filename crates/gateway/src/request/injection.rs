@@ -3,12 +3,12 @@
 use umavez_postgres::{Hit, StoreError};
 
 use super::explanation::Explanation;
-use super::{Call, Delivery};
+use super::{ActiveRequest, Delivery};
 use crate::faults::{self, Point};
 use crate::use_cases::InjectedFaults;
 use crate::{Cause, Command, Failure, FaultKind};
 
-impl Call {
+impl ActiveRequest {
     /// The first point of every request that is well formed.
     pub(super) async fn arrive(&mut self) -> Result<(), Failure> {
         if self.ticket.is_none() {

@@ -37,7 +37,7 @@ pub struct RequestLine {
     pub route: Option<&'static Route>,
 }
 
-pub struct Call {
+pub struct ActiveRequest {
     gateway: Arc<Gateway>,
     profile: &'static dyn Profile,
     route: Option<&'static Route>,
@@ -52,7 +52,7 @@ pub struct Call {
     ticket: Option<Ticket>,
 }
 
-impl Call {
+impl ActiveRequest {
     pub async fn open(
         gateway: Arc<Gateway>,
         profile: &'static dyn Profile,

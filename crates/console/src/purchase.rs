@@ -28,7 +28,7 @@ pub enum Length {
 
 /// The requests with one key, or one payment with none, and all that followed from them.
 #[derive(Default)]
-struct Attempt<'a> {
+struct KeyHistory<'a> {
     first: Option<&'a JournalEntry>,
     /// Ids are in the order of real time, which also holds between requests and events.
     steps: BTreeMap<Uuid, Step<'a>>,
@@ -47,37 +47,37 @@ struct Card<'a> {
     began_at: DateTime<Utc>,
 }
 
-pub fn card(scope: &Scope, story: &PurchaseHistory, length: Length) -> Markup {
-    let first = story.requests.first();
-    let id = first.map(|entry| entry.id).or(story.operations.first().map(Resource::id));
+pub fn card(scope: &Scope, history: &PurchaseHistory, length: Length) -> Markup {
+    let first = history.requests.first();
+    let id = first.map(|entry| entry.id).or(history.operations.first().map(Resource::id));
     let id = id.unwrap_or_default();
     let began_at = first.map(|entry| entry.received_at).unwrap_or_default();
     let card = Card { scope, length, began_at, whole_url: scope.search_url(&id.to_string()) };
-    let doubled = story.findings.iter().any(|finding| finding.rule == Rule::DuplicatePayment);
-    let failed = story.findings.iter().any(Finding::is_error);
+    let doubled = history.findings.iter().any(|finding| finding.rule == Rule::DuplicatePayment);
+    let failed = history.findings.iter().any(Finding::is_error);
     html! {
         article.card.story.failed[failed].doubled[doubled] id={ "story-" (id) } {
             header {
-                (title(story))
+                (title(history))
                 @if doubled { span.stamp { (Rule::DuplicatePayment.title()) } }
                 @if let Some(first) = first { a.when.muted href=(card.whole_url) { (moment(first.at)) } }
             }
-            @if !story.findings.is_empty() {
+            @if !history.findings.is_empty() {
                 div.findings {
-                    (card.abridged(&story.findings, |finding| verdict::brief(finding, &story.operations), "finding"))
+                    (card.abridged(&history.findings, |finding| verdict::brief(finding, &history.operations), "finding"))
                 }
             }
-            (card.abridged(&attempts(story), |attempt| card.attempt(attempt), "key"))
-            @if length == Length::Whole && story.requests.len() >= MAX_RELATED_ROWS.into() {
+            (card.abridged(&attempts(history), |attempt| card.attempt(attempt), "key"))
+            @if length == Length::Whole && history.requests.len() >= MAX_RELATED_ROWS.into() {
                 p.gap { "Of a long run of requests, only the newest may be here." }
             }
         }
     }
 }
 
-fn title(story: &PurchaseHistory) -> Markup {
-    let purchase = story.requests.iter().find_map(|entry| entry.purchase.as_ref());
-    let (operation, first) = (story.operations.first(), story.requests.first());
+fn title(history: &PurchaseHistory) -> Markup {
+    let purchase = history.requests.iter().find_map(|entry| entry.purchase.as_ref());
+    let (operation, first) = (history.operations.first(), history.requests.first());
     let head = operation.map(Resource::head);
     let name = purchase.and_then(|purchase| purchase.identity.as_ref());
     let name = name.or(head.and_then(|head| head.order.reference.as_ref()));
@@ -100,14 +100,14 @@ fn title(story: &PurchaseHistory) -> Markup {
     }
 }
 
-fn attempts(story: &PurchaseHistory) -> Vec<Attempt<'_>> {
-    let mut attempts: Vec<Attempt> = Vec::new();
-    let holder_of = |attempts: &[Attempt], operation_id: Uuid| {
-        let operation = story.operations.iter().find(|each| each.id() == operation_id)?;
+fn attempts(history: &PurchaseHistory) -> Vec<KeyHistory<'_>> {
+    let mut attempts: Vec<KeyHistory> = Vec::new();
+    let holder_of = |attempts: &[KeyHistory], operation_id: Uuid| {
+        let operation = history.operations.iter().find(|each| each.id() == operation_id)?;
         attempts.iter().position(|each| each.steps.contains_key(&operation.head().request_id))
     };
-    for entry in &story.requests {
-        let is_like = |each: &Attempt| {
+    for entry in &history.requests {
+        let is_like = |each: &KeyHistory| {
             each.first.is_some_and(|first| {
                 first.key == entry.key && (entry.key.is_some() || first.purchase.is_none())
             })
@@ -124,20 +124,23 @@ fn attempts(story: &PurchaseHistory) -> Vec<Attempt<'_>> {
         attempt.first.get_or_insert(entry);
         attempt.steps.insert(entry.id, Step::Request(entry));
     }
-    for operation in &story.operations {
+    for operation in &history.operations {
         let position = holder_of(&attempts, operation.id());
         let attempt = at(&mut attempts, position);
         attempt.operations.push(operation);
-        let events = story.events.iter().filter(|event| event.operation_id == operation.id());
+        let events = history.events.iter().filter(|event| event.operation_id == operation.id());
         attempt.steps.extend(events.map(|event| (event.id, Step::Event(event))));
     }
     attempts
 }
 
 /// `None` adds one.
-fn at<'v, 'a>(attempts: &'v mut Vec<Attempt<'a>>, position: Option<usize>) -> &'v mut Attempt<'a> {
+fn at<'v, 'a>(
+    attempts: &'v mut Vec<KeyHistory<'a>>,
+    position: Option<usize>,
+) -> &'v mut KeyHistory<'a> {
     let position = position.unwrap_or(attempts.len());
-    attempts.resize_with(attempts.len().max(position + 1), Attempt::default);
+    attempts.resize_with(attempts.len().max(position + 1), KeyHistory::default);
     &mut attempts[position]
 }
 
@@ -156,7 +159,7 @@ impl Card<'_> {
         }
     }
 
-    fn attempt(&self, attempt: &Attempt) -> Markup {
+    fn attempt(&self, attempt: &KeyHistory) -> Markup {
         let step = |step: &&Step| match step {
             Step::Request(entry) => self.request(entry),
             Step::Event(event) => self.event(event),

@@ -8,7 +8,7 @@ use umavez_idempotency::{Abandoned, Decision, Fingerprint, Key, Policy, Replay, 
 use umavez_postgres::{Claim, Claimant, Claimed, StoredKey};
 use uuid::Uuid;
 
-use super::{Call, Outcome, Request, Start};
+use super::{ActiveRequest, Outcome, Request, Start};
 use crate::faults::Point;
 use crate::use_cases::{self, OwnedKey};
 use crate::{Answer, Command, Failure, Occasion, Route};
@@ -42,7 +42,7 @@ pub(super) enum ClaimResult {
     Lost(Outcome),
 }
 
-impl Call {
+impl ActiveRequest {
     pub(super) fn keyed<'a>(
         &mut self,
         route: &'static Route,

@@ -1,6 +1,6 @@
 //! The idempotent runner: the one path of every request that changes something.
 //!
-//! [`Call::run_once`] is the whole algorithm. The claim is in `claim.rs`, the finish is in
+//! [`ActiveRequest::run_once`] is the whole algorithm. The claim is in `claim.rs`, the finish is in
 //! `use_cases/finish.rs`, and the words for each outcome are in `explanation.rs`.
 
 use serde_json::Value;
@@ -8,7 +8,7 @@ use umavez_domain::Resource;
 use umavez_idempotency::Key;
 
 use super::claim::{ClaimResult, KeyedRequest};
-use super::{Call, Outcome, Start};
+use super::{ActiveRequest, Outcome, Start};
 use crate::use_cases::Execution;
 use crate::{Answer, Cause, Command, Failure, Route};
 
@@ -25,7 +25,7 @@ pub struct Request {
     pub command: Command,
 }
 
-impl Call {
+impl ActiveRequest {
     pub async fn run(&mut self, request: Request) -> Result<Answer, Failure> {
         let route = self.route.ok_or_else(Failure::internal)?;
         let keyed = self.keyed(route, &request);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Call;
+use super::ActiveRequest;
 use crate::{Answer, Failure, FaultKind};
 
 /// How often, and how many times, an entry that PostgreSQL did not take is offered again.
@@ -20,7 +20,7 @@ pub enum Delivery {
     Nothing,
 }
 
-impl Call {
+impl ActiveRequest {
     /// The journal has the request by the time this returns, unless the database is down.
     pub async fn close(mut self, result: Result<Answer, Failure>) -> Delivery {
         let store_unreachable = result.as_ref().is_err_and(Failure::is_store_unreachable);
