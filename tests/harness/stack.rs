@@ -89,10 +89,11 @@ impl Target {
     pub fn documents(&self) -> &'static [Document] {
         static DOCUMENTS: OnceLock<Vec<Document>> = OnceLock::new();
         DOCUMENTS.get_or_init(|| {
-            let fetch = |name| self.call("GET", &format!("/openapi/{name}.json")).unchecked();
-            ["charges", "intents", "pix", "sandbox"]
-                .map(|name| Document::new(fetch(name).send().expect(200)))
-                .into()
+            let fetch = |path: &str| self.call("GET", path).unchecked().send().expect(200);
+            let profiles = fetch("/profiles.json");
+            let names = profiles.list("").iter().map(|profile| profile.string("/name"));
+            let names = names.chain(["sandbox".to_owned()]);
+            names.map(|name| Document::new(fetch(&format!("/openapi/{name}.json")))).collect()
         })
     }
 }

@@ -3,9 +3,11 @@
 //! Each query reads a range of one index, in that index's order, and stops at the page's end. It
 //! finds only ids; the repositories then read those rows.
 
+use sqlx::PgConnection;
 use umavez_domain::{Kind, Resource, Status};
 use uuid::Uuid;
 
+use super::read_in_order;
 use crate::store::with_timeout;
 use crate::{Page, Paging, Result, Store};
 
@@ -40,18 +42,13 @@ impl Store {
         filter: &Filter<'_>,
         paging: Paging,
     ) -> Result<Page<Resource>> {
-        let ids = match filter.reference {
-            _ if filter.kinds == [Kind::CardToken] => {
-                self.token_ids(account_id, filter, paging).await?
-            }
-            Some(reference) => self.ids_by_reference(account_id, reference, filter, paging).await?,
-            None => self.ids_by_status(account_id, filter, paging).await?,
-        };
-        let Page { items: ids, next_cursor } = paging.cut(ids, |id| *id);
-        let mut items = self.resources_by_id(account_id, ids, filter.kinds).await?;
-        // One may have moved on between the two reads.
-        items.retain(|resource| filter.accepts(resource.status()));
-        Ok(Page { items, next_cursor })
+        let list = List { account_id, filter, paging };
+        if filter.reference.is_some() {
+            // How rare the reference is decides the plan.
+            with_timeout(list.read(&mut *self.begin_report().await?)).await
+        } else {
+            with_timeout(async { list.read(&mut *self.pool.acquire().await?).await }).await
+        }
     }
 
     /// Across profiles.
@@ -66,14 +63,32 @@ impl Store {
         );
         with_timeout(query.fetch_one(&mut *self.begin_report().await?)).await
     }
+}
+
+struct List<'a> {
+    account_id: Uuid,
+    filter: &'a Filter<'a>,
+    paging: Paging,
+}
+
+impl List<'_> {
+    async fn read(&self, connection: &mut PgConnection) -> sqlx::Result<Page<Resource>> {
+        let Self { account_id, filter, paging } = self;
+        let ids = match filter.reference {
+            _ if filter.kinds == [Kind::CardToken] => self.token_ids(connection).await?,
+            Some(reference) => self.ids_by_reference(reference, connection).await?,
+            None => self.ids_by_status(connection).await?,
+        };
+        let Page { items: ids, next_cursor } = paging.cut(ids, |id| *id);
+        let mut items = read_in_order(connection, *account_id, ids, filter.kinds).await?;
+        // One may have moved on between the two reads.
+        items.retain(|resource| filter.accepts(resource.status()));
+        Ok(Page { items, next_cursor })
+    }
 
     /// Takes a page of each kind and status, and then the newest of those.
-    async fn ids_by_status(
-        &self,
-        account_id: Uuid,
-        filter: &Filter<'_>,
-        paging: Paging,
-    ) -> Result<Vec<Uuid>> {
+    async fn ids_by_status(&self, connection: &mut PgConnection) -> sqlx::Result<Vec<Uuid>> {
+        let Self { account_id, filter, paging } = self;
         let query = sqlx::query_scalar!(
             r#"SELECT id AS "id!" FROM unnest($2::text[]) wanted_kind, unnest($3::text[]) wanted_status,
                    LATERAL (SELECT id FROM operations
@@ -88,16 +103,15 @@ impl Store {
             paging.before(),
             paging.rows()
         );
-        with_timeout(query.fetch_all(&self.pool)).await
+        query.fetch_all(connection).await
     }
 
     async fn ids_by_reference(
         &self,
-        account_id: Uuid,
         reference: &str,
-        filter: &Filter<'_>,
-        paging: Paging,
-    ) -> Result<Vec<Uuid>> {
+        connection: &mut PgConnection,
+    ) -> sqlx::Result<Vec<Uuid>> {
+        let Self { account_id, filter, paging } = self;
         let query = sqlx::query_scalar!(
             r#"SELECT id AS "id!" FROM operations
                WHERE account_id = $1 AND reference = $7 AND id < $5
@@ -111,16 +125,11 @@ impl Store {
             paging.rows(),
             reference
         );
-        // How rare the reference is decides the plan.
-        with_timeout(query.fetch_all(&mut *self.begin_report().await?)).await
+        query.fetch_all(connection).await
     }
 
-    async fn token_ids(
-        &self,
-        account_id: Uuid,
-        filter: &Filter<'_>,
-        paging: Paging,
-    ) -> Result<Vec<Uuid>> {
+    async fn token_ids(&self, connection: &mut PgConnection) -> sqlx::Result<Vec<Uuid>> {
+        let Self { account_id, filter, paging } = self;
         let query = sqlx::query_scalar!(
             "SELECT id FROM card_tokens WHERE account_id = $1 AND id < $2 AND ($4::text IS NULL OR profile = $4)
              ORDER BY id DESC LIMIT $3",
@@ -129,6 +138,6 @@ impl Store {
             paging.rows(),
             filter.profile
         );
-        with_timeout(query.fetch_all(&self.pool)).await
+        query.fetch_all(connection).await
     }
 }

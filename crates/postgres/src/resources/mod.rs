@@ -109,11 +109,10 @@ impl Store {
         ids: impl IntoIterator<Item = Uuid>,
         kinds: &[Kind],
     ) -> Result<Vec<Resource>> {
-        let lookup = |id: Uuid| Lookup { account_id, id, kinds: kinds.into() };
-        let lookups = Vec::from_iter(ids.into_iter().map(lookup));
-        let found =
-            with_timeout(async { Lookup::run(&lookups, &mut *self.pool.acquire().await?).await });
-        Ok(found.await?.into_iter().flatten().collect())
+        let ids = Vec::from_iter(ids);
+        let read =
+            async { read_in_order(&mut *self.pool.acquire().await?, account_id, ids, kinds).await };
+        with_timeout(read).await
     }
 
     /// For a payer, who has no API key. Returns the payment with its account's id.
@@ -128,6 +127,17 @@ impl Store {
         let query = sqlx::query_scalar!("SELECT id FROM payments WHERE boleto_line = $1", line);
         with_timeout(query.fetch_optional(&self.pool)).await
     }
+}
+
+async fn read_in_order(
+    connection: &mut PgConnection,
+    account_id: Uuid,
+    ids: Vec<Uuid>,
+    kinds: &[Kind],
+) -> sqlx::Result<Vec<Resource>> {
+    let lookup = |id: Uuid| Lookup { account_id, id, kinds: kinds.into() };
+    let lookups = Vec::from_iter(ids.into_iter().map(lookup));
+    Ok(Lookup::run(&lookups, connection).await?.into_iter().flatten().collect())
 }
 
 /// The operation in what the SQL function `operation_rows` returns, if there is one.
