@@ -45,14 +45,14 @@ CREATE INDEX replies_by_url ON delivery_attempts (account_id, hashtextextended(u
 
 -- When to look at an account's queues, on the real clock. An account has a wake-up no later than its
 -- next job. Writers only add rows, so they never wait for each other. When one comes due, a worker
--- replaces all of the account's with the next that it needs.
+-- replaces the account's with the next that it needs.
 CREATE TABLE wakeups (
     account_id uuid NOT NULL,
     wake_at    timestamptz NOT NULL
 );
 
 CREATE INDEX wakeups_by_time ON wakeups (wake_at);
-CREATE INDEX wakeups_by_account ON wakeups (account_id);
+CREATE INDEX wakeups_by_account ON wakeups (account_id, wake_at);
 
 INSERT INTO wakeups (account_id, wake_at) SELECT DISTINCT account_id, now() FROM jobs;
 

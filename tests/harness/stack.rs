@@ -91,8 +91,9 @@ impl Target {
         DOCUMENTS.get_or_init(|| {
             let fetch = |path: &str| self.call("GET", path).unchecked().send().expect(200);
             let profiles = fetch("/profiles.json");
-            let names = profiles.list("").iter().map(|profile| profile.string("/name"));
-            let names = names.chain(["sandbox".to_owned()]);
+            let names = profiles.as_array().unwrap().iter();
+            let names = names.map(|profile| profile["name"].as_str().unwrap());
+            let names = names.chain(["sandbox"]);
             names.map(|name| Document::new(fetch(&format!("/openapi/{name}.json")))).collect()
         })
     }

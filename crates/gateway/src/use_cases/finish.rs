@@ -20,7 +20,7 @@ pub(crate) struct OwnedKey {
     policy: Policy,
     is_takeover: bool,
     /// The request that first claimed it, after a takeover of a claim that kept it.
-    first_request: Option<StoredRequest>,
+    first_request: Option<Box<StoredRequest>>,
 }
 
 impl OwnedKey {
@@ -29,7 +29,7 @@ impl OwnedKey {
     }
 
     pub fn taken_over(claim: Claim, policy: Policy, first_request: Option<StoredRequest>) -> Self {
-        Self { claim, policy, is_takeover: true, first_request }
+        Self { claim, policy, is_takeover: true, first_request: first_request.map(Box::new) }
     }
 
     pub fn is_takeover(&self) -> bool {

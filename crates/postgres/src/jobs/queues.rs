@@ -36,14 +36,18 @@ pub struct Share {
 impl Store {
     /// The queues that have due jobs, among the accounts whose wake-up has come. Each of those
     /// accounts gets its next wake-up in the same statement, so a worker that dies loses none.
+    ///
+    /// Wake-ups are read in an index's order because such a scan marks the entries of deleted rows.
+    /// A bitmap scan would read them all again at every step of a long advance.
     pub async fn wake_accounts(&self) -> Result<Vec<(Uuid, Queue)>> {
         let query = sqlx::query!(
             r#"WITH removed AS (
                    DELETE FROM wakeups WHERE ctid = ANY (ARRAY(
-                       SELECT ctid FROM wakeups
-                       WHERE account_id = ANY (ARRAY(
-                           SELECT account_id FROM wakeups WHERE wake_at <= now() ORDER BY wake_at LIMIT $1))
-                       FOR UPDATE SKIP LOCKED))
+                       SELECT earliest.ctid
+                       FROM (SELECT DISTINCT account_id
+                             FROM (SELECT account_id FROM wakeups WHERE wake_at <= now() ORDER BY wake_at LIMIT $1) due) due,
+                            LATERAL (SELECT ctid FROM wakeups WHERE account_id = due.account_id
+                                     ORDER BY wake_at LIMIT $1 FOR UPDATE SKIP LOCKED) earliest))
                    RETURNING account_id
                ),
                woken AS MATERIALIZED (
