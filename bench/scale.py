@@ -17,7 +17,9 @@ def rates(gateway: Gateway, database: Database, token: str, tokens: list[str], s
     """Creates are spread over `tokens`. Lookups pick from all that `token` has stored."""
     CHARGE.creates(gateway, database, [token], 1)
     owner = gateway.call("/sandbox/v1/account", token)["id"]
-    sample = f"SELECT id FROM operations WHERE account_id = '{owner}' AND kind = 'charge' ORDER BY random() LIMIT 100000"
+    sample = (
+        f"SELECT id FROM operations WHERE account_id = '{owner}' AND kind = 'charge' ORDER BY random() LIMIT 100000"
+    )
     lookup = Request(CHARGE.path + "/{item}", CHARGE.credential(token), items=database.query(sample).split())
     return {
         "Creates": CHARGE.creates(gateway, database, tokens, seconds).per_second,

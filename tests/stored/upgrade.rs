@@ -96,7 +96,8 @@ impl Recording {
             let essence = |finding: &Value| json!([finding["rule"], finding["requestIds"]]);
             // That release did not have this warning.
             let is_comparable = |finding: &&Value| finding["rule"] != "reference_reused";
-            let findings = verdict.list("/findings").iter().filter(is_comparable);
+            let findings = verdict.list("/findings");
+            let findings = findings.iter().filter(is_comparable);
             (verdict.string("/result"), Vec::from_iter(findings.map(essence)))
         };
         let verdict = app.get("/sandbox/v1/verdict").expect(200);

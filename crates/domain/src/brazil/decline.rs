@@ -58,11 +58,11 @@ mod tests {
         ] {
             assert_eq!(
                 Decline::new(reason, Brand::Visa),
-                Decline { code: visa.into(), reason, retryable }
+                Decline { code: visa, reason, retryable }
             );
             assert_eq!(
                 Decline::new(reason, Brand::Amex),
-                Decline { code: amex.into(), reason, retryable }
+                Decline { code: amex, reason, retryable }
             );
             assert_eq!(serde_json::to_value(reason).unwrap(), reason.as_str());
         }
