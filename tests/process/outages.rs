@@ -155,7 +155,7 @@ fn a_payment_whose_commit_is_never_reported_is_replayed_and_made_once() {
     for (lost, route) in (1..).zip([Route::PixCharge, Route::Withdrawal]) {
         let app = TestApp::on(Target::of(&gateway), json!({}));
         let purchase = Purchase::new(&app, route);
-        proxy.lose_reply_to("ledger_entries", &purchase.key);
+        proxy.lose_reply_to("INSERT INTO journal", &purchase.key);
 
         purchase.call.send();
 

@@ -54,12 +54,22 @@ pub fn main(profiles: &[&'static HttpProfile]) -> ExitCode {
             |openapi: clap::Command| openapi.mut_arg("name", |name| name.value_parser(names));
         let matches = Cli::command().mut_subcommand("openapi", with_names).get_matches();
         let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
-        let runtime = tokio::runtime::Runtime::new().expect("the runtime starts");
+        let runtime = new_runtime().expect("the runtime starts");
         let code = runtime.block_on(run(command, profiles));
         // An interrupted start may have left PostgreSQL recovering. Its janitor stops it once we are gone.
         runtime.shutdown_timeout(Duration::from_secs(2));
         code
     })
+}
+
+/// It takes half of the cores. PostgreSQL does more than half of each request's work, usually on the
+/// same machine, and threads that compete with it spend their time waking each other.
+fn new_runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(cores.div_ceil(2))
+        .enable_all()
+        .build()
 }
 
 /// Empty means unset: `NAME=` is how a `.env` file or a CI job leaves a variable out.

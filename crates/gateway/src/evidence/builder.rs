@@ -12,9 +12,6 @@ use uuid::Uuid;
 
 use crate::{Decision, Gateway, JournalEntry};
 
-/// Fingerprints are only compared with those of one key, so 64 bits of each are plenty.
-const FINGERPRINT_DIGITS: usize = 16;
-
 pub(crate) struct EvidenceBuilder<'a> {
     gateway: &'a Gateway,
     after: Option<Uuid>,
@@ -82,9 +79,7 @@ impl<'a> EvidenceBuilder<'a> {
             takes_key: entry.takes_key,
             key_place: entry.key_place.map(|place| self.share(&place)),
             key_retention_seconds: entry.key_retention_seconds,
-            fingerprint: entry
-                .fingerprint
-                .map(|hex| hex.get(..FINGERPRINT_DIGITS).unwrap_or(&hex).into()),
+            fingerprint: entry.fingerprint.map(Into::into),
             decision: entry.decision,
             differences: entry.differences.iter().map(|path| self.share(path)).collect(),
             ignored_fields: entry.ignored_fields.iter().map(|path| self.share(path)).collect(),
