@@ -47,6 +47,7 @@ TARGETS: dict[str, Callable[[], str]] = {
     "cancel_payment_intent": lambda: intent("Pix")["id"],
     "create_refund_request": lambda: intent("CreditCard", cardToken=card_token())["id"],
     "settle_operation": lambda: intent("Boleto")["id"],
+    "forge_event": lambda: intent("Pix", webhookUrl=RECEIVER_URL)["id"],
     "resend_event": event,
     "delete_account": lambda: open_account()["id"],
 }

@@ -9,6 +9,7 @@ use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use strum::VariantNames;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 use umavez_gateway::{Evidence, InTurn};
@@ -67,16 +68,36 @@ async fn get_evidence(
 
 const MAX_LIST_ITEMS: usize = 100;
 
-field!(Expectations(Vec<Expectation>), { "type": "string", "examples": ["payment=5000,payment=5000"] }, |json| {
+field!(Expectations(Vec<Expectation>), {
+    "type": "string",
+    "pattern": list_pattern("(payment|refund|payout)=[1-9][0-9]{0,17}"),
+    "examples": ["payment=5000,payment=5000"]
+}, |json| {
     comma_list(json, |item| item.parse().map_err(String::from))
 });
 
-field!(Denials(Vec<Denial>), { "type": "string", "examples": ["warnings"] }, |json| comma_list(json, str::parse));
+field!(Denials(Vec<Denial>), {
+    "type": "string",
+    "pattern": list_pattern(&format!("warnings|{}", Rule::VARIANTS.join("|"))),
+    "examples": ["warnings"]
+}, |json| comma_list(json, str::parse));
 
-field!(Rules(Vec<Rule>), { "type": "string", "examples": ["key_reused"] }, |json| comma_list(json, Rule::named));
+field!(Rules(Vec<Rule>), {
+    "type": "string",
+    "pattern": list_pattern(&Rule::VARIANTS.join("|")),
+    "examples": ["key_reused"]
+}, |json| comma_list(json, Rule::named));
+
+fn list_pattern(item: &str) -> String {
+    format!("^[ ,]*(({item})( *,[ ,]*({item})){{0,{}}}[ ,]*)?$", MAX_LIST_ITEMS - 1)
+}
 
 fn comma_list<T>(json: &Value, parse: fn(&str) -> Result<T, String>) -> Result<Vec<T>, String> {
-    let items = json.as_str().unwrap_or_default().split(',').filter(|item| !item.trim().is_empty());
+    let items = json
+        .as_str()
+        .unwrap_or_default()
+        .split(',')
+        .filter(|item| item.bytes().any(|byte| byte != b' '));
     if items.clone().count() > MAX_LIST_ITEMS {
         return Err(format!("must have at most {MAX_LIST_ITEMS} items"));
     }
