@@ -83,3 +83,15 @@ fn without_ca_certificates_http_works_and_https_fails_with_the_cause_in_the_log(
     assert!(line.is_some_and(|line| line.contains(&error) && line.contains(&event.string("/id"))));
     assert!(!log.contains("of-the-merchant"), "{log}");
 }
+
+#[test]
+fn a_silent_receiver_is_given_15_seconds() {
+    let (app, receiver) = TestApp::with_receiver();
+    receiver.stall();
+    Purchase::new(&app, Route::Intent).run();
+
+    let attempt = eventually("the attempt ends", || app.events()[0].list("/attempts").pop());
+
+    attempt.has(json!({"status": null, "error": "timed out: no reply within 15 seconds"}));
+    assert!(attempt.int("/durationMs") >= 15_000, "{attempt}");
+}
