@@ -41,7 +41,7 @@ fn an_answer_that_died_with_its_gateway_after_the_commit_is_not_journalled_as_de
     let lock = stack.database.session("BEGIN; LOCK delivery_attempts IN SHARE MODE; SELECT 1;");
     let pending = purchase.call.via(0).start();
     eventually("it commits", || {
-        (stack.database.query("SELECT count(*) FROM umavez.ledger_entries") != "2").then_some(())
+        (stack.database.query("SELECT count(*) FROM umavez.charges") == "1").then_some(())
     });
 
     stack.gateways[0].kill();
