@@ -58,6 +58,10 @@ causes! {
 pub struct Failure {
     pub cause: Cause,
     pub message: String,
+    /// The path of the field at fault, where there is one.
+    pub field: Option<String>,
+    /// The profile's own code, where it is finer than the cause's.
+    pub code: Option<&'static str>,
     /// Chosen by a fault, in place of the cause's own.
     pub status: Option<u16>,
     pub(crate) store: Option<StoreTrouble>,
@@ -91,7 +95,8 @@ impl Cause {
     }
 
     pub fn because(self, message: impl Into<String>) -> Failure {
-        Failure { cause: self, message: message.into(), status: None, store: None }
+        let message = message.into();
+        Failure { cause: self, message, field: None, code: None, status: None, store: None }
     }
 }
 
@@ -102,6 +107,16 @@ impl Failure {
 
     pub fn internal() -> Self {
         Cause::Internal.because("the gateway failed before it recorded anything")
+    }
+
+    #[must_use]
+    pub fn at(self, field: impl Into<String>) -> Self {
+        Self { field: Some(field.into()), ..self }
+    }
+
+    #[must_use]
+    pub fn with_code(self, code: &'static str) -> Self {
+        Self { code: Some(code), ..self }
     }
 
     pub(crate) fn key_store_unavailable() -> Self {

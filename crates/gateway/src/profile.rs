@@ -24,6 +24,12 @@ pub trait Profile: Send + Sync {
 
     fn refuse(&self, failure: &Failure) -> Answer;
 
+    /// For a provider whose errors differ by route. `path` has the profile's prefix, and need not
+    /// be a route at all.
+    fn refuse_at(&self, _path: &str, failure: &Failure) -> Answer {
+        self.refuse(failure)
+    }
+
     /// The failure for a resource that a request names and the account does not have.
     fn not_found(&self, kind: Kind) -> Failure {
         Failure::not_found(&kind.as_str().replace('_', " "))
@@ -55,6 +61,11 @@ pub trait Profile: Send + Sync {
     fn webhook_body(&self, notice: &Notice<'_>) -> Box<RawValue>;
 
     fn webhook_headers(&self, message: &Message<'_>) -> Vec<(&'static str, String)>;
+
+    /// Parameters that each attempt adds to the receiver's URL.
+    fn webhook_query(&self, _message: &Message<'_>) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
 
     /// The part of a reference that stays the same across attempts at one purchase.
     fn purchase_identity<'a>(&self, reference: &'a str) -> &'a str {

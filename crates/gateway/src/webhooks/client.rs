@@ -10,6 +10,7 @@ use reqwest::header::RETRY_AFTER;
 use reqwest::{Client, ClientBuilder, redirect};
 
 use super::{address, diagnosis};
+use crate::{Message, Profile};
 
 /// The low end of the 15 to 30 seconds that Standard Webhooks recommends.
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(15);
@@ -29,7 +30,21 @@ pub(crate) struct WebhookClient {
 }
 
 impl WebhookClient {
-    /// An error says why there was no reply.
+    /// Signs and addresses the message as its profile does. An error says why there was no reply.
+    pub(super) async fn send(
+        &self,
+        url: &str,
+        profile: &dyn Profile,
+        message: &Message<'_>,
+    ) -> Result<Reply, String> {
+        let mut url =
+            address::check_receiver(url).map_err(|problem| format!("the URL {problem}"))?;
+        for (name, value) in profile.webhook_query(message) {
+            url.query_pairs_mut().append_pair(name, &value);
+        }
+        self.post(url.as_str(), &profile.webhook_headers(message), message.body).await
+    }
+
     pub(super) async fn post(
         &self,
         url: &str,

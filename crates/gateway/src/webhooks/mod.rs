@@ -139,9 +139,9 @@ impl Gateway {
             secret: &account.webhook_secret,
             unix_time: real_at.timestamp(),
         };
-        let headers = self.profile(&content.profile)?.webhook_headers(&message);
+        let profile = self.profile(&content.profile)?;
         let ended = join_all((0..copies).map(|_| async {
-            let reply = self.webhook_client.post(url, &headers, message.body).await;
+            let reply = self.webhook_client.send(url, profile, &message).await;
             let retry_after = reply.as_ref().ok().and_then(|reply| reply.retry_after);
             let took_ms = (Utc::now() - real_at).num_milliseconds();
             let attempt = DeliveryAttempt {

@@ -1,4 +1,4 @@
-//! Webhook secrets, and the two signature schemes that profiles choose from.
+//! Webhook secrets, and the signature schemes that profiles choose from.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hmac::{Hmac, KeyInit, Mac};
@@ -35,9 +35,15 @@ pub fn standard_headers(message: &Message<'_>) -> Vec<(&'static str, String)> {
 
 /// `t=TIME,v1=HEX`: keyed by the secret as it is written, over `TIME.BODY`.
 pub fn hex_signature(message: &Message<'_>) -> String {
-    let signature =
-        hmac(message.secret.as_bytes(), &format!("{}.{}", message.unix_time, message.body));
-    format!("t={},v1={}", message.unix_time, hex::encode(signature))
+    let signature = message.sign(&format!("{}.{}", message.unix_time, message.body));
+    format!("t={},v1={signature}", message.unix_time)
+}
+
+impl Message<'_> {
+    /// The HMAC-SHA256 of `text` in hex, keyed by the secret as it is written.
+    pub fn sign(&self, text: &str) -> String {
+        hex::encode(hmac(self.secret.as_bytes(), text))
+    }
 }
 
 fn hmac(key: &[u8], text: &str) -> [u8; 32] {

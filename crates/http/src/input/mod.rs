@@ -27,7 +27,10 @@ use utoipa::ToSchema;
 
 /// `problem` completes a sentence that starts with the field, such as "must be a list".
 pub fn invalid(path: &str, problem: impl std::fmt::Display) -> Failure {
-    Cause::Invalid.because(format!("{} {problem}", if path.is_empty() { "the body" } else { path }))
+    match path {
+        "" => Cause::Invalid.because(format!("the body {problem}")),
+        _ => Cause::Invalid.because(format!("{path} {problem}")).at(path),
+    }
 }
 
 /// Paths are shown and journalled, so a name is cut short and cleared of card numbers and NULs.

@@ -1,44 +1,68 @@
 //! The errors that an operation can answer with, and what each tells a client.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
-use umavez_gateway::{Cause, Failure, Route};
+use umavez_gateway::{Answer, Cause, Route};
 use umavez_idempotency::OnFailure;
 
 use super::ApiDescription;
 use crate::errors::problem_answer;
 use crate::profile::Operation;
 
-/// Adds the operation's error responses, and returns their causes.
+/// One way in which an operation fails, as the API itself renders it.
+pub struct DocumentedError {
+    cause: Cause,
+    answer: Answer,
+    code: String,
+    /// The name of its example. One code may have a body in each of an API's error schemas.
+    example: String,
+}
+
+/// Adds the operation's error responses, but for a status that its handler declares itself.
 pub fn add_responses(
     json: &mut Value,
     operation: &Operation,
     api: &ApiDescription<'_>,
-) -> Vec<Cause> {
+) -> Vec<DocumentedError> {
     let causes = causes(json, operation, api);
-    let mut by_status = BTreeMap::<u16, Vec<Cause>>::new();
-    for cause in &causes {
-        by_status.entry((api.refusal)(*cause).status).or_default().push(*cause);
+    let errors = Vec::from_iter(causes.into_iter().map(|cause| render(cause, operation, api)));
+    let mut by_status = BTreeMap::<u16, Vec<&DocumentedError>>::new();
+    for error in &errors {
+        by_status.entry(error.answer.status).or_default().push(error);
     }
-    for (status, causes) in by_status {
-        json["responses"][status.to_string()] = response(&causes, api);
+    let schema = operation.error_schema.unwrap_or(api.error_schema);
+    for (status, errors) in by_status {
+        let declared = &mut json["responses"][status.to_string()];
+        if declared.is_null() {
+            *declared = response(&errors, schema, api);
+        }
     }
-    causes
+    errors
 }
 
-/// Adds the enum of the codes that `causes` have in this API, and an example of each.
-pub fn add_components(components: &mut Value, causes: &[Cause], api: &ApiDescription<'_>) {
-    let meanings = meanings(causes, api);
+/// Adds the enum of the errors' codes, and an example of each.
+pub fn add_components(components: &mut Value, errors: &[DocumentedError]) {
+    let meanings = meanings(&Vec::from_iter(errors));
     components["schemas"]["ErrorCode"] = json!({
         "type": "string",
         "description": format!("Branch on this, not on the message.\n\n{}", bullets(&meanings)),
         "enum": Vec::from_iter(meanings.keys()),
     });
-    for cause in causes {
-        let failure = cause.because(meaning(*cause));
-        components["examples"][(api.refusal)(*cause).code]["value"] = body(&failure, api);
+    for error in errors {
+        components["examples"][&error.example]["value"] = json!(error.answer.body);
     }
+}
+
+fn render(cause: Cause, operation: &Operation, api: &ApiDescription<'_>) -> DocumentedError {
+    let failure = cause.because(meaning(cause));
+    let answer = match api.profile {
+        Some(api) => api.profile.refuse_at(&format!("{}{}", api.prefix, operation.path), &failure),
+        None => problem_answer(&failure),
+    };
+    let code = answer.error_code.as_deref().unwrap_or((api.refusal)(cause).code).to_owned();
+    let example = operation.error_schema.map_or(code.clone(), |schema| format!("{schema}.{code}"));
+    DocumentedError { cause, answer, code, example }
 }
 
 fn causes(json: &Value, operation: &Operation, api: &ApiDescription<'_>) -> Vec<Cause> {
@@ -70,25 +94,26 @@ fn causes(json: &Value, operation: &Operation, api: &ApiDescription<'_>) -> Vec<
     applying.flat_map(|(_, causes)| causes).copied().collect()
 }
 
-fn response(causes: &[Cause], api: &ApiDescription<'_>) -> Value {
-    let meanings = meanings(causes, api);
-    let example = |code| (code, json!({ "$ref": format!("#/components/examples/{code}") }));
+fn response(errors: &[&DocumentedError], schema: &str, api: &ApiDescription<'_>) -> Value {
+    let examples = errors.iter().map(|DocumentedError { code, example, .. }| {
+        (code, json!({ "$ref": format!("#/components/examples/{example}") }))
+    });
     let mut response = json!({
-        "description": bullets(&meanings),
+        "description": bullets(&meanings(errors)),
         "content": { api.error_media_type: {
-            "schema": { "$ref": format!("#/components/schemas/{}", api.error_schema) },
-            "examples": BTreeMap::from_iter(meanings.keys().map(example)),
+            "schema": { "$ref": format!("#/components/schemas/{schema}") },
+            "examples": BTreeMap::from_iter(examples),
         } },
     });
-    let says_when = |cause: &Cause| (api.refusal)(*cause).retry_after_seconds.is_some();
-    if causes.iter().any(says_when) {
+    let says_when = |error: &&DocumentedError| error.answer.retry_after_seconds.is_some();
+    if errors.iter().any(says_when) {
         response["headers"]["Retry-After"] = json!({
             "description": "Seconds to wait before sending the same request again.",
-            "required": causes.iter().all(says_when),
+            "required": errors.iter().all(says_when),
             "schema": { "type": "integer" },
         });
     }
-    if causes.contains(&Cause::Unauthenticated) {
+    if errors.iter().any(|error| error.cause == Cause::Unauthenticated) {
         response["headers"]["WWW-Authenticate"] = json!({
             "description": "The kind of credential that this API takes.",
             "required": true,
@@ -98,20 +123,14 @@ fn response(causes: &[Cause], api: &ApiDescription<'_>) -> Value {
     response
 }
 
-fn body(failure: &Failure, api: &ApiDescription<'_>) -> Value {
-    let answer =
-        api.profile.map_or_else(|| problem_answer(failure), |each| each.profile.refuse(failure));
-    json!(answer.body)
-}
-
 /// By code. Several causes may share one.
-fn meanings(
-    causes: &[Cause],
-    api: &ApiDescription<'_>,
-) -> BTreeMap<&'static str, Vec<&'static str>> {
+fn meanings<'a>(errors: &[&'a DocumentedError]) -> BTreeMap<&'a str, Vec<&'static str>> {
     let mut meanings = BTreeMap::<_, Vec<_>>::new();
-    for cause in Cause::ALL.iter().filter(|cause| causes.contains(cause)) {
-        meanings.entry((api.refusal)(*cause).code).or_default().push(meaning(*cause));
+    for &cause in Cause::ALL {
+        let codes = errors.iter().filter(|error| error.cause == cause).map(|error| &*error.code);
+        for code in BTreeSet::from_iter(codes) {
+            meanings.entry(code).or_default().push(meaning(cause));
+        }
     }
     meanings
 }

@@ -66,13 +66,13 @@ pub fn document<S>(declared: Api<S>, api: &ApiDescription<'_>) -> Value {
     document["info"]["description"] =
         format!("{own}\n\n{}", CONVENTIONS.replace("FORMAT", format)).into();
 
-    let mut causes = Vec::new();
+    let mut all_errors = Vec::new();
     for operation in &declared.operations {
         let json = &mut document["paths"][&operation.path][operation.method.to_lowercase()];
-        causes.extend(errors::add_responses(json, operation, api));
+        all_errors.extend(errors::add_responses(json, operation, api));
         operations::complete(json, operation, api);
     }
-    errors::add_components(&mut document["components"], &causes, api);
+    errors::add_components(&mut document["components"], &all_errors);
     operations::add_components(&mut document["components"]);
     if let Some(profile) = api.profile {
         webhooks::describe(&mut document, profile);

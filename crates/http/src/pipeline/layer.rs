@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use axum::body::{Body, Bytes};
 use axum::extract::{FromRequestParts, MatchedPath, OriginalUri, RawPathParams, Request, State};
+use axum::http::Uri;
 use axum::http::request::Parts;
 use axum::middleware::Next;
 use axum::response::Response;
 use serde_json::Value;
 use tokio::sync::Mutex;
-use umavez_gateway::{ActiveRequest, Delivery, Failure, Gateway, KeySource, RequestLine};
+use umavez_gateway::{ActiveRequest, Cause, Delivery, Failure, Gateway, KeySource, RequestLine};
 
 use super::context::{Reply, RequestState};
 use super::keys::Keys;
@@ -17,7 +18,7 @@ use super::validation::Input;
 use super::{delivery, journal};
 use crate::access_log::LogEntry;
 use crate::input::{self, Secrets};
-use crate::profile::{HttpProfile, Operation, Profiles};
+use crate::profile::{Conventions, Exchange, HttpProfile, Operation, Profiles};
 use crate::server::Connection;
 
 /// What the requests to one profile share.
@@ -27,6 +28,7 @@ pub struct Pipeline {
     pub api: &'static HttpProfile,
     pub operations: Vec<Operation>,
     pub key_headers: Vec<&'static str>,
+    pub conventions: Conventions,
 }
 
 pub async fn layer(
@@ -35,17 +37,29 @@ pub async fn layer(
     next: Next,
 ) -> Response {
     let (api, gateway) = (pipeline.api, pipeline.gateway.clone());
+    let request_id = request.extensions().get::<LogEntry>().expect("set by the access log").id;
+    let own_headers =
+        pipeline.conventions.response_headers.map(|headers| (headers, request.headers().clone()));
+    let uri = request.extensions().get::<OriginalUri>().map_or(request.uri(), |uri| &uri.0).clone();
+    let answering = Box::pin({
+        let uri = uri.clone();
+        async move { pipeline.answer(request, uri, next).await }
+    });
     // axum drops a handler when its client disconnects, and that must not cancel a payment.
-    let delivery =
-        gateway.detach(Box::pin(async move { pipeline.answer(request, next).await })).await;
-    let panicked = |_| Delivery::Send(api.profile.refuse(&Failure::internal()));
-    delivery::respond(delivery.unwrap_or_else(panicked), api).await
+    let panicked = |_| Delivery::Send(api.profile.refuse_at(uri.path(), &Failure::internal()));
+    let mut delivery = gateway.detach(answering).await.unwrap_or_else(panicked);
+    if let (Delivery::Send(answer) | Delivery::Truncate(answer), Some((headers, request_headers))) =
+        (&mut delivery, &own_headers)
+    {
+        let headers = headers(&Exchange { request_id, request_headers, answer });
+        answer.headers.extend(headers.into_iter().map(|(name, value)| (name.into(), value)));
+    }
+    delivery::respond(delivery, api).await
 }
 
 impl Pipeline {
-    async fn answer(&self, request: Request, next: Next) -> Delivery {
+    async fn answer(&self, request: Request, uri: Uri, next: Next) -> Delivery {
         let (mut parts, body) = request.into_parts();
-        let uri = parts.extensions.get::<OriginalUri>().map_or(&parts.uri, |uri| &uri.0).clone();
         let parameters = RawPathParams::from_request_parts(&mut parts, &()).await.ok();
         let parameters = Vec::from_iter(parameters.iter().flatten());
         let operation = self.operation(&parts);
@@ -57,6 +71,7 @@ impl Pipeline {
         // A message never repeats a value, but it may repeat the name of a field.
         let explain = |mut failure: Failure| {
             failure.message = secrets.clear(&failure.message).into();
+            failure.field = failure.field.map(|field| secrets.clear(&field).into());
             self.profiles.with_hint(failure, uri.path())
         };
 
@@ -74,7 +89,7 @@ impl Pipeline {
             Ok(active) => active,
             Err(failure) => {
                 let failure = if input.has_key() { failure.for_keyed_request() } else { failure };
-                return Delivery::Send(self.api.profile.refuse(&explain(failure)));
+                return Delivery::Send(self.api.profile.refuse_at(uri.path(), &explain(failure)));
             }
         };
         log.set_path(path);
@@ -83,8 +98,8 @@ impl Pipeline {
             journal::key(&mut active, key, &secrets);
         }
         active.bodies().request_bytes = body.as_ref().map_or(0, Bytes::len);
-        if let Err(failure) = &body {
-            return active.close(Err(failure.clone())).await;
+        if let Some(failure) = body.err().or_else(|| self.refused_header(&parts)) {
+            return active.close(Err(failure)).await;
         }
 
         let query_schema = operation.map(|operation| operation.query.clone()).unwrap_or_default();
@@ -104,6 +119,12 @@ impl Pipeline {
         active
             .close(reply.map_or_else(|| Err(Failure::internal()), |reply| reply.0).map_err(explain))
             .await
+    }
+
+    fn refused_header(&self, parts: &Parts) -> Option<Failure> {
+        let mut refused = self.conventions.refused_headers.iter();
+        let (_, message) = refused.find(|(name, _)| parts.headers.contains_key(*name))?;
+        Some(Cause::Invalid.because(*message))
     }
 
     fn operation(&self, parts: &Parts) -> Option<&Operation> {

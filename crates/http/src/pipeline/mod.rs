@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::OriginalUri;
+use axum::http::{Method, Uri};
 use axum::middleware::from_fn_with_state;
 pub use context::{Reply, RequestContext, RequestState};
 pub use lists::{PageQuery, statuses_shown_as};
@@ -28,15 +29,21 @@ pub(crate) fn router(
     profiles: &Profiles,
     gateway: &Arc<Gateway>,
 ) -> Router {
-    let Api { router, operations, .. } = (profile.api)();
+    let Api { router, operations, conventions, .. } = (profile.api)();
     let (gateway, profiles) = (gateway.clone(), profiles.clone());
     let sources = operations.iter().flat_map(Operation::key_sources);
     let headers = sources.filter(|source| matches!(source, KeySource::Header(_)));
     let key_headers = Vec::from_iter(BTreeSet::from_iter(headers.map(|source| source.name())));
-    let pipeline = layer::Pipeline { gateway, profiles, api: profile, operations, key_headers };
+    let pipeline =
+        layer::Pipeline { gateway, profiles, api: profile, operations, key_headers, conventions };
+    let own = move |method, uri: Uri| conventions.no_route.map(|own| own(&method, uri.path()));
     router
-        .fallback(async |OriginalUri(uri): OriginalUri| Reply(Err(no_route(uri.path()))))
-        .method_not_allowed_fallback(async || Reply(Err(wrong_method())))
+        .fallback(async move |method: Method, uri: Uri, OriginalUri(whole): OriginalUri| {
+            Reply::from(own(method, uri).unwrap_or_else(|| no_route(whole.path())))
+        })
+        .method_not_allowed_fallback(async move |method: Method, uri: Uri| {
+            Reply::from(own(method, uri).unwrap_or_else(wrong_method))
+        })
         .layer(from_fn_with_state(Arc::new(pipeline), layer::layer))
         .layer(profile.credentials[0].challenge())
 }

@@ -1,6 +1,7 @@
 //! The seam that a provider's API fills. Everything here is a declaration: the pipeline, the OpenAPI
 //! documents, the faults and the console all work from it.
 
+mod conventions;
 mod credential;
 mod directory;
 mod ids;
@@ -11,6 +12,7 @@ mod webhooks;
 use std::borrow::Cow;
 
 use axum::http::HeaderMap;
+pub use conventions::{Conventions, Exchange};
 pub use credential::Credential;
 pub use directory::{Profiles, RoutePattern, no_route, wrong_method};
 pub use ids::{PathId, parse_uuid};

@@ -9,6 +9,7 @@ use umavez_gateway::{Cause, KeySource, Route};
 use utoipa::openapi::OpenApi;
 use utoipa_axum::router::UtoipaMethodRouter;
 
+use super::Conventions;
 use crate::input::Schema;
 
 /// A route that changes something.
@@ -22,6 +23,7 @@ pub struct Api<S> {
     pub router: Router<S>,
     pub operations: Vec<Operation>,
     pub document: OpenApi,
+    pub conventions: Conventions,
 }
 
 pub struct Operation {
@@ -35,6 +37,8 @@ pub struct Operation {
     /// Its last parameter may be a client's own idempotency key, slashes and all.
     pub greedy: bool,
     pub causes: &'static [Cause],
+    /// The name of its error body's schema, where that is not the profile's usual one.
+    pub error_schema: Option<&'static str>,
 }
 
 impl Operation {
@@ -50,7 +54,20 @@ impl Operation {
 
 impl<S: Clone + Send + Sync + 'static> Api<S> {
     pub fn new(document: OpenApi) -> Self {
-        Self { router: Router::new(), operations: Vec::new(), document }
+        let conventions = Conventions::default();
+        Self { router: Router::new(), operations: Vec::new(), document, conventions }
+    }
+
+    pub fn with_conventions(self, conventions: Conventions) -> Self {
+        Self { conventions, ..self }
+    }
+
+    /// Adds routes whose errors have another schema. `Profile::refuse_at` renders them.
+    pub fn with_errors(self, schema: &'static str, add_routes: fn(Self) -> Self) -> Self {
+        let first = self.operations.len();
+        let mut api = add_routes(self);
+        api.operations[first..].iter_mut().for_each(|added| added.error_schema = Some(schema));
+        api
     }
 
     /// `causes` are the failures that it adds to those that its shape implies.
@@ -107,6 +124,7 @@ impl<S: Clone + Send + Sync + 'static> Api<S> {
             query,
             greedy,
             causes,
+            error_schema: None,
         });
         self.document.paths.merge(paths);
         self.document.components.get_or_insert_default().schemas.extend(schemas);
