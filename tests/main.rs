@@ -6,6 +6,7 @@ mod documented_rules;
 mod documents;
 mod faults;
 mod field_bugs;
+mod hosts;
 mod model;
 mod money;
 mod neighbours;

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Runs a command beside a fresh gateway, whose address it finds in UMAVEZ_URL, and then removes the
 # gateway. It takes `umavez` from PATH, and listens on LISTEN or else on a free port.
+# PROFILE_LISTEN is passed on as --profile-listen.
 set -eu
 
 # A database or a webhook URL in the developer's shell must not reach a test.
@@ -8,7 +9,7 @@ for name in $(env | sed -n 's/^\(UMAVEZ_[A-Z_]*\)=.*/\1/p'); do unset "$name"; d
 
 scratch=$(mktemp -d)
 mkfifo "$scratch/output"
-umavez serve --ephemeral --listen "${LISTEN:-127.0.0.1:0}" >"$scratch/output" 2>"$scratch/log" &
+UMAVEZ_PROFILE_LISTEN=${PROFILE_LISTEN:-} umavez serve --ephemeral --listen "${LISTEN:-127.0.0.1:0}" >"$scratch/output" 2>"$scratch/log" &
 gateway=$!
 trap 'kill "$gateway" 2>/dev/null && wait "$gateway" || true; rm -rf "$scratch"' EXIT
 trap 'exit 130' INT TERM

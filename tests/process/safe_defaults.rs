@@ -21,7 +21,11 @@ fn assert_refused(serve: &Serve, naming: &str) {
 #[test]
 fn beyond_loopback_every_credential_must_be_set() {
     let ephemeral = Serve::with(&["--ephemeral"]);
-    for exposed in [ephemeral.clone().listen("0.0.0.0:0"), ephemeral.args(&PUBLIC_URL)] {
+    for exposed in [
+        ephemeral.clone().listen("0.0.0.0:0"),
+        ephemeral.clone().args(&["--profile-listen", "pix=0.0.0.0:0"]),
+        ephemeral.args(&PUBLIC_URL),
+    ] {
         for missing in OWN_CREDENTIALS {
             let others = OWN_CREDENTIALS.iter().filter(|option| **option != missing);
             assert_refused(

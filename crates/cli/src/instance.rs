@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use rustix::process::{Resource, getrlimit};
-use tokio::net::TcpSocket;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use umavez_gateway::{Config, Gateway, SettingsChange, Simulator};
@@ -14,16 +13,17 @@ use umavez_http::profile::Profiles;
 use umavez_postgres::{DatabaseAddress, Store};
 use umavez_private_postgres::PrivateServer;
 
+use crate::listeners::Listeners;
 use crate::options::{Credentials, Options};
 
-/// Room for a burst of connections while earlier ones are being accepted.
-const BACKLOG: u32 = 4096;
 /// Descriptors that clients must leave free: 512 for webhook deliveries, and the rest for PostgreSQL
 /// and the process itself.
 const RESERVED_DESCRIPTORS: u64 = 512 + 64;
 
 pub struct Instance {
     pub address: SocketAddr,
+    /// What each further port is for, and its URL.
+    pub other_urls: Vec<(&'static str, String)>,
     pub credentials: Credentials,
     /// False if the default account kept a private key in place of the demo one.
     pub has_given_key: bool,
@@ -36,10 +36,8 @@ impl Instance {
     /// Returns once it answers requests.
     pub async fn start(options: Options, profiles: Profiles) -> anyhow::Result<Self> {
         let credentials = options.credentials()?;
-        let listener = listen(options.listen).with_context(|| {
-            format!("cannot listen on {}; choose another address with --listen", options.listen)
-        })?;
-        let address = listener.local_addr()?;
+        let Listeners { sockets, hosts, address, others } =
+            Listeners::open(&options, profiles.clone())?;
 
         let database = private_database(&options).await?;
         let database_address = match &database {
@@ -69,19 +67,19 @@ impl Instance {
             .context("cannot open the default account")?;
 
         let pages = umavez_console::router(&gateway);
-        let router = umavez_http::router(gateway.clone(), &profiles, pages);
+        let router = umavez_http::router(gateway.clone(), &hosts, pages);
         gateway.detach(umavez_http::serve(
-            listener,
+            sockets,
             descriptors_for_clients(),
             gateway.clone(),
-            profiles,
+            hosts,
             router,
         ));
         let supervisor = database.map(|database| {
             let stop = CancellationToken::new();
             (tokio::spawn(database.supervise(stop.clone().cancelled_owned())), stop)
         });
-        Ok(Self { address, credentials, has_given_key, gateway, supervisor })
+        Ok(Self { address, other_urls: others, credentials, has_given_key, gateway, supervisor })
     }
 
     pub fn public_url(&self) -> &str {
@@ -97,13 +95,6 @@ impl Instance {
             supervisor.await.expect("the supervisor does not panic");
         }
     }
-}
-
-fn listen(address: SocketAddr) -> std::io::Result<tokio::net::TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    socket.set_reuseaddr(true)?;
-    socket.bind(address)?;
-    socket.listen(BACKLOG)
 }
 
 /// Under a very low limit, clients still get a quarter of it.

@@ -4,6 +4,7 @@
 mod check;
 mod health;
 mod instance;
+mod listeners;
 mod log;
 mod options;
 mod serve;

@@ -2,14 +2,19 @@
 
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use anyhow::{anyhow, bail};
 use umavez_gateway::{DEMO_ADMIN_TOKEN, DEMO_API_KEY, check_api_key, check_receiver, check_secret};
+use umavez_http::CONTAINER_NAMES_FOR_HOST;
+use umavez_http::profile::Profiles;
 use url::{Host, Url};
+use uuid::Uuid;
 
 use crate::log::LogFormat;
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:8080";
+const DEFAULT_LEASE_SECONDS: u64 = 30;
 const DEMO_WEBHOOK_SECRET: &str = "whsec_dW1hdmV6LWRlbW8td2ViaG9vay1zZWNyZXQtMDAwMDE=";
 
 #[derive(clap::Args)]
@@ -17,6 +22,19 @@ pub struct Options {
     /// The address to listen on. Port 0 picks a free one
     #[arg(long, env = "UMAVEZ_LISTEN", value_name = "HOST:PORT", default_value = DEFAULT_LISTEN, value_parser = address)]
     pub listen: SocketAddr,
+
+    /// Gives a profile a port of its own, where it answers at the provider's paths
+    #[arg(
+        long,
+        env = "UMAVEZ_PROFILE_LISTEN",
+        value_name = "PROFILE=HOST:PORT",
+        value_delimiter = ','
+    )]
+    pub profile_listen: Vec<ProfileAddress>,
+
+    /// Also answer to this name: as that profile's provider, or else with everything
+    #[arg(long, env = "UMAVEZ_ALLOW_HOST", value_name = "NAME[=PROFILE]", value_delimiter = ',')]
+    pub allow_host: Vec<AllowedHost>,
 
     /// A PostgreSQL to use, in its schema `umavez` [default: start a private one]
     #[arg(long, env = "UMAVEZ_DATABASE_URL", value_name = "URL", hide_env_values = true)]
@@ -51,13 +69,63 @@ pub struct Options {
     pub webhook_url: Option<Url>,
 
     /// How long a key stays in flight after its holder dies
-    #[arg(long, env = "UMAVEZ_LEASE_SECONDS", value_name = "SECONDS", default_value_t = 30)]
+    #[arg(long, env = "UMAVEZ_LEASE_SECONDS", value_name = "SECONDS", default_value_t = DEFAULT_LEASE_SECONDS)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
     pub lease_seconds: u64,
 
     /// How to write the log, which goes to standard error
     #[arg(long, env = "UMAVEZ_LOG_FORMAT", value_enum, default_value_t = LogFormat::Text)]
     pub log_format: LogFormat,
+}
+
+#[derive(Clone)]
+pub struct ProfileAddress {
+    pub profile: String,
+    pub address: SocketAddr,
+}
+
+impl FromStr for ProfileAddress {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (profile, rest) =
+            text.split_once('=').ok_or("must be PROFILE=HOST:PORT, such as pix=127.0.0.1:8082")?;
+        Ok(Self { profile: profile.trim().into(), address: address(rest.trim())? })
+    }
+}
+
+#[derive(Clone)]
+pub struct AllowedHost {
+    /// In lower case.
+    pub name: String,
+    pub profile: Option<String>,
+}
+
+impl FromStr for AllowedHost {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (name, profile) = text.split_once('=').unzip();
+        let is_plain = |name: &str| {
+            let fits = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
+            name.split('.').all(|label| !label.is_empty() && label.bytes().all(fits))
+        };
+        match Host::parse(name.unwrap_or(text).trim()) {
+            Ok(Host::Domain(name)) if is_plain(&name) => {
+                Ok(Self { name, profile: profile.map(|profile| profile.trim().into()) })
+            }
+            _ => Err(
+                "must be a host name with no scheme, port or wildcard, such as api.example.com=pix",
+            ),
+        }
+    }
+}
+
+impl std::fmt::Display for AllowedHost {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.name)?;
+        self.profile.iter().try_for_each(|profile| write!(formatter, "={profile}"))
+    }
 }
 
 pub struct Credentials {
@@ -69,10 +137,37 @@ pub struct Credentials {
 }
 
 impl Options {
+    /// A gateway that lasts for one command, with a port for each profile. No `UMAVEZ_*` variable
+    /// reaches it, and nobody else knows its credentials.
+    pub fn private(listen: Option<SocketAddr>, profiles: &Profiles) -> Self {
+        let listen = listen.unwrap_or(SocketAddr::from(([127, 0, 0, 1], 0)));
+        let secret = |prefix: &str| Some(format!("{prefix}{}", Uuid::new_v4().simple()));
+        let profile_listen = profiles.all().iter().map(|each| ProfileAddress {
+            profile: each.profile.name().into(),
+            address: SocketAddr::new(listen.ip(), 0),
+        });
+        Self {
+            listen,
+            profile_listen: profile_listen.collect(),
+            allow_host: Vec::new(),
+            database_url: None,
+            data_dir: None,
+            ephemeral: true,
+            public_url: None,
+            admin_token: secret("admin_test_"),
+            api_key: secret("sk_test_"),
+            webhook_secret: secret("whsec_"),
+            webhook_url: None,
+            lease_seconds: DEFAULT_LEASE_SECONDS,
+            log_format: LogFormat::Text,
+        }
+    }
+
     /// The demo values are public. They are the default only on loopback, may be asked for by name on
     /// another address (as in a container), and never serve behind a public URL.
     pub fn credentials(&self) -> anyhow::Result<Credentials> {
-        let loopback = self.listen.ip().is_loopback();
+        let addresses = self.profile_listen.iter().map(|each| each.address);
+        let loopback = addresses.chain([self.listen]).all(|address| address.ip().is_loopback());
         let local = self.public_url.as_ref().is_none_or(is_local);
         let (mut missing, mut refused) = (Vec::new(), Vec::new());
         let mut choose = |given: &Option<String>, demo: &'static str, option: &'static str| {
@@ -93,11 +188,8 @@ impl Options {
             "--webhook-secret (UMAVEZ_WEBHOOK_SECRET)",
         );
         if !missing.is_empty() {
-            let why = if local {
-                "--listen is not a loopback address"
-            } else {
-                "--public-url is not local"
-            };
+            let why =
+                if local { "it would listen beyond loopback" } else { "--public-url is not local" };
             bail!(
                 "{why}, so the demo credentials are not safe. Give values of your own to {}",
                 missing.join(", ")
@@ -138,7 +230,9 @@ fn public_url(text: &str) -> Result<Url, &'static str> {
 fn is_local(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => {
-            !name.contains('.') || name == "host.docker.internal" || name.ends_with(".localhost")
+            !name.contains('.')
+                || CONTAINER_NAMES_FOR_HOST.contains(&name)
+                || name.ends_with(".localhost")
         }
         Some(Host::Ipv4(address)) => IpAddr::from(address).is_loopback(),
         Some(Host::Ipv6(address)) => IpAddr::from(address).is_loopback(),

@@ -16,7 +16,7 @@ use utoipa_swagger_ui::{Config, SwaggerUi, Url};
 
 use crate::errors::Error;
 use crate::profile::{self, Credential, HttpProfile, Profiles};
-use crate::{access_log, host, openapi, pipeline, sandbox};
+use crate::{Hosts, access_log, host, openapi, pipeline, sandbox};
 
 pub fn document_names(profiles: &Profiles) -> Vec<&'static str> {
     profiles.all().iter().map(|each| each.profile.name()).chain([sandbox::NAME]).collect()
@@ -33,16 +33,17 @@ pub fn document(profiles: &Profiles, name: &str, base_url: &str) -> Option<Strin
 }
 
 /// `pages` are served beside the APIs, under the same access log and the same check of the host.
-pub fn router(gateway: Arc<Gateway>, profiles: &Profiles, pages: Router<Arc<Gateway>>) -> Router {
-    let public_host = url::Url::parse(gateway.public_url())
-        .ok()
-        .and_then(|url| url.host_str().map(Arc::<str>::from));
+pub fn router(gateway: Arc<Gateway>, hosts: &Hosts, pages: Router<Arc<Gateway>>) -> Router {
+    let (profiles, mut trusted) = (&hosts.profiles, hosts.clone());
+    if let Some(name) = url::Url::parse(gateway.public_url()).iter().find_map(url::Url::domain) {
+        trusted.allow(name, None);
+    }
     let open = Router::new()
         .route("/", get(Redirect::temporary("/docs/")))
         .route("/healthz", get("ok\n"))
         .route("/readyz", get(ready))
         .route("/metrics", get(metrics))
-        .route("/profiles.json", get(list_profiles))
+        .route("/profiles.json", get(Json(list_profiles(hosts))))
         .route("/openapi/{file}", get(openapi))
         .merge(docs(profiles))
         .merge(pages)
@@ -58,7 +59,7 @@ pub fn router(gateway: Arc<Gateway>, profiles: &Profiles, pages: Router<Arc<Gate
             router.nest(each.prefix, pipeline::router(each, profiles, &gateway))
         })
         .layer(CatchPanicLayer::custom(|_| Error(Failure::internal()).into_response()))
-        .layer(from_fn_with_state(public_host.unwrap_or_default(), host::layer))
+        .layer(from_fn_with_state(trusted, host::layer))
         .layer(from_fn_with_state((gateway, profiles.clone()), access_log::layer))
 }
 
@@ -75,16 +76,18 @@ async fn metrics(State(gateway): State<Arc<Gateway>>) -> impl IntoResponse {
 }
 
 /// For `umavez check` and other tools, which know no profile themselves.
-async fn list_profiles(Extension(profiles): Extension<Profiles>) -> Json<Value> {
+fn list_profiles(hosts: &Hosts) -> Value {
     let describe = |each: &&HttpProfile| {
         json!({
             "name": each.profile.name(),
             "prefix": each.prefix,
             "credential": each.credentials[0].form(),
             "apiKeyPrefix": each.api_key_prefix,
+            "hosts": hosts.names_of(each),
+            "port": hosts.port_of(each),
         })
     };
-    Json(profiles.all().iter().map(describe).collect())
+    hosts.profiles.all().iter().map(describe).collect()
 }
 
 async fn openapi(

@@ -26,4 +26,5 @@ pub mod wire;
 
 pub use access_log::LogEntry;
 pub use app::{document, document_names, router};
-pub use server::serve;
+pub use host::{CONTAINER_NAMES_FOR_HOST, Hosts};
+pub use server::{Listener, serve};

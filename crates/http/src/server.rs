@@ -10,18 +10,23 @@ use axum::extract::State;
 use axum::http::Uri;
 use axum::http::header::CONNECTION;
 use axum::response::IntoResponse;
+use futures_util::future::select_all;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
+use tokio::time::timeout;
+use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 use tower::ServiceExt;
 use umavez_gateway::{Cause, Gateway};
 use uuid::Uuid;
 
+use crate::Hosts;
 use crate::access_log::REQUEST_ID_HEADER;
 use crate::errors::{self, Error};
-use crate::profile::Profiles;
+use crate::profile::{HttpProfile, Profiles};
 
 /// It also ends a keep-alive connection that stays idle this long.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
@@ -39,13 +44,26 @@ const GOODBYE: Duration = Duration::from_secs(20);
 #[derive(Clone)]
 pub(crate) struct Connection(pub CancellationToken);
 
-/// Serves until the gateway stops, with at most `descriptors` connections open. [`Gateway::drain`]
-/// then waits for them.
+pub struct Listener {
+    pub socket: TcpListener,
+    /// The profile that has this port to itself.
+    pub profile: Option<&'static HttpProfile>,
+    pub tls: Option<TlsAcceptor>,
+}
+
+impl From<TcpListener> for Listener {
+    fn from(socket: TcpListener) -> Self {
+        Self { socket, profile: None, tls: None }
+    }
+}
+
+/// Serves until the gateway stops, with at most `descriptors` connections open on all the listeners
+/// together. [`Gateway::drain`] then waits for them.
 pub async fn serve(
-    listener: TcpListener,
+    mut listeners: Vec<Listener>,
     descriptors: usize,
     gateway: Arc<Gateway>,
-    profiles: Profiles,
+    hosts: Hosts,
     router: Router,
 ) {
     let limit = MAX_CONNECTIONS.min(descriptors / (SERVED_PER_SHED + 1) * SERVED_PER_SHED);
@@ -57,21 +75,31 @@ pub async fn serve(
     gateway.set_connection_limit(limit);
     let served = Arc::new(Semaphore::new(limit));
     let open = Arc::new(Semaphore::new(limit + limit / SERVED_PER_SHED));
-    let shedding = Router::new().fallback(shed).with_state(profiles);
+    let shedding = Router::new().fallback(shed).with_state(hosts.profiles.clone());
     loop {
-        let (place, accepted) = tokio::select! {
-            next = async { (open.clone().acquire_owned().await, listener.accept().await) } => next,
+        // The first that is ready is taken, so they take turns at being first.
+        listeners.rotate_left(1);
+        let accept = select_all(listeners.iter().map(|each| Box::pin(each.socket.accept())));
+        let (place, (accepted, index, _)) = tokio::select! {
+            next = async { (open.clone().acquire_owned().await, accept.await) } => next,
             () = gateway.stopping() => return,
         };
         match accepted {
             Ok((stream, _)) => {
                 let seat = served.clone().try_acquire_owned().ok();
                 let router = if seat.is_some() { &router } else { &shedding };
-                let conversation = converse(stream, gateway.clone(), router.clone());
+                let Listener { profile, tls, .. } = &listeners[index];
+                let conversation = Conversation {
+                    gateway: gateway.clone(),
+                    hosts: hosts.clone(),
+                    router: router.clone(),
+                    profile: *profile,
+                };
+                let conversation = conversation.hold(stream, tls.clone());
                 gateway.detach(async move {
                     let _place = place;
                     let limit = if seat.is_some() { Duration::MAX } else { SHED_TIMEOUT };
-                    let _ = tokio::time::timeout(limit, conversation).await;
+                    let _ = timeout(limit, conversation).await;
                     drop(seat);
                 });
             }
@@ -96,28 +124,62 @@ async fn shed(State(profiles): State<Profiles>, uri: Uri) -> impl IntoResponse {
     )
 }
 
-async fn converse(stream: TcpStream, gateway: Arc<Gateway>, router: Router) {
-    let closed = CancellationToken::new();
-    let _cancel_on_exit = closed.clone().drop_guard();
-    // It only costs latency if this fails.
-    let _ = stream.set_nodelay(true);
-    let service =
-        hyper::service::service_fn(|mut request: hyper::Request<hyper::body::Incoming>| {
-            request.extensions_mut().insert(Connection(closed.clone()));
-            router.clone().oneshot(request)
-        });
-    let mut connection = pin!(
-        http1::Builder::new()
-            .timer(TokioTimer::new())
-            .header_read_timeout(HEADER_TIMEOUT)
-            .max_buf_size(MAX_HEADER_BYTES)
-            .serve_connection(TokioIo::new(stream), service)
-    );
-    tokio::select! {
-        biased;
-        () = closed.cancelled() => return,
-        _ = &mut connection => return,
-        () = gateway.stopping() => connection.as_mut().graceful_shutdown(),
+/// What is needed to answer the requests of one connection.
+struct Conversation {
+    gateway: Arc<Gateway>,
+    hosts: Hosts,
+    router: Router,
+    profile: Option<&'static HttpProfile>,
+}
+
+impl Conversation {
+    async fn hold(self, stream: TcpStream, tls: Option<TlsAcceptor>) {
+        // It only costs latency if this fails.
+        let _ = stream.set_nodelay(true);
+        let Some(tls) = tls else { return self.answer(stream).await };
+        // A handshake's state is large, and plain connections should not have to make room for it.
+        Box::pin(async {
+            let handshake = tokio::select! {
+                handshake = timeout(HEADER_TIMEOUT, tls.accept(stream)) => handshake,
+                () = self.gateway.stopping() => return,
+            };
+            match handshake.unwrap_or_else(|elapsed| Err(elapsed.into())) {
+                Ok(mut stream) => {
+                    self.answer(&mut stream).await;
+                    // Without this notice, a client reports a dropped connection as an error of TLS.
+                    let _ = timeout(SHED_TIMEOUT, stream.shutdown()).await;
+                }
+                Err(error) => tracing::warn!(
+                    %error,
+                    "a TLS handshake failed; the client must use https, and trust the gateway's CA"
+                ),
+            }
+        })
+        .await;
     }
-    let _ = tokio::time::timeout(GOODBYE, closed.run_until_cancelled(connection)).await;
+
+    async fn answer(&self, stream: impl AsyncRead + AsyncWrite + Unpin) {
+        let closed = CancellationToken::new();
+        let _cancel_on_exit = closed.clone().drop_guard();
+        let service =
+            hyper::service::service_fn(|mut request: hyper::Request<hyper::body::Incoming>| {
+                request.extensions_mut().insert(Connection(closed.clone()));
+                self.hosts.route(&mut request, self.profile);
+                self.router.clone().oneshot(request)
+            });
+        let mut connection = pin!(
+            http1::Builder::new()
+                .timer(TokioTimer::new())
+                .header_read_timeout(HEADER_TIMEOUT)
+                .max_buf_size(MAX_HEADER_BYTES)
+                .serve_connection(TokioIo::new(stream), service)
+        );
+        tokio::select! {
+            biased;
+            () = closed.cancelled() => return,
+            _ = &mut connection => return,
+            () = self.gateway.stopping() => connection.as_mut().graceful_shutdown(),
+        }
+        let _ = timeout(GOODBYE, closed.run_until_cancelled(connection)).await;
+    }
 }
