@@ -176,8 +176,15 @@ async fn serve(database: &Database, recorder: Recorder) -> Arc<Gateway> {
     let store = Store::open(address, config.lease).await.unwrap();
     let profiles = Profiles::new(umavez_profiles::ALL);
     let gateway = Gateway::start(config, store, Box::new(recorder), profiles.for_gateway());
-    let router = umavez_http::router(gateway.clone(), &profiles, umavez_console::router(&gateway));
-    gateway.detach(umavez_http::serve(listener, usize::MAX, gateway.clone(), profiles, router));
+    let hosts = umavez_http::Hosts::new(profiles);
+    let router = umavez_http::router(gateway.clone(), &hosts, umavez_console::router(&gateway));
+    gateway.detach(umavez_http::serve(
+        vec![listener.into()],
+        usize::MAX,
+        gateway.clone(),
+        hosts,
+        router,
+    ));
     gateway
 }
 

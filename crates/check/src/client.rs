@@ -66,6 +66,7 @@ impl<'a> Client<'a> {
             ("UMAVEZ_BASE_URL", format!("{}{}", plan.client_url, plan.profile.prefix)),
             ("UMAVEZ_API_KEY", account.api_key.clone()),
         ];
+        environment.extend(plan.profile_url().map(|url| ("UMAVEZ_PROFILE_URL", url)));
         environment
             .extend(account.webhook_secret.clone().map(|secret| ("UMAVEZ_WEBHOOK_SECRET", secret)));
         environment.extend(port.map(|port| ("UMAVEZ_APP_PORT", port.to_string())));

@@ -51,6 +51,8 @@ pub struct Profile {
     pub credential: String,
     /// Some clients choose their environment by how the API key begins.
     pub api_key_prefix: String,
+    /// The port that it has to itself on the gateway's host.
+    pub port: Option<u16>,
 }
 
 pub enum Access {
@@ -66,6 +68,12 @@ impl Plan {
 
     pub(crate) fn borrows_account(&self) -> bool {
         matches!(self.access, Access::ApiKey(_))
+    }
+
+    /// The profile's own port, as the command reaches it.
+    pub(crate) fn profile_url(&self) -> Option<String> {
+        let gateway = reqwest::Url::parse(&self.client_url).ok()?;
+        Some(format!("http://{}:{}", gateway.host_str()?, self.profile.port?))
     }
 
     /// Whether requests may come while no command is running.

@@ -19,6 +19,7 @@ use uuid::Uuid;
 pub static PROFILE: HttpProfile = HttpProfile {
     profile: &Acme,
     prefix: "/acme",
+    hosts: &[],
     credentials: &[Credential::Basic, Credential::Bearer],
     api_key_prefix: "acme_test_",
     body_format: BodyFormat::Form,

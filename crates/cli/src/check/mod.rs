@@ -2,7 +2,6 @@
 
 mod options;
 
-use std::net::SocketAddr;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
@@ -16,10 +15,8 @@ use umavez_check::{Access, Control, Error, Plan};
 use umavez_gateway::DEMO_ADMIN_TOKEN;
 use umavez_http::profile::Profiles;
 use umavez_verdict::Outcome;
-use uuid::Uuid;
 
 use crate::instance::Instance;
-use crate::log::LogFormat;
 
 /// Above the 10 seconds that many clients wait, and low enough for two such waits in a quick check.
 const DEFAULT_PATIENCE_SECONDS: u64 = 12;
@@ -97,7 +94,7 @@ impl Options {
             .with_ansi(false)
             .init();
         progress.status("starting a private gateway");
-        let instance = Instance::start(self.private_gateway()?, profiles).await;
+        let instance = Instance::start(self.private_gateway(&profiles)?, profiles).await;
         let instance =
             instance.context("cannot start a private gateway (--url uses a running one)")?;
         let access = Access::AdminToken {
@@ -114,21 +111,10 @@ impl Options {
         report
     }
 
-    /// No `UMAVEZ_*` variable reaches it, and nobody else knows its credentials.
-    fn private_gateway(&self) -> anyhow::Result<crate::options::Options> {
-        let secret = |prefix: &str| Some(format!("{prefix}{}", Uuid::new_v4().simple()));
+    fn private_gateway(&self, profiles: &Profiles) -> anyhow::Result<crate::options::Options> {
         Ok(crate::options::Options {
-            listen: self.listen.unwrap_or(SocketAddr::from(([127, 0, 0, 1], 0))),
-            database_url: None,
-            data_dir: None,
-            ephemeral: true,
             public_url: self.client_url.as_deref().map(str::parse).transpose()?,
-            admin_token: secret("admin_test_"),
-            api_key: secret("sk_test_"),
-            webhook_secret: secret("whsec_"),
-            webhook_url: None,
-            lease_seconds: 30,
-            log_format: LogFormat::Text,
+            ..crate::options::Options::private(self.listen, profiles)
         })
     }
 

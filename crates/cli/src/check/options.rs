@@ -17,10 +17,11 @@ const FILE: &str = "umavez.toml";
 const CONTRACT: &str = "\
 The command makes one purchase or payout for one order. It is given:
 
-  UMAVEZ_BASE_URL  the gateway, with the profile's prefix
-  UMAVEZ_URL       the same without the prefix
-  UMAVEZ_API_KEY   the key to call it with
-  UMAVEZ_ORDER_ID  the order, a UUID
+  UMAVEZ_BASE_URL     the gateway, with the profile's prefix
+  UMAVEZ_URL          the same without the prefix
+  UMAVEZ_PROFILE_URL  the profile on a port of its own, for an SDK that takes no prefix
+  UMAVEZ_API_KEY      the key to call it with
+  UMAVEZ_ORDER_ID     the order, a UUID
 
 It exits 0 if it believes that the order was accepted: paid, payable or still being decided.
 The check exits 0 on a pass, 1 on a failure, and 2 when it is inconclusive.

@@ -32,6 +32,9 @@ pub struct HttpProfile {
     /// What the gateway's core needs of it: errors, status words, events and signatures.
     pub profile: &'static dyn Profile,
     pub prefix: &'static str,
+    /// The provider's host names, in lower case. There the profile answers without the `/NAME` that
+    /// begins its prefix.
+    pub hosts: &'static [&'static str],
     /// The ways to send the API key. Hints and the console show the first.
     pub credentials: &'static [Credential],
     /// How the provider's test keys begin, for clients that check it.

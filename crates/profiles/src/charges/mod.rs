@@ -18,6 +18,7 @@ use responses::{Charge, ChargeStatus, Transaction, TransactionStatus};
 pub static PROFILE: HttpProfile = HttpProfile {
     profile: &Charges,
     prefix: "/v1",
+    hosts: &[],
     credentials: &[Credential::Header("api_key")],
     api_key_prefix: "sk_test_",
     body_format: BodyFormat::Json,

@@ -23,6 +23,7 @@ use payouts::{PayoutStatus, RefundRequest, Withdrawal};
 pub static PROFILE: HttpProfile = HttpProfile {
     profile: &Intents,
     prefix: "/api/v1",
+    hosts: &[],
     credentials: &[Credential::Bearer],
     api_key_prefix: "sk_test_",
     body_format: BodyFormat::Json,

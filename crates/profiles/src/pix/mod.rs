@@ -24,6 +24,7 @@ const DELIVERY_HEADER: &str = "X-NyxPag-Delivery";
 pub static PROFILE: HttpProfile = HttpProfile {
     profile: &Pix,
     prefix: "/pix/v1",
+    hosts: &["api.nyxpag.com.br"],
     credentials: &[Credential::Bearer],
     api_key_prefix: "nyx_test_",
     body_format: BodyFormat::Json,
