@@ -115,7 +115,9 @@ pub async fn serve(
 async fn shed(State(profiles): State<Profiles>, uri: Uri) -> impl IntoResponse {
     let failure = Cause::Unavailable.because("the gateway has too many connections");
     let response = match profiles.serving(uri.path()) {
-        Some(api) => errors::respond(api.profile.refuse(&failure), api.error_media_type),
+        Some(api) => {
+            errors::respond(api.profile.refuse_at(uri.path(), &failure), api.error_media_type)
+        }
         None => Error(failure).into_response(),
     };
     (

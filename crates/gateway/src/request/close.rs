@@ -26,7 +26,7 @@ impl ActiveRequest {
         let store_unreachable = result.as_ref().is_err_and(Failure::is_store_unreachable);
         let answer = result.unwrap_or_else(|failure| {
             self.log.explain_refusal(&failure);
-            self.profile.refuse(&failure)
+            self.profile.refuse_at(&self.log.entry.path, &failure)
         });
         let faults = &self.log.entry.faults;
         // A proxy's refusal has the status alone, and none of the provider's words.

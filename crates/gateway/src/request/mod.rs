@@ -98,6 +98,11 @@ impl ActiveRequest {
         self.log.entry.key = Some(key);
     }
 
+    /// Journals the path anew, where it held a secret that only the account could tell.
+    pub fn saw_path(&mut self, path: String) {
+        self.log.entry.path = path;
+    }
+
     pub fn ignored_fields(&mut self, paths: Vec<String>) {
         self.log.entry.ignored_fields = paths;
     }

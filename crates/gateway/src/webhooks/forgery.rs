@@ -45,14 +45,14 @@ impl Gateway {
                 resource: &resource,
                 view,
             });
-            let headers = profile.webhook_headers(&Message {
+            let message = Message {
                 event_id: id,
                 event_type,
                 body: body.get(),
                 secret: &random_secret(),
                 unix_time: Utc::now().timestamp(),
-            });
-            let reply = self.webhook_client.post(&url, &headers, body.get()).await;
+            };
+            let reply = self.webhook_client.send(&url, profile, &message).await;
             sent.push(ForgedEvent { event_type, reply: reply.map(|reply| reply.status) });
         }
         Ok(sent)

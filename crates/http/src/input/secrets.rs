@@ -22,9 +22,11 @@ pub const MIN_API_KEY_CHARACTERS: usize = 12;
 const MIN_CARD_DIGITS: usize = 12;
 const ESCAPED_IN_URL: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'?').add(b'#').add(b'&');
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Secrets {
     api_key: String,
+    /// Keys that the account once had, and that the request repeats.
+    pub former_api_keys: Vec<String>,
     /// The digits of each.
     cards: Vec<String>,
     /// Whether the request's idempotency key guards money.
@@ -112,8 +114,10 @@ impl Secrets {
     /// `stand_in` is given a card's digits and the text that spelt them.
     fn replace<'a>(&self, text: &'a str, stand_in: impl Fn(&str, &str) -> String) -> Cow<'a, str> {
         let mut text = Cow::Borrowed(text);
-        if self.api_key.len() >= MIN_API_KEY_CHARACTERS && text.contains(&self.api_key) {
-            text = text.replace(&self.api_key, API_KEY_STAND_IN).into();
+        for api_key in [&self.api_key].into_iter().chain(&self.former_api_keys) {
+            if api_key.len() >= MIN_API_KEY_CHARACTERS && text.contains(api_key) {
+                text = text.replace(api_key, API_KEY_STAND_IN).into();
+            }
         }
         for card in &self.cards {
             if let Some(cleared) = replace_number(&text, card, |written| stand_in(card, written)) {
