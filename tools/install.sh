@@ -3,7 +3,7 @@
 #
 #   tools/install.sh postgres shellcheck
 #
-# A name is a command, or `postgres`, or `venv` for Python's module. See package_name for its package.
+# A name is a command, or `postgres`, or `venv` or `php-curl` for those modules. See package_name for its package.
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -23,6 +23,7 @@ has_postgres() {
 is_installed() {
     case "$1" in
         postgres) has_postgres ;;
+        php-curl) php -r 'exit(function_exists("curl_init") ? 0 : 1);' 2>/dev/null ;;
         venv) python3 -c 'import ensurepip' 2>/dev/null ;;
         *) has "$1" ;;
     esac
@@ -51,6 +52,8 @@ package_name() {
         java:pacman) echo jre-openjdk-headless ;;
         java:apk) echo openjdk21-jre-headless ;;
         java:brew) echo openjdk ;;
+        php:apt-get | php:dnf) echo php-cli ;;
+        bwrap:*) echo bubblewrap ;;
         npm:brew) echo node ;;
         *) echo "$1" ;;
     esac

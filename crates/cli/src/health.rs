@@ -27,16 +27,21 @@ pub async fn run(Options { mut listen, url }: Options) -> anyhow::Result<()> {
         });
     }
     let url = url.unwrap_or_else(|| format!("http://{listen}"));
+    get(&url, "/readyz").await?;
+    println!("ready");
+    Ok(())
+}
+
+/// Reads a route that needs no key.
+pub async fn get(url: &str, path: &str) -> anyhow::Result<reqwest::Response> {
     let mut client = reqwest::Client::builder().no_proxy().timeout(Duration::from_secs(5));
     if !url.to_ascii_lowercase().starts_with("https:") {
         // Otherwise the client loads the system's certificates, and fails where there are none.
         client = client.tls_certs_only([]);
     }
     let client = client.build().context("cannot load the CA certificates that https needs")?;
-    let reply = client.get(format!("{}/readyz", url.trim_end_matches('/'))).send().await;
+    let reply = client.get(format!("{}{path}", url.trim_end_matches('/'))).send().await;
     reply
         .and_then(reqwest::Response::error_for_status)
-        .with_context(|| format!("no gateway is ready at {url}"))?;
-    println!("ready");
-    Ok(())
+        .with_context(|| format!("no gateway is ready at {url}"))
 }

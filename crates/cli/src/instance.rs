@@ -13,6 +13,7 @@ use umavez_http::profile::Profiles;
 use umavez_postgres::{DatabaseAddress, Store};
 use umavez_private_postgres::PrivateServer;
 
+use crate::files;
 use crate::listeners::Listeners;
 use crate::options::{Credentials, Options};
 
@@ -22,8 +23,8 @@ const RESERVED_DESCRIPTORS: u64 = 512 + 64;
 
 pub struct Instance {
     pub address: SocketAddr,
-    /// What each further port is for, and its URL.
-    pub other_urls: Vec<(&'static str, String)>,
+    /// The further ports and what goes with them, each with a label.
+    pub others: Vec<(&'static str, String)>,
     pub credentials: Credentials,
     /// False if the default account kept a private key in place of the demo one.
     pub has_given_key: bool,
@@ -79,7 +80,7 @@ impl Instance {
             let stop = CancellationToken::new();
             (tokio::spawn(database.supervise(stop.clone().cancelled_owned())), stop)
         });
-        Ok(Self { address, other_urls: others, credentials, has_given_key, gateway, supervisor })
+        Ok(Self { address, others, credentials, has_given_key, gateway, supervisor })
     }
 
     pub fn public_url(&self) -> &str {
@@ -109,9 +110,8 @@ async fn private_database(options: &Options) -> anyhow::Result<Option<PrivateSer
         (None, None, true) => Some(PrivateServer::ephemeral().await?),
         (None, Some(directory), false) => Some(PrivateServer::start(directory).await?),
         (None, None, false) => {
-            let home = dirs::data_local_dir()
-                .context("cannot find a data directory; give --data-dir or --ephemeral")?;
-            Some(PrivateServer::start(&home.join("umavez")).await?)
+            let directory = files::default_folder("umavez", "--data-dir or --ephemeral")?;
+            Some(PrivateServer::start(&directory).await?)
         }
         _ => bail!(
             "give only one of --database-url, --data-dir and --ephemeral (or their UMAVEZ_* variables)"

@@ -2,12 +2,16 @@
 //! with a profile of its own.
 
 mod check;
+mod exec;
+mod files;
 mod health;
 mod instance;
+mod intercept;
 mod listeners;
 mod log;
 mod options;
 mod serve;
+mod tls;
 mod verdict;
 
 use std::ffi::OsString;
@@ -37,6 +41,8 @@ enum Command {
     Serve(Box<options::Options>),
     /// Put a payment client through every failure, and say whether it can pay twice
     Check(Box<check::Options>),
+    /// Run a command with its calls to the providers' host names sent to the sandbox
+    Exec(exec::Options),
     /// Judge all that an account's client has done so far
     Verdict(verdict::Options),
     /// Print one OpenAPI document
@@ -86,6 +92,12 @@ async fn run(command: Command, profiles: Profiles) -> ExitCode {
     let outcome = match command {
         Command::Serve(options) => serve::run(*options, profiles).await,
         Command::Check(options) => return judged(check::run(*options, profiles).await),
+        Command::Exec(options) => {
+            return ExitCode::from(exec::run(options, profiles).await.unwrap_or_else(|error| {
+                eprintln!("umavez: {error:#}");
+                exec::OWN_FAILURE
+            }));
+        }
         Command::Verdict(options) => return judged(verdict::run(options).await),
         Command::Openapi { name } => print_document(&profiles, &name),
         Command::Documents => print(&(umavez_http::document_names(&profiles).join("\n") + "\n")),

@@ -7,7 +7,9 @@ use tokio::net::{TcpListener, TcpSocket};
 use umavez_http::profile::{HttpProfile, Profiles};
 use umavez_http::{Hosts, Listener};
 
+use crate::files;
 use crate::options::{AllowedHost, Options, ProfileAddress};
+use crate::tls::{CA_FILE, Identity};
 
 /// Room for a burst of connections while earlier ones are being accepted.
 const BACKLOG: u32 = 4096;
@@ -17,7 +19,7 @@ pub struct Listeners {
     pub hosts: Hosts,
     /// The one that serves everything.
     pub address: SocketAddr,
-    /// What each of the others is for, and its URL.
+    /// What else a user needs to connect, each with a label.
     pub others: Vec<(&'static str, String)>,
 }
 
@@ -39,6 +41,20 @@ impl Listeners {
             hosts.set_port(api, address.port());
             sockets.push(Listener { profile: Some(api), ..socket.into() });
             others.push((api.profile.name(), format!("http://{address}")));
+        }
+        if let Some(address) = options.tls_listen {
+            let (socket, address) = listen(address, "--tls-listen")?;
+            let usual = || files::default_folder("umavez-tls", "--tls-dir");
+            let folder = options.tls_dir.clone().map_or_else(usual, Ok)?;
+            let identity =
+                Identity::kept_in(&folder, &Vec::from_iter(hosts.names().map(String::from)));
+            let acceptor =
+                identity.and_then(|identity| identity.acceptor()).with_context(|| {
+                    format!("cannot keep a certificate in {} (--tls-dir)", folder.display())
+                })?;
+            sockets.push(Listener { tls: Some(acceptor), ..socket.into() });
+            others.push(("TLS", format!("https://{address}")));
+            others.push(("CA", folder.join(CA_FILE).display().to_string()));
         }
         Ok(Self { sockets, hosts, address, others })
     }

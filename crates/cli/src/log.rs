@@ -22,3 +22,9 @@ pub fn start(format: LogFormat) {
         LogFormat::Json => log.json().flatten_event(true).init(),
     }
 }
+
+/// Beside a user's command, a gateway speaks only of its own faults, which nothing else would explain.
+pub fn errors_only() {
+    let log = tracing_subscriber::fmt().with_env_filter("umavez=error");
+    log.with_writer(std::io::stderr).with_ansi(false).init();
+}

@@ -36,6 +36,14 @@ pub struct Options {
     #[arg(long, env = "UMAVEZ_ALLOW_HOST", value_name = "NAME[=PROFILE]", value_delimiter = ',')]
     pub allow_host: Vec<AllowedHost>,
 
+    /// Also speak TLS here, under the providers' names and those of --allow-host
+    #[arg(long, env = "UMAVEZ_TLS_LISTEN", value_name = "HOST:PORT", value_parser = address)]
+    pub tls_listen: Option<SocketAddr>,
+
+    /// Where its certificate is kept, with the ca.pem for clients [default: `umavez-tls` in the user's data directory]
+    #[arg(long, env = "UMAVEZ_TLS_DIR", value_name = "DIR")]
+    pub tls_dir: Option<PathBuf>,
+
     /// A PostgreSQL to use, in its schema `umavez` [default: start a private one]
     #[arg(long, env = "UMAVEZ_DATABASE_URL", value_name = "URL", hide_env_values = true)]
     pub database_url: Option<String>,
@@ -101,6 +109,13 @@ pub struct AllowedHost {
     pub profile: Option<String>,
 }
 
+impl AllowedHost {
+    pub fn with_profile(text: &str) -> Result<Self, &'static str> {
+        let host = Some(Self::from_str(text)?).filter(|host| host.profile.is_some());
+        host.ok_or("must name its profile, as in api.example.com=pix")
+    }
+}
+
 impl FromStr for AllowedHost {
     type Err = &'static str;
 
@@ -150,6 +165,8 @@ impl Options {
             listen,
             profile_listen: profile_listen.collect(),
             allow_host: Vec::new(),
+            tls_listen: None,
+            tls_dir: None,
             database_url: None,
             data_dir: None,
             ephemeral: true,
@@ -166,7 +183,7 @@ impl Options {
     /// The demo values are public. They are the default only on loopback, may be asked for by name on
     /// another address (as in a container), and never serve behind a public URL.
     pub fn credentials(&self) -> anyhow::Result<Credentials> {
-        let addresses = self.profile_listen.iter().map(|each| each.address);
+        let addresses = self.profile_listen.iter().map(|each| each.address).chain(self.tls_listen);
         let loopback = addresses.chain([self.listen]).all(|address| address.ip().is_loopback());
         let local = self.public_url.as_ref().is_none_or(is_local);
         let (mut missing, mut refused) = (Vec::new(), Vec::new());

@@ -47,7 +47,7 @@ fn welcome(instance: &Instance) -> String {
         DEMO_API_KEY if instance.has_given_key => (DEMO_API_KEY, "/console/demo"),
         _ => ("$UMAVEZ_API_KEY", "/console"),
     };
-    let others = instance.other_urls.iter().map(|(what, url)| format!("{what}: {url}\n"));
+    let others = instance.others.iter().map(|(what, url)| format!("{what}: {url}\n"));
     let others = String::from_iter(others);
     format!(
         r#"listening on http://{address}

@@ -1,0 +1,52 @@
+// Loaded through NODE_OPTIONS. It turns each TLS connection to a provider towards Umavez's relay.
+/* eslint-disable @typescript-eslint/no-require-imports -- Node preloads only CommonJS with --require. */
+const childProcess = require("node:child_process");
+const fs = require("node:fs");
+const { syncBuiltinESMExports } = require("node:module");
+const tls = require("node:tls");
+
+const settings = require("./settings.json");
+const ca = fs.readFileSync(settings.caFile);
+
+const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+const providerAmong = (names) =>
+  names.map((name) => String(name).toLowerCase().replace(/\.$/, "")).find((name) => settings.hosts.includes(name));
+
+// fetch and https both end here. Its arguments are ([port, [host]], [options], [callback]).
+const connect = tls.connect;
+tls.connect = (...args) => {
+  const options = args.find(isObject) ?? {};
+  const servername = providerAmong([args[1], options.host, options.servername].filter((name) => typeof name === "string"));
+  if (!servername) return connect(...args);
+  // It is a tunnel that the client has opened through a proxy of its own.
+  options.socket?.destroy();
+  const relay = { host: "127.0.0.1", port: settings.port, path: undefined, socket: undefined, lookup: undefined };
+  const trust = { servername, ca, secureContext: undefined };
+  return connect({ ...options, ...relay, ...trust }, args.find((each) => typeof each === "function"));
+};
+
+// This process needs no proxy of ours, and some clients behave differently through one. So it gets the
+// user's own variables back, with the providers as exceptions.
+for (const [name, value] of Object.entries(settings.usersVariables)) {
+  if (value === null) Reflect.deleteProperty(process.env, name);
+  else process.env[name] = value;
+}
+const exceptions = [settings.usersExceptions.split(","), settings.hosts, settings.proxyVariables.no_proxy].flat();
+process.env.no_proxy = process.env.NO_PROXY = exceptions.includes("*") ? "*" : exceptions.filter(Boolean).join(",");
+
+// The programs that it starts do need our proxy, as curl does under `npm test`.
+const spawn = childProcess.ChildProcess.prototype.spawn;
+childProcess.ChildProcess.prototype.spawn = function (options) {
+  const others = options.envPairs.filter((pair) => !(pair.split("=")[0] in settings.proxyVariables));
+  const ours = Object.entries(settings.proxyVariables).map((pair) => pair.join("="));
+  return spawn.call(this, { ...options, envPairs: [...others, ...ours] });
+};
+for (const name of ["spawnSync", "execSync", "execFileSync"]) {
+  const run = childProcess[name];
+  childProcess[name] = (command, ...rest) => {
+    const options = rest.find(isObject) ?? {};
+    const env = { ...(options.env ?? process.env), ...settings.proxyVariables };
+    return run(command, ...rest.filter(Array.isArray), { ...options, env });
+  };
+}
+syncBuiltinESMExports();
