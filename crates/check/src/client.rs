@@ -74,6 +74,7 @@ impl<'a> Client<'a> {
             folder.as_ref().map(|folder| ("UMAVEZ_APP_DIR", folder.path().display().to_string())),
         );
         environment.extend(proxy_exceptions(&plan.client_url));
+        environment.extend(plan.interception.iter().cloned());
         Self {
             plan,
             environment,

@@ -22,6 +22,8 @@ pub struct Plan {
     pub url: String,
     /// The gateway, as the command reaches it.
     pub client_url: String,
+    /// The variables that send the command's calls to a provider's host to the gateway, under `--intercept`.
+    pub interception: Vec<(&'static str, String)>,
     pub access: Access,
     /// Empty for a search.
     pub scenarios: Vec<Scenario>,

@@ -67,7 +67,14 @@ fn unfit_for_a_baseline(plan: &Plan, record: &Record) -> Option<String> {
     let refused_event = record.events.iter().find_map(|event| Some((event, event.reply.as_ref()?)));
     let has_acknowledged =
         record.events.iter().flat_map(|event| &event.reply).any(|reply| reply.is_acknowledgement());
-    Some(if evidence.requests.is_empty() {
+    Some(if evidence.requests.is_empty() && !plan.interception.is_empty() {
+        format!(
+            "The command never called the gateway with this account's key. It must send the header `{}`. If \
+             it does, --intercept missed it and it may have called the real provider: docs/hosts.md says \
+             which clients are covered.",
+            profile.credential.replace("KEY", "$UMAVEZ_API_KEY"),
+        )
+    } else if evidence.requests.is_empty() {
         let elsewhere = format!(" The gateway was at {}: does --client-url lead there?", plan.url);
         format!(
             "The command never called the gateway with this account's key. It must send its requests to \

@@ -17,6 +17,7 @@ use umavez_http::profile::Profiles;
 use umavez_verdict::Outcome;
 
 use crate::instance::Instance;
+use crate::intercept::Interception;
 
 /// Above the 10 seconds that many clients wait, and low enough for two such waits in a quick check.
 const DEFAULT_PATIENCE_SECONDS: u64 = 12;
@@ -78,23 +79,13 @@ impl Options {
         if let Some(url) = &self.url {
             let token = self.admin_token.clone().unwrap_or_else(|| DEMO_ADMIN_TOKEN.to_owned());
             let by_admin = Access::AdminToken { token, deletes_accounts: true };
-            let plan = self
-                .plan(
-                    url.clone(),
-                    self.api_key.clone().map_or(by_admin, Access::ApiKey),
-                    repeat_words,
-                )
-                .await?;
-            return Ok(umavez_check::check(plan, &mut progress, stop).await?);
+            let access = self.api_key.clone().map_or(by_admin, Access::ApiKey);
+            let plan = self.plan(url.clone(), access, repeat_words).await?;
+            return self.play(plan, &profiles, &mut progress, stop).await;
         }
-        // The private gateway speaks only of its own faults, which nothing else would explain.
-        tracing_subscriber::fmt()
-            .with_env_filter("umavez=error")
-            .with_writer(std::io::stderr)
-            .with_ansi(false)
-            .init();
+        crate::log::errors_only();
         progress.status("starting a private gateway");
-        let instance = Instance::start(self.private_gateway(&profiles)?, profiles).await;
+        let instance = Instance::start(self.private_gateway(&profiles)?, profiles.clone()).await;
         let instance =
             instance.context("cannot start a private gateway (--url uses a running one)")?;
         let access = Access::AdminToken {
@@ -104,16 +95,32 @@ impl Options {
         let report = async {
             let plan =
                 self.plan(format!("http://{}", instance.address), access, repeat_words).await?;
-            Ok(umavez_check::check(plan, &mut progress, stop).await?)
+            self.play(plan, &profiles, &mut progress, stop).await
         };
         let report = report.await;
         instance.stop().await;
         report
     }
 
+    async fn play(
+        &self,
+        mut plan: Plan,
+        profiles: &Profiles,
+        progress: &mut Progress,
+        stop: &CancellationToken,
+    ) -> anyhow::Result<Report> {
+        let interception = match self.intercept {
+            true => Some(Interception::start(&plan.url, profiles, Some(&plan.profile.name)).await?),
+            false => None,
+        };
+        plan.interception.extend(interception.iter().flat_map(|it| it.environment.clone()));
+        Ok(umavez_check::check(plan, progress, stop).await?)
+    }
+
     fn private_gateway(&self, profiles: &Profiles) -> anyhow::Result<crate::options::Options> {
         Ok(crate::options::Options {
             public_url: self.client_url.as_deref().map(str::parse).transpose()?,
+            allow_host: self.allow_host.clone(),
             ..crate::options::Options::private(self.listen, profiles)
         })
     }
@@ -140,6 +147,7 @@ impl Options {
             webhook_url: self.webhook_url.clone(),
             client_url: self.client_url.clone().unwrap_or_else(|| url.clone()),
             url,
+            interception: Vec::new(),
             access,
             scenarios: self.scenario.clone(),
             // One account plays one sequence at a time, and at depth 2 that takes an hour.

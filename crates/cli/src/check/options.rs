@@ -9,7 +9,7 @@ use clap::Parser;
 use umavez_check::{Scenario, gateway_url, shell_word};
 use umavez_gateway::{DEMO_ADMIN_TOKEN, DEMO_API_KEY};
 
-use crate::options::address;
+use crate::options::{AllowedHost, address};
 use crate::verdict::CriteriaOptions;
 
 const FILE: &str = "umavez.toml";
@@ -104,6 +104,14 @@ pub struct Options {
     #[arg(long, value_name = "HOST:PORT", value_parser = address)]
     pub listen: Option<SocketAddr>,
 
+    /// Send the command's calls to the providers' host names to the gateway
+    #[arg(long)]
+    pub intercept: bool,
+
+    /// Also send this name to that profile of the private gateway
+    #[arg(long, value_name = "NAME=PROFILE", value_delimiter = ',', value_parser = AllowedHost::with_profile)]
+    pub allow_host: Vec<AllowedHost>,
+
     /// The program and its arguments. No shell reads them
     #[arg(trailing_var_arg = true)]
     pub command: Vec<String>,
@@ -143,6 +151,8 @@ impl Options {
             api_key: self.api_key.or(file.api_key),
             client_url: self.client_url.or(file.client_url),
             listen: self.listen.or(file.listen),
+            intercept: self.intercept || file.intercept,
+            allow_host: either(self.allow_host, file.allow_host),
             command: either(self.command, file.command),
         };
         match &options {
@@ -153,6 +163,12 @@ impl Options {
             Self { api_key: Some(_), url: None, .. } => bail!("--api-key needs --url"),
             Self { listen: Some(_), url: Some(_), .. } => {
                 bail!("--listen is for a private gateway, so not with --url")
+            }
+            Self { allow_host, url: Some(_), .. } if !allow_host.is_empty() => {
+                bail!("with --url, give --allow-host to the `umavez serve` that runs there")
+            }
+            Self { intercept: true, client_url: Some(_), .. } => {
+                bail!("--intercept reaches no container or other machine, so not with --client-url")
             }
             _ => Ok(options),
         }
@@ -214,6 +230,7 @@ impl Options {
             ("--url", all(&self.url)),
             ("--client-url", all(&self.client_url)),
             ("--listen", all(&self.listen)),
+            ("--allow-host", all(&self.allow_host)),
             ("--patience", all(&self.patience)),
             ("--timeout", all(&self.timeout)),
             ("--jobs", all(&self.jobs)),
@@ -235,6 +252,7 @@ impl Options {
             .map(|_| "--".to_owned())
             .into_iter()
             .chain(self.command.iter().map(|word| shell_word(word)));
-        options.chain(credential).chain(command).collect()
+        let intercept = self.intercept.then(|| "--intercept".to_owned());
+        options.chain(intercept).chain(credential).chain(command).collect()
     }
 }
