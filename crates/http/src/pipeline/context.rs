@@ -17,7 +17,7 @@ use uuid::Uuid;
 use super::journal;
 use super::upgrade::Validated;
 use super::validation::{Compared, Input};
-use crate::input::{API_KEY_STAND_IN, BodyFormat, MIN_API_KEY_CHARACTERS, Schema};
+use crate::input::{BodyFormat, Schema};
 
 /// An authenticated request that has yet to be validated.
 pub struct RequestState {
@@ -89,15 +89,7 @@ impl RequestState {
     }
 
     async fn submit(&mut self, validated: Result<Validated, Failure>) -> Result<Answer, Failure> {
-        let mut validated = validated?;
-        // A key that was saved with the former API key in it must be stored as it was then.
-        validated.request.key = validated.request.key.map(|key| {
-            match self.active.former_api_key_in(key.as_str(), MIN_API_KEY_CHARACTERS) {
-                Some(former) => key.rewritten(|text| text.replace(former, API_KEY_STAND_IN)),
-                None => key,
-            }
-        });
-        let request = validated.into_request(&self.active).await?;
+        let request = validated?.into_request(&self.active).await?;
         self.active.run(request).await
     }
 }

@@ -1,5 +1,6 @@
 //! The one layer around every profile route: it detaches, authenticates and journals.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use axum::body::{Body, Bytes};
@@ -13,13 +14,16 @@ use tokio::sync::Mutex;
 use umavez_gateway::{ActiveRequest, Cause, Delivery, Failure, Gateway, KeySource, RequestLine};
 
 use super::context::{Reply, RequestState};
-use super::keys::Keys;
+use super::keys::{Keys, header_text};
 use super::validation::Input;
 use super::{delivery, journal};
 use crate::access_log::LogEntry;
-use crate::input::{self, Secrets};
+use crate::input::{self, MIN_API_KEY_CHARACTERS, Secrets};
 use crate::profile::{Conventions, Exchange, HttpProfile, Operation, Profiles};
 use crate::server::Connection;
+
+/// No valid key is longer, and the search for a former API key takes time by the square of this.
+const MAX_SEARCHED_KEY_CHARACTERS: usize = 255;
 
 /// What the requests to one profile share.
 pub struct Pipeline {
@@ -66,22 +70,22 @@ impl Pipeline {
         let api_key = self.api.api_key(&parts.headers).map(String::from);
         let sender = api_key.as_deref().ok().map(|api_key| (&*self.gateway, api_key));
         let body = input::receive(&parts.headers, body, sender).await;
-        let input = self.input(&parts, &parameters, api_key.as_deref().unwrap_or_default(), &body);
-        let secrets = input.secrets.clone();
+        let mut input =
+            self.input(&parts, &parameters, api_key.as_deref().unwrap_or_default(), &body);
         // A message never repeats a value, but it may repeat the name of a field.
-        let explain = |mut failure: Failure| {
+        let explain = |mut failure: Failure, secrets: &Secrets| {
             failure.message = secrets.clear(&failure.message).into();
             failure.field = failure.field.map(|field| secrets.clear(&field).into());
             self.profiles.with_hint(failure, uri.path())
         };
 
         let log = parts.extensions.get::<LogEntry>().expect("set by the access log");
-        let path = journal::path(uri.path(), self.is_path_exact(operation, &parameters), &secrets);
+        let is_path_exact = self.is_path_exact(operation, &parameters);
         let line = RequestLine {
             id: log.id,
-            method: secrets.clear(parts.method.as_str()).into(),
-            path: path.clone(),
-            query: uri.query().map(|query| journal::query(query, operation, &secrets)),
+            method: input.secrets.clear(parts.method.as_str()).into(),
+            path: journal::path(uri.path(), is_path_exact, &input.secrets),
+            query: uri.query().map(|query| journal::query(query, operation, &input.secrets)),
             template: operation.map(|operation| format!("{}{}", self.api.prefix, operation.path)),
             route: operation.and_then(Operation::route),
         };
@@ -89,9 +93,15 @@ impl Pipeline {
             Ok(active) => active,
             Err(failure) => {
                 let failure = if input.has_key() { failure.for_keyed_request() } else { failure };
-                return Delivery::Send(self.api.profile.refuse_at(uri.path(), &explain(failure)));
+                let failure = explain(failure, &input.secrets);
+                return Delivery::Send(self.api.profile.refuse_at(uri.path(), &failure));
             }
         };
+        let former_api_keys = self.former_api_keys(&active, &parts, &parameters, &input);
+        Arc::make_mut(&mut input.secrets).former_api_keys = former_api_keys;
+        let secrets = input.secrets.clone();
+        let path = journal::path(uri.path(), is_path_exact, &secrets);
+        active.saw_path(path.clone());
         log.set_path(path);
         journal::headers(&mut active, &parts.headers, &self.key_headers, &secrets);
         if let Some(key) = input.key_as_sent() {
@@ -116,9 +126,31 @@ impl Pipeline {
         let mut response = next.run(Request::from_parts(parts, Body::empty())).await;
         let reply = response.extensions_mut().remove::<Reply>();
         let active = Arc::into_inner(state).expect("the handler has returned").into_inner().active;
-        active
-            .close(reply.map_or_else(|| Err(Failure::internal()), |reply| reply.0).map_err(explain))
-            .await
+        let result = reply.map_or_else(|| Err(Failure::internal()), |reply| reply.0);
+        active.close(result.map_err(|failure| explain(failure, &secrets))).await
+    }
+
+    /// A client may have saved an idempotency key that holds the API key of that time. It must be
+    /// cleared as it was then, or the stored key would not be found.
+    fn former_api_keys(
+        &self,
+        active: &ActiveRequest,
+        parts: &Parts,
+        parameters: &[(&str, &str)],
+        input: &Input,
+    ) -> Vec<String> {
+        let headers = self.key_headers.iter().filter_map(|name| parts.headers.get(*name));
+        let in_headers = Vec::from_iter(headers.map(header_text));
+        let is_lookup = self.operation(parts).is_some_and(|operation| operation.greedy);
+        let in_path = parameters.iter().filter(|_| is_lookup).map(|(_, text)| *text);
+        let keys = in_headers.iter().map(String::as_str).chain(in_path).chain(input.key_as_sent());
+        let former = BTreeSet::from_iter(keys).into_iter().filter_map(|key| {
+            let key = key.trim();
+            let end = key.char_indices().nth(MAX_SEARCHED_KEY_CHARACTERS);
+            let searched = end.map_or(key, |(end, _)| &key[..end]);
+            active.former_api_key_in(searched, MIN_API_KEY_CHARACTERS)
+        });
+        former.map(str::to_owned).collect()
     }
 
     fn refused_header(&self, parts: &Parts) -> Option<Failure> {
