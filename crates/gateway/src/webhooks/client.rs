@@ -42,16 +42,6 @@ impl WebhookClient {
         for (name, value) in profile.webhook_query(message) {
             url.query_pairs_mut().append_pair(name, &value);
         }
-        self.post(url.as_str(), &profile.webhook_headers(message), message.body).await
-    }
-
-    pub(super) async fn post(
-        &self,
-        url: &str,
-        headers: &[(&'static str, String)],
-        body: &str,
-    ) -> Result<Reply, String> {
-        let url = address::check_receiver(url).map_err(|problem| format!("the URL {problem}"))?;
         let client = match url.scheme() {
             "http" => self.http.get_or_init(|| builder().tls_certs_only([]).build()),
             _ => self.https.get_or_init(|| builder().build()),
@@ -61,7 +51,8 @@ impl WebhookClient {
             .map_err(diagnosis::no_client)?
             .post(url.clone())
             .header("content-type", "application/json")
-            .body(body.to_owned());
+            .body(message.body.to_owned());
+        let headers = profile.webhook_headers(message);
         let request =
             headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
         let reply = request.send().await.map_err(|error| diagnosis::no_reply(&url, &error))?;

@@ -19,6 +19,14 @@ pub fn complete(json: &mut Value, operation: &Operation, api: &ApiDescription<'_
         response["headers"][REQUEST_ID_HEADER] =
             json!({ "$ref": format!("#/components/headers/{REQUEST_ID_HEADER}") });
     }
+    if let Some(name) = operation.api_key_parameter {
+        let description = "The account's API key, in place of its header.";
+        let schema = json!({ "type": "string" });
+        add_parameter(
+            json,
+            json!({ "name": name, "in": "query", "description": description, "schema": schema }),
+        );
+    }
     if let Some(endpoint) = operation.endpoint {
         describe_key(json, endpoint, api);
     }
@@ -60,10 +68,14 @@ fn describe_key(json: &mut Value, endpoint: &Endpoint, api: &ApiDescription<'_>)
             ),
             "schema": key_schema(policy.format),
         });
-        match json["parameters"].as_array_mut() {
-            Some(parameters) => parameters.push(header),
-            None => json["parameters"] = json!([header]),
-        }
+        add_parameter(json, header);
+    }
+}
+
+fn add_parameter(json: &mut Value, parameter: Value) {
+    match json["parameters"].as_array_mut() {
+        Some(parameters) => parameters.push(parameter),
+        None => json["parameters"] = json!([parameter]),
     }
 }
 

@@ -68,15 +68,17 @@ impl Pipeline {
         let parameters = Vec::from_iter(parameters.iter().flatten());
         let operation = self.operation(&parts);
         let api_key = self.api.api_key(&parts.headers).map(String::from);
+        let api_key = api_key.or_else(|absent| api_key_in_query(operation, &uri).ok_or(absent));
         let sender = api_key.as_deref().ok().map(|api_key| (&*self.gateway, api_key));
         let body = input::receive(&parts.headers, body, sender).await;
         let mut input =
             self.input(&parts, &parameters, api_key.as_deref().unwrap_or_default(), &body);
+        let is_lost = operation.is_none() || api_key.is_err();
         // A message never repeats a value, but it may repeat the name of a field.
         let explain = |mut failure: Failure, secrets: &Secrets| {
             failure.message = secrets.clear(&failure.message).into();
             failure.field = failure.field.map(|field| secrets.clear(&field).into());
-            self.profiles.with_hint(failure, uri.path())
+            if is_lost { self.profiles.with_hint(failure, uri.path()) } else { failure }
         };
 
         let log = parts.extensions.get::<LogEntry>().expect("set by the access log");
@@ -204,6 +206,12 @@ impl Pipeline {
         ActiveRequest::open(self.gateway.clone(), self.api.profile, &api_key?, line, connection)
             .await
     }
+}
+
+fn api_key_in_query(operation: Option<&Operation>, uri: &Uri) -> Option<String> {
+    let name = operation?.api_key_parameter?;
+    let mut pairs = url::form_urlencoded::parse(uri.query()?.as_bytes());
+    pairs.find(|(each, _)| each == name).map(|(_, key)| key.into())
 }
 
 /// The request's API key, and the cards in its body.

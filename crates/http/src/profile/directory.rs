@@ -72,6 +72,7 @@ impl Profiles {
     }
 
     /// Adds the profiles in which the end of `path` is a route, if the path has another prefix.
+    /// It is for a request that reached no route, or did not carry its profile's credential.
     pub fn with_hint(&self, mut failure: Failure, path: &str) -> Failure {
         if !matches!(failure.cause, Cause::NotFound | Cause::Unauthenticated) {
             return failure;

@@ -39,6 +39,8 @@ pub struct Operation {
     pub causes: &'static [Cause],
     /// The name of its error body's schema, where that is not the profile's usual one.
     pub error_schema: Option<&'static str>,
+    /// A query parameter that may carry the API key, when no header does.
+    pub api_key_parameter: Option<&'static str>,
 }
 
 impl Operation {
@@ -77,6 +79,13 @@ impl<S: Clone + Send + Sync + 'static> Api<S> {
 
     pub fn endpoint(self, route: UtoipaMethodRouter<S>, endpoint: &'static Endpoint) -> Self {
         self.add(route, Some(endpoint), endpoint.causes, false)
+    }
+
+    /// Lets the route that was added last take the API key in its query, as for a publishable key.
+    pub fn with_key_in_query(mut self, parameter: &'static str) -> Self {
+        self.operations.last_mut().expect("a route comes first").api_key_parameter =
+            Some(parameter);
+        self
     }
 
     /// A route whose last parameter may hold slashes.
@@ -125,6 +134,7 @@ impl<S: Clone + Send + Sync + 'static> Api<S> {
             greedy,
             causes,
             error_schema: None,
+            api_key_parameter: None,
         });
         self.document.paths.merge(paths);
         self.document.components.get_or_insert_default().schemas.extend(schemas);
