@@ -11,7 +11,7 @@ WITH_GATEWAY := $(TOOLS) tools/with-gateway.sh
 
 .DEFAULT_GOAL := help
 .PHONY: help run test lint lint-rust lint-scripts lint-config openapi openapi-check sqlx contract clients \
-	schemathesis checkers docs-test examples browser-tests torture bench dist install-test build tools postgres
+	schemathesis checkers sdks docs-test examples browser-tests torture bench dist install-test build tools postgres
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -58,6 +58,10 @@ schemathesis: build tools ## Fuzz all four APIs from their documents; options go
 
 checkers: build tools ## Have outside libraries read our webhooks, QR images, BR Codes and boletos
 	$(WITH_GATEWAY) sh -c 'pytest --quiet tools/contract/checkers && node --test --test-reporter=spec tools/contract/checkers/*.test.mjs'
+
+sdks: build tools ## Run the providers' own SDKs against the gateway, with no network; suites go in ARGS
+	@tools/install.sh curl openssl php php-curl
+	$(TOOLS) tools/sdks.sh $(ARGS)
 
 docs-test: build tools ## Run the commands in the README and docs/, on port 8080; pages go in ARGS
 	@tools/install.sh curl jq

@@ -89,30 +89,3 @@ SELECT account_id, id, operation_id, profile, event_type, shown, url, has_own_ur
                                                    'duration_ms', duration_ms, 'status', status, 'error', error) ORDER BY id), '[]')
         FROM delivery_attempts WHERE account_id = events.account_id AND event_id = events.id) AS attempts
 FROM events;
-
--- What a unit of work says of a job or an event. The tables can then gain columns without it.
-CREATE TYPE new_job AS (
-    id         uuid,
-    account_id uuid,
-    queue      job_queue,
-    task       json,
-    receiver   text,
-    due_at     timestamptz,
-    held_by    uuid
-);
-
-CREATE TYPE new_event AS (
-    account_id   uuid,
-    id           uuid,
-    operation_id uuid,
-    profile      text,
-    event_type   text,
-    shown        json,
-    url          text,
-    has_own_url  boolean,
-    fault        text,
-    body         json,
-    created_at   timestamptz
-);
-
-ALTER TYPE unit_of_work ALTER ATTRIBUTE events TYPE new_event[], ALTER ATTRIBUTE jobs TYPE new_job[];

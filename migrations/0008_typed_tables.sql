@@ -252,7 +252,7 @@ $$;
 
 -- Statements now pass their rows by column name, so the types that mirrored the tables go too.
 DROP VIEW documents, whole_resources;
-DROP TYPE unit_of_work, new_claim, journal_write, new_job, new_event;
+DROP TYPE unit_of_work, new_claim, journal_write;
 DROP TABLE resources;
 
 -- The indexes come after the rows, which is much the quicker way to build them.

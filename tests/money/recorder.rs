@@ -195,6 +195,10 @@ impl Processor for Recorder {
         Simulator.vault(card).await
     }
 
+    async fn verify(&self, card: &VaultedCard) -> Result<Option<DeclineReason>, ProcessorError> {
+        Simulator.verify(card).await
+    }
+
     async fn authorize(
         &self,
         request: &AuthorizationRequest<'_>,
@@ -212,7 +216,7 @@ impl Processor for Recorder {
         Ok(answer.filter(|_| self.has(request.key, |_| true)).map(|each| self.take(request, each)))
     }
 
-    async fn capture(&self, key: &str) -> Result<(), ProcessorError> {
+    async fn capture(&self, key: &str, _: Option<Amount>) -> Result<(), ProcessorError> {
         self.call(Step::Capture, || self.record(key, Effect::Captured)).await
     }
 

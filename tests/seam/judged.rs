@@ -14,7 +14,6 @@ const SCENARIOS: [&str; 8] = [
     "two_orders",
 ];
 
-/// It starts a gateway of its own, as the provider's ids need.
 fn check(habits: &[&str]) -> Check {
     let program = std::env::current_exe().unwrap();
     Check::of("acme", &[&[program.to_str().unwrap(), "as-client"], habits].concat()).reaching(&[])

@@ -17,6 +17,8 @@ pub fn kind_name(kind: Kind) -> &'static str {
         Kind::Refund => "Refund",
         Kind::Withdrawal => "Withdrawal",
         Kind::PixTransfer => "Pix transfer",
+        Kind::Customer => "Customer",
+        Kind::PaymentMethod => "Payment method",
         Kind::CardToken => "Card token",
         Kind::ThreeDsSession => "3DS session",
     }

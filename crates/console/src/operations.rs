@@ -23,7 +23,8 @@ pub async fn list(scope: Scope) -> Shown {
     let Choice { kind, status } = scope.query.read()?;
     let kinds = Kind::OPERATIONS.into_iter().filter(|each| kind.is_none_or(|kind| kind == *each));
     let statuses = status.as_ref().map(std::slice::from_ref);
-    let filter = Filter { profile: None, kinds: &Vec::from_iter(kinds), statuses, reference: None };
+    let kinds = Vec::from_iter(kinds);
+    let filter = Filter { statuses, ..Filter::of(&kinds) };
     let page = scope.gateway.operations(&scope.account, &filter, scope.query.paging()?).await?;
     let filters = html! {
         form.row.filters {

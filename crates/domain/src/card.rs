@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Datelike, Utc};
 
-use crate::brazil::{Brand, CardNumber, sao_paulo_date};
+use crate::brazil::{Brand, CardNumber, DeclineReason, sao_paulo_date};
 
 /// A card on its way to the processor. It can be neither serialized nor printed, so it cannot
 /// reach the database or a log.
@@ -11,6 +11,21 @@ pub struct Card {
     pub number: CardNumber,
     pub security_code: String,
     pub expiry: Expiry,
+    /// Set by a profile whose provider has test cards of its own, in place of the simulator's.
+    pub test_outcome: Option<TestOutcome>,
+}
+
+/// What the simulated issuer does with a card.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TestOutcome {
+    Approve,
+    Decline(DeclineReason),
+    /// It passes the check that a card gets when it is saved.
+    DeclineWhenCharged(DeclineReason),
+    Challenge,
+    DeclineAfterChallenge(DeclineReason),
+    /// It has no answer for a while, and then approves.
+    Undecided,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

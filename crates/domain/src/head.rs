@@ -1,12 +1,11 @@
 //! What every resource has in common.
 
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::brazil::Document;
+use crate::Order;
 
-/// The part of a resource that is fixed when it is made.
+/// Only its `order` can change after it is made.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Head {
     pub id: Uuid,
@@ -16,23 +15,6 @@ pub struct Head {
     pub request_id: Uuid,
     pub order: Order,
     pub created_at: DateTime<Utc>,
-}
-
-/// What the merchant says about an operation. No rule depends on it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Order {
-    pub reference: Option<String>,
-    pub description: Option<String>,
-    pub customer: Option<Customer>,
-    pub webhook_url: Option<String>,
-    pub metadata: Option<serde_json::Map<String, serde_json::Value>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Customer {
-    pub name: String,
-    pub document: Document,
-    pub email: Option<String>,
 }
 
 impl Head {

@@ -48,9 +48,9 @@ impl Posting {
         Self { operation_id: Some(operation_id), currency, entries: Vec::new() }
     }
 
-    /// Changes the balance in reais.
-    pub fn adjustment(amount_cents: i64) -> Self {
-        let empty = Self { operation_id: None, currency: Currency::BRL, entries: Vec::new() };
+    /// Changes a balance by itself.
+    pub fn adjustment(amount_cents: i64, currency: Currency) -> Self {
+        let empty = Self { operation_id: None, currency, entries: Vec::new() };
         empty.moving(amount_cents, LedgerAccount::Adjustments, LedgerAccount::Merchant)
     }
 

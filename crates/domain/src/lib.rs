@@ -8,17 +8,22 @@
 //! | [`Payment`]: money coming in | [`Transaction`] (part of a [`Charge`]), [`PaymentIntent`], [`PixCharge`] |
 //! | [`Payout`]: money going out | [`Refund`], [`Withdrawal`], [`PixTransfer`] |
 //!
-//! A [`CardToken`] and a [`ThreeDsSession`] move none. A [`Resource`] is any one of these.
+//! A [`Customer`], a [`PaymentMethod`], a [`CardToken`] and a [`ThreeDsSession`] move none. A
+//! [`Resource`] is any one of these.
 
 pub mod brazil;
 mod card;
 mod card_token;
 mod charge;
+mod customer;
 mod head;
 mod ledger;
 mod money;
+pub mod numeric_id;
+mod order;
 mod payment;
 mod payment_intent;
+mod payment_method;
 mod payout;
 mod pix_charge;
 mod pix_transfer;
@@ -31,17 +36,20 @@ mod three_ds_session;
 mod transaction;
 mod withdrawal;
 
-pub use card::{Card, Expiry, VaultedCard};
+pub use card::{Card, Expiry, TestOutcome, VaultedCard};
 pub use card_token::CardToken;
-pub use charge::Charge;
-pub use head::{Customer, Head, Order};
+pub use charge::{Charge, Plan, PlanChange};
+pub use customer::Customer;
+pub use head::Head;
 pub use ledger::{Entry, LedgerAccount, Posting};
 pub use money::{Amount, Currency, InvalidAmount, InvalidCurrency, Price, Rate, hundredths, reais};
+pub use order::{Buyer, Fields, Order, OrderChange};
 pub use payment::{
     CardEntry, CardPayment, IllegalState, Instrument, Method, NewPayment, Paid, Payment,
     PaymentParts, PaymentState, PixCode, Step, Terms,
 };
 pub use payment_intent::PaymentIntent;
+pub use payment_method::{Means, MethodState, PaymentMethod, UsedMethod};
 pub use payout::{Outlook, Payout, PayoutSchedule, PayoutState};
 pub use pix_charge::PixCharge;
 pub use pix_transfer::{Destination, PixTransfer};

@@ -1,6 +1,7 @@
 //! The business rules that can turn down a well-formed request.
 
 use crate::Currency;
+use crate::brazil::DeclineReason;
 
 /// Each profile maps these to its own codes. The message is for the integrator.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -19,6 +20,34 @@ pub enum Refusal {
     TooManyTransactions,
     #[error("a charge cannot be canceled while it holds paid money or an undecided card")]
     ChargeHoldsMoney,
+    #[error("the charge is paid or is being paid, so its amount and method are fixed")]
+    ChargeConfirmed,
+    #[error("another request changed the charge while this one was confirming it")]
+    ChargeChanged,
+    #[error("the charge has no payment method to pay with")]
+    NoPaymentMethod,
+    #[error("the amount must be from 1 to {} cents", crate::Amount::MAX_CENTS)]
+    AmountOutOfRange,
+    #[error("metadata holds at most {} keys", crate::Order::MAX_METADATA_KEYS)]
+    TooMuchMetadata,
+    #[error("the payment method was used or detached, and cannot be used again")]
+    MethodSpent,
+    #[error("the payment method has expired")]
+    MethodExpired,
+    #[error("the payment method belongs to another customer")]
+    MethodOfAnotherCustomer,
+    #[error("the payment method is not attached to the customer")]
+    MethodNotAttached,
+    #[error("the charge does not take this kind of payment method")]
+    MethodNotAllowed,
+    #[error("only a card can be authorized now and captured later")]
+    OnlyCardsAreHeld,
+    #[error("the issuer declined the card")]
+    CardDeclined(DeclineReason),
+    #[error("only an authorized card can be captured")]
+    NotCapturable,
+    #[error("at most the {authorized_cents} cents that were authorized can be captured")]
+    CaptureExceedsAuthorization { authorized_cents: i64 },
     #[error("only an authorized card, or a pending Pix or boleto, can be paid")]
     NotPayable,
     #[error("the operation has ended")]

@@ -6,8 +6,8 @@ use strum::{Display, EnumString, IntoStaticStr};
 use uuid::Uuid;
 
 use crate::{
-    Amount, CardToken, Charge, Head, Payment, PaymentIntent, Payout, PixCharge, PixTransfer,
-    Refund, Standing, Status, ThreeDsSession, Transaction, Withdrawal,
+    Amount, CardToken, Charge, Customer, Head, Payment, PaymentIntent, PaymentMethod, Payout,
+    PixCharge, PixTransfer, Refund, Standing, Status, ThreeDsSession, Transaction, Withdrawal,
 };
 
 /// Declares [`Kind`], [`Resource`] and the conversions between a resource and each type together.
@@ -57,6 +57,8 @@ resources!(
     Refund,
     Withdrawal,
     PixTransfer,
+    Customer,
+    PaymentMethod,
     CardToken,
     ThreeDsSession
 );
@@ -84,6 +86,19 @@ impl Kind {
     pub fn as_str(self) -> &'static str {
         self.into()
     }
+
+    /// What a sentence calls it.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::PaymentIntent => "payment intent",
+            Self::PixCharge => "Pix charge",
+            Self::PixTransfer => "Pix transfer",
+            Self::PaymentMethod => "payment method",
+            Self::CardToken => "card token",
+            Self::ThreeDsSession => "3DS session",
+            one_word => one_word.as_str(),
+        }
+    }
 }
 
 impl Resource {
@@ -96,6 +111,8 @@ impl Resource {
             Self::Refund(refund) => &refund.payout.head,
             Self::Withdrawal(withdrawal) => &withdrawal.payout.head,
             Self::PixTransfer(transfer) => &transfer.payout.head,
+            Self::Customer(customer) => &customer.head,
+            Self::PaymentMethod(method) => &method.head,
             Self::CardToken(token) => &token.head,
             Self::ThreeDsSession(session) => &session.head,
         }
@@ -141,6 +158,10 @@ impl Resource {
         }
     }
 
+    pub fn is_deleted(&self) -> bool {
+        matches!(self, Self::Customer(customer) if customer.is_deleted)
+    }
+
     /// A transaction's charge, or a refund's payment.
     pub fn parent_id(&self) -> Option<Uuid> {
         match self {
@@ -148,6 +169,37 @@ impl Resource {
             Self::Refund(refund) => Some(refund.payment_id),
             _ => None,
         }
+    }
+
+    /// The charge that a transaction, or a refund of one, belongs to.
+    pub fn charge_id(&self) -> Option<Uuid> {
+        match self {
+            Self::Transaction(transaction) => Some(transaction.charge_id),
+            Self::Refund(refund) => refund.charge_id,
+            _ => None,
+        }
+    }
+
+    /// The other resources that it names, each with the kinds that it can be.
+    pub fn links(&self) -> impl Iterator<Item = (Uuid, &'static [Kind])> {
+        let (mut customer_id, mut payment_id) = (self.head().order.customer_id, None);
+        let mut method_id = self.payment().and_then(|each| Some(each.used_method.as_ref()?.id));
+        match self {
+            Self::Charge(charge) => {
+                method_id = charge.plan.as_ref().and_then(|plan| plan.payment_method_id);
+            }
+            Self::Refund(refund) => payment_id = Some(refund.payment_id),
+            Self::Customer(customer) => method_id = customer.default_method_id,
+            Self::PaymentMethod(method) => customer_id = method.customer_id(),
+            _ => {}
+        }
+        let links: [(_, &[Kind]); 4] = [
+            (self.charge_id(), &[Kind::Charge]),
+            (payment_id, &Kind::PAYMENTS),
+            (customer_id, &[Kind::Customer]),
+            (method_id, &[Kind::PaymentMethod]),
+        ];
+        links.into_iter().filter_map(|(id, kinds)| Some((id?, kinds)))
     }
 
     /// Only operations have one.

@@ -62,6 +62,8 @@ pub struct Failure {
     pub field: Option<String>,
     /// The profile's own code, where it is finer than the cause's.
     pub code: Option<&'static str>,
+    /// The business rule that refused it, where one did.
+    pub refusal: Option<Refusal>,
     /// Chosen by a fault, in place of the cause's own.
     pub status: Option<u16>,
     pub(crate) store: Option<StoreTrouble>,
@@ -96,7 +98,15 @@ impl Cause {
 
     pub fn because(self, message: impl Into<String>) -> Failure {
         let message = message.into();
-        Failure { cause: self, message, field: None, code: None, status: None, store: None }
+        Failure {
+            cause: self,
+            message,
+            field: None,
+            code: None,
+            refusal: None,
+            status: None,
+            store: None,
+        }
     }
 }
 
@@ -159,16 +169,31 @@ impl From<Refusal> for Failure {
             | Refusal::WrongCurrency { .. }
             | Refusal::TooManyTransactions
             | Refusal::ChargeHoldsMoney
+            | Refusal::ChargeConfirmed
+            | Refusal::ChargeChanged
+            | Refusal::NoPaymentMethod
+            | Refusal::AmountOutOfRange
+            | Refusal::TooMuchMetadata
+            | Refusal::MethodSpent
+            | Refusal::MethodExpired
+            | Refusal::MethodOfAnotherCustomer
+            | Refusal::MethodNotAttached
+            | Refusal::MethodNotAllowed
+            | Refusal::OnlyCardsAreHeld
+            | Refusal::NotCapturable
+            | Refusal::CaptureExceedsAuthorization { .. }
             | Refusal::NotPayable
             | Refusal::Ended
             | Refusal::NotRefundable => Cause::InvalidState,
             Refusal::RefundExceedsPayment { .. } => Cause::RefundExceedsPayment,
+            Refusal::CardDeclined(_) => Cause::Declined,
             Refusal::RefundWindowClosed => Cause::RefundWindowClosed,
             Refusal::SplitExceedsNet { .. } => Cause::SplitExceedsNet,
             Refusal::ThreeDsSessionUsed => Cause::ThreeDsSessionUsed,
             Refusal::ThreeDsSessionMismatch => Cause::ThreeDsSessionMismatch,
         };
-        cause.because(refusal.to_string())
+        let failure = cause.because(refusal.to_string());
+        Self { refusal: Some(refusal), ..failure }
     }
 }
 

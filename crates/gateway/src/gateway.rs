@@ -122,7 +122,7 @@ impl Gateway {
     }
 
     pub fn view(&self, occasion: Occasion) -> View<'_> {
-        View { occasion, public_url: &self.config.public_url }
+        View { occasion, public_url: &self.config.public_url, expand: &[], related: &[] }
     }
 
     pub(crate) fn lease(&self) -> TimeDelta {

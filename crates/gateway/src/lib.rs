@@ -21,6 +21,7 @@ mod request;
 mod timeline;
 mod unit_of_work;
 mod use_cases;
+mod view;
 mod webhooks;
 
 pub use accounts::{
@@ -28,7 +29,10 @@ pub use accounts::{
     check_api_key,
 };
 pub use clock::MAX_CLOCK_LEAD;
-pub use command::{CardSource, Command, PaymentRequest, Target};
+pub use command::{
+    Attachment, CardSource, ChargeAction, ChargeChange, Command, CustomerChange, DefaultMethod,
+    MethodSource, NewMeans, NewPaymentMethod, PaymentRequest, RefundRequest, Target,
+};
 pub use evidence::InTurn;
 pub use failure::{Cause, Failure};
 pub use faults::{MAX_ARMED_FAULTS, Point};
@@ -37,10 +41,7 @@ pub use payer::{Outcome, PayerAction};
 pub use processor::{
     Authorization, AuthorizationRequest, Processor, ProcessorError, Recipient, Simulator,
 };
-pub use profile::{
-    Answer, KeySource, KeyUse, Message, Notice, Occasion, PAYER_PREFIX, Profile, Route, Rules,
-    View, payer_path,
-};
+pub use profile::{Answer, KeySource, KeyUse, Message, Notice, Profile, Route, Rules};
 pub use request::{ActiveRequest, Delivery, Request, RequestLine};
 pub use timeline::{PurchaseHistory, RECENT_REQUESTS};
 pub use umavez_evidence::Evidence;
@@ -49,4 +50,5 @@ pub use umavez_postgres::{
     FaultKind, FaultPlan, Filter, JournalEntry, JournalFilter, Journalled, LedgerEntry,
     MAX_RELATED_ROWS, Page, Paging, Purchase, Settings, SettingsChange,
 };
+pub use view::{Occasion, PAYER_PREFIX, View, payer_path};
 pub use webhooks::{ForgedEvent, check_receiver, check_secret, hex_signature, standard_headers};

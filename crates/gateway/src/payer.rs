@@ -8,7 +8,7 @@ use uuid::Uuid;
 use crate::processor::{self, AuthorizationRequest};
 use crate::unit_of_work::{Origin, UnitOfWork};
 use crate::use_cases::own_codes;
-use crate::{Account, Cause, Failure, Gateway};
+use crate::{Account, Cause, Failure, Gateway, Simulator};
 
 /// What the payer or the bank does.
 #[derive(
@@ -25,6 +25,10 @@ pub enum Outcome {
 impl Outcome {
     fn step(self, payment: &Payment) -> Step {
         match (self, payment.status()) {
+            (Self::Succeeded, Status::RequiresAction) => {
+                let decline = payment.card().and_then(Simulator::decline_after_challenge);
+                decline.map_or(Step::Approve, Step::Decline)
+            }
             (Self::Succeeded, _) => payment.successful_step(),
             (Self::Failed, Status::RequiresAction) => {
                 Step::Decline(DeclineReason::AuthenticationFailed)
@@ -205,11 +209,11 @@ async fn settle_charge(
     outcome: Outcome,
 ) -> Result<Resource, Failure> {
     let mut charge = unit.writes.lock_charge(id).await?;
-    let before = charge.status();
+    let before = charge.clone();
     if unit.step_open_transactions(&mut charge, |payment| outcome.step(payment))? == 0 {
         return Err(Cause::Conflict.because("the charge has no open transaction"));
     }
-    unit.save_and_announce(charge.into(), Some(before))
+    unit.save_charge(before, charge).await
 }
 
 /// On the control API and the payer's pages, a state that refuses the request is a conflict.

@@ -9,7 +9,7 @@ use umavez_domain::{Kind, Payment, Resource, Standing, Status};
 use umavez_idempotency::Policy;
 use uuid::Uuid;
 
-use crate::{Cause, Failure};
+use crate::{Cause, Failure, Target, View};
 
 pub trait Profile: Send + Sync {
     /// Stored with each resource, so that a job can find the profile again.
@@ -30,9 +30,16 @@ pub trait Profile: Send + Sync {
         self.refuse(failure)
     }
 
-    /// The failure for a resource that a request names and the account does not have.
-    fn not_found(&self, kind: Kind) -> Failure {
-        Failure::not_found(&kind.as_str().replace('_', " "))
+    /// For a command that ran and failed, whose key may store this answer. The view's `related`
+    /// holds what the request named, its target first.
+    fn refuse_stored(&self, _route: &Route, failure: &Failure, _view: View<'_>) -> Answer {
+        self.refuse(failure)
+    }
+
+    /// The failure for a resource that the account does not have. The request reads or changes it
+    /// if `is_target`, and otherwise only refers to it.
+    fn not_found(&self, missing: Target, _is_target: bool) -> Failure {
+        Failure::not_found(self.noun(missing.kind))
     }
 
     /// Whether a failure after the claim completes the key, so that a retry gets the same error.
@@ -46,9 +53,20 @@ pub trait Profile: Send + Sync {
         answer
     }
 
-    /// The id of a new resource. Later ids must sort after earlier ones, since lists rely on that.
-    fn new_id(&self) -> Uuid {
-        Uuid::now_v7()
+    /// Whether a resource of this kind that a command makes gets a
+    /// [numeric id](umavez_domain::numeric_id). That costs a round trip.
+    fn numbers(&self, _kind: Kind) -> bool {
+        false
+    }
+
+    /// An id as the profile's answers spell it.
+    fn public_id(&self, _kind: Kind, id: Uuid) -> String {
+        id.to_string()
+    }
+
+    /// The profile's own word for a kind, as a sentence has it.
+    fn noun(&self, kind: Kind) -> &'static str {
+        kind.noun()
     }
 
     /// The profile's own word for a status.
@@ -57,6 +75,23 @@ pub trait Profile: Send + Sync {
     /// The event, if any, for an operation that reached `status`. `Refunded` stands for each refund
     /// that settles, whole or partial.
     fn event_type(&self, kind: Kind, status: Status) -> Option<&'static str>;
+
+    /// The events for one change, in order. `before` is `None` for a new resource. A transaction's
+    /// change is followed by its charge's. A profile that overrides this also overrides `event_types`.
+    fn events(&self, before: Option<&Resource>, after: &Resource) -> Vec<&'static str> {
+        let refunded = |resource: &Resource| resource.payment().map(Payment::refunded_cents);
+        let reached = match before {
+            Some(before) if refunded(before) < refunded(after) => Some(Status::Refunded),
+            Some(before) if before.status() == after.status() => None,
+            _ => after.status(),
+        };
+        Vec::from_iter(reached.and_then(|status| self.event_type(after.kind(), status)))
+    }
+
+    /// Every event that is about this kind.
+    fn event_types(&self, kind: Kind) -> Vec<&'static str> {
+        Status::ALL.into_iter().filter_map(|status| self.event_type(kind, status)).collect()
+    }
 
     fn webhook_body(&self, notice: &Notice<'_>) -> Box<RawValue>;
 
@@ -152,35 +187,6 @@ impl Route {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Occasion {
-    /// The answer to the request with this id, which has just run.
-    First(Uuid),
-    Replay,
-    Lookup,
-}
-
-/// What rendering a resource depends on, besides the resource.
-#[derive(Clone, Copy)]
-pub struct View<'a> {
-    pub occasion: Occasion,
-    /// With no final slash.
-    pub public_url: &'a str,
-}
-
-impl View<'_> {
-    pub fn payer_url(&self, payment: &Payment) -> String {
-        format!("{}{}", self.public_url, payer_path(payment))
-    }
-}
-
-pub const PAYER_PREFIX: &str = "/payer/";
-
-/// The payer's page for a payment. Whoever has its last segment can pay or fail the payment.
-pub fn payer_path(payment: &Payment) -> String {
-    format!("{PAYER_PREFIX}{}/{}", payment.head.id, payment.payer_secret.simple())
-}
-
 /// A rendered response. A key stores it whole where its policy replays snapshots.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Answer {
@@ -216,9 +222,11 @@ impl Answer {
         }
     }
 
+    /// Adds to what it shows.
     #[must_use]
-    pub fn showing<'a>(self, resources: impl IntoIterator<Item = &'a Resource>) -> Self {
-        Self { shown: resources.into_iter().flat_map(Resource::standings).collect(), ..self }
+    pub fn showing<'a>(mut self, resources: impl IntoIterator<Item = &'a Resource>) -> Self {
+        self.shown.extend(resources.into_iter().flat_map(Resource::standings));
+        self
     }
 }
 
@@ -228,6 +236,8 @@ pub struct Notice<'a> {
     pub event_type: &'static str,
     pub at: DateTime<Utc>,
     pub resource: &'a Resource,
+    /// As it was before the change. `None` if it is new, or if the event is forged.
+    pub before: Option<&'a Resource>,
     pub view: View<'a>,
 }
 

@@ -35,6 +35,11 @@ impl Gateway {
         Ok(self.store.available_cents(account.id, Currency::BRL).await?)
     }
 
+    /// In each currency that the account has used.
+    pub async fn balances(&self, account: &Account) -> Result<Vec<(Currency, i64)>, Failure> {
+        Ok(self.store.balances(account.id).await?)
+    }
+
     pub async fn audit(&self, account: &Account) -> Result<Audit, Failure> {
         Ok(self.store.audit(account.id).await?)
     }

@@ -3,12 +3,14 @@
 
 use std::time::Duration;
 
-use umavez_domain::{Kind, Posting, Resource, Status};
+use umavez_domain::{Posting, Resource};
 use umavez_postgres::{Claim, KeyEnding, NewEvent, NewJob, PendingWrites, Task};
 use uuid::Uuid;
 
 use crate::faults::{self, Point};
-use crate::{Account, Failure, FaultKind, FaultPlan, Gateway, JournalEntry, Notice, Occasion};
+use crate::{
+    Account, Failure, FaultKind, FaultPlan, Gateway, JournalEntry, Notice, Occasion, Profile,
+};
 
 /// Longer than one delivery can take.
 const EARLY_WEBHOOK_PATIENCE: Duration = Duration::from_secs(20);
@@ -26,6 +28,7 @@ pub(crate) struct UnitOfWork<'a> {
     pub gateway: &'a Gateway,
     pub account: &'a Account,
     pub writes: PendingWrites<'a>,
+    saved: Vec<Resource>,
     events: Vec<NewEvent>,
     has_due_job: bool,
 }
@@ -33,32 +36,38 @@ pub(crate) struct UnitOfWork<'a> {
 impl<'a> UnitOfWork<'a> {
     pub fn new(gateway: &'a Gateway, account: &'a Account, claim: Option<&'a Claim>) -> Self {
         let writes = PendingWrites::new(&gateway.store, account, claim);
-        Self { gateway, account, writes, events: Vec::new(), has_due_job: false }
+        Self { gateway, account, writes, saved: Vec::new(), events: Vec::new(), has_due_job: false }
     }
 
-    /// Also schedules its deadline, in place of any job that it had.
-    pub fn save(&mut self, resource: Resource) -> Resource {
-        if let Some(due_at) = resource.due_at() {
-            self.writes.schedule(NewJob::new(resource.id(), Task::Deadline, due_at));
+    /// `before` is the resource as it was read, or `None` if it is new. The profile's events for
+    /// the change go in the outbox, and an operation's job is set to its deadline, or ends.
+    pub fn save(
+        &mut self,
+        before: Option<&Resource>,
+        resource: impl Into<Resource>,
+    ) -> Result<Resource, Failure> {
+        let resource = resource.into();
+        let profile = self.gateway.profile(&resource.head().profile)?;
+        for event_type in profile.events(before, &resource) {
+            self.announce(profile, event_type, before, &resource);
+        }
+        match resource.due_at() {
+            Some(at) => self.writes.schedule(NewJob::new(resource.id(), Task::Deadline, at)),
+            None if before.is_some()
+                && (resource.payment().is_some() || resource.payout().is_some()) =>
+            {
+                self.writes.end_job(resource.id());
+            }
+            None => {}
         }
         self.writes.save(&resource);
-        resource
+        self.saved.push(resource.clone());
+        Ok(resource)
     }
 
-    /// `before` is its status when it was read, or `None` if it is new. Once it has ended, its
-    /// job ends too.
-    pub fn save_and_announce(
-        &mut self,
-        resource: Resource,
-        before: Option<Status>,
-    ) -> Result<Resource, Failure> {
-        if let Some(status) = resource.status().filter(|status| Some(*status) != before) {
-            self.announce(&resource, status)?;
-        }
-        if before.is_some() && resource.due_at().is_none() && resource.kind() != Kind::Charge {
-            self.writes.end_job(resource.id());
-        }
-        Ok(self.save(resource))
+    /// What this unit has saved, `named`, and all that those link to, as the commit will leave them.
+    pub async fn related(&mut self, named: &[Resource]) -> Result<Vec<Resource>, Failure> {
+        Ok(self.writes.related([&self.saved, named].concat()).await?)
     }
 
     pub fn post(&mut self, posting: Option<Posting>) {
@@ -67,25 +76,24 @@ impl<'a> UnitOfWork<'a> {
         }
     }
 
-    pub fn capture(&mut self, processor_key: String) {
-        self.tell_processor(Task::Capture { processor_key });
-    }
-
     pub fn void(&mut self, processor_key: String) {
         self.tell_processor(Task::Void { processor_key });
     }
 
     /// A job makes the call after the commit, and repeats it until it succeeds.
-    fn tell_processor(&mut self, task: Task) {
+    pub fn tell_processor(&mut self, task: Task) {
         self.writes.schedule(NewJob::new(Uuid::now_v7(), task, self.account.now));
         self.has_due_job = true;
     }
 
-    /// Puts an event in the outbox, if the resource's profile has one for this status.
-    pub fn announce(&mut self, resource: &Resource, status: Status) -> Result<(), Failure> {
+    fn announce(
+        &mut self,
+        profile: &dyn Profile,
+        event_type: &'static str,
+        before: Option<&Resource>,
+        resource: &Resource,
+    ) {
         let head = resource.head();
-        let profile = self.gateway.profile(&head.profile)?;
-        let Some(event_type) = profile.event_type(resource.kind(), status) else { return Ok(()) };
         let (id, view) = (Uuid::now_v7(), self.gateway.view(Occasion::Lookup));
         self.events.push(NewEvent {
             id,
@@ -101,11 +109,11 @@ impl<'a> UnitOfWork<'a> {
                 event_type,
                 at: self.account.now,
                 resource,
+                before,
                 view,
             }),
             created_at: self.account.now,
         });
-        Ok(())
     }
 
     /// For work that has no claim.

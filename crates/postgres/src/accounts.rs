@@ -199,7 +199,8 @@ impl Store {
         let mut writes = PendingWrites::within(self, &account, transaction);
         if let Some(balance_cents) = change.balance_cents {
             let available_cents = writes.lock_balance(Currency::BRL).await?;
-            writes.post(&Posting::adjustment(balance_cents - available_cents), account.now);
+            let adjustment = Posting::adjustment(balance_cents - available_cents, Currency::BRL);
+            writes.post(&adjustment, account.now);
         }
         writes.commit(KeyEnding::Keep).await?;
         Ok(account)
@@ -247,6 +248,8 @@ async fn erase(connection: &mut PgConnection, id: Uuid) -> Result<()> {
               charges AS (DELETE FROM charges WHERE account_id = $1),
               payments AS (DELETE FROM payments WHERE account_id = $1),
               payouts AS (DELETE FROM payouts WHERE account_id = $1),
+              customers AS (DELETE FROM customers WHERE account_id = $1),
+              methods AS (DELETE FROM payment_methods WHERE account_id = $1),
               tokens AS (DELETE FROM card_tokens WHERE account_id = $1),
               sessions AS (DELETE FROM three_ds_sessions WHERE account_id = $1),
               unconfirmed AS (DELETE FROM unconfirmed_entries WHERE account_id = $1),

@@ -9,6 +9,7 @@ mod queues;
 use chrono::{DateTime, TimeDelta, Utc};
 pub use queues::{Queue, Share};
 use serde::{Deserialize, Serialize};
+use umavez_domain::Amount;
 use uuid::Uuid;
 
 use crate::json::AsJson;
@@ -37,9 +38,15 @@ pub enum Task {
     },
     Capture {
         processor_key: String,
+        /// Set when less is captured than was authorized.
+        part: Option<Amount>,
     },
     Void {
         processor_key: String,
+    },
+    /// Tell the bank of a refund that was settled as it was accepted.
+    Send {
+        refund_id: Uuid,
     },
 }
 
@@ -52,6 +59,7 @@ impl Task {
             Self::Deliver { .. } => "deliver",
             Self::Capture { .. } => "capture",
             Self::Void { .. } => "void",
+            Self::Send { .. } => "send",
         }
     }
 

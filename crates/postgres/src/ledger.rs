@@ -108,6 +108,21 @@ impl Store {
             .ok_or(StoreError::AccountGone)
     }
 
+    /// In each currency that the account has used.
+    pub async fn balances(&self, account_id: Uuid) -> Result<Vec<(Currency, i64)>> {
+        let query = sqlx::query!(
+            r#"SELECT currency AS "currency!", available_cents AS "available_cents!"
+               FROM available_balances WHERE account_id = $1 ORDER BY currency"#,
+            account_id
+        );
+        let query = query.try_map(|row| {
+            let currency =
+                row.currency.parse().map_err(|error| sqlx::Error::Decode(Box::new(error)))?;
+            Ok((currency, row.available_cents))
+        });
+        with_timeout(query.fetch_all(&mut *self.begin_report().await?)).await
+    }
+
     /// Reads every entry of the account, so it has no deadline.
     pub async fn audit(&self, account_id: Uuid) -> Result<Audit> {
         let query = sqlx::query_as!(

@@ -15,17 +15,7 @@ pub fn reais(cents: i64) -> String {
 }
 
 pub fn noun(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Charge => "charge",
-        Kind::Transaction => "transaction",
-        Kind::PaymentIntent => "payment intent",
-        Kind::Refund => "refund",
-        Kind::Withdrawal => "withdrawal",
-        Kind::PixCharge => "Pix charge",
-        Kind::PixTransfer => "Pix transfer",
-        Kind::CardToken => "card token",
-        Kind::ThreeDsSession => "3DS session",
-    }
+    kind.noun()
 }
 
 /// `1 charge`, `2 charges`.

@@ -1,12 +1,11 @@
 //! An invented provider: form bodies, Basic authentication, numeric ids, a PUT with the key in its
 //! path, a card under other field names, and errors that replay.
 
-mod ids;
 mod routes;
 
 use serde::Serialize;
 use serde_json::value::RawValue;
-use umavez_domain::{Kind, Status};
+use umavez_domain::{Kind, Status, numeric_id};
 use umavez_gateway::{
     Answer, Cause, Failure, Message, Notice, Profile, Route, Rules, standard_headers,
 };
@@ -14,7 +13,6 @@ use umavez_http::errors::{self, Refusal};
 use umavez_http::profile::{BodyFormat, Credential, HttpProfile, Webhooks, standard_webhook_body};
 use umavez_http::wire::ErrorCode;
 use utoipa::ToSchema;
-use uuid::Uuid;
 
 pub static PROFILE: HttpProfile = HttpProfile {
     profile: &Acme,
@@ -23,7 +21,7 @@ pub static PROFILE: HttpProfile = HttpProfile {
     credentials: &[Credential::Basic, Credential::Bearer],
     api_key_prefix: "acme_test_",
     body_format: BodyFormat::Form,
-    parse_id: ids::parse,
+    parse_id: numeric_id::parse,
     blank_key_is_absent: false,
     refusal: errors::common,
     error_media_type: "application/json",
@@ -82,8 +80,8 @@ impl Profile for Acme {
         answer
     }
 
-    fn new_id(&self) -> Uuid {
-        ids::new()
+    fn numbers(&self, _: Kind) -> bool {
+        true
     }
 
     fn status_name(&self, _: Kind, status: Status) -> &'static str {

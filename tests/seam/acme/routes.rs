@@ -1,10 +1,10 @@
 //! The routes and their bodies.
 
 use serde::{Deserialize, Serialize};
-use umavez_domain::{Kind, Method, Order, Resource, Terms};
+use umavez_domain::{Kind, Method, Order, Resource, Terms, numeric_id};
 use umavez_gateway::{
-    Answer, CardSource, Cause, Command, Failure, KeySource, KeyUse, PaymentRequest, Route, Target,
-    View,
+    Answer, CardSource, Cause, Command, Failure, KeySource, KeyUse, PaymentRequest, RefundRequest,
+    Route, Target, View,
 };
 use umavez_http::pipeline::{Reply, RequestContext};
 use umavez_http::profile::{Api, Endpoint, PathId};
@@ -15,7 +15,7 @@ use umavez_idempotency::{Abandoned, KeyFormat, OnFailure, Policy, Replay, Scope}
 use utoipa::{IntoParams, OpenApi, ToSchema};
 use utoipa_axum::routes;
 
-use super::{Fault, ids};
+use super::Fault;
 
 #[derive(OpenApi)]
 #[openapi(info(title = "Acme", description = "A provider for tests."), components(schemas(Fault)))]
@@ -82,8 +82,7 @@ async fn get_payment(mut context: RequestContext, PathId(id): PathId) -> Result<
 async fn refund(mut context: RequestContext, PathId(id): PathId) -> Reply {
     let payment = Target { kind: Kind::PaymentIntent, id };
     let refund = |body: Return| {
-        let amount = body.cents.map(|field| field.0);
-        Ok(Command::Refund { payment, amount, reason: None, shows_payment: false })
+        Ok(Command::Refund(RefundRequest::new(payment, body.cents.map(|field| field.0.cents()))))
     };
     context.run(refund).await
 }
@@ -136,7 +135,7 @@ pub struct Money {
 impl Money {
     pub fn of(resource: &Resource) -> Option<Self> {
         let (cents, state) = (resource.amount()?.cents(), resource.status()?.as_str());
-        Some(Self { id: ids::number(resource.id()), cents, state })
+        Some(Self { id: numeric_id::number(resource.id()), cents, state })
     }
 }
 

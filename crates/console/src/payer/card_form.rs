@@ -93,6 +93,7 @@ impl TypedCard {
                 number,
                 security_code: self.cvv.clone(),
                 expiry: Expiry::new(month, year),
+                test_outcome: None,
             }),
             _ => Err(FIELDS
                 .iter()

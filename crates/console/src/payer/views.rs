@@ -117,8 +117,6 @@ fn decline(payment: &Payment) -> &'static str {
         Some(DeclineReason::ExpiredCard) => "O cartão está vencido.",
         Some(DeclineReason::AuthenticationFailed) => "A autenticação 3DS falhou.",
         // Whoever holds a stolen card is not told that the bank knows.
-        Some(DeclineReason::Generic | DeclineReason::StolenCard) | None => {
-            "O banco não autorizou o pagamento."
-        }
+        _ => "O banco não autorizou o pagamento.",
     }
 }

@@ -13,6 +13,13 @@ pub enum DeclineReason {
     ExpiredCard,
     /// The buyer failed the 3DS challenge.
     AuthenticationFailed,
+    /// The issuer wants a 3DS challenge, and the buyer is not there to take it.
+    AuthenticationRequired,
+    LostCard,
+    SuspectedFraud,
+    AmountLimit,
+    WrongSecurityCode,
+    SystemFailure,
 }
 
 impl DeclineReason {
@@ -32,14 +39,31 @@ pub struct Decline {
 
 impl Decline {
     pub fn new(reason: DeclineReason, brand: Brand) -> Self {
-        let (code, amex_code, retryable) = match reason {
-            // Assumed: a failed challenge is reported with the generic code.
-            DeclineReason::Generic | DeclineReason::AuthenticationFailed => ("05", "100", true),
-            DeclineReason::InsufficientFunds => ("51", "116", true),
-            DeclineReason::StolenCard => ("43", "200", false),
-            DeclineReason::ExpiredCard => ("54", "101", false),
+        use Brand::{Amex, Elo, Mastercard};
+        use DeclineReason::*;
+
+        let (code, retryable) = match (reason, brand) {
+            // Assumed: a challenge, and a limit at Amex, are reported with the generic code.
+            (Generic | AuthenticationFailed | AuthenticationRequired, Amex) => ("100", true),
+            (SuspectedFraud | AmountLimit, Amex) => ("100", true),
+            (Generic | AuthenticationFailed | AuthenticationRequired, _) => ("05", true),
+            (InsufficientFunds, Amex) => ("116", true),
+            (InsufficientFunds, _) => ("51", true),
+            (StolenCard | LostCard, Amex) => ("200", false),
+            (StolenCard, _) => ("43", false),
+            (LostCard, _) => ("41", false),
+            (ExpiredCard, Amex) => ("101", false),
+            (ExpiredCard, _) => ("54", false),
+            (SuspectedFraud | WrongSecurityCode, Mastercard) => ("63", true),
+            (SuspectedFraud, _) => ("59", true),
+            (AmountLimit, _) => ("61", true),
+            (WrongSecurityCode, Amex) => ("122", false),
+            (WrongSecurityCode, Elo) => ("63", false),
+            (WrongSecurityCode, _) => ("N7", false),
+            (SystemFailure, Amex) => ("911", true),
+            (SystemFailure, _) => ("96", true),
         };
-        Self { code: if brand == Brand::Amex { amex_code } else { code }, reason, retryable }
+        Self { code, reason, retryable }
     }
 }
 
@@ -55,6 +79,10 @@ mod tests {
             (DeclineReason::StolenCard, "43", "200", false),
             (DeclineReason::ExpiredCard, "54", "101", false),
             (DeclineReason::AuthenticationFailed, "05", "100", true),
+            (DeclineReason::LostCard, "41", "200", false),
+            (DeclineReason::SuspectedFraud, "59", "100", true),
+            (DeclineReason::WrongSecurityCode, "N7", "122", false),
+            (DeclineReason::SystemFailure, "96", "911", true),
         ] {
             assert_eq!(
                 Decline::new(reason, Brand::Visa),

@@ -7,9 +7,6 @@ use super::{Method, Terms};
 use crate::VaultedCard;
 use crate::brazil::{self, Boleto, BrCode};
 
-/// A boleto falls due this long after it is issued.
-const BOLETO_TERM: TimeDelta = TimeDelta::days(3);
-
 /// `.invalid` never resolves, so no bank can pay these codes.
 const PIX_LOCATION: &str = "pix.umavez.invalid/qr/";
 
@@ -17,8 +14,15 @@ const PIX_LOCATION: &str = "pix.umavez.invalid/qr/";
 #[derive(Clone, Debug, PartialEq)]
 pub enum Instrument {
     Card(CardPayment),
-    Pix { lifetime_seconds: u32, code: Option<PixCode> },
-    Boleto(Option<Boleto>),
+    Pix {
+        lifetime_seconds: u32,
+        code: Option<PixCode>,
+    },
+    /// It falls due `term_days` after it is issued.
+    Boleto {
+        term_days: u16,
+        slip: Option<Boleto>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,7 +64,9 @@ impl Instrument {
             Method::Pix => {
                 return Self::Pix { lifetime_seconds: terms.pix_lifetime_seconds, code: None };
             }
-            Method::Boleto => return Self::Boleto(None),
+            Method::Boleto => {
+                return Self::Boleto { term_days: terms.boleto_term_days, slip: None };
+            }
             Method::CreditCard => CardEntry::Credit,
             Method::DebitCard => CardEntry::Debit,
             Method::HostedForm => CardEntry::HostedForm,
@@ -75,14 +81,14 @@ impl Instrument {
             Self::Card(CardPayment { entry: CardEntry::Debit, .. }) => Method::DebitCard,
             Self::Card(CardPayment { entry: CardEntry::HostedForm, .. }) => Method::HostedForm,
             Self::Pix { .. } => Method::Pix,
-            Self::Boleto(_) => Method::Boleto,
+            Self::Boleto { .. } => Method::Boleto,
         }
     }
 
     pub fn card_payment(&self) -> Option<&CardPayment> {
         match self {
             Self::Card(card) => Some(card),
-            Self::Pix { .. } | Self::Boleto(_) => None,
+            Self::Pix { .. } | Self::Boleto { .. } => None,
         }
     }
 
@@ -96,9 +102,9 @@ impl Instrument {
                     paid_by_transfer_id: None,
                 });
             }
-            Self::Boleto(boleto) => {
-                let due_date = brazil::sao_paulo_date(now + BOLETO_TERM);
-                *boleto = Some(Boleto::issue(cents, due_date, payment_id.as_u128()));
+            Self::Boleto { term_days, slip } => {
+                let due_date = brazil::sao_paulo_date(now + TimeDelta::days((*term_days).into()));
+                *slip = Some(Boleto::issue(cents, due_date, payment_id.as_u128()));
             }
             Self::Card(_) => {}
         }

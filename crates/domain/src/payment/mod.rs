@@ -9,6 +9,7 @@
 //!
 //! Every state but `Paid` can also end as `Declined`, `Expired` or `Canceled`, and those are final.
 
+mod capture;
 mod instrument;
 mod refunds;
 mod state;
@@ -24,7 +25,7 @@ use uuid::Uuid;
 
 use crate::brazil::{self, Boleto, Brand, Decline};
 use crate::split::{self, Share};
-use crate::{Head, LedgerAccount, Posting, Price, Rate, Refusal, Status, VaultedCard};
+use crate::{Head, LedgerAccount, Posting, Price, Rate, Refusal, Status, UsedMethod, VaultedCard};
 
 const PAYER_PAGE_LIFETIME: TimeDelta = TimeDelta::hours(1);
 const AUTHORIZATION_LIFETIME: TimeDelta = TimeDelta::days(7);
@@ -39,6 +40,8 @@ pub struct Payment {
     pub return_url: Option<String>,
     /// Makes the address of the payer's page unguessable.
     pub payer_secret: Uuid,
+    pub used_method: Option<UsedMethod>,
+    authorized_cents: Option<i64>,
     processor_key: Option<String>,
     instrument: Instrument,
     state: PaymentState,
@@ -63,6 +66,8 @@ pub struct PaymentParts {
     pub shares: Vec<Share>,
     pub return_url: Option<String>,
     pub payer_secret: Uuid,
+    pub used_method: Option<UsedMethod>,
+    pub authorized_cents: Option<i64>,
     pub processor_key: Option<String>,
     pub instrument: Instrument,
     pub state: PaymentState,
@@ -83,6 +88,8 @@ impl Payment {
             price,
             return_url: terms.return_url.clone(),
             payer_secret,
+            used_method: None,
+            authorized_cents: None,
             processor_key,
             instrument: Instrument::new(terms, card),
             state: match terms.method {
@@ -101,6 +108,8 @@ impl Payment {
             shares: parts.shares,
             return_url: parts.return_url,
             payer_secret: parts.payer_secret,
+            used_method: parts.used_method,
+            authorized_cents: parts.authorized_cents,
             processor_key: parts.processor_key,
             instrument: parts.instrument,
             state: parts.state,
@@ -138,7 +147,10 @@ impl Payment {
             (Authorized { .. }, Step::Pay, Some(_)) => paid,
             (Authorized { .. }, ..) => return Err(Refusal::NotPayable),
             (_, Step::Approve, Some(card)) if card.capture => paid,
-            (_, Step::Approve, Some(_)) => Authorized { expires_at: now + AUTHORIZATION_LIFETIME },
+            (_, Step::Approve, Some(_)) => {
+                self.authorized_cents = Some(self.price.amount.cents());
+                Authorized { expires_at: now + AUTHORIZATION_LIFETIME }
+            }
             _ => return Err(Refusal::NotPayable),
         };
         self.updated_at = now;
@@ -255,7 +267,7 @@ impl Payment {
 
     pub fn boleto(&self) -> Option<&Boleto> {
         match &self.instrument {
-            Instrument::Boleto(boleto) => boleto.as_ref(),
+            Instrument::Boleto { slip, .. } => slip.as_ref(),
             _ => None,
         }
     }

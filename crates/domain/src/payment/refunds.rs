@@ -18,10 +18,10 @@ impl Payment {
         self.paid().map_or(0, |paid| paid.refunded_cents)
     }
 
-    /// Sets aside `amount`, or all that is left, so that a second refund cannot take it too.
+    /// Sets aside `cents`, or all that is left, so that a second refund cannot take it too.
     pub(crate) fn reserve_refund(
         &mut self,
-        amount: Option<Amount>,
+        cents: Option<i64>,
         now: DateTime<Utc>,
     ) -> Result<Amount, Refusal> {
         let (is_pix, whole) = (self.method() == Method::Pix, self.price.amount);
@@ -29,12 +29,9 @@ impl Payment {
         if is_pix && !brazil::refund_window_open(paid.at, now) {
             return Err(Refusal::RefundWindowClosed);
         }
-        if amount.is_some_and(|amount| amount.currency() != whole.currency()) {
-            return Err(Refusal::WrongCurrency { expected: whole.currency() });
-        }
         let refundable_cents = whole.cents() - paid.refunded_cents - paid.refunding_cents;
-        let amount = amount
-            .or(Amount::new(refundable_cents, whole.currency()).ok())
+        let amount = Amount::new(cents.unwrap_or(refundable_cents), whole.currency())
+            .ok()
             .filter(|amount| amount.cents() <= refundable_cents)
             .ok_or(Refusal::RefundExceedsPayment { refundable_cents })?;
         paid.refunding_cents += amount.cents();

@@ -74,8 +74,10 @@ impl PaymentState {
     }
 
     pub(super) fn check(self, instrument: &Instrument, amount: Amount) -> Result<(), IllegalState> {
-        let has_no_code =
-            matches!(instrument, Instrument::Pix { code: None, .. } | Instrument::Boleto(None));
+        let has_no_code = matches!(
+            instrument,
+            Instrument::Pix { code: None, .. } | Instrument::Boleto { slip: None, .. }
+        );
         let problem = match (self, instrument.card_payment()) {
             (Self::AwaitingChallenge { .. } | Self::Authorized { .. }, None) => {
                 "only a card is challenged or authorized"

@@ -35,10 +35,20 @@ pub struct Terms {
     pub split: Vec<SplitRule>,
     pub pix_lifetime_seconds: u32,
     pub return_url: Option<String>,
+    // A stored request is always for a Pix, which needs none of the rest.
+    #[serde(skip)]
+    pub boleto_term_days: u16,
+    /// False declines a card whose issuer wants a 3DS challenge.
+    #[serde(skip)]
+    pub allows_challenge: bool,
+    /// False declines a card that the network cannot decide at once.
+    #[serde(skip)]
+    pub allows_wait: bool,
 }
 
 impl Terms {
     pub const DEFAULT_PIX_LIFETIME_SECONDS: u32 = 86_400;
+    pub const DEFAULT_BOLETO_TERM_DAYS: u16 = 3;
 
     pub fn new(method: Method, amount: Amount) -> Self {
         Self {
@@ -50,6 +60,9 @@ impl Terms {
             split: Vec::new(),
             pix_lifetime_seconds: Self::DEFAULT_PIX_LIFETIME_SECONDS,
             return_url: None,
+            boleto_term_days: Self::DEFAULT_BOLETO_TERM_DAYS,
+            allows_challenge: true,
+            allows_wait: true,
         }
     }
 }

@@ -112,8 +112,6 @@ fn only_a_card_takes_another_currency_and_its_posting_is_in_it() {
     let mut card = Payment::open_example(&Terms::new(Method::CreditCard, dollars)).unwrap();
     let now = card.updated_at;
     assert_eq!(card.apply(Step::Approve, now).unwrap().unwrap().currency.as_str(), "USD");
-    let refusal = card.reserve_refund(Some(cents(1)), now);
-    assert_eq!(refusal, Err(Refusal::WrongCurrency { expected: dollars.currency() }));
     assert_eq!(card.reserve_refund(None, now), Ok(dollars));
 }
 
@@ -135,9 +133,9 @@ fn a_br_code_leads_back_to_its_payment() {
 fn an_unsettled_refund_counts_against_the_payment_until_it_fails() {
     let mut paid = Payment::example(Method::CreditCard, 100, true, &[Step::Approve]);
     let now = paid.updated_at;
-    paid.reserve_refund(Some(cents(60)), now).unwrap();
+    paid.reserve_refund(Some(60), now).unwrap();
     assert_eq!(
-        paid.reserve_refund(Some(cents(60)), now),
+        paid.reserve_refund(Some(60), now),
         Err(Refusal::RefundExceedsPayment { refundable_cents: 40 })
     );
     paid.end_refund(cents(60), false, now);

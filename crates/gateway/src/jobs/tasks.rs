@@ -19,8 +19,11 @@ impl Gateway {
             Task::Deliver { failures, copies } => {
                 return self.deliver(job, *failures, *copies).await;
             }
-            Task::Capture { processor_key } => self.processor.capture(processor_key).await?,
+            Task::Capture { processor_key, part } => {
+                self.processor.capture(processor_key, *part).await?
+            }
             Task::Void { processor_key } => self.processor.void(processor_key).await?,
+            Task::Send { refund_id } => self.send_settled_refund(&job.account, *refund_id).await?,
         }
         Ok(self.store.finish_job(job).await?)
     }
@@ -100,6 +103,7 @@ impl Gateway {
             command: &request.command,
             id: job.id,
             request_id: request.request_id,
+            expand: &[],
             claim: Some(&OwnedKey::taken_over(claim, policy, None)),
         };
         match execution.run(&[], InjectedFaults::default(), None).await {

@@ -33,6 +33,9 @@ pub trait Processor: Send + Sync {
     /// Exchanges a card for a reference to it, so that the gateway never stores its number.
     async fn vault(&self, card: &Card) -> Result<VaultedCard, ProcessorError>;
 
+    /// Checks a card that is being saved, and charges nothing. Returns why the issuer refuses it.
+    async fn verify(&self, card: &VaultedCard) -> Result<Option<DeclineReason>, ProcessorError>;
+
     /// Authorizes a card, or registers a Pix or boleto.
     async fn authorize(
         &self,
@@ -46,7 +49,8 @@ pub trait Processor: Send + Sync {
         now: DateTime<Utc>,
     ) -> Result<Option<Authorization>, ProcessorError>;
 
-    async fn capture(&self, key: &str) -> Result<(), ProcessorError>;
+    /// With a `part`, the rest of the authorization goes back to the card.
+    async fn capture(&self, key: &str, part: Option<Amount>) -> Result<(), ProcessorError>;
 
     /// Undoes whatever was done under this key. The request may not have arrived yet, and must
     /// then be declined when it does.

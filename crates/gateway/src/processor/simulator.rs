@@ -6,7 +6,7 @@
 use async_trait::async_trait;
 use chrono::{DateTime, TimeDelta, Utc};
 use umavez_domain::brazil::DeclineReason;
-use umavez_domain::{Amount, Card, Outlook, PayoutSchedule, VaultedCard};
+use umavez_domain::{Amount, Card, Outlook, PayoutSchedule, TestOutcome, VaultedCard};
 use uuid::Uuid;
 
 use super::{Authorization, AuthorizationRequest, Processor, ProcessorError, Recipient};
@@ -15,13 +15,13 @@ use super::{Authorization, AuthorizationRequest, Processor, ProcessorError, Reci
 pub(super) const UNDECIDED_FOR: TimeDelta = TimeDelta::minutes(5);
 const PAYOUT_TAKES: TimeDelta = TimeDelta::seconds(1);
 
-/// Number, reference and outcome, where `None` is undecided. Any other card is approved.
-const TEST_CARDS: [(&str, &str, Option<Authorization>); 5] = [
-    ("4000000000000002", "sim_declined", declined(DeclineReason::Generic)),
-    ("4000000000009995", "sim_no_funds", declined(DeclineReason::InsufficientFunds)),
-    ("4000000000009979", "sim_stolen", declined(DeclineReason::StolenCard)),
-    ("4000000000003220", "sim_challenge", Some(Authorization::Challenge)),
-    ("4000000000000119", "sim_undecided", None),
+/// Any other card is approved.
+const TEST_CARDS: [(&str, TestOutcome); 5] = [
+    ("4000000000000002", TestOutcome::Decline(DeclineReason::Generic)),
+    ("4000000000009995", TestOutcome::Decline(DeclineReason::InsufficientFunds)),
+    ("4000000000009979", TestOutcome::Decline(DeclineReason::StolenCard)),
+    ("4000000000003220", TestOutcome::Challenge),
+    ("4000000000000119", TestOutcome::Undecided),
 ];
 
 const FAILING_PIX_KEY: &str = "fail@umavez.test";
@@ -34,18 +34,33 @@ impl Simulator {
         let wait = if outlook == Outlook::Undecided { UNDECIDED_FOR } else { PAYOUT_TAKES };
         PayoutSchedule { outlook, send_at: now + wait }
     }
+
+    /// Why the issuer declines this card even when its holder passes the challenge.
+    pub(crate) fn decline_after_challenge(card: &VaultedCard) -> Option<DeclineReason> {
+        match outcome_of(card) {
+            TestOutcome::DeclineAfterChallenge(reason) => Some(reason),
+            _ => None,
+        }
+    }
 }
 
 #[async_trait]
 impl Processor for Simulator {
     async fn vault(&self, card: &Card) -> Result<VaultedCard, ProcessorError> {
-        let test_card = TEST_CARDS.iter().find(|(number, ..)| *number == card.number.digits());
-        let reference = test_card.map_or("sim_approved", |(_, reference, _)| reference);
+        let test_card = TEST_CARDS.iter().find(|(number, _)| *number == card.number.digits());
+        let outcome = card.test_outcome.or(test_card.map(|(_, outcome)| *outcome));
         Ok(VaultedCard {
-            processor_reference: reference.into(),
+            processor_reference: reference_for(outcome.unwrap_or(TestOutcome::Approve)),
             brand: card.number.brand(),
             last4: card.number.last4().into(),
             expiry: card.expiry,
+        })
+    }
+
+    async fn verify(&self, card: &VaultedCard) -> Result<Option<DeclineReason>, ProcessorError> {
+        Ok(match outcome_of(card) {
+            TestOutcome::Decline(reason) => Some(reason),
+            _ => None,
         })
     }
 
@@ -64,7 +79,7 @@ impl Processor for Simulator {
         Ok(Some(decide(request, now)))
     }
 
-    async fn capture(&self, key: &str) -> Result<(), ProcessorError> {
+    async fn capture(&self, key: &str, _: Option<Amount>) -> Result<(), ProcessorError> {
         tracing::info!(key, "the network captured an authorization");
         Ok(())
     }
@@ -100,10 +115,39 @@ fn decide(request: &AuthorizationRequest<'_>, now: DateTime<Utc>) -> Authorizati
         return Authorization::Declined(DeclineReason::ExpiredCard);
     }
     let inquire_at = request.at + UNDECIDED_FOR;
-    match TEST_CARDS.iter().find(|(_, reference, _)| *reference == card.processor_reference) {
-        Some((.., Some(outcome))) => *outcome,
-        Some((.., None)) if now < inquire_at => Authorization::Undecided { inquire_at },
-        _ => Authorization::Approved,
+    match outcome_of(card) {
+        TestOutcome::Decline(reason) | TestOutcome::DeclineWhenCharged(reason) => {
+            Authorization::Declined(reason)
+        }
+        TestOutcome::Challenge | TestOutcome::DeclineAfterChallenge(_) => Authorization::Challenge,
+        TestOutcome::Undecided if now < inquire_at => Authorization::Undecided { inquire_at },
+        TestOutcome::Undecided | TestOutcome::Approve => Authorization::Approved,
+    }
+}
+
+/// References are stored, so a spelling must keep its meaning.
+fn reference_for(outcome: TestOutcome) -> String {
+    let with_reason = |name: &str, reason: DeclineReason| format!("{name}:{}", reason.as_str());
+    match outcome {
+        TestOutcome::Approve => "sim_approved".into(),
+        TestOutcome::Challenge => "sim_challenge".into(),
+        TestOutcome::Undecided => "sim_undecided".into(),
+        TestOutcome::Decline(reason) => with_reason("sim_declined", reason),
+        TestOutcome::DeclineWhenCharged(reason) => with_reason("sim_declined_later", reason),
+        TestOutcome::DeclineAfterChallenge(reason) => with_reason("sim_challenge", reason),
+    }
+}
+
+fn outcome_of(card: &VaultedCard) -> TestOutcome {
+    let reference = card.processor_reference.as_str();
+    let (name, reason) = reference.split_once(':').unwrap_or((reference, ""));
+    match (name, reason.parse().ok()) {
+        ("sim_declined", Some(reason)) => TestOutcome::Decline(reason),
+        ("sim_declined_later", Some(reason)) => TestOutcome::DeclineWhenCharged(reason),
+        ("sim_challenge", Some(reason)) => TestOutcome::DeclineAfterChallenge(reason),
+        ("sim_challenge", None) => TestOutcome::Challenge,
+        ("sim_undecided", _) => TestOutcome::Undecided,
+        _ => TestOutcome::Approve,
     }
 }
 
@@ -113,8 +157,4 @@ fn pix_key(recipient: Recipient<'_>) -> Option<&str> {
         Recipient::BrCode(code) => code.key(),
         Recipient::Payer(_) => None,
     }
-}
-
-const fn declined(reason: DeclineReason) -> Option<Authorization> {
-    Some(Authorization::Declined(reason))
 }

@@ -67,7 +67,11 @@ impl ActiveRequest {
         format!("{}/{}", self.profile.name(), policy.key_space(route.name, target.as_deref()))
     }
 
-    pub(super) async fn claim(&mut self, keyed: &KeyedRequest<'_>) -> Result<ClaimResult, Failure> {
+    pub(super) async fn claim(
+        &mut self,
+        keyed: &KeyedRequest<'_>,
+        new_id: Uuid,
+    ) -> Result<ClaimResult, Failure> {
         if self.fault(Point::Claim).await?.is_some() {
             return Err(Failure::key_store_unavailable());
         }
@@ -80,8 +84,7 @@ impl ActiveRequest {
             shown: keyed.request.command.shown(),
         };
         let (space, key) = (keyed.space.clone(), keyed.key.clone());
-        let mut claim =
-            Claim { space, key, fence: Uuid::new_v4(), resource_id: self.profile.new_id() };
+        let mut claim = Claim { space, key, fence: Uuid::new_v4(), resource_id: new_id };
         let (store, account, lease) = (&self.gateway.store, &self.account, self.gateway.lease());
         let mut start = Start::NewKey;
 
@@ -196,12 +199,13 @@ impl ActiveRequest {
         let can_be_lost = self.profile.rules().lost_result.is_some();
         let is_lost = can_be_lost && self.fault(Point::Replay).await?.is_some();
         let Some(resource) = resource.filter(|_| !is_lost) else { return Ok(Outcome::ResultLost) };
+        self.load_related(std::slice::from_ref(&resource)).await?;
         let answer = self.profile.mark_replay(self.show_again(keyed.route, &resource));
         Ok(Outcome::Replayed { answer, form: Replay::CurrentState })
     }
 
     fn show_again(&self, route: &Route, resource: &Resource) -> Answer {
-        (route.answer)(resource, self.gateway.view(Occasion::Replay)).showing([resource])
+        (route.answer)(resource, self.view(Occasion::Replay)).showing([resource])
     }
 
     /// `None` unless the gateway finishes this route's abandoned requests by itself.

@@ -54,7 +54,7 @@ impl Explainer {
             Outcome::Committed { key_spent: true, .. } => {
                 say(started, rules.failure, "It ran and was declined, which spends the key")
             }
-            Outcome::Failed { failure, key } => {
+            Outcome::Failed { failure, key, .. } => {
                 let (rule, fate) = match key {
                     Some(OnFailure::Spend) => (rules.failure, ", which spends the key"),
                     Some(OnFailure::Free) => (rules.failure, ", which leaves the key free"),
@@ -62,7 +62,7 @@ impl Explainer {
                 };
                 say(Refused, rule, &format!("It failed and recorded nothing{fate}: {failure}"))
             }
-            Outcome::FailureStored(failure) => say(
+            Outcome::FailureStored { failure, .. } => say(
                 Refused,
                 rules.failure,
                 &format!("It failed, and the key will replay this answer: {failure}"),

@@ -10,7 +10,7 @@ impl ActiveRequest {
     /// Records what the request is for, and how its route treats the key.
     pub(super) fn note_purchase(&mut self, route: &Route, request: &Request) {
         let entry = &mut self.log.entry;
-        entry.purchase = request.command.purchase(self.profile);
+        entry.purchase = request.command.purchase(self.profile, &[]);
         let Some(policy) = route.policy() else { return };
         let Some(key) = &request.key else {
             entry.key_place = entry.key.as_ref().map(|_| {

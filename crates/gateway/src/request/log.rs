@@ -146,7 +146,7 @@ fn error_meaning(outcome: &Outcome) -> Option<Told> {
     match outcome {
         // A commit answers with an error only for a decline, and a replay repeats that answer.
         Outcome::Committed { .. } | Outcome::Replayed { .. } => Some(Told::Rejected),
-        Outcome::Failed { failure, .. } | Outcome::FailureStored(failure) => {
+        Outcome::Failed { failure, .. } | Outcome::FailureStored { failure, .. } => {
             failure_meaning(failure)
         }
         Outcome::InDoubt(_) => Some(Told::ServerError),

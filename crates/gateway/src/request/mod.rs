@@ -12,7 +12,7 @@ mod runner;
 
 use std::sync::Arc;
 
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 pub(crate) use claim::StoredRequest;
 pub use close::Delivery;
 use explanation::Explainer;
@@ -21,6 +21,7 @@ pub(crate) use outcome::{Outcome, Start};
 pub use runner::Request;
 use sha2::{Digest, Sha256};
 use tokio_util::sync::CancellationToken;
+use umavez_domain::Resource;
 use uuid::Uuid;
 
 use crate::admission::Ticket;
@@ -50,6 +51,9 @@ pub struct ActiveRequest {
     /// The answer reports a commit, a replay or a read, so faults on the response can hit it.
     has_result: bool,
     ticket: Option<Ticket>,
+    /// As in [`View`].
+    expand: Vec<String>,
+    related: Vec<Resource>,
 }
 
 impl ActiveRequest {
@@ -85,6 +89,8 @@ impl ActiveRequest {
             connection,
             log: RequestLog::new(entry, Explainer { rules: profile.rules(), route: line.route }),
             has_result: false,
+            expand: Vec::new(),
+            related: Vec::new(),
         })
     }
 
@@ -126,6 +132,20 @@ impl ActiveRequest {
     }
 
     pub fn lookup_view(&self) -> View<'_> {
-        self.gateway.view(Occasion::Lookup)
+        self.view(Occasion::Lookup)
+    }
+
+    /// Has the answer's view hold these paths and, if there are any, all that its resources link to.
+    pub fn expand(&mut self, paths: Vec<String>) {
+        self.expand = paths;
+    }
+
+    /// On the account's clock.
+    pub fn now(&self) -> DateTime<Utc> {
+        self.account.now
+    }
+
+    fn view(&self, occasion: Occasion) -> View<'_> {
+        View { expand: &self.expand, related: &self.related, ..self.gateway.view(occasion) }
     }
 }

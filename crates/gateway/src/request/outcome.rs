@@ -27,9 +27,14 @@ pub(crate) enum Outcome {
     Failed {
         failure: Failure,
         key: Option<OnFailure>,
+        /// `None` leaves the failure to be worded as any other.
+        answer: Option<Answer>,
     },
     /// It ran and failed. Nothing committed but the failure itself, which the key will replay.
-    FailureStored(Failure),
+    FailureStored {
+        failure: Failure,
+        answer: Answer,
+    },
     /// It ran, and PostgreSQL did not say whether its work committed. A key stays as it is, so
     /// that the retry finds out.
     InDoubt(Failure),
@@ -70,12 +75,12 @@ impl Outcome {
         Err(match self {
             Self::Committed { answer, .. }
             | Self::Replayed { answer, .. }
+            | Self::Failed { answer: Some(answer), .. }
+            | Self::FailureStored { answer, .. }
             | Self::InFlight { draft: Some(answer) } => return Ok(answer),
             Self::Fenced(Some(present)) => return present.into_answer(),
             Self::Fenced(None) => Failure::key_store_unavailable(),
-            Self::Failed { failure, .. }
-            | Self::FailureStored(failure)
-            | Self::InDoubt(failure) => failure,
+            Self::Failed { failure, .. } | Self::InDoubt(failure) => failure,
             Self::Crashed => Failure::connection_closed(),
             Self::ResultLost => Cause::ResultLost
                 .because("this idempotency key was completed, but its result cannot be found"),

@@ -6,14 +6,14 @@ use uuid::Uuid;
 
 use super::ActiveRequest;
 use super::explanation::Explanation;
-use crate::{Failure, Filter, Page, Paging, Route};
+use crate::{Failure, Filter, Page, Paging, Route, Target};
 
 impl ActiveRequest {
     pub async fn find(&mut self, kind: Kind, id: Uuid) -> Result<Resource, Failure> {
         self.begin_read().await?;
         self.note_search(&[kind], Some(id.to_string()));
         let found = self.visible(id, &[kind]).await?;
-        self.found(found, &kind.as_str().replace('_', " "))
+        self.found(found.ok_or_else(|| self.profile.not_found(Target { kind, id }, true))?).await
     }
 
     /// Finds an operation by its id or else by the key that `route` made it under. One that is
@@ -40,7 +40,7 @@ impl ActiveRequest {
                 found = self.stored_or_in_flight(stored.resource_id, kinds).await?;
             }
         }
-        self.found(found, "transaction")
+        self.found(found.ok_or_else(|| Failure::not_found("transaction"))?).await
     }
 
     pub async fn list(
@@ -52,8 +52,22 @@ impl ActiveRequest {
         self.note_search(filter.kinds, filter.reference.map(str::to_owned));
         let filter = Filter { profile: Some(self.profile.name()), ..*filter };
         let page = self.gateway.store.resources(self.account.id, &filter, paging).await?;
+        self.load_related(&page.items).await?;
         self.has_result = true;
         Ok(page)
+    }
+
+    /// The total for a list that has just been read.
+    pub async fn count(&self, filter: &Filter<'_>) -> Result<i64, Failure> {
+        let filter = Filter { profile: Some(self.profile.name()), ..*filter };
+        Ok(self.gateway.store.count_resources(self.account.id, &filter).await?)
+    }
+
+    pub(super) async fn load_related(&mut self, shown: &[Resource]) -> Result<(), Failure> {
+        if !self.expand.is_empty() {
+            self.related = self.gateway.store.related(self.account.id, shown.into()).await?;
+        }
+        Ok(())
     }
 
     pub async fn available_cents(&mut self) -> Result<i64, Failure> {
@@ -103,8 +117,8 @@ impl ActiveRequest {
         Ok(())
     }
 
-    fn found(&mut self, resource: Option<Resource>, what: &str) -> Result<Resource, Failure> {
-        let resource = resource.ok_or_else(|| Failure::not_found(what))?;
+    async fn found(&mut self, resource: Resource) -> Result<Resource, Failure> {
+        self.load_related(std::slice::from_ref(&resource)).await?;
         self.log.entry.operation_id = Some(resource.id());
         self.has_result = true;
         Ok(resource)

@@ -6,6 +6,7 @@
 use serde_json::Value;
 use umavez_domain::Resource;
 use umavez_idempotency::Key;
+use uuid::Uuid;
 
 use super::claim::{ClaimResult, KeyedRequest};
 use super::{ActiveRequest, Outcome, Start};
@@ -55,17 +56,21 @@ impl ActiveRequest {
             }
             (named, _) => named?,
         };
+        if !named.is_empty() {
+            self.log.entry.purchase = command.purchase(self.profile, &named);
+        }
+        let new_id = self.new_id(command).await?;
 
         // 2. Claim the key, with a committed insert. Of any number of rivals, one gets past here.
         let (start, claim) = match keyed {
-            Some(keyed) => match self.claim(keyed).await? {
+            Some(keyed) => match self.claim(keyed, new_id).await? {
                 ClaimResult::Won(start, claim) => (start, Some(claim)),
                 ClaimResult::Lost(outcome) => return Ok(outcome),
             },
             None if self.log.entry.key.is_some() => (Start::IgnoredKey, None),
             None => (Start::NoKey, None),
         };
-        let id = claim.as_ref().map_or_else(|| self.profile.new_id(), |claim| claim.resource_id());
+        let id = claim.as_ref().map_or(new_id, |claim| claim.resource_id());
         // After a takeover the first request's own words stand, even those that are not compared.
         let command = claim.as_ref().and_then(|claim| claim.first_command()).unwrap_or(command);
         self.log.start(start, command.subject_id(id));
@@ -82,6 +87,7 @@ impl ActiveRequest {
             command,
             id,
             request_id: self.log.entry.id,
+            expand: &self.expand,
             claim: claim.as_ref(),
         };
         match (execution.run(&named, faults, Some(&mut self.log)).await, keyed) {
@@ -96,8 +102,17 @@ impl ActiveRequest {
         let mut named = Vec::new();
         for target in command.named() {
             let found = self.visible(target.id, &[target.kind]).await?;
-            named.push(found.ok_or_else(|| self.profile.not_found(target.kind))?);
+            let found = found.filter(|found| !found.is_deleted());
+            let is_target = Some(target) == command.target();
+            named.push(found.ok_or_else(|| self.profile.not_found(target, is_target))?);
         }
         Ok(named)
+    }
+
+    async fn new_id(&self, command: &Command) -> Result<Uuid, Failure> {
+        Ok(match self.profile.numbers(command.subject_kind()) {
+            true => self.gateway.store.new_numeric_id().await?,
+            false => Uuid::now_v7(),
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! Charges: several transactions under one lock.
 
-use umavez_domain::{Amount, Charge, Payment, Resource, Step, Transaction};
+use umavez_domain::{Amount, Charge, MethodState, Payment, Resource, Step, Transaction};
 use uuid::Uuid;
 
 use super::PaymentResult;
@@ -8,33 +8,40 @@ use crate::unit_of_work::UnitOfWork;
 use crate::{Failure, PaymentRequest};
 
 impl UnitOfWork<'_> {
-    /// The charge is new, or locked.
+    /// The charge is new, or locked. The caller saves it.
     pub(super) async fn pay_charge(
         &mut self,
-        mut charge: Charge,
+        charge: &mut Charge,
         requests: &[PaymentRequest],
         results: &[PaymentResult],
         request_id: Uuid,
-    ) -> Result<Resource, Failure> {
+    ) -> Result<(), Failure> {
         let amounts: Vec<Amount> = requests.iter().map(|request| request.terms.amount).collect();
         charge.admit(&amounts)?;
-        let (before, profile) = (charge.status(), self.gateway.profile(&charge.head.profile)?);
         for (request, result) in requests.iter().zip(results) {
-            let head = charge.head.child(profile.new_id(), request_id, self.account.now);
+            let head = charge.head.child(Uuid::now_v7(), request_id, self.account.now);
             let payment = self.open_payment(head, request, result).await?;
-            let transaction = Transaction { charge_id: charge.head.id, payment };
-            self.save_and_announce(transaction.clone().into(), None)?;
-            charge.put(transaction);
+            self.add_transaction(charge, payment)?;
         }
-        self.save_and_announce(charge.into(), Some(before))
+        Ok(())
+    }
+
+    pub(super) fn add_transaction(
+        &mut self,
+        charge: &mut Charge,
+        payment: Payment,
+    ) -> Result<(), Failure> {
+        let saved = self.save(None, Transaction { charge_id: charge.head.id, payment })?;
+        charge.put(saved.try_into()?);
+        Ok(())
     }
 
     pub(super) async fn cancel_charge(&mut self, id: Uuid) -> Result<Resource, Failure> {
         let mut charge = self.writes.lock_charge(id).await?;
-        let before = charge.status();
+        let before = charge.clone();
         charge.cancel(self.account.now)?;
         self.step_open_transactions(&mut charge, |_| Step::Cancel)?;
-        self.save_and_announce(charge.into(), Some(before))
+        self.save_charge(before, charge).await
     }
 
     /// Returns how many it moved on. One whose deadline has passed expires instead.
@@ -45,12 +52,13 @@ impl UnitOfWork<'_> {
     ) -> Result<usize, Failure> {
         let mut moved = 0;
         for transaction in &mut charge.transactions {
-            let (payment, before) = (&transaction.payment, transaction.payment.status());
-            if before.is_open() {
+            let payment = &transaction.payment;
+            if payment.status().is_open() {
+                let before = transaction.clone().into();
                 let has_lapsed = payment.has_lapsed(self.account.now);
                 let step = if has_lapsed { Step::Expire } else { choose(payment) };
                 self.step(&mut transaction.payment, step)?;
-                self.save_and_announce(transaction.clone().into(), Some(before))?;
+                self.save(Some(&before), transaction.clone())?;
                 moved += 1;
             }
         }
@@ -58,11 +66,31 @@ impl UnitOfWork<'_> {
     }
 
     /// A charge's status follows from its transactions. Locking one of them has locked the charge.
-    pub(super) async fn update_charge_of(&mut self, payment: &Resource) -> Result<(), Failure> {
-        let Resource::Transaction(transaction) = payment else { return Ok(()) };
-        let mut charge = self.writes.read_charge(transaction.charge_id).await?;
-        let before = charge.status();
+    pub(super) async fn update_charge_of(
+        &mut self,
+        payment: &Resource,
+    ) -> Result<Option<Resource>, Failure> {
+        let Resource::Transaction(transaction) = payment else { return Ok(None) };
+        let before = self.writes.read_charge(transaction.charge_id).await?;
+        let mut charge = before.clone();
         charge.put(Transaction::clone(transaction));
-        self.save_and_announce(charge.into(), Some(before)).map(drop)
+        self.save_charge(before, charge).await.map(Some)
+    }
+
+    /// Saves a charge whose stored transactions have moved on, with what that means for its plan.
+    pub async fn save_charge(
+        &mut self,
+        before: Charge,
+        mut charge: Charge,
+    ) -> Result<Resource, Failure> {
+        charge.end_with_authorization(self.account.now);
+        if let (None, Some((id, customer_id))) = (before.method_to_save(), charge.method_to_save())
+        {
+            let mut method = self.writes.lock_payment_method(id).await?;
+            let unsaved = method.clone().into();
+            method.state = MethodState::Attached { customer_id };
+            self.save(Some(&unsaved), method)?;
+        }
+        self.save(Some(&before.into()), charge)
     }
 }

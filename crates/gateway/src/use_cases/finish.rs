@@ -12,7 +12,7 @@ use uuid::Uuid;
 use super::{Execution, ProcessorResult};
 use crate::request::{Outcome, RequestLog, StoredRequest};
 use crate::unit_of_work::{Origin, UnitOfWork};
-use crate::{Answer, Cause, Command, Failure, FaultKind, Occasion};
+use crate::{Answer, Cause, Command, Failure, FaultKind, Occasion, View};
 
 /// A key that this gateway has claimed, and must end.
 pub(crate) struct OwnedKey {
@@ -68,7 +68,7 @@ impl Execution<'_> {
                 return Err(Failure::internal());
             }
             self.ask_processor(named, faults.processor, &mut result).await?;
-            self.finish(&result, log.as_deref_mut()).await
+            self.finish(named, &result, log.as_deref_mut()).await
         };
         let failure = match finished.await {
             Ok(outcome) => return outcome,
@@ -82,21 +82,26 @@ impl Execution<'_> {
         if let Some(log) = log {
             log.entry.operation_id = self.command.target().map(|target| target.id);
         }
-        self.give_up(&result, failure).await.unwrap_or_else(|failure| self.leave_key(failure))
+        self.give_up(named, &result, failure)
+            .await
+            .unwrap_or_else(|failure| self.leave_key(failure))
     }
 
     async fn finish(
         &self,
+        named: &[Resource],
         result: &ProcessorResult,
         log: Option<&mut RequestLog>,
     ) -> Result<Outcome, Failure> {
         let mut unit = self.unit_of_work();
-        let resource = self.apply(&mut unit, result).await?;
+        let resource = self.apply(&mut unit, named, result).await?;
         let declined = self.is_declined(result);
         let answer = if declined {
             self.profile.refuse(&Cause::Declined.because("every payment was declined"))
         } else {
-            (self.route.answer)(&resource, self.gateway.view(Occasion::First(self.request_id)))
+            let related =
+                if self.expand.is_empty() { Vec::new() } else { unit.related(named).await? };
+            (self.route.answer)(&resource, self.view(&related))
         };
         let answer = answer.showing([&resource]);
         let ending = match self.claim.map(|key| key.policy) {
@@ -128,6 +133,7 @@ impl Execution<'_> {
     /// and ends the key as its policy says.
     async fn give_up(
         &self,
+        named: &[Resource],
         result: &ProcessorResult,
         failure: Failure,
     ) -> Result<Outcome, Failure> {
@@ -137,10 +143,10 @@ impl Execution<'_> {
         }
         let policy = self.claim.map(|key| key.policy);
         self.end_resume_job(&mut unit);
+        let answer = self.profile.refuse_stored(self.route, &failure, self.view(named));
         let (ending, outcome) = match policy {
             Some(policy) if self.profile.replays_failure(self.route, failure.cause) => {
-                let answer = self.profile.refuse(&failure);
-                (self.completed(policy, Some(&answer))?, Outcome::FailureStored(failure))
+                (self.completed(policy, Some(&answer))?, Outcome::FailureStored { failure, answer })
             }
             _ => {
                 let key = policy.map(|policy| policy.on_failure);
@@ -149,7 +155,7 @@ impl Execution<'_> {
                     Some(OnFailure::Free) => KeyEnding::Free,
                     None => KeyEnding::Keep,
                 };
-                (ending, Outcome::Failed { failure, key })
+                (ending, Outcome::Failed { failure, key, answer: Some(answer) })
             }
         };
         unit.commit(ending, Origin::Job).await?;
@@ -160,7 +166,9 @@ impl Execution<'_> {
     fn leave_key(&self, failure: Failure) -> Outcome {
         match failure {
             _ if failure.is_fenced() => Outcome::Fenced(None),
-            _ if failure.cause == Cause::AccountReset => Outcome::Failed { failure, key: None },
+            _ if failure.cause == Cause::AccountReset => {
+                Outcome::Failed { failure, key: None, answer: None }
+            }
             _ if self.claim.is_some() => Outcome::InDoubt(failure.for_keyed_request()),
             _ => Outcome::InDoubt(failure),
         }
@@ -176,6 +184,10 @@ impl Execution<'_> {
     fn completed(&self, policy: Policy, snapshot: Option<&Answer>) -> Result<KeyEnding, Failure> {
         let snapshot = snapshot.map(to_raw_value).transpose()?;
         Ok(KeyEnding::Complete { snapshot, expires_at: policy.expires_at(self.account.now) })
+    }
+
+    fn view<'v>(&'v self, related: &'v [Resource]) -> View<'v> {
+        View { expand: self.expand, related, ..self.gateway.view(Occasion::First(self.request_id)) }
     }
 
     fn unit_of_work(&self) -> UnitOfWork<'_> {

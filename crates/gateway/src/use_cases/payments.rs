@@ -1,6 +1,8 @@
 //! Money coming in: opening a payment, and moving it on.
 
+use umavez_domain::brazil::DeclineReason;
 use umavez_domain::{Head, NewPayment, Payment, Refusal, Resource, Status, Step};
+use umavez_postgres::Task;
 use uuid::Uuid;
 
 use super::PaymentResult;
@@ -15,23 +17,41 @@ impl UnitOfWork<'_> {
         request: &PaymentRequest,
         result: &PaymentResult,
     ) -> Result<Payment, Failure> {
-        if let Some(CardSource::Token { id, three_ds_session_id: Some(session_id) }) = request.card
-        {
-            let mut session = self.writes.lock_three_ds_session(session_id).await?;
-            session.spend(id, request.terms.amount)?;
-            self.save(session.into());
+        let (terms, mut used_method) = (&request.terms, None);
+        match request.card {
+            Some(CardSource::Token { id, three_ds_session_id: Some(session_id) }) => {
+                let mut session = self.writes.lock_three_ds_session(session_id).await?;
+                let before = session.clone().into();
+                session.spend(id, terms.amount)?;
+                self.save(Some(&before), session)?;
+            }
+            Some(CardSource::Method(id)) => {
+                let mut method = self.writes.lock_payment_method(id).await?;
+                let before = method.clone().into();
+                used_method = Some(method.pay(head.order.customer_id, self.account.now)?);
+                self.save(Some(&before), method)?;
+            }
+            _ => {}
         }
         let (processor_key, authorization) = result.authorization.clone().unzip();
         let mut payment = Payment::open(NewPayment {
             head,
-            terms: &request.terms,
+            terms,
             fee: self.account.fee,
             payer_secret: Uuid::new_v4(),
             card: result.card.clone(),
             processor_key,
         })?;
-        if let Some(authorization) = authorization {
-            self.take_authorization(&mut payment, authorization)?;
+        payment.used_method = used_method;
+        match authorization {
+            Some(Authorization::Challenge) if !terms.allows_challenge => {
+                self.step(&mut payment, Step::Decline(DeclineReason::AuthenticationRequired))?;
+            }
+            Some(Authorization::Undecided { .. }) if !terms.allows_wait => {
+                self.step(&mut payment, Step::Decline(DeclineReason::Generic))?;
+            }
+            Some(authorization) => self.take_authorization(&mut payment, authorization)?,
+            None => {}
         }
         Ok(payment)
     }
@@ -43,9 +63,9 @@ impl UnitOfWork<'_> {
         change: impl FnOnce(&mut Self, &mut Payment) -> Result<(), Refusal>,
     ) -> Result<Resource, Failure> {
         let mut resource = self.writes.lock_payment(id).await?;
-        let before = resource.status();
+        let before = resource.clone();
         change(self, resource.payment_mut()?)?;
-        let resource = self.save_and_announce(resource, before)?;
+        let resource = self.save(Some(&before), resource)?;
         self.update_charge_of(&resource).await?;
         Ok(resource)
     }
@@ -75,14 +95,31 @@ impl UnitOfWork<'_> {
         let was_undecided = payment.status() == Status::Processing;
         let posting = payment.apply(step, self.account.now)?;
         self.post(posting);
-        let Some(key) = payment.processor_key().map(str::to_owned) else { return Ok(()) };
+        self.report_step(payment, was_undecided);
+        Ok(())
+    }
+
+    /// `None` captures all of it.
+    pub(super) fn capture(
+        &mut self,
+        payment: &mut Payment,
+        part_cents: Option<i64>,
+    ) -> Result<(), Refusal> {
+        let posting = payment.capture(part_cents, self.account.fee, self.account.now)?;
+        self.post(posting);
+        self.report_step(payment, false);
+        Ok(())
+    }
+
+    fn report_step(&mut self, payment: &Payment, was_undecided: bool) {
+        let Some(key) = payment.processor_key().map(str::to_owned) else { return };
+        let part = Some(payment.price.amount).filter(|part| part.cents() < payment.asked_cents());
         match (payment.status(), payment.method().uses_card()) {
-            (Status::Paid, true) => self.capture(key),
+            (Status::Paid, true) => self.tell_processor(Task::Capture { processor_key: key, part }),
             (Status::Canceled, _) | (Status::Failed | Status::Expired, true) => self.void(key),
             (Status::Failed, false) if was_undecided => self.void(key),
             // The network itself collects a Pix or boleto, and lets it expire.
             _ => {}
         }
-        Ok(())
     }
 }

@@ -1,32 +1,46 @@
 //! Money going out: held under the balance lock, and sent later by a job.
 
 use umavez_domain::{
-    Amount, Kind, NewRefund, Outlook, Payout, PayoutState, Posting, Refund, Refusal, Resource,
-    Status,
+    Amount, Currency, Kind, NewRefund, Outlook, Payout, PayoutState, Posting, Refund, Refusal,
+    Resource, Status,
 };
+use umavez_postgres::Task;
 use uuid::Uuid;
 
 use crate::processor::Recipient;
 use crate::unit_of_work::{Origin, UnitOfWork};
-use crate::{Account, Failure, Gateway};
+use crate::{Account, Failure, Gateway, RefundRequest};
 
 impl UnitOfWork<'_> {
-    pub(super) async fn hold_funds(&mut self, mut resource: Resource) -> Result<Resource, Failure> {
-        let payout = resource.payout_mut()?;
-        let available_cents = self.writes.lock_balance(payout.price.amount.currency()).await?;
-        self.post(Some(payout.hold(available_cents)?));
-        Ok(self.save(resource))
+    pub(super) async fn open_payout(&mut self, mut new: Resource) -> Result<Resource, Failure> {
+        self.hold_funds(new.payout_mut()?).await?;
+        self.save(None, new)
     }
 
-    /// Returns the payment and its new refund.
+    /// Returns what the answer shows.
     pub(super) async fn refund(
         &mut self,
         payment_id: Uuid,
-        new: NewRefund,
-    ) -> Result<(Resource, Resource), Failure> {
-        let mut payment = self.writes.lock_payment(payment_id).await?;
-        let refund = Refund::open(payment.payment_mut()?, new, self.account.now)?;
-        Ok((self.save(payment), self.hold_funds(refund.into()).await?))
+        request: &RefundRequest,
+        new: NewRefund<'_>,
+    ) -> Result<Resource, Failure> {
+        let (before, now) = (self.writes.lock_payment(payment_id).await?, self.account.now);
+        let mut payment = before.clone();
+        let mut refund = Refund::open(payment.payment_mut()?, before.charge_id(), new, now)?;
+        self.hold_funds(&refund.payout).await?;
+        if request.at_once && refund.payout.outlook == Outlook::Clear {
+            self.post(Some(refund.payout.settle(true, now)?));
+            payment.payment_mut()?.end_refund(refund.payout.price.amount, true, now);
+            self.tell_processor(Task::Send { refund_id: refund.payout.head.id });
+        }
+        let refund = self.save(None, refund)?;
+        let payment = self.save(Some(&before), payment)?;
+        let charge = self.update_charge_of(&payment).await?;
+        Ok(match request.payment.kind {
+            _ if !request.shows_payment => refund,
+            Kind::Charge => charge.ok_or_else(Failure::internal)?,
+            _ => payment,
+        })
     }
 
     /// Locks a payout and ends it as `end` says. A refund's payment learns of it in the same commit.
@@ -35,23 +49,33 @@ impl UnitOfWork<'_> {
         id: Uuid,
         end: impl FnOnce(&mut Payout) -> Result<Posting, Refusal>,
     ) -> Result<Resource, Failure> {
-        let mut resource = self.writes.lock_payout(id).await?;
+        let before = self.writes.lock_payout(id).await?;
+        let mut resource = before.clone();
         self.post(Some(end(resource.payout_mut()?)?));
         if let Resource::Refund(refund) = &resource {
-            let settled = refund.payout.status() == Status::Paid;
-            let mut payment = self.writes.lock_payment(refund.payment_id).await?;
-            payment.payment_mut()?.end_refund(
-                refund.payout.price.amount,
-                settled,
-                self.account.now,
-            );
+            let (amount, settled) =
+                (refund.payout.price.amount, refund.payout.status() == Status::Paid);
+            let stored = self.writes.lock_payment(refund.payment_id).await?;
+            let mut payment = stored.clone();
+            payment.payment_mut()?.end_refund(amount, settled, self.account.now);
             self.update_charge_of(&payment).await?;
-            if settled {
-                self.announce(&payment, Status::Refunded)?;
-            }
-            self.save(payment);
+            self.save(Some(&stored), payment)?;
         }
-        self.save_and_announce(resource, Some(Status::Processing))
+        self.save(Some(&before), resource)
+    }
+
+    /// An account opens with reais alone, and can add no other currency. So that a payment in one
+    /// can be refunded whole, although its fee was kept, what that balance lacks is granted.
+    async fn hold_funds(&mut self, payout: &Payout) -> Result<(), Failure> {
+        let currency = payout.price.amount.currency();
+        let mut available_cents = self.writes.lock_balance(currency).await?;
+        let lacking_cents = payout.price.gross_cents() - available_cents;
+        if currency != Currency::BRL && lacking_cents > 0 {
+            self.post(Some(Posting::adjustment(lacking_cents, currency)));
+            available_cents += lacking_cents;
+        }
+        self.post(Some(payout.hold(available_cents)?));
+        Ok(())
     }
 }
 
@@ -92,6 +116,20 @@ impl Gateway {
         let ended = unit.end_payout(id, |payout| payout.end_sending(arrived, account.now)).await?;
         unit.commit_without_key(origin).await?;
         Ok(ended)
+    }
+
+    /// The merchant has been told that this refund succeeded, so a refusal is for people to mend.
+    pub(crate) async fn send_settled_refund(
+        &self,
+        account: &Account,
+        id: Uuid,
+    ) -> Result<(), Failure> {
+        if let Some(refund) = self.store.resource(account.id, id, &[Kind::Refund]).await?
+            && !self.tell_bank(account, &refund).await?
+        {
+            tracing::error!(refund = %id, "the bank refused a refund that was settled");
+        }
+        Ok(())
     }
 
     /// Returns whether the money arrived.

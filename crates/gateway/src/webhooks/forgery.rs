@@ -43,6 +43,7 @@ impl Gateway {
                 event_type,
                 at: account.now,
                 resource: &resource,
+                before: None,
                 view,
             });
             let message = Message {

@@ -1,7 +1,7 @@
 //! What a profile's handler works with.
 
 use std::ops::{Deref, DerefMut};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
@@ -47,6 +47,22 @@ impl RequestState {
             Ok(Compared { command: build(body)?, payload: None, former_payload: None })
         };
         let validated = self.input.validate(&mut self.active, whole);
+        Reply(self.submit(validated).await)
+    }
+
+    /// As `run`, where the body also says which links the answer is to show whole.
+    pub async fn run_expanding<B: DeserializeOwned>(
+        &mut self,
+        build: impl Fn(B) -> Result<(Command, Vec<String>), Failure>,
+    ) -> Reply {
+        let paths = OnceLock::new();
+        let whole = |body, _: Option<&Key>| {
+            let (command, expand) = build(body)?;
+            paths.get_or_init(|| expand);
+            Ok(Compared { command, payload: None, former_payload: None })
+        };
+        let validated = self.input.validate(&mut self.active, whole);
+        self.active.expand(paths.into_inner().unwrap_or_default());
         Reply(self.submit(validated).await)
     }
 

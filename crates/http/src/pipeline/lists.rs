@@ -46,10 +46,7 @@ impl RequestState {
         };
         let reference = reference.as_ref().map(|field| field.0.as_str());
         self.active
-            .list(
-                &Filter { profile: None, kinds, statuses: statuses.as_deref(), reference },
-                paging,
-            )
+            .list(&Filter { statuses: statuses.as_deref(), reference, ..Filter::of(kinds) }, paging)
             .await
     }
 }

@@ -40,7 +40,7 @@ pub struct HttpProfile {
     /// How the provider's test keys begin, for clients that check it.
     pub api_key_prefix: &'static str,
     pub body_format: BodyFormat,
-    /// Reads an id as this profile's answers spell it. [`Profile::new_id`] makes ids that it can spell.
+    /// Reads an id as this profile's answers spell it.
     pub parse_id: fn(&str) -> Option<Uuid>,
     /// A key of only spaces counts as none, and not as an invalid one.
     pub blank_key_is_absent: bool,

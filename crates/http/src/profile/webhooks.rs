@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use umavez_domain::{Kind, Status};
+use umavez_domain::Kind;
 use umavez_gateway::Notice;
 
 use super::HttpProfile;
@@ -54,9 +54,9 @@ impl HttpProfile {
     /// Each with the schema of its `data`.
     pub fn event_types(&self) -> BTreeMap<&'static str, &'static str> {
         let of_kind = |(kind, schema): &(Kind, &'static str)| {
-            Status::ALL.map(|status| Some((self.profile.event_type(*kind, status)?, *schema)))
+            Vec::from_iter(self.profile.event_types(*kind).into_iter().map(|name| (name, *schema)))
         };
-        self.webhooks.schemas.iter().flat_map(of_kind).flatten().collect()
+        self.webhooks.schemas.iter().flat_map(of_kind).collect()
     }
 }
 

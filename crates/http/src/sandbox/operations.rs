@@ -36,7 +36,7 @@ async fn list_operations(
 ) -> Result<Json<OperationList>, Error> {
     let kinds = kind.map_or(Kind::OPERATIONS.to_vec(), |kind| vec![kind.0]);
     let reference = reference.as_ref().map(|field| field.0.as_str());
-    let filter = Filter { profile: None, kinds: &kinds, statuses: None, reference };
+    let filter = Filter { reference, ..Filter::of(&kinds) };
     let page = gateway.operations(&account, &filter, page.into()).await?;
     Ok(Json(OperationList {
         total: gateway.count_operations(&account, &filter).await?,

@@ -29,7 +29,7 @@ pub struct CustomerInput {
     email: Option<Email>,
 }
 
-impl From<CustomerInput> for umavez_domain::Customer {
+impl From<CustomerInput> for umavez_domain::Buyer {
     fn from(input: CustomerInput) -> Self {
         Self {
             name: input.name.0,
@@ -50,8 +50,8 @@ pub struct Customer<'a> {
     email: Option<&'a str>,
 }
 
-impl<'a> From<&'a umavez_domain::Customer> for Customer<'a> {
-    fn from(customer: &'a umavez_domain::Customer) -> Self {
+impl<'a> From<&'a umavez_domain::Buyer> for Customer<'a> {
+    fn from(customer: &'a umavez_domain::Buyer) -> Self {
         Self {
             name: &customer.name,
             document: customer.document.as_str(),

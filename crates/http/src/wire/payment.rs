@@ -72,6 +72,7 @@ pub fn card(
         number: number.0,
         security_code: code.0,
         expiry: Expiry::new(month.0, year.0),
+        test_outcome: None,
     })
 }
 

@@ -8,7 +8,7 @@ use umavez_domain::{
 };
 use uuid::Uuid;
 
-use super::{Decoded, Owned, decode_all};
+use super::{Decoded, Owned, decode_all, required};
 
 #[derive(Debug, Serialize)]
 pub(crate) struct CardTokenRow {
@@ -55,10 +55,12 @@ impl CardTokenRow {
 
     fn into_resource(self) -> Decoded<Resource> {
         let Self { id, profile, request_id, created_at, card_reference, card_last4, .. } = self;
-        let (month, year) = (self.card_expiry_month, self.card_expiry_year);
+        let expiry = Some((self.card_expiry_month, self.card_expiry_year));
+        let card =
+            vaulted_card(Some(card_reference), Some(&self.card_brand), Some(card_last4), expiry)?;
         Ok(Resource::from(CardToken {
             head: Head { id, profile, request_id, order: Order::default(), created_at },
-            card: vaulted_card(card_reference, &self.card_brand, card_last4, month, year)?,
+            card: required(card, "card_reference")?,
         }))
     }
 }
@@ -86,15 +88,21 @@ impl ThreeDsSessionRow {
     }
 }
 
+/// A card from its columns, which are all null or all set.
 pub(super) fn vaulted_card(
-    processor_reference: String,
-    brand: &str,
-    last4: String,
-    month: i32,
-    year: i32,
-) -> Decoded<VaultedCard> {
-    let expiry = Expiry { month: month.try_into()?, year };
-    Ok(VaultedCard { processor_reference, brand: brand.parse()?, last4, expiry })
+    reference: Option<String>,
+    brand: Option<&str>,
+    last4: Option<String>,
+    month_and_year: Option<(i32, i32)>,
+) -> Decoded<Option<VaultedCard>> {
+    let Some(processor_reference) = reference else { return Ok(None) };
+    let (month, year) = required(month_and_year, "card_expiry_month")?;
+    Ok(Some(VaultedCard {
+        processor_reference,
+        brand: required(brand, "card_brand")?.parse()?,
+        last4: required(last4, "card_last4")?,
+        expiry: Expiry { month: month.try_into()?, year },
+    }))
 }
 
 /// `accounts` and `ids` are read in pairs.

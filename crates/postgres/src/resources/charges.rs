@@ -2,11 +2,11 @@
 
 use chrono::{DateTime, Utc};
 use sqlx::PgConnection;
-use umavez_domain::{Amount, Charge, Resource};
+use umavez_domain::{Amount, Charge, Plan, Resource};
 use uuid::Uuid;
 
 use super::head::operation_row;
-use super::{Decoded, Owned, PaymentRow, decode_all};
+use super::{Decoded, Owned, PaymentRow, decode_all, required};
 
 operation_row!(ChargeRow in "charges" {
     required {
@@ -17,17 +17,39 @@ operation_row!(ChargeRow in "charges" {
     }
     nullable {
         canceled_at: DateTime<Utc>,
+        payment_method_id: Uuid,
+        methods: Vec<String>,
+        capture: bool,
+        installments: i16,
+        pix_lifetime_seconds: i64,
+        boleto_term_days: i32,
+        return_url: String,
+        allows_challenge: bool,
+        saves_method: bool,
+        single_attempt: bool,
     }
 });
 
 impl ChargeRow {
     pub fn new(account_id: Uuid, charge: &Charge) -> Self {
+        let plan = charge.plan.as_ref();
         Self {
             status: charge.status().as_str().into(),
             amount_cents: charge.amount.cents(),
             currency: charge.amount.currency().into(),
             committed_cents: charge.committed_cents(),
             canceled_at: charge.canceled_at,
+            payment_method_id: plan.and_then(|plan| plan.payment_method_id),
+            methods: plan
+                .map(|plan| plan.methods.iter().map(|each| <&str>::from(each).into()).collect()),
+            single_attempt: plan.map(|plan| plan.single_attempt),
+            capture: plan.map(|plan| plan.capture),
+            installments: plan.map(|plan| plan.installments.into()),
+            pix_lifetime_seconds: plan.map(|plan| plan.pix_lifetime_seconds.into()),
+            boleto_term_days: plan.map(|plan| plan.boleto_term_days.into()),
+            return_url: plan.and_then(|plan| plan.return_url.clone()),
+            allows_challenge: plan.map(|plan| plan.allows_challenge),
+            saves_method: plan.map(|plan| plan.saves_method),
             ..Self::with_head(account_id, &charge.head)
         }
     }
@@ -40,7 +62,30 @@ impl ChargeRow {
             head: self.take_head(),
             amount: Amount::new(self.amount_cents, self.currency.parse()?)?,
             canceled_at: self.canceled_at,
+            plan: self.take_plan()?,
             transactions: transactions.collect::<Decoded<_>>()?,
+        }))
+    }
+
+    fn take_plan(&mut self) -> Decoded<Option<Plan>> {
+        let Some(capture) = self.capture else { return Ok(None) };
+        let pix_lifetime_seconds = required(self.pix_lifetime_seconds, "pix_lifetime_seconds")?;
+        Ok(Some(Plan {
+            payment_method_id: self.payment_method_id,
+            methods: self
+                .methods
+                .iter()
+                .flatten()
+                .map(|each| each.parse())
+                .collect::<Result<_, _>>()?,
+            single_attempt: required(self.single_attempt, "single_attempt")?,
+            capture,
+            installments: required(self.installments, "installments")?.try_into()?,
+            pix_lifetime_seconds: pix_lifetime_seconds.try_into()?,
+            boleto_term_days: required(self.boleto_term_days, "boleto_term_days")?.try_into()?,
+            return_url: self.return_url.take(),
+            allows_challenge: required(self.allows_challenge, "allows_challenge")?,
+            saves_method: required(self.saves_method, "saves_method")?,
         }))
     }
 }

@@ -1,5 +1,8 @@
 //! What the row types of operations share: their first columns, and how they travel.
 
+use serde_json::Value;
+use umavez_domain::Fields;
+
 /// Declares the row type of a table: the columns of a [`Head`](umavez_domain::Head), and then its own.
 ///
 /// Its fields always meet the table's columns by name. A row is written as JSON, and read with
@@ -26,8 +29,10 @@ macro_rules! operation_row {
                     customer_name: String,
                     customer_document: String,
                     customer_email: String,
+                    customer_id: uuid::Uuid,
                     webhook_url: String,
                     metadata: serde_json::Value,
+                    details: serde_json::Value,
                     $($nullable: $nullable_type,)*
                 }
             }
@@ -48,7 +53,9 @@ macro_rules! operation_row {
                     customer_document: customer.map(|customer| customer.document.as_str().into()),
                     customer_email: customer.and_then(|customer| customer.email.clone()),
                     webhook_url: order.webhook_url.clone(),
+                    customer_id: order.customer_id,
                     metadata: order.metadata.clone().map(serde_json::Value::Object),
+                    details: super::head::json_unless_empty(&order.details),
                     ..Self::default()
                 }
             }
@@ -58,16 +65,15 @@ macro_rules! operation_row {
                 let order = umavez_domain::Order {
                     reference: self.reference.take(),
                     description: self.description.take(),
-                    customer: customer.map(|(name, document)| umavez_domain::Customer {
+                    customer: customer.map(|(name, document)| umavez_domain::Buyer {
                         name,
                         document: umavez_domain::brazil::Document::from_stored(document),
                         email: self.customer_email.take(),
                     }),
                     webhook_url: self.webhook_url.take(),
-                    metadata: match self.metadata.take() {
-                        Some(serde_json::Value::Object(fields)) => Some(fields),
-                        _ => None,
-                    },
+                    customer_id: self.customer_id,
+                    metadata: super::head::fields(self.metadata.take()),
+                    details: super::head::fields(self.details.take()).unwrap_or_default(),
                 };
                 umavez_domain::Head {
                     id: self.id,
@@ -126,3 +132,14 @@ macro_rules! row {
 }
 
 pub(super) use {operation_row, row};
+
+pub(super) fn json_unless_empty(fields: &Fields) -> Option<Value> {
+    (!fields.is_empty()).then(|| Value::Object(fields.clone()))
+}
+
+pub(super) fn fields(column: Option<Value>) -> Option<Fields> {
+    match column {
+        Some(Value::Object(fields)) => Some(fields),
+        _ => None,
+    }
+}

@@ -3,31 +3,60 @@
 //! Each query reads a range of one index, in that index's order, and stops at the page's end. It
 //! finds only ids; the repositories then read those rows.
 
+use chrono::{DateTime, Utc};
 use sqlx::PgConnection;
-use umavez_domain::{Kind, Resource, Status};
+use umavez_domain::{Kind, Method, Resource, Status};
 use uuid::Uuid;
 
-use super::read_in_order;
+use super::{customers, payment_methods, read_in_order};
 use crate::store::with_timeout;
 use crate::{Page, Paging, Result, Store};
 
+/// Each `None` is any.
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Filter<'a> {
-    /// `None` is any.
     pub profile: Option<&'a str>,
-    /// Operations of any kinds, or card tokens alone.
+    /// Operations of any kinds, or one other kind alone. Card tokens take no further filter.
     pub kinds: &'a [Kind],
-    /// `None` is any.
     pub statuses: Option<&'a [Status]>,
+    /// For a customer, its e-mail address.
     pub reference: Option<&'a str>,
+    pub customer_id: Option<Uuid>,
+    pub charge_id: Option<Uuid>,
+    /// The payment that refunds belong to.
+    pub payment_id: Option<Uuid>,
+    pub methods: Option<&'a [Method]>,
+    pub created_from: Option<DateTime<Utc>>,
+    /// Exclusive.
+    pub created_until: Option<DateTime<Utc>>,
+    /// The page then holds what came after its cursor.
+    pub oldest_first: bool,
+    /// How many to pass over, for an API that has no cursors. The page costs as much as they do.
+    pub offset: u32,
 }
 
-impl Filter<'_> {
+impl<'a> Filter<'a> {
+    pub fn of(kinds: &'a [Kind]) -> Self {
+        Self { kinds, ..Self::default() }
+    }
+
+    /// One plan suits every such list. For any other, how rare its values are decides the plan.
+    fn is_plain(&self) -> bool {
+        let Self { profile, kinds, statuses, .. } = *self;
+        *self == Self { profile, kinds, statuses, ..Self::default() }
+            && kinds.iter().all(|kind| Kind::OPERATIONS.contains(kind))
+    }
+
     fn kinds(&self) -> Vec<&'static str> {
         self.kinds.iter().map(|kind| kind.as_str()).collect()
     }
 
     fn statuses(&self) -> Vec<&'static str> {
-        self.statuses.unwrap_or(&Status::ALL).iter().map(|status| status.as_str()).collect()
+        match self.kinds {
+            [Kind::Customer] => customers::LISTED_STATUSES.into(),
+            [Kind::PaymentMethod] => payment_methods::LISTED_STATUSES.into(),
+            _ => self.statuses.unwrap_or(&Status::ALL).iter().map(|each| each.as_str()).collect(),
+        }
     }
 
     fn accepts(&self, status: Option<Status>) -> bool {
@@ -43,25 +72,17 @@ impl Store {
         paging: Paging,
     ) -> Result<Page<Resource>> {
         let list = List { account_id, filter, paging };
-        if filter.reference.is_some() {
-            // How rare the reference is decides the plan.
-            with_timeout(list.read(&mut *self.begin_report().await?)).await
-        } else {
+        if filter.is_plain() {
             with_timeout(async { list.read(&mut *self.pool.acquire().await?).await }).await
+        } else {
+            with_timeout(list.read(&mut *self.begin_report().await?)).await
         }
     }
 
-    /// Across profiles.
+    /// It costs as much as there is to count.
     pub async fn count_resources(&self, account_id: Uuid, filter: &Filter<'_>) -> Result<i64> {
-        let query = sqlx::query_scalar!(
-            r#"SELECT count(*) AS "total!" FROM operations
-               WHERE account_id = $1 AND kind = ANY ($2) AND status = ANY ($3) AND ($4::text IS NULL OR reference = $4)"#,
-            account_id,
-            filter.kinds() as _,
-            filter.statuses() as _,
-            filter.reference
-        );
-        with_timeout(query.fetch_one(&mut *self.begin_report().await?)).await
+        let list = List { account_id, filter, paging: Paging { cursor: None, limit: 0 } };
+        Ok(with_timeout(list.search(true, &mut *self.begin_report().await?)).await?.total)
     }
 }
 
@@ -71,13 +92,18 @@ struct List<'a> {
     paging: Paging,
 }
 
+struct Matches {
+    ids: Vec<Uuid>,
+    total: i64,
+}
+
 impl List<'_> {
     async fn read(&self, connection: &mut PgConnection) -> sqlx::Result<Page<Resource>> {
         let Self { account_id, filter, paging } = self;
-        let ids = match filter.reference {
-            _ if filter.kinds == [Kind::CardToken] => self.token_ids(connection).await?,
-            Some(reference) => self.ids_by_reference(reference, connection).await?,
-            None => self.ids_by_status(connection).await?,
+        let ids = match filter.kinds {
+            [Kind::CardToken] => self.token_ids(connection).await?,
+            _ if filter.is_plain() => self.ids_by_status(connection).await?,
+            _ => self.search(false, connection).await?.ids,
         };
         let Page { items: ids, next_cursor } = paging.cut(ids, |id| *id);
         let mut items = read_in_order(connection, *account_id, ids, filter.kinds).await?;
@@ -106,26 +132,36 @@ impl List<'_> {
         query.fetch_all(connection).await
     }
 
-    async fn ids_by_reference(
-        &self,
-        reference: &str,
-        connection: &mut PgConnection,
-    ) -> sqlx::Result<Vec<Uuid>> {
+    /// Finds a page or, if `counts`, only the total. It must be planned for its own values.
+    async fn search(&self, counts: bool, connection: &mut PgConnection) -> sqlx::Result<Matches> {
         let Self { account_id, filter, paging } = self;
-        let query = sqlx::query_scalar!(
-            r#"SELECT id AS "id!" FROM operations
-               WHERE account_id = $1 AND reference = $7 AND id < $5
-                 AND kind = ANY ($2) AND status = ANY ($3) AND ($4::text IS NULL OR profile = $4)
-               ORDER BY id DESC LIMIT $6"#,
+        let (after, before) = match filter.oldest_first {
+            true => (paging.cursor.unwrap_or_default(), Uuid::max()),
+            false => (Uuid::nil(), paging.before()),
+        };
+        let methods = filter.methods.map(|all| Vec::from_iter(all.iter().map(<&str>::from)));
+        let query = sqlx::query_file_as!(
+            Matches,
+            "src/resources/search.sql",
             account_id,
             filter.kinds() as _,
             filter.statuses() as _,
             filter.profile,
-            paging.before(),
+            filter.reference,
+            filter.customer_id,
+            filter.charge_id,
+            filter.payment_id,
+            methods as _,
+            filter.created_from,
+            filter.created_until,
+            after,
+            before,
+            filter.oldest_first,
+            i64::from(filter.offset),
             paging.rows(),
-            reference
+            counts
         );
-        query.fetch_all(connection).await
+        query.fetch_one(connection).await
     }
 
     async fn token_ids(&self, connection: &mut PgConnection) -> sqlx::Result<Vec<Uuid>> {

@@ -1,12 +1,12 @@
 //! Locking a resource in order to change it. Each returns it as the last holder of its lock left it.
 //!
-//! Lock order: payout, charge, payment, 3DS session. A transaction is changed only under its
+//! Lock order: payout, charge, payment, customer, payment method, 3DS session. A transaction is changed only under its
 //! charge's lock, since the charge's status follows from it.
 
-use umavez_domain::{Charge, Resource, ThreeDsSession};
+use umavez_domain::{Charge, Customer, PaymentMethod, Resource, ThreeDsSession};
 use uuid::Uuid;
 
-use super::{Owned, cards, charges, payments, payouts};
+use super::{Owned, cards, charges, customers, payment_methods, payments, payouts};
 use crate::store::with_timeout;
 use crate::{PendingWrites, Result, StoreError};
 
@@ -32,6 +32,16 @@ impl PendingWrites<'_> {
 
     pub async fn lock_payout(&mut self, id: Uuid) -> Result<Resource> {
         let found = with_timeout(payouts::lock(self.connection().await?, id)).await?;
+        self.only(found)
+    }
+
+    pub async fn lock_customer(&mut self, id: Uuid) -> Result<Customer> {
+        let found = with_timeout(customers::lock(self.connection().await?, id)).await?;
+        self.only(found)
+    }
+
+    pub async fn lock_payment_method(&mut self, id: Uuid) -> Result<PaymentMethod> {
+        let found = with_timeout(payment_methods::lock(self.connection().await?, id)).await?;
         self.only(found)
     }
 

@@ -6,22 +6,28 @@
 
 mod cards;
 mod charges;
+mod customers;
 mod head;
 mod lists;
 mod locks;
+mod payment_methods;
 mod payments;
 mod payouts;
+mod related;
 
 use std::collections::HashMap;
+use std::iter::repeat_n;
 
 pub(crate) use cards::{CardTokenRow, ThreeDsSessionRow};
 pub(crate) use charges::ChargeRow;
+pub(crate) use customers::CustomerRow;
 pub use lists::Filter;
+pub(crate) use payment_methods::PaymentMethodRow;
 pub(crate) use payments::PaymentRow;
 pub(crate) use payouts::PayoutRow;
 use sqlx::PgConnection;
 use sqlx::error::BoxDynError;
-use umavez_domain::{Kind, Payment, Resource};
+use umavez_domain::{Kind, Payment, Resource, numeric_id};
 use uuid::Uuid;
 
 use crate::batch::Batched;
@@ -56,10 +62,16 @@ impl Batched for Lookup {
 
     async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<Self::Output>> {
         let mut outputs = vec![None; calls.len()];
+        let mut positions_by_id: HashMap<Uuid, Vec<usize>> = HashMap::new();
+        for (position, call) in calls.iter().enumerate() {
+            positions_by_id.entry(call.id).or_default().push(position);
+        }
         for table in [
             &Kind::PAYMENTS[..],
             &[Kind::Charge],
             &Kind::PAYOUTS,
+            &[Kind::Customer],
+            &[Kind::PaymentMethod],
             &[Kind::CardToken],
             &[Kind::ThreeDsSession],
         ] {
@@ -71,19 +83,23 @@ impl Batched for Lookup {
             let found = match table[0] {
                 _ if ids.is_empty() => continue,
                 Kind::Charge => charges::read(connection, &ids).await?,
+                Kind::Customer => customers::read(connection, &ids).await?,
+                Kind::PaymentMethod => payment_methods::read(connection, &ids).await?,
                 Kind::CardToken => cards::read_tokens(connection, &accounts, &ids).await?,
                 Kind::ThreeDsSession => cards::read_sessions(connection, &accounts, &ids).await?,
                 kind if Kind::PAYOUTS.contains(&kind) => payouts::read(connection, &ids).await?,
                 _ => payments::read(connection, &ids).await?,
             };
-            let found = HashMap::<_, _>::from_iter(
-                found
-                    .into_iter()
-                    .map(|owned| ((owned.account_id, owned.resource.id()), owned.resource)),
-            );
-            for (call, output) in calls.iter().zip(&mut outputs) {
-                if let Some(resource) = found.get(&(call.account_id, call.id)) {
-                    *output = call.kinds.contains(&resource.kind()).then(|| resource.clone());
+            for Owned { account_id, resource } in found {
+                let wants = |call: &Self| {
+                    (call.id, call.account_id) == (resource.id(), account_id)
+                        && call.kinds.contains(&resource.kind())
+                };
+                let positions = positions_by_id[&resource.id()].iter().copied();
+                let positions = Vec::from_iter(positions.filter(|each| wants(&calls[*each])));
+                // It is cloned only when several calls want it.
+                for (position, copy) in positions.iter().zip(repeat_n(resource, positions.len())) {
+                    outputs[*position] = Some(copy);
                 }
             }
         }
@@ -121,6 +137,15 @@ impl Store {
             with_timeout(async { payments::read(&mut *self.pool.acquire().await?, &[id]).await });
         let owned = found.await?.pop();
         Ok(owned.and_then(|owned| Some((owned.account_id, owned.resource.payment()?.clone()))))
+    }
+
+    /// The time is the database's too, so that gateways whose clocks differ never make the same id.
+    pub async fn new_numeric_id(&self) -> Result<Uuid> {
+        let query = sqlx::query!(
+            r#"SELECT clock_timestamp() AS "at!", nextval('numeric_id_counter') AS "counter!""#
+        );
+        let drawn = with_timeout(query.fetch_one(&self.pool)).await?;
+        Ok(numeric_id::new(drawn.at, drawn.counter.cast_unsigned()))
     }
 
     pub async fn boleto_id(&self, line: &str) -> Result<Option<Uuid>> {

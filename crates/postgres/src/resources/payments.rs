@@ -6,11 +6,11 @@ use umavez_domain::brazil::{Boleto, BrCode, PixKey};
 use umavez_domain::{
     Amount, CardEntry, CardPayment, Currency, Instrument, Kind, Method, Paid, Payment,
     PaymentIntent, PaymentParts, PaymentState, PixCharge, PixCode, Portion, Price, Rate, Resource,
-    Share, SplitRule, Status, Transaction, VaultedCard,
+    Share, SplitRule, Status, Transaction, UsedMethod,
 };
 use uuid::Uuid;
 
-use super::head::operation_row;
+use super::head::{fields, json_unless_empty, operation_row};
 use super::{Decoded, Owned, cards, decode_all, required};
 
 operation_row!(PaymentRow in "payments" {
@@ -51,6 +51,10 @@ operation_row!(PaymentRow in "payments" {
         due_at: DateTime<Utc>,
         decline_reason: String,
         paid_at: DateTime<Utc>,
+        authorized_cents: i64,
+        payment_method_id: Uuid,
+        payment_method_details: serde_json::Value,
+        boleto_term_days: i32,
     }
 });
 
@@ -58,6 +62,7 @@ impl PaymentRow {
     /// `payment` is the one inside `resource`.
     pub fn new(account_id: Uuid, resource: &Resource, payment: &Payment) -> Self {
         let (card, code, boleto) = (payment.card(), payment.pix_code(), payment.boleto());
+        let used_method = payment.used_method.as_ref();
         let shares = (!payment.shares.is_empty()).then(|| payment.shares.iter());
         let bps = |share: &Share| match share.rule.portion {
             Portion::Percentage(rate) => rate.bps(),
@@ -97,6 +102,13 @@ impl PaymentRow {
             boleto_line: boleto.map(|boleto| boleto.line.clone()),
             boleto_barcode: boleto.map(|boleto| boleto.barcode.clone()),
             boleto_due_date: boleto.map(|boleto| boleto.due_date),
+            boleto_term_days: match payment.instrument() {
+                Instrument::Boleto { term_days, .. } => Some((*term_days).into()),
+                _ => None,
+            },
+            authorized_cents: payment.authorized_cents(),
+            payment_method_id: used_method.map(|method| method.id),
+            payment_method_details: used_method.and_then(|used| json_unless_empty(&used.details)),
             due_at: payment.due_at(),
             decline_reason: payment.decline().map(|decline| decline.reason.as_str().into()),
             paid_at: payment.paid().map(|paid| paid.at),
@@ -115,6 +127,11 @@ impl PaymentRow {
             shares: self.take_shares(amount.currency())?,
             return_url: self.return_url.take(),
             payer_secret: self.payer_secret,
+            used_method: self.payment_method_id.map(|id| UsedMethod {
+                id,
+                details: fields(self.payment_method_details.take()).unwrap_or_default(),
+            }),
+            authorized_cents: self.authorized_cents,
             processor_key: self.processor_key.take(),
             instrument: self.take_instrument()?,
             state: self.state()?,
@@ -168,24 +185,20 @@ impl PaymentRow {
             Method::Boleto => {
                 let slip = self.boleto_line.take().zip(self.boleto_barcode.take());
                 let slip = slip.zip(self.boleto_due_date);
-                let boleto =
+                let slip =
                     slip.map(|((line, barcode), due_date)| Boleto { line, barcode, due_date });
-                return Ok(Instrument::Boleto(boleto));
+                let term_days = required(self.boleto_term_days, "boleto_term_days")?.try_into()?;
+                return Ok(Instrument::Boleto { term_days, slip });
             }
         };
         let (installments, capture) = (self.installments.try_into()?, self.capture);
-        Ok(Instrument::Card(CardPayment { entry, installments, capture, card: self.take_card()? }))
-    }
-
-    fn take_card(&mut self) -> Decoded<Option<VaultedCard>> {
-        let Some(reference) = self.card_reference.take() else { return Ok(None) };
-        Ok(Some(cards::vaulted_card(
-            reference,
-            required(self.card_brand.as_deref(), "card_brand")?,
-            required(self.card_last4.take(), "card_last4")?,
-            required(self.card_expiry_month, "card_expiry_month")?,
-            required(self.card_expiry_year, "card_expiry_year")?,
-        )?))
+        let card = cards::vaulted_card(
+            self.card_reference.take(),
+            self.card_brand.as_deref(),
+            self.card_last4.take(),
+            self.card_expiry_month.zip(self.card_expiry_year),
+        )?;
+        Ok(Instrument::Card(CardPayment { entry, installments, capture, card }))
     }
 
     fn take_shares(&mut self, currency: Currency) -> Decoded<Vec<Share>> {

@@ -26,6 +26,7 @@ operation_row!(PayoutRow in "payouts" {
     }
     nullable {
         payment_id: Uuid,
+        charge_id: Uuid,
         reason: String,
         pix_key: String,
         br_code: String,
@@ -44,6 +45,7 @@ impl PayoutRow {
             fee_cents: payout.price.fee_cents,
             cover_fee: payout.price.cover_fee,
             payment_id: resource.parent_id(),
+            charge_id: resource.charge_id(),
             outlook: <&str>::from(payout.outlook).into(),
             send_at: payout.due_at(),
             is_sending: matches!(payout.state(), PayoutState::Sending { .. }),
@@ -73,7 +75,7 @@ impl PayoutRow {
         Ok(match self.kind.parse()? {
             Kind::Refund => {
                 let payment_id = required(self.payment_id, "payment_id")?;
-                Refund { payment_id, reason: self.reason, payout }.into()
+                Refund { payment_id, charge_id: self.charge_id, reason: self.reason, payout }.into()
             }
             Kind::Withdrawal => {
                 Withdrawal { pix_key: required(pix_key, "pix_key")?, payout }.into()
@@ -101,6 +103,22 @@ impl PayoutRow {
 
 pub(super) async fn read(connection: &mut PgConnection, ids: &[Uuid]) -> sqlx::Result<Vec<Owned>> {
     let query = sqlx::query_as!(PayoutRow, "SELECT * FROM payouts WHERE id = ANY ($1)", ids);
+    decode_all(query.fetch_all(connection).await?, |row| (row.account_id, row.into_resource()))
+}
+
+/// The newest `limit` of each payment.
+pub(super) async fn read_refunds_of(
+    connection: &mut PgConnection,
+    payment_ids: &[Uuid],
+    limit: i64,
+) -> sqlx::Result<Vec<Owned>> {
+    let query = sqlx::query_scalar!(
+        r#"SELECT refund AS "refund!: PayoutRow" FROM unnest($1::uuid[]) wanted_id,
+               LATERAL (SELECT payouts AS refund FROM payouts WHERE kind = 'refund' AND payment_id = wanted_id
+                        ORDER BY id DESC LIMIT $2) newest"#,
+        payment_ids,
+        limit
+    );
     decode_all(query.fetch_all(connection).await?, |row| (row.account_id, row.into_resource()))
 }
 

@@ -26,6 +26,8 @@ pub(crate) struct Finish {
     charges: Table,
     payments: Table,
     payouts: Table,
+    customers: Table,
+    payment_methods: Table,
     card_tokens: Table,
     three_ds_sessions: Table,
     entries: Table,
@@ -68,6 +70,8 @@ impl Finish {
             charges: table(&rows.charges),
             payments: table(&rows.payments),
             payouts: table(&rows.payouts),
+            customers: table(&rows.customers),
+            payment_methods: table(&rows.payment_methods),
             card_tokens: table(&rows.card_tokens),
             three_ds_sessions: table(&rows.three_ds_sessions),
             entries: table(&rows.entries),
@@ -116,7 +120,9 @@ impl Batched for Finish {
             column(units, |unit| Some(&unit.journal.as_ref()?.entry)) as _,
             column(units, |unit| Some(&unit.journal.as_ref()?.bodies)) as _,
             &ending_units,
-            &ended_jobs
+            &ended_jobs,
+            column(units, |unit| &unit.customers) as _,
+            column(units, |unit| &unit.payment_methods) as _
         );
         let arguments = whole.take_arguments().map_err(sqlx::Error::Encode)?.unwrap_or_default();
         let needed = AssertSqlSafe(needed_parts(units));
@@ -137,6 +143,8 @@ fn needed_parts(units: &[Finish]) -> String {
         "$16" => unit.jobs.is_some(),
         "$18" => unit.credit.is_some(),
         "$26" => !unit.ended_jobs.is_empty(),
+        "$27" => unit.customers.is_some(),
+        "$28" => unit.payment_methods.is_some(),
         _ => true,
     };
     let parts = include_str!("finish.sql").split_inclusive("\n-- when ");

@@ -31,13 +31,20 @@ gate AS (
 saved_charges AS (
     INSERT INTO charges SELECT charge.* FROM gate, json_populate_recordset(NULL::charges, ($9::json[])[number]) charge
     ON CONFLICT (id) DO UPDATE
-    SET status = excluded.status, committed_cents = excluded.committed_cents, canceled_at = excluded.canceled_at
+    SET status = excluded.status, committed_cents = excluded.committed_cents, canceled_at = excluded.canceled_at,
+        reference = excluded.reference, description = excluded.description, customer_id = excluded.customer_id,
+        metadata = excluded.metadata, details = excluded.details, amount_cents = excluded.amount_cents,
+        currency = excluded.currency, payment_method_id = excluded.payment_method_id, capture = excluded.capture,
+        installments = excluded.installments, pix_lifetime_seconds = excluded.pix_lifetime_seconds,
+        boleto_term_days = excluded.boleto_term_days, return_url = excluded.return_url,
+        allows_challenge = excluded.allows_challenge, saves_method = excluded.saves_method, methods = excluded.methods
 ),
 -- when $10
 saved_payments AS (
     INSERT INTO payments SELECT payment.* FROM gate, json_populate_recordset(NULL::payments, ($10::json[])[number]) payment
     ON CONFLICT (id, kind) DO UPDATE
-    SET status = excluded.status, processor_key = excluded.processor_key,
+    SET status = excluded.status, processor_key = excluded.processor_key, authorized_cents = excluded.authorized_cents,
+        amount_cents = excluded.amount_cents, fee_cents = excluded.fee_cents, split_cents = excluded.split_cents,
         card_reference = excluded.card_reference, card_brand = excluded.card_brand, card_last4 = excluded.card_last4,
         card_expiry_month = excluded.card_expiry_month, card_expiry_year = excluded.card_expiry_year,
         pix_br_code = excluded.pix_br_code, pix_expires_at = excluded.pix_expires_at,
@@ -53,6 +60,20 @@ saved_payouts AS (
     ON CONFLICT (id, kind) DO UPDATE
     SET status = excluded.status, send_at = excluded.send_at, is_sending = excluded.is_sending,
         updated_at = excluded.updated_at
+),
+-- when $27
+saved_customers AS (
+    INSERT INTO customers SELECT customer.* FROM gate, json_populate_recordset(NULL::customers, ($27::json[])[number]) customer
+    ON CONFLICT (id) DO UPDATE
+    SET status = excluded.status, description = excluded.description, metadata = excluded.metadata,
+        details = excluded.details, email = excluded.email, default_method_id = excluded.default_method_id
+),
+-- when $28
+saved_payment_methods AS (
+    INSERT INTO payment_methods
+    SELECT saved.* FROM gate, json_populate_recordset(NULL::payment_methods, ($28::json[])[number]) saved
+    ON CONFLICT (id) DO UPDATE
+    SET status = excluded.status, customer_id = excluded.customer_id, metadata = excluded.metadata, details = excluded.details
 ),
 -- when $12
 saved_card_tokens AS (

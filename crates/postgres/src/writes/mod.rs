@@ -17,7 +17,10 @@ use uuid::Uuid;
 use crate::batch::alone;
 use crate::journal::JournalRow;
 use crate::ledger::{self, EntryRow};
-use crate::resources::{CardTokenRow, ChargeRow, PaymentRow, PayoutRow, ThreeDsSessionRow};
+use crate::resources::{
+    CardTokenRow, ChargeRow, CustomerRow, PaymentMethodRow, PaymentRow, PayoutRow,
+    ThreeDsSessionRow,
+};
 use crate::store::with_timeout;
 use crate::{Account, Bodies, Claim, JournalEntry, NewEvent, NewJob, Result, Store, StoreError};
 
@@ -48,6 +51,8 @@ struct Rows {
     charges: Vec<ChargeRow>,
     payments: Vec<PaymentRow>,
     payouts: Vec<PayoutRow>,
+    customers: Vec<CustomerRow>,
+    payment_methods: Vec<PaymentMethodRow>,
     card_tokens: Vec<CardTokenRow>,
     three_ds_sessions: Vec<ThreeDsSessionRow>,
     entries: Vec<EntryRow>,
@@ -84,6 +89,12 @@ impl<'a> PendingWrites<'a> {
         let (account_id, rows) = (self.account.id, &mut self.rows);
         match resource {
             Resource::Charge(charge) => rows.charges.push(ChargeRow::new(account_id, charge)),
+            Resource::Customer(customer) => {
+                rows.customers.push(CustomerRow::new(account_id, customer));
+            }
+            Resource::PaymentMethod(method) => {
+                rows.payment_methods.push(PaymentMethodRow::new(account_id, method));
+            }
             Resource::CardToken(token) => {
                 rows.card_tokens.push(CardTokenRow::new(account_id, token))
             }

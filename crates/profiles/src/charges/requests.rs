@@ -84,7 +84,7 @@ impl ChargeInput {
             description: self.description.map(|field| field.0),
             customer: Some(self.customer.into()),
             webhook_url: self.webhook_url.map(|field| field.0),
-            metadata: None,
+            ..Order::default()
         };
         Ok(Command::CreateCharge { order, amount: self.amount.0, payments })
     }

@@ -1,7 +1,9 @@
 //! The routes, each beside its key policy.
 
 use umavez_domain::{Kind, Resource};
-use umavez_gateway::{Answer, Cause, Command, KeySource, KeyUse, Route, Target, View};
+use umavez_gateway::{
+    Answer, Cause, Command, KeySource, KeyUse, RefundRequest, Route, Target, View,
+};
 use umavez_http::pipeline::{PageQuery, Reply, RequestContext, statuses_shown_as};
 use umavez_http::profile::{Api, Endpoint, PathId, answer_with};
 use umavez_idempotency::{Abandoned, KeyFormat, OnFailure, Policy, Replay, Scope};
@@ -236,12 +238,11 @@ static REFUND_TRANSACTION: Endpoint = unkeyed(
 async fn refund_transaction(mut context: RequestContext, PathId(id): PathId) -> Reply {
     let payment = Target { kind: Kind::Transaction, id };
     let refund = |body: RefundInput| {
-        Ok(Command::Refund {
-            payment,
-            amount: body.amount.map(|field| field.0),
-            reason: None,
+        let cents = body.amount.map(|field| field.0.cents());
+        Ok(Command::Refund(RefundRequest {
             shows_payment: true,
-        })
+            ..RefundRequest::new(payment, cents)
+        }))
     };
     context.run(refund).await
 }

@@ -8,7 +8,7 @@ use chrono::TimeDelta;
 use serde_json::value::RawValue;
 use umavez_domain::{Kind, Status};
 use umavez_gateway::{
-    Answer, Cause, Failure, KeyUse, Message, Notice, Profile, Rules, standard_headers,
+    Answer, Cause, Failure, KeyUse, Message, Notice, Profile, Rules, Target, standard_headers,
 };
 use umavez_http::errors::{self, PROBLEM_JSON, Problem};
 use umavez_http::profile::{
@@ -111,15 +111,15 @@ impl Profile for Intents {
         errors::problem_answer(failure)
     }
 
-    fn not_found(&self, kind: Kind) -> Failure {
-        match kind {
-            Kind::CardToken => {
+    fn not_found(&self, missing: Target, is_target: bool) -> Failure {
+        match missing.kind {
+            Kind::CardToken if !is_target => {
                 Cause::NotFound.because("cardToken is not a card token of this account")
             }
-            Kind::ThreeDsSession => {
+            Kind::ThreeDsSession if !is_target => {
                 Cause::NotFound.because("threeDsSessionId is not a 3DS session of this account")
             }
-            _ => Failure::not_found("payment intent"),
+            kind => Failure::not_found(kind.noun()),
         }
     }
 

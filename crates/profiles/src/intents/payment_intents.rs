@@ -181,6 +181,7 @@ impl PaymentIntentInput {
             customer: Some(self.customer.into()),
             webhook_url: self.webhook_url.map(|field| field.0),
             metadata: self.metadata.map(|field| field.0),
+            ..Order::default()
         };
         Ok(Command::CreatePaymentIntent { order, payment: PaymentRequest { terms, card } })
     }

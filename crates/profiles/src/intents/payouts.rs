@@ -58,12 +58,11 @@ static REFUND: Endpoint = Endpoint {
 )]
 async fn create_refund_request(mut context: RequestContext, PathId(id): PathId) -> Reply {
     let refund = |body: RefundInput| {
-        Ok(Command::Refund {
-            payment: Target { kind: Kind::PaymentIntent, id },
-            amount: body.amount.map(|field| field.0),
-            reason: body.reason.map(|field| field.0),
-            shows_payment: false,
-        })
+        let payment = Target { kind: Kind::PaymentIntent, id };
+        let mut refund =
+            umavez_gateway::RefundRequest::new(payment, body.amount.map(|field| field.0.cents()));
+        refund.reason = body.reason.map(|field| field.0);
+        Ok(Command::Refund(refund))
     };
     context.run(refund).await
 }

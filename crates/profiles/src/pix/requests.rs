@@ -4,9 +4,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use umavez_domain::brazil::{self, BrCode, PixKey};
-use umavez_domain::{
-    Amount, Customer, Destination, Method, Order, Portion, Rate, SplitRule, Terms,
-};
+use umavez_domain::{Amount, Buyer, Destination, Method, Order, Portion, Rate, SplitRule, Terms};
 use umavez_gateway::{Command, Failure, PaymentRequest};
 use umavez_http::input::{ROLE, Role, invalid};
 use umavez_http::pipeline::Compared;
@@ -116,7 +114,7 @@ pub struct TransactionFilter {
 impl ChargeInput {
     pub fn command(self, key: Option<&Key>) -> Result<Compared, Failure> {
         let (amount, cover_fee, payer) =
-            (self.amount.0, self.cover_fee.unwrap_or(false), Customer::from(self.payer));
+            (self.amount.0, self.cover_fee.unwrap_or(false), Buyer::from(self.payer));
         let split = split_rules(self.split.unwrap_or_default(), amount)?;
         let order =
             Order { customer: Some(payer), ..order(key, self.description, self.webhook_url) };

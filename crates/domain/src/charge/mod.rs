@@ -1,6 +1,9 @@
 //! An amount owed, and the transactions that try to pay it.
 
+mod plan;
+
 use chrono::{DateTime, Utc};
+pub use plan::{Plan, PlanChange};
 
 use crate::{Amount, Head, Payment, Refusal, Status, Transaction};
 
@@ -9,6 +12,8 @@ pub struct Charge {
     pub head: Head,
     pub amount: Amount,
     pub canceled_at: Option<DateTime<Utc>>,
+    /// `None` where each request to pay it brings its own payments.
+    pub plan: Option<Plan>,
     /// Oldest first.
     pub transactions: Vec<Transaction>,
 }
@@ -17,17 +22,20 @@ impl Charge {
     pub const MAX_TRANSACTIONS: usize = 100;
 
     pub fn open(head: Head, amount: Amount) -> Self {
-        Self { head, amount, canceled_at: None, transactions: Vec::new() }
+        Self { head, amount, canceled_at: None, plan: None, transactions: Vec::new() }
     }
 
     /// It follows from the transactions. `Canceled` and `Refunded` are final, so a charge is not
     /// `Refunded` while a transaction that could still pay it is open.
     pub fn status(&self) -> Status {
+        if let (Some(attempt), None) = (self.single_attempt(), self.canceled_at) {
+            return attempt.status();
+        }
         match self.paid_cents() {
             _ if self.canceled_at.is_some() => Status::Canceled,
             0 => Status::Pending,
             paid if paid == self.refunded_cents() && self.awaited_cents() == 0 => Status::Refunded,
-            paid if paid == self.amount.cents() => Status::Paid,
+            _ if self.settled_cents() == self.amount.cents() => Status::Paid,
             _ => Status::PartiallyPaid,
         }
     }
@@ -38,7 +46,8 @@ impl Charge {
 
     /// Refunds do not lower it, so they never make an amount payable again.
     pub fn paid_cents(&self) -> i64 {
-        self.sum(|payment| payment.paid().is_some())
+        let paid = self.payments().filter(|payment| payment.paid().is_some());
+        paid.map(|payment| payment.price.amount.cents()).sum()
     }
 
     pub fn refunded_cents(&self) -> i64 {
@@ -47,7 +56,7 @@ impl Charge {
 
     /// Paid or awaited.
     pub fn committed_cents(&self) -> i64 {
-        self.paid_cents() + self.awaited_cents()
+        self.settled_cents() + self.awaited_cents()
     }
 
     pub fn updated_at(&self) -> DateTime<Utc> {
@@ -96,12 +105,17 @@ impl Charge {
         }
     }
 
+    /// What a partial capture left out is given up, so it counts here as if it were paid.
+    fn settled_cents(&self) -> i64 {
+        self.sum(|payment| payment.paid().is_some())
+    }
+
     fn awaited_cents(&self) -> i64 {
         self.sum(|payment| payment.status().is_open())
     }
 
     fn sum(&self, counts: impl Fn(&Payment) -> bool) -> i64 {
-        self.payments().filter(|each| counts(each)).map(|each| each.price.amount.cents()).sum()
+        self.payments().filter(|each| counts(each)).map(Payment::asked_cents).sum()
     }
 }
 

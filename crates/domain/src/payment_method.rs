@@ -1,0 +1,139 @@
+//! A stored way to pay. It pays once, unless it is attached to a customer.
+//!
+//! ```text
+//! Unused ── attach ──> Attached ── detach ──> Spent
+//!    └────────────────── pay ─────────────────┘
+//! ```
+
+use chrono::{DateTime, Utc};
+use uuid::Uuid;
+
+use crate::{Fields, Head, Method, Refusal, VaultedCard};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PaymentMethod {
+    pub head: Head,
+    pub means: Means,
+    pub state: MethodState,
+    /// When it can no longer be used, if it is still unused.
+    pub expires_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Means {
+    Card(VaultedCard),
+    Pix,
+    Boleto,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MethodState {
+    Unused,
+    Attached { customer_id: Uuid },
+    Spent,
+}
+
+/// What a payment keeps of the method that it was made with, as that was at the time.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UsedMethod {
+    pub id: Uuid,
+    pub details: Fields,
+}
+
+impl PaymentMethod {
+    /// Whether it can pay for, or be attached to, this customer.
+    pub fn check_usable(&self, customer: Option<Uuid>, now: DateTime<Utc>) -> Result<(), Refusal> {
+        match self.state {
+            MethodState::Spent => Err(Refusal::MethodSpent),
+            MethodState::Unused if self.expires_at.is_some_and(|at| now >= at) => {
+                Err(Refusal::MethodExpired)
+            }
+            MethodState::Attached { customer_id } if Some(customer_id) != customer => {
+                Err(Refusal::MethodOfAnotherCustomer)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// An attempt spends it even if that is declined.
+    pub fn pay(
+        &mut self,
+        customer: Option<Uuid>,
+        now: DateTime<Utc>,
+    ) -> Result<UsedMethod, Refusal> {
+        self.check_usable(customer, now)?;
+        if self.state == MethodState::Unused {
+            self.state = MethodState::Spent;
+        }
+        Ok(UsedMethod { id: self.head.id, details: self.head.order.details.clone() })
+    }
+
+    pub fn attach(&mut self, customer_id: Uuid, now: DateTime<Utc>) -> Result<(), Refusal> {
+        self.check_usable(Some(customer_id), now)?;
+        self.state = MethodState::Attached { customer_id };
+        Ok(())
+    }
+
+    pub fn detach(&mut self) -> Result<(), Refusal> {
+        self.customer_id().ok_or(Refusal::MethodNotAttached)?;
+        self.state = MethodState::Spent;
+        Ok(())
+    }
+
+    pub fn customer_id(&self) -> Option<Uuid> {
+        match self.state {
+            MethodState::Attached { customer_id } => Some(customer_id),
+            MethodState::Unused | MethodState::Spent => None,
+        }
+    }
+
+    pub fn card(&self) -> Option<&VaultedCard> {
+        match &self.means {
+            Means::Card(card) => Some(card),
+            Means::Pix | Means::Boleto => None,
+        }
+    }
+
+    pub fn method(&self) -> Method {
+        match self.means {
+            Means::Card(_) => Method::CreditCard,
+            Means::Pix => Method::Pix,
+            Means::Boleto => Method::Boleto,
+        }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn example() -> Self {
+        let (means, state) = (Means::Pix, MethodState::Unused);
+        Self { head: Head::example(), means, state, expires_at: None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_pays_once_unless_it_is_attached_and_then_only_for_its_customer() {
+        let (mut alone, mut attached) = (PaymentMethod::example(), PaymentMethod::example());
+        let (now, customer) = (alone.head.created_at, Uuid::new_v4());
+        alone.pay(None, now).unwrap();
+        assert_eq!(alone.pay(None, now), Err(Refusal::MethodSpent));
+        assert_eq!(alone.attach(customer, now), Err(Refusal::MethodSpent));
+
+        attached.attach(customer, now).unwrap();
+        attached.pay(Some(customer), now).unwrap();
+        attached.pay(Some(customer), now).unwrap();
+        assert_eq!(attached.pay(None, now), Err(Refusal::MethodOfAnotherCustomer));
+        attached.detach().unwrap();
+        assert_eq!(attached.pay(Some(customer), now), Err(Refusal::MethodSpent));
+        assert_eq!(attached.detach(), Err(Refusal::MethodNotAttached));
+    }
+
+    #[test]
+    fn an_unused_one_expires() {
+        let now = Head::example().created_at;
+        let mut method = PaymentMethod { expires_at: Some(now), ..PaymentMethod::example() };
+        assert_eq!(method.pay(None, now), Err(Refusal::MethodExpired));
+    }
+}

@@ -1,0 +1,50 @@
+//! What rendering a resource depends on, besides the resource.
+
+use umavez_domain::{Payment, Refund, Resource};
+use uuid::Uuid;
+
+pub const PAYER_PREFIX: &str = "/payer/";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occasion {
+    /// The answer to the request with this id, which has just run.
+    First(Uuid),
+    Replay,
+    Lookup,
+}
+
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub occasion: Occasion,
+    /// With no final slash.
+    pub public_url: &'a str,
+    /// The profile's own names for the links that the request wants shown whole.
+    pub expand: &'a [String],
+    /// All that the resource links to, if `expand` has anything.
+    pub related: &'a [Resource],
+}
+
+impl<'a> View<'a> {
+    pub fn payer_url(&self, payment: &Payment) -> String {
+        format!("{}{}", self.public_url, payer_path(payment))
+    }
+
+    pub fn find(&self, id: Uuid) -> Option<&'a Resource> {
+        self.related.iter().find(|resource| resource.id() == id)
+    }
+
+    /// Oldest first.
+    pub fn refunds_of(&self, payment_id: Uuid) -> Vec<&'a Refund> {
+        let mut refunds = Vec::from_iter(self.related.iter().filter_map(|each| match each {
+            Resource::Refund(refund) if refund.payment_id == payment_id => Some(&**refund),
+            _ => None,
+        }));
+        refunds.sort_unstable_by_key(|refund| refund.payout.head.id);
+        refunds
+    }
+}
+
+/// The payer's page for a payment. Whoever has its last segment can pay or fail the payment.
+pub fn payer_path(payment: &Payment) -> String {
+    format!("{PAYER_PREFIX}{}/{}", payment.head.id, payment.payer_secret.simple())
+}
