@@ -78,6 +78,25 @@ fn an_idempotency_key_that_holds_the_former_api_key_does_not_pay_again() {
 }
 
 #[test]
+fn a_key_that_holds_the_former_api_key_is_still_found_and_never_journalled() {
+    let database = Database::start();
+    let (old_key, new_key) = ("sk_test_former_key", "sk_test_present_key");
+    let key = format!("{old_key}-order-1");
+    let old = start(&database, old_key);
+    let mut app = TestApp::existing(Target::of(&old), old_key);
+    let id = app.post(TRANSFERS, transfer(100, PIX_KEY)).key(&key).send().data(201).string("/id");
+
+    let _new = start(&database, new_key);
+    app.api_key = new_key.into();
+
+    let found = app.call("GET", &format!("{PIX_CHARGES}/{key}")).send().data(200);
+    assert_eq!(found.string("/id"), id);
+    app.post(TRANSFERS, json!({})).key(&key).send().refused(400);
+    app.post(TRANSFERS, json!({"externalId": key})).send().refused(400);
+    assert!(!database.dump().contains(old_key));
+}
+
+#[test]
 fn a_private_key_replaces_the_demo_key_and_never_the_reverse() {
     let database = Database::start();
     let demo = database.serve().start();
