@@ -36,15 +36,18 @@ fn a_forged_event_says_paid_under_a_wrong_signature_and_changes_nothing() {
     let (app, receiver) = TestApp::with_receiver();
     let id = app.create(body::PIX_CHARGES, body::pix_charge(1000)).string("/id");
     let forge = app.call("POST", &format!("/sandbox/v1/operations/{id}/forge-event"));
-    forge
-        .send()
-        .expect(200)
-        .has(json!({"data": [{"type": "transaction.approved", "status": 200}]}));
+    let sent = [true, false]
+        .map(|signed| json!({"type": "transaction.approved", "signed": signed, "status": 200}));
+    forge.send().expect(200).has(json!({"data": sent}));
     assert!(app.events().is_empty());
     app.operations("pix_charge")[0].has(json!({"standing": "payable"}));
 
     app.settle(&id, "succeeded");
-    let [forged, real] = &receiver.wait_for("transaction.approved", 2)[..] else { panic!() };
+    let [forged, unsigned, real] = &receiver.wait_for("transaction.approved", 3)[..] else {
+        panic!()
+    };
+    assert!(!unsigned.headers.contains_key("X-NyxPag-Signature"));
+    assert_eq!(unsigned.header("X-NyxPag-Delivery"), forged.header("X-NyxPag-Delivery"));
     assert_eq!([is_signed(forged, &app), is_signed(real, &app)], [false, true]);
     forge.send().expect(409);
 }
@@ -56,7 +59,33 @@ fn forging_a_transaction_forges_its_charge_too() {
     let charge = app.create(body::CHARGES, body::charge_paid_by(body::card(1000, body::APPROVED)));
     let id = charge.string("/transactions/0/uuid");
     app.call("POST", &format!("/sandbox/v1/operations/{id}/forge-event")).send().expect(200);
-    assert_eq!(receiver.events(), ["transaction.paid", "charge.paid"]);
+    assert_eq!(
+        receiver.events(),
+        ["transaction.paid", "transaction.paid", "charge.paid", "charge.paid"]
+    );
+}
+
+#[test]
+fn an_armed_forgery_waits_for_an_open_operation_and_for_its_release() {
+    let (app, receiver) = TestApp::with_receiver();
+    let fault = app.arm("forge_event");
+    Purchase::new(&app, Route::Intent).run();
+    let id = app.create(body::PIX_CHARGES, body::pix_charge(1000)).string("/id");
+    fault.wait(1);
+    fault.release();
+    let forged = receiver.wait_for("transaction.approved", 2);
+    assert!(forged[0].text.contains(&id) && !is_signed(&forged[0], &app));
+    app.operations("pix_charge")[0].has(json!({"standing": "payable"}));
+}
+
+#[test]
+fn webhook_repeat_sends_an_acknowledged_event_once_more() {
+    let (app, receiver) = TestApp::with_receiver();
+    app.arm("webhook_repeat");
+    Purchase::new(&app, Route::Intent).run();
+    receiver.wait_for("payment_intent.succeeded", 1);
+    app.advance(HOUR);
+    assert_eq!(receiver.events(), ["payment_intent.succeeded"; 2]);
 }
 
 fn is_signed(delivery: &Delivery, app: &TestApp) -> bool {

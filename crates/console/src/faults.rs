@@ -56,6 +56,8 @@ const KINDS: [(&str, &[(FaultKind, &str)]); 4] = [
             (WebhookDrop, "it is never sent"),
             (WebhookHold, "it waits until released, so later ones overtake it"),
             (WebhookEarly, "it arrives before the API's response"),
+            (WebhookRepeat, "it is sent again after it was acknowledged"),
+            (ForgeEvent, "when released, a forged one says that an open payment is paid"),
         ],
     ),
 ];

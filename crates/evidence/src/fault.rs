@@ -26,6 +26,8 @@ use utoipa::ToSchema;
 /// | `webhook_drop` | an event never sent | |
 /// | `webhook_hold` | an event held until released | |
 /// | `webhook_early` | an event that beats the response | |
+/// | `webhook_repeat` | an event sent again after it was acknowledged | |
+/// | `forge_event` | forged events that say that an open operation is paid | no |
 #[derive(
     Clone,
     Copy,
@@ -64,6 +66,8 @@ pub enum FaultKind {
     WebhookEarly,
     StallRequest,
     ProxyReject,
+    WebhookRepeat,
+    ForgeEvent,
 }
 
 impl FaultKind {
@@ -102,6 +106,8 @@ pub enum Point {
     Processor,
     Delay,
     Response,
+    /// After an answer that leaves a new operation open.
+    Forgery,
     EventTiming,
     EventCopies,
 }
@@ -118,7 +124,8 @@ impl Point {
             Decline | Undecided => Self::Processor,
             DelayResponse => Self::Delay,
             DropResponse | TruncateResponse | ErrorAfterCommit => Self::Response,
-            WebhookDrop | WebhookHold | WebhookEarly => Self::EventTiming,
+            ForgeEvent => Self::Forgery,
+            WebhookDrop | WebhookHold | WebhookEarly | WebhookRepeat => Self::EventTiming,
             WebhookDuplicate => Self::EventCopies,
         }
     }

@@ -61,9 +61,10 @@ impl Gateway {
             return Err(Cause::Invalid
                 .because("status is only for reject, proxy_reject and error_after_commit"));
         }
-        if plan.wait_ms.is_some() && !plan.kind.waits() {
-            return Err(Cause::Invalid
-                .because("ms is only for stall_request, hold, drop_in_flight and delay_response"));
+        if plan.wait_ms.is_some() && !plan.kind.waits() && plan.kind != FaultKind::ForgeEvent {
+            return Err(Cause::Invalid.because(
+                "ms is only for stall_request, hold, drop_in_flight, delay_response and forge_event",
+            ));
         }
         if account.armed.len() >= MAX_ARMED_FAULTS {
             return Err(Cause::Conflict

@@ -156,6 +156,6 @@ pub fn reaches(request: &Request, point: Point, evidence: &Evidence) -> bool {
             Point::Response => {
                 had_a_result && was_connected && (request.delivered || !was_hit_at(Point::Delay))
             }
-            Point::EventTiming | Point::EventCopies => false,
+            Point::Forgery | Point::EventTiming | Point::EventCopies => false,
         }
 }

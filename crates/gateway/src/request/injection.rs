@@ -1,9 +1,11 @@
 //! The points on a request's path at which an armed fault can strike.
 
+use umavez_domain::Standing;
 use umavez_postgres::{Hit, StoreError};
 
 use super::explanation::Explanation;
 use super::{ActiveRequest, Delivery};
+use crate::admission::Activity;
 use crate::faults::{self, Point};
 use crate::use_cases::InjectedFaults;
 use crate::{Cause, Command, Failure, FaultKind};
@@ -67,6 +69,7 @@ impl ActiveRequest {
         &mut self,
         delivery: &mut Delivery,
     ) -> Result<(), Failure> {
+        self.forge_later().await?;
         if let Some(hit) = self.fault(Point::Delay).await? {
             self.wait_while_connected(&hit).await?;
         }
@@ -81,6 +84,29 @@ impl ActiveRequest {
             }
             _ => Delivery::Nothing,
         };
+        Ok(())
+    }
+
+    /// A forger claims the open operations of this answer, once the client has had time to save them.
+    async fn forge_later(&mut self) -> Result<(), Failure> {
+        let entry = &self.log.entry;
+        let open = Vec::from_iter(entry.shown.iter().filter_map(|&(id, standing)| {
+            matches!(standing, Standing::Payable | Standing::Undecided).then_some(id)
+        }));
+        if open.is_empty() || !entry.decision.ran() {
+            return Ok(());
+        }
+        let Some(hit) = self.fault(Point::Forgery).await? else { return Ok(()) };
+        let (gateway, account) = (self.gateway.clone(), self.account.clone());
+        self.gateway.detach(async move {
+            let _ticket = gateway.admission.begin(account.id, Activity::FaultWait)?;
+            gateway.wait_for_release(&account, &hit).await?;
+            for id in open {
+                // A charge cannot be forged by itself, and an operation may have ended meanwhile.
+                let _ = gateway.forge_events(&account, id).await;
+            }
+            Ok::<_, Failure>(())
+        });
         Ok(())
     }
 

@@ -9,7 +9,7 @@ use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::header::RETRY_AFTER;
 use reqwest::{Client, ClientBuilder, redirect};
 
-use super::{address, diagnosis};
+use super::{address, diagnosis, random_secret};
 use crate::{Message, Profile};
 
 /// The low end of the 15 to 30 seconds that Standard Webhooks recommends.
@@ -37,6 +37,29 @@ impl WebhookClient {
         profile: &dyn Profile,
         message: &Message<'_>,
     ) -> Result<Reply, String> {
+        self.post(url, profile, message, profile.webhook_headers(message)).await
+    }
+
+    /// A header that changes with the secret is a signature, whatever the profile calls it.
+    pub(super) async fn send_unsigned(
+        &self,
+        url: &str,
+        profile: &dyn Profile,
+        message: &Message<'_>,
+    ) -> Result<Reply, String> {
+        let others = profile.webhook_headers(&Message { secret: &random_secret(), ..*message });
+        let mut headers = profile.webhook_headers(message);
+        headers.retain(|header| others.contains(header));
+        self.post(url, profile, message, headers).await
+    }
+
+    async fn post(
+        &self,
+        url: &str,
+        profile: &dyn Profile,
+        message: &Message<'_>,
+        headers: Vec<(&'static str, String)>,
+    ) -> Result<Reply, String> {
         let mut url =
             address::check_receiver(url).map_err(|problem| format!("the URL {problem}"))?;
         for (name, value) in profile.webhook_query(message) {
@@ -52,7 +75,6 @@ impl WebhookClient {
             .post(url.clone())
             .header("content-type", "application/json")
             .body(message.body.to_owned());
-        let headers = profile.webhook_headers(message);
         let request =
             headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
         let reply = request.send().await.map_err(|error| diagnosis::no_reply(&url, &error))?;

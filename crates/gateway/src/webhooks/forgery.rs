@@ -1,4 +1,4 @@
-//! A forged event: it says that an open operation is paid, and is signed with the wrong secret.
+//! A forged event: it says that an open operation is paid, and has a wrong signature or none.
 //!
 //! It shows whether a handler checks signatures. Nothing is stored, and it is never retried.
 
@@ -12,12 +12,14 @@ use crate::{Account, Cause, Failure, Gateway, Message, Notice, Occasion};
 
 pub struct ForgedEvent {
     pub event_type: &'static str,
+    /// Whether it had a wrong signature, or none at all.
+    pub is_signed: bool,
     /// The receiver's status, or why it gave none.
     pub reply: Result<u16, String>,
 }
 
 impl Gateway {
-    /// Sends each event that the operation's payment would cause.
+    /// Sends each event that the operation's payment would cause, with a wrong signature and then with none.
     pub async fn forge_events(
         &self,
         account: &Account,
@@ -53,8 +55,11 @@ impl Gateway {
                 secret: &random_secret(),
                 unix_time: Utc::now().timestamp(),
             };
-            let reply = self.webhook_client.send(&url, profile, &message).await;
-            sent.push(ForgedEvent { event_type, reply: reply.map(|reply| reply.status) });
+            let signed = self.webhook_client.send(&url, profile, &message).await;
+            let unsigned = self.webhook_client.send_unsigned(&url, profile, &message).await;
+            sent.extend([(true, signed), (false, unsigned)].map(|(is_signed, reply)| {
+                ForgedEvent { event_type, is_signed, reply: reply.map(|reply| reply.status) }
+            }));
         }
         Ok(sent)
     }

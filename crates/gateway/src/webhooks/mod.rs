@@ -24,7 +24,7 @@ use umavez_postgres::{DeliveryAttempt, Job, Task};
 use uuid::Uuid;
 
 use crate::admission::Activity;
-use crate::{Account, Cause, Event, Failure, Gateway, Message};
+use crate::{Account, Cause, Event, Failure, FaultKind, Gateway, Message};
 
 /// On the account's clock, after each failure.
 const RETRY_DELAYS: [TimeDelta; 7] = [
@@ -159,7 +159,11 @@ impl Gateway {
         for error in attempts.iter().filter_map(|attempt| attempt.error.as_ref()) {
             log_failure(account, content.id, error);
         }
-        let end_retries = attempts.iter().any(DeliveryAttempt::ends_retries);
+        // The fault loses the first acknowledgement, as a network may.
+        let repeats = content.fault == Some(FaultKind::WebhookRepeat)
+            && attempts.iter().any(DeliveryAttempt::succeeded)
+            && !event.attempts.iter().any(DeliveryAttempt::succeeded);
+        let end_retries = !repeats && attempts.iter().any(DeliveryAttempt::ends_retries);
         self.store.record_attempts(account, content.id, &attempts, end_retries).await?;
         Ok(if end_retries {
             Retry::No

@@ -120,8 +120,8 @@ async fn delete_fault(
 
 /// Forge an event
 ///
-/// Sends the event that says that an open operation is paid, with a wrong signature. The operation
-/// does not change, and the event is not listed or retried. A handler must not believe it.
+/// Sends the event that says that an open operation is paid, with a wrong signature and then with none.
+/// The operation does not change, and the events are not listed or retried. A handler must believe neither.
 #[utoipa::path(
     post, path = "/operations/{id}/forge-event", tag = "faults",
     params(("id" = Uuid, Path, description = "A payment, refund or payout that is still open.")),
@@ -133,13 +133,14 @@ async fn forge_event(
 ) -> Result<Json<Forgery>, Error> {
     let sent = gateway.forge_events(&account, id).await?.into_iter().map(|event| ForgedEvent {
         r#type: event.event_type,
+        signed: event.is_signed,
         status: event.reply.as_ref().ok().copied(),
         error: event.reply.err(),
     });
     Ok(Json(Forgery { data: sent.collect() }))
 }
 
-/// The forged events. A transaction that would complete its charge has two.
+/// The forged events. A transaction that would complete its charge has that charge's too.
 #[derive(Serialize, ToSchema)]
 struct Forgery {
     data: Vec<ForgedEvent>,
@@ -149,6 +150,8 @@ struct Forgery {
 #[derive(Serialize, ToSchema)]
 struct ForgedEvent {
     r#type: &'static str,
+    /// True for the copy with a wrong signature, and false for the one with none.
+    signed: bool,
     /// The receiver's, or null if it gave none.
     #[schema(required)]
     status: Option<u16>,
@@ -230,7 +233,7 @@ pub struct FaultInput {
     skip: Option<Skip>,
     /// Only for `reject` (503 by default), `proxy_reject` (403) and `error_after_commit` (504).
     status: Option<ErrorStatus>,
-    /// Only for `stall_request`, `hold`, `drop_in_flight` and `delay_response`: the longest wait. 20,000 by default.
+    /// Only for `stall_request`, `hold`, `drop_in_flight`, `delay_response` and `forge_event`: the longest wait. 20,000 by default.
     ms: Option<Milliseconds>,
 }
 
