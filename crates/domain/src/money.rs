@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::Refusal;
 
 /// The ISO 4217 code of a currency that has two decimals.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Currency([u8; 3]);
 

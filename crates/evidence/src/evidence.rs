@@ -1,15 +1,15 @@
 //! What the gateway saw of one account. It is the verdict's only input.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use umavez_domain::{Kind, Standing};
+use umavez_domain::{Currency, Kind, Standing};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::schemas::{EvidenceKind, EvidenceStanding};
-use crate::{ArcStr, FaultKind, Request};
+use crate::{ArcStr, FaultKind, Request, Stage};
 
 pub type Time = DateTime<Utc>;
 
@@ -26,6 +26,9 @@ pub struct Evidence {
     pub lease_seconds: u32,
     /// The journal has dropped its oldest requests.
     pub trimmed: bool,
+    /// The reader knows from elsewhere that the client confirms its own planned charges.
+    #[serde(skip)]
+    pub is_known_to_confirm: bool,
 }
 
 /// An operation as an answer or a webhook showed it.
@@ -44,13 +47,21 @@ pub struct Shown {
 #[schema(as = EvidenceOperation)]
 pub struct Operation {
     pub id: Uuid,
+    /// The id as its profile spells it, where that is not the UUID.
+    #[schema(value_type = Option<String>)]
+    pub public_id: Option<ArcStr>,
     #[schema(value_type = EvidenceKind)]
     pub kind: Kind,
+    /// Its profile's word for the kind.
+    #[schema(value_type = String)]
+    pub noun: ArcStr,
     /// A transaction's charge, or a refund's payment.
     pub parent_id: Option<Uuid>,
     /// The request that made it.
     pub request_id: Uuid,
     pub amount_cents: i64,
+    #[schema(value_type = String)]
+    pub currency: Currency,
     /// As in a purchase.
     #[schema(value_type = Option<String>)]
     pub identity: Option<ArcStr>,
@@ -86,10 +97,24 @@ pub struct Fault {
     pub fired: u32,
 }
 
+impl Operation {
+    /// The id that the client knows it by.
+    pub fn shown_id(&self) -> String {
+        self.public_id.as_ref().map_or_else(|| self.id.to_string(), ToString::to_string)
+    }
+}
+
 impl Evidence {
+    /// Whether the client confirms its planned charges itself. If it leaves that to the buyer's
+    /// browser, each of them can be paid.
+    pub fn confirms_plans(&self) -> bool {
+        self.is_known_to_confirm
+            || self.requests.iter().any(|request| request.stage() == Some(Stage::Confirmation))
+    }
+
     /// Each operation's standing, as it bears on paying again. A charge stays open after its
     /// payments are declined, but nobody can pay it until the client asks again, so it counts as
-    /// its transactions do.
+    /// its transactions do. For the same reason, a plan that the client never confirmed counts as canceled.
     pub fn standings(&self) -> HashMap<Uuid, Standing> {
         let mut by_charge: HashMap<Uuid, Standing> = HashMap::new();
         let weight = |standing: Standing| {
@@ -104,8 +129,15 @@ impl Evidence {
                 *standing = transaction.standing;
             }
         }
-        let standing = |operation: &Operation| {
-            by_charge.get(&operation.id).copied().unwrap_or(operation.standing)
+        let plans = self.requests.iter().filter(|request| request.stage() == Some(Stage::Plan));
+        let plans: HashSet<Uuid> = match self.confirms_plans() {
+            true => plans.map(|request| request.id).collect(),
+            false => HashSet::new(),
+        };
+        let standing = |operation: &Operation| match by_charge.get(&operation.id) {
+            Some(standing) => *standing,
+            None if plans.contains(&operation.request_id) => Standing::Canceled,
+            None => operation.standing,
         };
         self.operations.iter().map(|operation| (operation.id, standing(operation))).collect()
     }

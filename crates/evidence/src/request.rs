@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::schemas::{EvidenceDecision, EvidenceKind};
-use crate::{ArcStr, Decision, FaultKind, Kind, Purchase, Shown, Time, Told};
+use crate::{ArcStr, Decision, FaultKind, Kind, Purchase, Shown, Stage, Time, Told};
 
 /// One request to a profile, and what became of it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -51,6 +51,9 @@ pub struct Request {
     /// Where the route reads its key, when the request put it somewhere else.
     #[schema(value_type = Option<String>)]
     pub key_place: Option<ArcStr>,
+    /// How the provider's SDKs are given a key of the caller's own.
+    #[schema(value_type = Option<String>)]
+    pub key_advice: Option<ArcStr>,
     /// How long the gateway keeps the key. Null when that is for ever, or there is no key.
     pub key_retention_seconds: Option<u32>,
     /// Equal for payloads that the route takes to be the same.
@@ -95,6 +98,10 @@ impl Request {
     pub fn reference(&self) -> Option<&str> {
         let identity = self.purchase.as_ref()?.identity.as_deref()?;
         (!self.named_by_key && !identity.trim().is_empty()).then_some(identity)
+    }
+
+    pub fn stage(&self) -> Option<Stage> {
+        self.purchase.as_ref().map(|purchase| purchase.stage)
     }
 
     pub fn was_hit_by(&self, fault: FaultKind) -> bool {

@@ -69,6 +69,11 @@ pub trait Profile: Send + Sync {
         kind.noun()
     }
 
+    /// How the provider's SDKs are given a key of the caller's own. It ends the fix of a finding.
+    fn key_advice(&self) -> Option<&'static str> {
+        None
+    }
+
     /// The profile's own word for a status.
     fn status_name(&self, kind: Kind, status: Status) -> &'static str;
 

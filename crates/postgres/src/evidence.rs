@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use futures_util::TryStreamExt;
 use sqlx::types::Json;
-use umavez_domain::{Kind, Outlook, Resource, Standing, Status};
+use umavez_domain::{Currency, Kind, Outlook, Resource, Standing, Status};
 use uuid::Uuid;
 
 use crate::store::with_timeout;
@@ -28,6 +28,7 @@ pub struct OperationSummary {
     pub request_id: Uuid,
     pub reference: Option<String>,
     pub amount_cents: i64,
+    pub currency: Currency,
     /// Only a payout has these: its outlook, and when it last changed.
     pub payout: Option<(Outlook, DateTime<Utc>)>,
 }
@@ -44,6 +45,7 @@ impl OperationSummary {
             request_id: head.request_id,
             reference: head.order.reference.clone(),
             amount_cents: resource.amount()?.cents(),
+            currency: resource.amount()?.currency(),
             payout: resource.payout().map(|payout| (payout.outlook, payout.updated_at())),
         })
     }
@@ -101,7 +103,8 @@ impl Store {
 
         let operations = sqlx::query!(
             r#"SELECT id AS "id!", profile AS "profile!", kind AS "kind!", status AS "status!", parent_id,
-                      request_id AS "request_id!", reference, amount_cents AS "amount_cents!", outlook, updated_at
+                      request_id AS "request_id!", reference, amount_cents AS "amount_cents!",
+                      currency AS "currency!", outlook, updated_at
                FROM operations WHERE account_id = $1 AND id > $2 ORDER BY id"#,
             account_id,
             after
@@ -118,6 +121,8 @@ impl Store {
                 request_id: row.request_id,
                 reference: row.reference,
                 amount_cents: row.amount_cents,
+                currency: Currency::try_from(row.currency)
+                    .map_err(|error| sqlx::Error::Decode(error.into()))?,
                 payout: outlook.zip(row.updated_at),
             })
         });

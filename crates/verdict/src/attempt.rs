@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use uuid::Uuid;
 
-use crate::{Evidence, Key, Kind, Operation, Purchase, Request, Time};
+use crate::{Evidence, Key, Kind, Operation, Purchase, Request, Stage, Time};
 
 type Operations<'e> = SmallVec<[&'e Operation; 2]>;
 
@@ -64,7 +64,9 @@ impl<'e> PaymentAttempt<'e> {
         let first = made.iter().min_by_key(|operation| operation.kind)?;
         let purchase = Arc::new(Purchase {
             kind: first.kind,
+            stage: Stage::Whole,
             amount_cents: Some(first.amount_cents),
+            currency: Some(first.currency),
             identity: first.identity.as_deref().map(str::to_owned),
             party: None,
             description: None,

@@ -9,6 +9,7 @@
 //!
 //! Nothing here does I/O or reads a clock.
 
+pub mod advice;
 mod analysis;
 mod attempt;
 mod criteria;
@@ -26,7 +27,8 @@ pub use analysis::{Context, Orders};
 pub use criteria::{Criteria, Denial, Expectation, Movement, amounts_of, fit};
 pub use finding::{Finding, Outcome, Rule, Severity, Verdict};
 use umavez_evidence::{
-    Decision, Evidence, FaultKind, Key, Kind, Operation, Purchase, Request, Standing, Time, Told,
+    Currency, Decision, Evidence, FaultKind, Key, Kind, Operation, Purchase, Request, Stage,
+    Standing, Time, Told,
 };
 
 use analysis::Analysis;
@@ -36,6 +38,7 @@ pub fn judge(evidence: &Evidence, criteria: &Criteria) -> Verdict {
     let mut findings =
         findings(evidence, Context { expected: &criteria.expected, ..Context::default() });
     criteria.grade(&mut findings);
+    advice::name_key_option(&mut findings, evidence);
     let mut gaps = Vec::new();
     if evidence.operations.is_empty()
         && !evidence.requests.iter().any(|request| request.purchase.is_some())

@@ -1,6 +1,6 @@
 //! The words that findings and reports share.
 
-use crate::{Key, Kind, Movement, Request};
+use crate::{Currency, Key, Movement, Operation, Request};
 
 /// How many things a sentence names before it counts the rest.
 const NAMED_AT_MOST: usize = 4;
@@ -14,8 +14,18 @@ pub fn reais(cents: i64) -> String {
     format!("R$ {whole},{:02}", cents % 100)
 }
 
-pub fn noun(kind: Kind) -> &'static str {
-    kind.noun()
+/// Any other currency is written as `USD 1234.56`.
+pub fn money(cents: i64, currency: Currency) -> String {
+    match currency {
+        Currency::BRL => reais(cents),
+        _ => format!("{currency} {}.{:02}", cents / 100, cents % 100),
+    }
+}
+
+/// `payment intent pi_123 of R$ 10,00`, in its profile's words.
+pub fn operation(operation: &Operation) -> String {
+    let amount = money(operation.amount_cents, operation.currency);
+    format!("{} {} of {amount}", operation.noun, operation.shown_id())
 }
 
 /// `1 charge`, `2 charges`.
@@ -42,14 +52,18 @@ pub fn key(key: Option<&Key>) -> String {
     key.map_or_else(|| "no key".to_owned(), |key| format!("key {:?}", key.value))
 }
 
-/// `a charge of R$ 10,00 for "order-7"`.
-pub(crate) fn purchase(request: &Request) -> Option<String> {
+/// `a charge of R$ 10,00 for "order-7"`. `made` lends its profile's word, if it is of the same kind.
+pub(crate) fn purchase(request: &Request, made: Option<&Operation>) -> Option<String> {
     let purchase = request.purchase.as_ref()?;
-    let amount =
-        purchase.amount_cents.map(|cents| format!(" of {}", reais(cents))).unwrap_or_default();
+    let currency = purchase.currency.unwrap_or(Currency::BRL);
+    let amount = purchase.amount_cents.map(|cents| format!(" of {}", money(cents, currency)));
+    let noun = made
+        .filter(|made| made.kind == purchase.kind)
+        .map_or(purchase.kind.noun(), |made| &made.noun);
+    let article = if noun.starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" };
     let reference =
         request.reference().map(|reference| format!(" for {reference:?}")).unwrap_or_default();
-    Some(format!("a {}{amount}{reference}", noun(purchase.kind)))
+    Some(format!("{article} {noun}{}{reference}", amount.unwrap_or_default()))
 }
 
 /// `24 hours`, `90 minutes`.
@@ -68,11 +82,15 @@ pub const AMOUNT_ADVICE: &str = "Work the amount out once, in whole centavos, sa
                                  on every try. Check whether the route counts in centavos or in reais.";
 
 /// `2 payments of R$ 30,00 and R$ 20,00`, `no refund`.
-pub fn movements(movement: Movement, amounts: impl IntoIterator<Item = i64>) -> String {
+pub fn movements(
+    movement: Movement,
+    amounts: impl IntoIterator<Item = i64>,
+    currency: Currency,
+) -> String {
     match &Vec::from_iter(amounts)[..] {
         [] => format!("no {movement}"),
         amounts => {
-            let each = list(amounts.iter().copied().map(reais));
+            let each = list(amounts.iter().map(|cents| money(*cents, currency)));
             format!("{} of {each}", count(amounts.len(), &movement.to_string()))
         }
     }

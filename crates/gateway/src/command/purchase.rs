@@ -1,6 +1,7 @@
 //! What a command sets out to pay, as the journal records it for the verdict.
 
-use umavez_domain::{Charge, Kind, Resource};
+use umavez_domain::{Charge, Currency, Kind, Resource};
+use umavez_evidence::Stage;
 
 use super::{ChargeAction, Command};
 use crate::{Profile, Purchase};
@@ -56,7 +57,17 @@ impl Command {
                 Self::PayCharge { .. } | Self::ChangeCharge { .. } => Kind::Transaction,
                 _ => self.subject_kind(),
             },
+            stage: match self {
+                Self::PlanCharge { confirm: false, .. } => Stage::Plan,
+                Self::ChangeCharge { .. } | Self::Capture { .. } => Stage::Confirmation,
+                _ => Stage::Whole,
+            },
             amount_cents,
+            currency: match self {
+                Self::PlanCharge { amount, .. } => Some(amount.currency()),
+                _ => charge.map(|charge| charge.amount.currency()),
+            }
+            .filter(|currency| *currency != Currency::BRL),
             identity: reference.map(|reference| profile.purchase_identity(reference).to_owned()),
             party,
             description,

@@ -57,6 +57,8 @@ impl<'a> EvidenceBuilder<'a> {
         };
         let (searched, asked_for) =
             entry.search.map(|search| (search.kinds, search.name)).unwrap_or_default();
+        let key_advice =
+            self.gateway.profile(&entry.profile).ok().and_then(|profile| profile.key_advice());
         let key = entry.key.map(|key| self.share(&key));
         let request = Request {
             id: entry.id,
@@ -78,6 +80,7 @@ impl<'a> EvidenceBuilder<'a> {
                 .map(|(space, value)| Key { space: self.share(&space), value }),
             takes_key: entry.takes_key,
             key_place: entry.key_place.map(|place| self.share(&place)),
+            key_advice: key_advice.map(|advice| self.share(advice)),
             key_retention_seconds: entry.key_retention_seconds,
             fingerprint: entry.fingerprint.map(Into::into),
             decision: entry.decision,
@@ -104,9 +107,13 @@ impl<'a> EvidenceBuilder<'a> {
             return;
         }
         let identity = operation.reference.map(|name| self.share(profile.purchase_identity(&name)));
+        let (public_id, noun) = (profile.public_id(kind, id), self.share(profile.noun(kind)));
         self.evidence.operations.push(Operation {
             id,
+            public_id: (public_id != id.to_string()).then(|| public_id.into()),
             kind,
+            noun,
+            currency: operation.currency,
             parent_id,
             request_id,
             amount_cents: operation.amount_cents,

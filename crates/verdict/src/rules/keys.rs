@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::{ids, left_in_doubt};
 use crate::analysis::Analysis;
 use crate::knowledge::{Doubt, DoubtCause};
-use crate::{Decision, Finding, Purchase, Request, Rule, Told, wording};
+use crate::{Decision, Finding, Operation, Purchase, Request, Rule, Stage, Told, wording};
 
 /// One key, sent with a payload other than the one that it stands for.
 #[derive(Clone, Copy)]
@@ -83,7 +83,7 @@ pub fn payload_changed(analysis: &Analysis) -> Vec<Finding> {
             }
         }
         findings.extend(first_doubt.map(|doubt| body_changed_on_retry(&retries, doubt)));
-        findings.extend(key_reused(&reuses));
+        findings.extend(key_reused(&reuses, attempt.payments().next()));
     }
     findings
 }
@@ -108,17 +108,17 @@ fn body_changed_on_retry(changes: &[Change], doubt: &Doubt) -> Finding {
     Finding::new(Rule::BodyChangedOnRetry, explanation, advice.to_owned(), ids_of(changes))
 }
 
-fn key_reused(changes: &[Change]) -> Option<Finding> {
+fn key_reused(changes: &[Change], made: Option<&Operation>) -> Option<Finding> {
     let change = changes.first()?;
     let explanation = format!(
         "The {} was used for {}, and then for another purchase, {}{}. A purchase that looked the same would get the \
          first one's answer and never be paid.",
         wording::key(change.before.key.as_ref()),
-        wording::purchase(change.before)?,
-        wording::purchase(change.after)?,
+        wording::purchase(change.before, made)?,
+        wording::purchase(change.after, made)?,
         change.fields(),
     );
-    let advice = "Give each order its own key, and each new attempt after a decline too. ReadTime for a key that is \
+    let advice = "Give each order its own key, and each new attempt after a decline too. Look for a key that is \
                   kept in a constant, a shared client or its default headers.";
     Some(Finding::new(Rule::KeyReused, explanation, advice.to_owned(), ids_of(changes)))
 }
@@ -138,16 +138,16 @@ pub fn reused_after_retention(analysis: &Analysis) -> Vec<Finding> {
         if change.before.fingerprint != change.after.fingerprint
             && !change.keeps_the_order(analysis)
         {
-            return key_reused(&[change]);
+            return key_reused(&[change], analysis.attempts[earlier].payments().next());
         }
         let (first, second) = (analysis.live_payment(earlier)?, analysis.live_payment(later)?);
         let explanation = format!(
             "The client sent {} again after {} hours. The gateway had forgotten it, and made the {} {} beside {}.",
             wording::key(change.before.key.as_ref()),
             (change.after.at - change.before.at).num_hours(),
-            wording::noun(second.kind),
-            second.id,
-            first.id,
+            second.noun,
+            second.shown_id(),
+            first.shown_id(),
         );
         let advice = format!(
             "This route keeps a key for {} only. Save the operation's id when it comes, and after that time look \
@@ -167,7 +167,7 @@ pub fn missing_key(analysis: &Analysis) -> Vec<Finding> {
         let ignored = request.decision == Decision::KeyIgnored;
         let keyless = request.decision == Decision::ExecutedWithoutKey && request.takes_key;
         let took_effect = !attempt.made.is_empty() || request.told.is_some_and(Told::is_success);
-        if (ignored || keyless) && took_effect {
+        if (ignored || keyless) && took_effect && attempt.purchase.stage != Stage::Confirmation {
             by_route.entry((&request.route, ignored)).or_default().push(request);
         }
     }

@@ -4,7 +4,7 @@ use super::{ids, left_in_doubt};
 use crate::analysis::Analysis;
 use crate::knowledge::DoubtCause;
 use crate::purchase::Restart;
-use crate::{Finding, Rule, wording};
+use crate::{Finding, Rule, Stage, wording};
 
 pub fn duplicate_payment(analysis: &Analysis) -> Vec<Finding> {
     let duplicate = |purchase: &Vec<usize>| {
@@ -19,18 +19,18 @@ pub fn duplicate_payment(analysis: &Analysis) -> Vec<Finding> {
         }
         amounts.dedup();
         let each = live.iter().map(|(attempt, payment)| match attempt.requests.is_empty() {
-            true => format!("{} ({})", payment.id, analysis.standing(payment)),
+            true => format!("{} ({})", payment.shown_id(), analysis.standing(payment)),
             false => format!(
                 "{} ({}, {})",
-                payment.id,
+                payment.shown_id(),
                 analysis.standing(payment),
                 wording::key(attempt.key())
             ),
         });
         let explanation = format!(
             "One purchase has {} of {}: {}.",
-            wording::count(live.len(), wording::noun(payment.kind)),
-            wording::list(amounts.into_iter().map(wording::reais)),
+            wording::count(live.len(), &payment.noun),
+            wording::list(amounts.into_iter().map(|cents| wording::money(cents, payment.currency))),
             wording::list(each),
         );
         let advice = match first.requests.first() {
@@ -51,9 +51,15 @@ pub fn duplicate_payment(analysis: &Analysis) -> Vec<Finding> {
 }
 
 pub fn new_key_after_unknown_outcome(analysis: &Analysis) -> Vec<Finding> {
+    let confirms_plans = analysis.evidence.confirms_plans();
     let changed_key = |restart: &&Restart| {
+        let can_pay_twice = match analysis.attempts[restart.earlier].purchase.stage {
+            Stage::Whole => true,
+            Stage::Plan => !confirms_plans,
+            Stage::Confirmation => false,
+        };
         let before = analysis.attempts[restart.earlier].key();
-        before.is_some() && before != analysis.attempts[restart.later].key()
+        can_pay_twice && before.is_some() && before != analysis.attempts[restart.later].key()
     };
     let finding = |purchase: &Vec<usize>| {
         let restarts =
@@ -104,11 +110,9 @@ pub fn outcome_never_learnt(analysis: &Analysis) -> Vec<Finding> {
         let still_waiting = attempt.requests.iter().any(|request| request.answered_at.is_none());
         let doubt = knowledge.doubts.last().filter(|_| !knowledge.seen && !still_waiting)?;
         let explanation = format!(
-            "The {} {} of {} is {}, and the client never heard of it: its request {}, and no retry, lookup or \
+            "The {} is {}, and the client never heard of it: its request {}, and no retry, lookup or \
              webhook told it more.",
-            wording::noun(payment.kind),
-            payment.id,
-            wording::reais(payment.amount_cents),
+            wording::operation(payment),
             analysis.standing(payment),
             left_in_doubt(doubt),
         );

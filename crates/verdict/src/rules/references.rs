@@ -44,11 +44,14 @@ pub fn unexpected_operations(analysis: &Analysis, earlier: &[Finding]) -> Vec<Fi
         if agree || operations.iter().any(|each| reported.contains(&each.request_id)) {
             return None;
         }
-        let has =
-            format!("The reference {reference:?} has {}", wording::movements(movement, amounts));
+        let currency = operations[0].currency;
+        let has = format!(
+            "The reference {reference:?} has {}",
+            wording::movements(movement, amounts, currency)
+        );
         let should = format!(
             "{has}, where an order makes {}.",
-            wording::movements(movement, expected.clone())
+            wording::movements(movement, expected.clone(), currency)
         );
         let (rule, explanation, advice) = match expected.len() {
             0 => (

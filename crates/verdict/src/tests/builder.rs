@@ -49,7 +49,9 @@ impl JournalBuilder {
         let named_by_key = matches!(self.kind, Kind::PixCharge | Kind::PixTransfer);
         let purchase = Purchase {
             kind: self.kind,
+            stage: crate::Stage::Whole,
             amount_cents: Some(1000),
+            currency: None,
             identity: named_by_key
                 .then(|| key.trim_end_matches(['1', '2']).trim_end_matches("-t").into()),
             party: Some("52998224725".into()),
@@ -223,7 +225,10 @@ impl Call<'_> {
         let sent_out = matches!(purchase.kind, Kind::Refund | Kind::Withdrawal | Kind::PixTransfer);
         let operation = Operation {
             id,
+            public_id: None,
             kind: purchase.kind,
+            noun: purchase.kind.noun().into(),
+            currency: crate::Currency::BRL,
             parent_id: purchase.target_id,
             request_id: request.id,
             amount_cents: purchase.amount_cents.unwrap(),

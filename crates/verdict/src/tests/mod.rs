@@ -4,6 +4,7 @@ mod builder;
 mod criteria;
 mod guilty;
 mod innocent;
+mod providers;
 
 use builder::*;
 
