@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Child;
 
-use crate::harness::{Json, Target, TestApp, eventually};
+use crate::harness::{Json, Target, TestApp, eventually, json};
 use crate::run::{Check, Checked};
 
 const INTENTS: &str = "POST:/api/v1/paymentintents";
@@ -42,15 +42,12 @@ impl Shop {
     }
 
     fn check_with(&self, scenario: &str, options: &[&str]) -> Checked {
+        self.run(&[&["--scenario", scenario], options].concat())
+    }
+
+    fn run(&self, options: &[&str]) -> Checked {
         let mut command = self.0.program("umavez");
-        command.args([
-            "check",
-            "--json",
-            "--url",
-            &Target::shared().urls[0],
-            "--scenario",
-            scenario,
-        ]);
+        command.args(["check", "--json", "--url", &Target::shared().urls[0]]);
         command.args(options).output().unwrap().into()
     }
 }
@@ -94,6 +91,8 @@ fn check_running(edits: &[(&str, &str)], scenario: &str, options: &[&str]) -> Ch
     )
 }
 
+const BY_PIX: [(&str, &str); 2] =
+    [(r#""CreditCard""#, r#""Pix""#), (r#""cardToken": token["id"],"#, "")];
 const ALWAYS_CHARGES: (&str, &str) = ("return dict(intent)", "pass");
 const RANDOM_KEY: (&str, &str) = (
     r#"call("/paymentintents", order.reference"#,
@@ -102,7 +101,8 @@ const RANDOM_KEY: (&str, &str) = (
 
 tests! {
     fn the_example_shop_passes() {
-        let steps = "client_killed,late_decline,outage_after_commit,webhook_duplicate,webhook_early,webhook_forged,webhook_lost";
+        let steps = "client_killed,late_decline,outage_after_commit,lookup_outage,reload_while_open,webhook_duplicate,\
+                     webhook_early,webhook_forged,webhook_lost,killed_after_webhook,webhook_after_restart";
         let overtaken = format!("declined@{INTENTS}+webhook_late@payment_intent.failed");
         Shop::with(&[]).check(&format!("{steps},{overtaken}")).is_spotless(&[]);
     }
@@ -136,8 +136,10 @@ tests! {
         let fails = r#"orders.record({"reference": order.reference, "status": "Failed"})"#;
         let shop = Shop::with(&[(r#"print(f"order {order.id}: {error}", flush=True)"#, fails)]);
         let lost = format!("response_lost@{INTENTS}");
-        shop.check(&lost).exits(0);
-        shop.check(&format!("{lost}+webhook_lost@payment_intent.succeeded")).finds(&["duplicate_payment", "new_key_after_unknown_outcome"]);
+        let searched = shop.run(&["--depth", "1", "--admin-token", &Target::shared().admin_token]);
+        let free = format!("{lost}+webhook_lost@payment_intent.succeeded");
+        let found = searched.exits(1).scenarios().into_iter().find(|each| each["sequence"] == free.as_str());
+        found.expect("losing the event costs no depth").has(json!({"result": "fail"}));
     }
 
     fn paying_the_seller_before_the_payment_is_decided_fails() {
@@ -156,8 +158,47 @@ tests! {
     }
 
     fn the_payer_pays_a_pix_or_lets_it_expire() {
-        let shop = Shop::with(&[(r#""CreditCard""#, r#""Pix""#), (r#""cardToken": token["id"],"#, "")]);
-        shop.check("payment_expired,webhook_early,webhook_forged").is_spotless(&[]);
+        Shop::with(&BY_PIX).check("payment_expired,reload_while_open,webhook_early,webhook_forged").is_spotless(&[]);
+    }
+
+    fn a_second_pix_on_a_reload_before_the_payer_pays_fails() {
+        let shop = Shop::with(&[BY_PIX[0], BY_PIX[1], ("attempt + (status = 'failed')", "attempt + 1")]);
+        shop.check("reload").exits(0);
+        shop.check("reload_while_open").finds(&["duplicate_payment"]).says("Fix An operation that is undecided or unpaid");
+    }
+
+    /// duncanmcclean/statamic-cargo#190
+    fn dropping_an_event_that_comes_before_the_payment_is_saved_fails() {
+        let saves = ("orders.record(charge(order))", r#"intent = charge(order); os.mkdir(intent["id"]); orders.record(intent)"#);
+        let looks = (r#".startswith("payment_intent.")"#, r#" and os.path.exists(event["data"]["id"])"#);
+        Shop::with(&[BY_PIX[0], BY_PIX[1], saves, looks]).check("webhook_early").finds(&["order_left_pending"]);
+    }
+
+    fn believing_an_event_with_no_signature_fails() {
+        let shop = Shop::with(&[("elif self.is_signed(body):", r#"elif "webhook-signature" not in self.headers or self.is_signed(body):"#)]);
+        shop.check("webhook_forged").finds(&["payment_missing"]).says("forged webhooks say paid: 401 and 200");
+    }
+
+    fn what_a_handler_keeps_only_in_memory_is_lost_in_a_crash() {
+        let queues = Shop::with(&[(r#"orders.record(event["data"])"#, "pass")]);
+        let killed = format!("late_approval@{INTENTS}+killed_after_webhook@payment_intent.succeeded");
+        queues.check(&killed).finds(&["order_left_pending"]).says("succeeded: 200 -- the application was killed");
+        let remembers = Shop::with(&[("if paid.rowcount == 1:", "if not hasattr(record, 'shipped') and not setattr(record, 'shipped', 1):")]);
+        remembers.check("webhook_repeated,webhook_after_restart").finds(&["fulfilled_twice"]).says("1 failed, 2 passed");
+    }
+
+    fn a_job_that_a_crash_loses_is_a_warning_that_hides_no_error() {
+        let loses = ("work_on(order)\n            orders.end_job(order)", "orders.end_job(order); work_on(order)");
+        let killed = format!("killed_at_request@{INTENTS}");
+        Shop::with(&[loses]).check(&killed).finds(&["payment_missing"]).exits(0).says("never got its payment intent");
+        let ships = ("orders.shipments(order.id)", "orders.shipments(order.id) or int(order.status == 'pending')");
+        Shop::with(&[loses, ships]).check(&killed).finds(&["payment_missing"]).exits(1);
+    }
+
+    fn an_old_decline_that_ends_the_open_attempt_fails() {
+        let sequence = format!("declined@{INTENTS}+webhook_late@payment_intent.failed+reload_while_open@{INTENTS}#2.1");
+        Shop::with(&[]).check(&sequence).is_spotless(&[]);
+        Shop::with(&[("AND attempt = ? AND status", "AND attempt >= ? AND status")]).check(&sequence).exits(1).says("Fix Tie each event");
     }
 
     fn a_crash_restarts_the_application() {
@@ -173,7 +214,7 @@ tests! {
     fn a_late_retry_is_laid_to_its_own_scenario() {
         let scenarios = "request_lost,response_lost,declined";
         check_running(&[], scenarios, &[]).is_spotless(&[]);
-        let broken = check_running(&[ALWAYS_CHARGES, RANDOM_KEY], scenarios, &["--settle", "2"]);
+        let broken = check_running(&[ALWAYS_CHARGES, RANDOM_KEY], scenarios, &["--settle", "1"]);
         let results = Vec::from_iter(broken.says("Starting again").scenarios().iter().map(|each| each.string("/result")));
         assert_eq!(results, ["pass", "pass", "fail", "pass"]);
     }

@@ -29,6 +29,19 @@ tests! {
         Check::shop("transfer").basic().json().is_spotless(&[]);
     }
 
+    /// The payout fails a second after it was accepted, and this client is still running then.
+    fn a_payout_that_fails_before_a_slow_client_exits_was_rightly_reported() {
+        for (profile, flow) in [("intents", "withdrawal"), ("pix", "transfer")] {
+            let failed = r#"curl -fsS -H "Authorization: Bearer $UMAVEZ_API_KEY" "$UMAVEZ_URL/sandbox/v1/clock/advance" --json '{"seconds": 2}'"#;
+            let check = Check::of(profile, &["sh", "-c", &format!("'{}' as-shop {flow} && {failed}", this_program())]);
+            check.only("declined").json().is_spotless(&[]);
+        }
+    }
+
+    fn a_refund_may_be_reported_as_accepted_by_an_answer_that_shows_only_its_payment() {
+        Check::shop("charge-then-refund").only("declined@POST:/v1/transactions/{uuid}/refund").json().finds(&[]);
+    }
+
     fn a_payment_may_be_followed_by_its_refund() {
         Check::shop("intent-then-refund polls-until-decided").basic().json().is_spotless(&[]);
     }

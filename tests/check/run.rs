@@ -37,7 +37,7 @@ impl Check {
     /// `flow_and_habits` is as [`crate::shop::Shop`] takes them.
     pub fn shop(flow_and_habits: &str) -> Self {
         let profile = match flow_and_habits.split(' ').next().unwrap() {
-            "charge" | "charge-in-steps" | "charge-in-halves" => "charges",
+            "charge" | "charge-in-steps" | "charge-in-halves" | "charge-then-refund" => "charges",
             "pix" | "transfer" => "pix",
             _ => "intents",
         };

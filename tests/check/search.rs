@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::harness::{Json, Target, json};
-use crate::run::{Check, Checked, this_program};
+use crate::run::{Check, Checked, binary, this_program};
 
 tests! {
     fn a_bug_that_takes_two_faults_is_found_once_in_its_shortest_form_and_repeats() {
@@ -14,9 +14,27 @@ tests! {
         report.has(json!({"depth": 2, "causes": [{"sequence": sequence}]}));
         assert!(report.int("/causes/0/others") > 10 && report.int("/sequences") > 200, "{report}");
 
+        let grown = |step: &str| report.list("/scenarios").iter().any(|each| each.string("/name").starts_with(step));
+        assert!(grown("proxy_403+"), "this client goes on after a refusal");
+
         let repeat = format!("{} 2>&1", report.string("/causes/0/repeat"));
         let again = check.program("sh").args(["-c", &repeat]).env("UMAVEZ_ADMIN_TOKEN", Target::shared().admin_token).output();
         Checked::from(again.unwrap()).exits(1).says("1 failed, 1 passed");
+    }
+
+    fn a_sample_of_the_mutations_is_caught() {
+        let check = Check::shop("pix");
+        let mut runner = check.program("python3");
+        runner.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/mutations/run.py"));
+        runner.args(["--umavez", &binary(), "--logs", ".", "*/card_counts_an_undecided*", "*/payout_key_names*"]);
+        // PostgreSQL may run as another user, who cannot enter this test's folder.
+        Checked::from(runner.env_remove("TMPDIR").output().unwrap()).exits(0).says("Mutations: 2 caught");
+    }
+
+    fn fail_fast_starts_nothing_after_a_failure() {
+        let checked = Check::shop("pix new-key-per-try").with(&["--fail-fast", "--jobs", "1"]).only("request_lost,response_lost").json();
+        checked.exits(1).report().has(json!({"sequences": 2}));
+        assert!(checked.report()["untested"].to_string().contains("--fail-fast"), "{checked:?}");
     }
 
     fn a_pass_says_what_was_not_tested() {

@@ -26,6 +26,7 @@ pub enum Flow {
     ChargeInSteps,
     /// Create, then pay with two cards.
     ChargeInHalves,
+    ChargeThenRefund,
     Intent,
     IntentThenRefund,
     /// Two refunds of the same amount.
@@ -112,6 +113,11 @@ impl Shop {
         let card = body::card(AMOUNT, body::APPROVED);
         match self.flow {
             Flow::Charge => self.step("/charges", named(body::charge_paid_by(card))).await?,
+            Flow::ChargeThenRefund => {
+                let charge = self.step("/charges", named(body::charge_paid_by(card))).await?;
+                let refund = format!("/transactions/{}/refund", id(last_transaction(&charge)));
+                self.post(&refund, None, json!({})).await.context("the outcome is unknown")?.body
+            }
             Flow::ChargeInSteps => {
                 let charge = self.step("/charges", named(body::charge(AMOUNT))).await?;
                 let authorization = json!([body::set(card, "/capture", false)]);
@@ -335,7 +341,7 @@ impl Shop {
         let request = http.request(method.parse().unwrap(), url);
         let request = if self.has(TimesOut) { request.timeout(TIMEOUT) } else { request };
         match self.flow {
-            Flow::Charge | Flow::ChargeInSteps | Flow::ChargeInHalves => {
+            Flow::Charge | Flow::ChargeInSteps | Flow::ChargeInHalves | Flow::ChargeThenRefund => {
                 request.header("api_key", api_key)
             }
             _ => request.bearer_auth(api_key),

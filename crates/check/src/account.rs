@@ -169,10 +169,10 @@ impl Account {
         Ok(attempts.data.pop().unwrap_or_default())
     }
 
-    pub async fn forge(&self, operation: Uuid) -> Result<Reply, ControlError> {
+    pub async fn forge(&self, operation: Uuid) -> Result<Vec<Reply>, ControlError> {
         let path = format!("/operations/{operation}/forge-event");
         let sent = self.call::<List<Reply>>(Method::POST, &path, None);
-        unless_ended(sent.await.map(|mut sent| sent.data.pop().unwrap_or_default()))
+        unless_ended(sent.await.map(|sent| sent.data))
     }
 
     /// What this trial has added to the account.

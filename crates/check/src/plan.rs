@@ -29,6 +29,8 @@ pub struct Plan {
     pub scenarios: Vec<Scenario>,
     /// How many steps a sequence may have.
     pub depth: usize,
+    /// No sequence is started once one has failed.
+    pub fails_fast: bool,
     pub criteria: Criteria,
     /// For one run of the command.
     pub timeout: Duration,

@@ -1,15 +1,17 @@
 //! What happened in one trial.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use umavez_evidence::{Evidence, Point, Request};
+use umavez_evidence::{Evidence, Point, Request, Standing};
+use uuid::Uuid;
 
 use crate::StepKind;
 use crate::account::Reply;
 use crate::client::ShopState;
-use crate::process::Exit;
-use crate::sequence::Step;
+use crate::process::{Ending, Exit};
+use crate::sequence::{Sequence, Step};
 
 #[derive(Default)]
 pub struct Record {
@@ -30,13 +32,14 @@ pub struct Run {
     /// The whole trial's evidence, as it stood when this run ended.
     pub evidence: Evidence,
     pub first_request: usize,
-    /// A double click has two.
+    /// A second click makes two.
     pub commands: Vec<CommandRecord>,
     /// The last is from the end of the run, and any others from while an operation was open.
     pub states: Vec<StateRecord>,
+    /// The client was killed at a request.
     pub was_killed: bool,
-    /// A Pix, boleto or challenge waited for the payer at some time.
-    pub had_a_payer: bool,
+    /// The requests whose Pix, boleto or challenge waited for the payer at some time.
+    pub payer_requests: HashSet<Uuid>,
 }
 
 pub struct CommandRecord {
@@ -90,7 +93,7 @@ pub struct EventRecord {
     pub position: Position,
     /// How the receiver last answered.
     pub reply: Option<Reply>,
-    /// Until it came, the shop had the order as failed.
+    /// Until it came, the shop had the order as failed, although its operation went through.
     pub rescued_the_order: bool,
 }
 
@@ -118,6 +121,26 @@ impl Record {
     pub fn final_state(&self) -> Option<ShopState> {
         self.runs.last()?.final_state()
     }
+
+    pub fn has_acknowledged_event(&self) -> bool {
+        self.events.iter().flat_map(|event| &event.reply).any(Reply::is_acknowledgement)
+    }
+
+    /// The first step of the sequence that never happened.
+    pub fn missed_step(&self, sequence: &Sequence) -> Option<StepKind> {
+        let mut steps = sequence.kinds().zip(&self.steps);
+        steps.find(|(_, step)| step.position.is_none()).map(|(kind, _)| kind)
+    }
+
+    /// Whether the client left the path that it took in the trial which this sequence was built on.
+    pub fn went_another_way(&self, sequence: &Sequence) -> bool {
+        self.missed_step(sequence).is_some_and(|kind| !kind.may_not_apply())
+    }
+
+    /// Where the last step that happened was.
+    pub fn last_position(&self) -> Option<Position> {
+        self.steps.iter().filter_map(|step| step.position).max()
+    }
 }
 
 impl Run {
@@ -130,7 +153,12 @@ impl Run {
     }
 
     pub fn final_state(&self) -> Option<ShopState> {
-        self.states.last().filter(|_| !self.was_killed).map(|record| record.state)
+        self.states.last().filter(|_| !self.lost_a_command()).map(|record| record.state)
+    }
+
+    /// A killed command promised nothing, and the shop may not even know its order.
+    pub fn lost_a_command(&self) -> bool {
+        self.commands.iter().any(|command| command.exit.ending == Ending::Killed)
     }
 
     /// Whether the command exited 0 and left the payment to something else.
@@ -141,6 +169,12 @@ impl Run {
         let later = self.evidence.requests.get(last.requests_before_exit..).unwrap_or_default();
         money_requests(later).next().is_some()
     }
+}
+
+/// The operations in the answers that reached the client, in order.
+pub fn all_shown(requests: &[Request]) -> impl Iterator<Item = (Uuid, Standing)> {
+    let answered = requests.iter().filter(|request| request.answer().is_some());
+    answered.flat_map(|request| &request.shown).map(|shown| (shown.operation_id, shown.standing))
 }
 
 pub fn money_requests(requests: &[Request]) -> impl DoubleEndedIterator<Item = &Request> + Clone {

@@ -82,6 +82,8 @@ pub enum StepKind {
     LookupError,
     /// A lookup gets a 429.
     LookupRateLimited,
+    /// A lookup's route answers 502 until the client gives up.
+    LookupOutage,
     /// The event is delivered twice at once.
     WebhookDuplicate,
     /// The event is delivered, and delivered again later.
@@ -92,10 +94,16 @@ pub enum StepKind {
     WebhookLate,
     /// The event is delivered before the response to the request that caused it.
     WebhookEarly,
-    /// A forged event with a wrong signature says that the operation is paid. In truth it fails.
+    /// Forged events, with a wrong signature and with none, say that the operation is paid. In truth it fails.
     WebhookForged,
+    /// The application is killed as soon as it has acknowledged the event.
+    KilledAfterWebhook,
+    /// The event is delivered, the application restarts, and the event is delivered again.
+    WebhookAfterRestart,
     /// The client runs again for the same order, as it does on a reload.
     Reload,
+    /// The client runs again for the same order while the operation is still undecided or unpaid.
+    ReloadWhileOpen,
     /// The gateway forgets the key, and the client then runs again for the same order.
     KeyExpired,
     /// The Pix or boleto expires unpaid, and the client then runs again for the same order.
@@ -120,6 +128,7 @@ impl StepKind {
         use StepKind::*;
         match self {
             WebhookDuplicate | WebhookRepeated | WebhookLost | WebhookLate => Target::Event,
+            KilledAfterWebhook | WebhookAfterRestart => Target::Event,
             TwoOrders | Reload | KeyExpired | PaymentExpired => Target::Run,
             _ => Target::Request,
         }
@@ -142,15 +151,18 @@ impl StepKind {
             GatewayError => (Fault::Fail, None),
             ResultLost => (Fault::LoseResult, None),
             Declined => (Fault::Decline, None),
-            Undecided | LateApproval | LateDecline | WebhookForged => (Fault::Undecided, None),
+            Undecided | LateApproval | LateDecline | WebhookForged | ReloadWhileOpen => {
+                (Fault::Undecided, None)
+            }
             ClientKilled | ResponseLate | WebhookEarly => (Fault::DelayResponse, None),
             DoubleClick | RequestSlow => (Fault::Hold, None),
             Proxy401 => (Fault::ProxyReject, Some(401)),
             Proxy403 => (Fault::ProxyReject, Some(403)),
             Proxy408 => (Fault::ProxyReject, Some(408)),
-            Outage => (Fault::ProxyReject, Some(502)),
+            Outage | LookupOutage => (Fault::ProxyReject, Some(502)),
             KilledAtRequest => (Fault::StallRequest, None),
             WebhookDuplicate | WebhookRepeated | WebhookLost | WebhookLate => return None,
+            KilledAfterWebhook | WebhookAfterRestart => return None,
             TwoOrders | Reload | KeyExpired | PaymentExpired => return None,
         })
     }
@@ -165,7 +177,8 @@ impl StepKind {
     }
 
     pub(crate) fn is_on_lookups(self) -> bool {
-        matches!(self, Self::LookupLost | Self::LookupError | Self::LookupRateLimited)
+        use StepKind::*;
+        matches!(self, LookupLost | LookupError | LookupRateLimited | LookupOutage)
     }
 
     pub(crate) fn is_on_webhooks(self) -> bool {
@@ -173,7 +186,26 @@ impl StepKind {
     }
 
     pub(crate) fn is_outage(self) -> bool {
-        matches!(self, Self::Outage | Self::OutageAfterCommit)
+        matches!(self, Self::Outage | Self::OutageAfterCommit | Self::LookupOutage)
+    }
+
+    pub(crate) fn is_by_proxy(self) -> bool {
+        matches!(self, Self::Proxy401 | Self::Proxy403 | Self::Proxy408)
+    }
+
+    pub(crate) fn needs_application(self) -> bool {
+        matches!(self, Self::KilledAfterWebhook | Self::WebhookAfterRestart)
+    }
+
+    /// Whether it starts a second command within a run. The two cannot see each other's answers.
+    pub(crate) fn clicks_again(self) -> bool {
+        matches!(self, Self::DoubleClick | Self::ReloadWhileOpen)
+    }
+
+    /// Whether only playing it shows if a place can meet it.
+    pub(crate) fn may_not_apply(self) -> bool {
+        matches!(self.point(), Some(Point::Claim | Point::Replay | Point::Processor))
+            || self == Self::WebhookEarly
     }
 
     pub(crate) fn kills(self) -> bool {
@@ -188,8 +220,7 @@ impl StepKind {
 
     /// Whether a correct client may well stop here, and leave the rest to a person or a later job.
     pub(crate) fn may_stop_client(self) -> bool {
-        self.is_outage()
-            || matches!(self, Self::Proxy401 | Self::Proxy403 | Self::Proxy408 | Self::ResultLost)
+        self.is_outage() || self.is_by_proxy() || self == Self::ResultLost
     }
 
     /// Why a flow may never meet this step.
@@ -197,12 +228,15 @@ impl StepKind {
         use StepKind::*;
         match self {
             StoreUnavailable => "the request has no key to record",
-            Declined | Undecided | LateApproval | LateDecline => {
+            Declined | Undecided | LateApproval | LateDecline | ReloadWhileOpen => {
                 "the request asks nothing of the processor"
             }
             ResultLost => "no replay here can lose its result",
             KeyExpired => "the gateway keeps these keys for ever",
             PaymentExpired => "nothing waits for a payer",
+            _ if self.needs_application() => {
+                "no such event reaches an application that --start runs"
+            }
             _ if self.is_on_webhooks() => "no such event reaches a receiver",
             _ if self.is_on_lookups() => "the client makes no such lookup",
             _ => "the command did not reach this route",

@@ -107,16 +107,38 @@ impl<'a> TrialRunner<'a> {
         starting: OwnedSemaphorePermit,
     ) -> Result<Trial, Error> {
         let started = Instant::now();
-        let record = self.play(&sequence, Some(baseline), Some(starting)).await?;
+        let mut record = self.play(&sequence, Some(baseline), Some(starting)).await?;
+        let mut judgement = self.judge(&sequence, &record, baseline).await?;
+        // A pause of the machine can set off a timer of the client's, and with it another path.
+        if judgement.result == TrialResult::Skipped
+            && record.went_another_way(&sequence)
+            && self.plan.scenarios.is_empty()
+        {
+            record = self.play(&sequence, Some(baseline), None).await?;
+            judgement = self.judge(&sequence, &record, baseline).await?;
+        }
+        let rank = sequence
+            .0
+            .last()
+            .and_then(|step| baseline.routes.iter().position(|route| *route == step.place));
+        Ok(self.conclude(sequence, record, judgement, started, rank.unwrap_or(usize::MAX)))
+    }
+
+    async fn judge(
+        &self,
+        sequence: &Sequence,
+        record: &Record,
+        baseline: &Baseline,
+    ) -> Result<Judgement, Error> {
         let mut case = Case {
             plan: self.plan,
-            sequence: &sequence,
-            record: &record,
+            sequence,
+            record,
             baseline,
             amounts_are_fixed: true,
             command_waits: true,
         };
-        let document = self.document(&record).await?;
+        let document = self.document(record).await?;
         // Two findings rest on something that the clean run cannot show. Another run settles it.
         let suspected = case.judge(document).findings;
         let suspects = |rule| suspected.iter().any(|finding| finding.rule == rule);
@@ -126,12 +148,7 @@ impl<'a> TrialRunner<'a> {
         if suspects(Rule::PaymentMissing) && self.plan.has_background() && case.trusts_success() {
             case.command_waits = self.command_waits(baseline).await?;
         }
-        let judgement = case.judge(document);
-        let rank = sequence
-            .0
-            .last()
-            .and_then(|step| baseline.routes.iter().position(|route| *route == step.place));
-        Ok(self.conclude(sequence, record, judgement, started, rank.unwrap_or(usize::MAX)))
+        Ok(case.judge(document))
     }
 
     /// A client may draw its amount from the order's id.

@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use crate::Plan;
 use crate::client::ShopState;
-use crate::record::{Record, Run, money_requests};
+use crate::record::{Record, Run, all_shown, money_requests};
 use crate::sequence::place_of;
 use crate::trial::names_in;
 
@@ -22,9 +22,13 @@ pub struct Baseline {
     pub expected: Vec<Expectation>,
     /// A receiver acknowledged an event.
     pub has_receiver: bool,
-    pub has_payer: bool,
+    /// The check starts the application, and so can crash it.
+    pub has_application: bool,
+    /// The places of the routes whose operations wait for a payer.
+    pub payer_routes: HashSet<String>,
     /// The payment was made after the command had exited.
     pub is_background: bool,
+    pub confirms_plans: bool,
     pub state: Option<ShopState>,
     /// Its keys and references.
     pub names: HashSet<ArcStr>,
@@ -32,6 +36,7 @@ pub struct Baseline {
     /// How far each operation had come when the client last saw it.
     pub(super) progress: Vec<(Kind, Progress)>,
     attempts: BTreeMap<String, usize>,
+    nouns: BTreeMap<Kind, ArcStr>,
 }
 
 /// How far an operation has come towards moving its money.
@@ -67,14 +72,17 @@ impl Baseline {
                 .map(|(kind, operations)| (kind, amounts_of(operations)))
                 .collect(),
             expected: plan.criteria.expected.iter().copied().chain(found).collect(),
-            has_receiver: plan.webhook_url.is_some()
-                || clean
-                    .events
-                    .iter()
-                    .flat_map(|event| &event.reply)
-                    .any(|reply| reply.is_acknowledgement()),
-            has_payer: clean.runs.iter().any(|run| run.had_a_payer),
+            has_receiver: plan.webhook_url.is_some() || clean.has_acknowledged_event(),
+            has_application: plan.start.is_some(),
+            payer_routes: money_requests(&evidence.requests)
+                .filter(|request| {
+                    clean.runs.iter().any(|run| run.payer_requests.contains(&request.id))
+                })
+                .map(place_of)
+                .collect(),
             is_background: clean.runs.iter().any(Run::went_on_in_background),
+            confirms_plans: evidence.confirms_plans(),
+            nouns: evidence.operations.iter().map(|each| (each.kind, each.noun.clone())).collect(),
             state: clean.final_state(),
             names: money_requests(&evidence.requests).flat_map(names_in).collect(),
             unknown_fields: evidence
@@ -85,6 +93,11 @@ impl Baseline {
             progress: progress_shown(&evidence.requests, evidence),
             attempts: attempts(evidence),
         }
+    }
+
+    /// The profile's word for a kind of operation that an order makes.
+    pub(super) fn noun(&self, kind: Kind) -> &str {
+        self.nouns.get(&kind).map_or(kind.noun(), ArcStr::as_str)
     }
 
     pub(super) fn count(&self, kind: Kind) -> usize {
@@ -146,11 +159,7 @@ pub fn movements(evidence: &Evidence) -> Vec<Expectation> {
 
 /// Each operation as these requests' answers last showed it to the client.
 pub fn last_shown(requests: &[Request]) -> HashMap<Uuid, Standing> {
-    let shown = requests
-        .iter()
-        .filter(|request| request.answer().is_some())
-        .flat_map(|request| &request.shown);
-    shown.map(|shown| (shown.operation_id, shown.standing)).collect()
+    all_shown(requests).collect()
 }
 
 pub fn progress_shown(requests: &[Request], evidence: &Evidence) -> Vec<(Kind, Progress)> {

@@ -13,7 +13,7 @@ use super::baseline::{Progress, last_shown, progress_shown, taken};
 use crate::StepKind;
 use crate::client::OrderStatus;
 use crate::process::Ending;
-use crate::record::{CommandRecord, Run, StateRecord, money_requests};
+use crate::record::{CommandRecord, Run, StateRecord, all_shown, money_requests};
 
 const BELIEVE_THE_GATEWAY: &str = "Take an order as paid only when an answer, a lookup or an event with a valid \
     signature shows it paid. An undecided or payable status is not a payment, and a decline can come in a 2xx.";
@@ -66,17 +66,9 @@ impl Case<'_> {
             .filter(|_| self.trusts_success())?;
         let requests = before_exit(run, command);
         let mut shown = last_shown(requests);
-        if self.sequence.in_run(index + 1).any(|step| step.kind == StepKind::DoubleClick) {
+        if self.sequence.in_run(index + 1).any(|step| step.kind.clicks_again()) {
             // Nobody can tell which click got which answer.
-            let answers = requests
-                .iter()
-                .filter(|request| request.answer().is_some())
-                .flat_map(|request| &request.shown);
-            shown.extend(
-                answers
-                    .filter(|each| each.standing.is_live())
-                    .map(|each| (each.operation_id, each.standing)),
-            );
+            shown.extend(all_shown(requests).filter(|(_, standing)| standing.is_live()));
         }
         let is_undecided =
             |each: &Operation| !each.routine && shown.get(&each.id) == Some(&Standing::Undecided);
@@ -94,8 +86,11 @@ impl Case<'_> {
         let believed = |kind: Kind| {
             let is_taken =
                 |id| taken.get(&kind).is_some_and(|all| all.iter().any(|each| each.id == id));
-            let counts = |each: &&Operation| {
-                is_taken(each.id) || shown.get(&each.id).is_some_and(|seen| seen.is_live())
+            let counts = |each: &&Operation| match shown.get(&each.id) {
+                _ if is_taken(each.id) => true,
+                Some(seen) => seen.is_live(),
+                // The answer to a refund may show only its payment.
+                None => each.routine && requests.iter().any(|request| was_accepted(request, each)),
             };
             run.evidence.operations.iter().filter(|each| each.kind == kind).filter(counts).count()
         };
@@ -108,7 +103,7 @@ impl Case<'_> {
         let explanation = format!(
             "The command exited 0, which says that the order was accepted, but it has {} paid, payable or undecided, \
              where the clean run has {}. {}",
-            wording::count(believed(kind), wording::noun(kind)),
+            wording::count(believed(kind), self.baseline.noun(kind)),
             self.baseline.count(kind),
             last_heard(requests),
         );
@@ -176,10 +171,9 @@ impl Case<'_> {
     fn understated(&self, index: usize, run: &Run) -> Option<Finding> {
         let (status, evidence) = (run.final_state()?.status, &run.evidence);
         let (paid, needed) = self.paid_in(evidence);
-        let by_event = |operation: &&Operation| {
-            acknowledged(evidence).get(&operation.id) == Some(&operation.standing)
-        };
-        let answers = last_shown(&evidence.requests);
+        let (events, answers) = (acknowledged(evidence), last_shown(&evidence.requests));
+        let by_event =
+            |operation: &&Operation| events.get(&operation.id) == Some(&operation.standing);
         let was_shown = |operation: &&Operation| {
             by_event(operation) || answers.get(&operation.id) == Some(&operation.standing)
         };
@@ -251,10 +245,8 @@ impl Case<'_> {
         let left =
             evidence.operations.iter().filter(moves_money).find(|each| each.standing.is_live())?;
         let explanation = format!(
-            "{claim}, but the {} {} of {} is {}. {}",
-            wording::noun(left.kind),
-            left.id,
-            wording::reais(left.amount_cents),
+            "{claim}, but the {} is {}. {}",
+            wording::operation(left),
             left.standing,
             last_heard(&evidence.requests),
         );
@@ -279,6 +271,11 @@ impl Case<'_> {
             self.baseline.expected.iter().filter(|each| each.movement == self.movement()).count();
         (evidence.operations.iter().filter(is_paid).collect(), needed)
     }
+}
+
+fn was_accepted(request: &Request, operation: &Operation) -> bool {
+    request.id == operation.request_id
+        && request.answer().is_some_and(|(told, _)| told.is_success())
 }
 
 fn before_exit<'r>(run: &'r Run, command: &CommandRecord) -> &'r [Request] {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use serde_json::Value;
-use umavez_evidence::Evidence;
+use umavez_evidence::{Currency, Evidence};
 use umavez_verdict::{Context, Finding, Orders, Rule, amounts_of, fit, wording};
 
 use super::baseline::{movements, taken};
@@ -34,6 +34,7 @@ pub fn judge_clean(plan: &Plan, record: &Record, document: Option<&Value>) -> Ju
 
 fn unexpected(plan: &Plan, evidence: &Evidence) -> Vec<Finding> {
     let (expected, made) = (&plan.criteria.expected, movements(evidence));
+    let currency = evidence.operations.first().map_or(Currency::BRL, |each| each.currency);
     let compare = |movement| {
         let (wanted, found) = (amounts_of(expected, movement), amounts_of(&made, movement));
         let (rule, advice) = match found.len().cmp(&wanted.len()) {
@@ -48,8 +49,8 @@ fn unexpected(plan: &Plan, evidence: &Evidence) -> Vec<Finding> {
         };
         let explanation = format!(
             "With nothing going wrong, the order made {}, where --expect declares {}.",
-            wording::movements(movement, found),
-            wording::movements(movement, wanted),
+            wording::movements(movement, found, currency),
+            wording::movements(movement, wanted, currency),
         );
         Some(finding(evidence, rule, explanation, advice))
     };
@@ -65,8 +66,6 @@ fn unfit_for_a_baseline(plan: &Plan, record: &Record) -> Option<String> {
     let stranger =
         money_requests(&evidence.requests).find(|request| request.profile != profile.name);
     let refused_event = record.events.iter().find_map(|event| Some((event, event.reply.as_ref()?)));
-    let has_acknowledged =
-        record.events.iter().flat_map(|event| &event.reply).any(|reply| reply.is_acknowledgement());
     Some(if evidence.requests.is_empty() && !plan.interception.is_empty() {
         format!(
             "The command never called the gateway with this account's key. It must send the header `{}`. If \
@@ -98,7 +97,7 @@ fn unfit_for_a_baseline(plan: &Plan, record: &Record) -> Option<String> {
          believes: 0 for paid, payable or still being decided."
             .to_owned()
     } else if let Some((event, reply)) =
-        refused_event.filter(|_| plan.webhook_url.is_some() && !has_acknowledged)
+        refused_event.filter(|_| plan.webhook_url.is_some() && !record.has_acknowledged_event())
     {
         format!(
             "The receiver at --webhook-url did not acknowledge {}: {}. It must check signatures with \

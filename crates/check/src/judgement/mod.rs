@@ -17,7 +17,7 @@ pub use baseline::Baseline;
 pub use clean::judge_clean;
 use serde_json::Value;
 use umavez_evidence::Evidence;
-use umavez_verdict::{Context, Finding, Orders, Rule, Severity, wording};
+use umavez_verdict::{Context, Finding, Orders, Rule, Severity, advice, wording};
 use uuid::Uuid;
 
 use crate::process::Ending;
@@ -48,13 +48,7 @@ impl Case<'_> {
     pub fn judge(&self, document: Option<&Value>) -> Judgement {
         let mut findings = self.verdict_findings();
         for finding in self.money_findings().into_iter().chain(self.belief_findings()) {
-            // Where the verdict saw the same, it has more to say.
-            let said = |other: &Finding| {
-                other.rule == finding.rule || other.is_error() && !finding.is_error()
-            };
-            if !findings.iter().any(said) {
-                findings.push(finding);
-            }
+            add(&mut findings, finding);
         }
         self.soften_what_did_no_harm(&mut findings);
         // An unknown field of the clean run is reported there, once.
@@ -64,9 +58,7 @@ impl Case<'_> {
             &self.baseline.unknown_fields,
         ));
 
-        let steps = self.sequence.0.iter().zip(&self.record.steps);
-        let unreached =
-            steps.filter(|(_, record)| record.position.is_none()).map(|(step, _)| step.kind).next();
+        let unreached = self.record.missed_step(self.sequence);
         match (conclude(self.plan, self.record, findings, None), unreached) {
             (Judgement { result: TrialResult::Pass, .. }, Some(kind)) => Judgement {
                 result: TrialResult::Skipped,
@@ -98,7 +90,7 @@ impl Case<'_> {
             }
             // The two clicks cannot see each other's answers.
             Rule::RetryAfterIgnored | Rule::SpentKeyRetried => {
-                !self.sequence.has(StepKind::DoubleClick)
+                !self.sequence.kinds().any(StepKind::clicks_again)
             }
             Rule::DuplicatePayment => self.excess_in(evidence).is_some(),
             Rule::NewKeyAfterUnknownOutcome => !self.baseline.accounts_for(evidence),
@@ -111,13 +103,19 @@ impl Case<'_> {
     fn soften_what_did_no_harm(&self, findings: &mut Vec<Finding>) {
         // The client cannot see the account's clock, so it could not know that the key was forgotten.
         if self.sequence.has(StepKind::KeyExpired)
-            && has_paid_twice_with_one_key(self.record.evidence())
+            && has_run_a_paid_key_again(self.record.evidence())
         {
             // Whatever the second payment led to has the same cause.
             findings.retain(|each| {
                 !each.is_error()
                     || matches!(each.rule, Rule::ExpiredKeyReused | Rule::NewKeyAfterUnknownOutcome)
             });
+            // The verdict names it only while both operations stand.
+            let explanation = "The client sent the key of an operation that had gone through, after the \
+                               gateway had forgotten it, and the request ran again.";
+            let advice =
+                "Look the order up by its id or reference before sending an old key again.";
+            add(findings, self.finding(Rule::ExpiredKeyReused, explanation.to_owned(), advice));
         }
         let is_stuck = self.record.runs.last().is_some_and(|run| self.left_behind(run).is_some());
         for finding in findings {
@@ -138,6 +136,19 @@ impl Case<'_> {
     }
 }
 
+/// Keeps one finding for each rule. The earlier has more to say, but a warning never hides an error.
+/// Beside an error, a warning would only distract.
+fn add(findings: &mut Vec<Finding>, finding: Finding) {
+    if finding.is_error() {
+        findings.retain(|other| other.rule != finding.rule || other.is_error());
+    }
+    let says_it =
+        |other: &Finding| other.rule == finding.rule || other.is_error() && !finding.is_error();
+    if !findings.iter().any(says_it) {
+        findings.push(finding);
+    }
+}
+
 /// A finding that all of the trial's money requests show.
 fn finding(evidence: &Evidence, rule: Rule, explanation: String, advice: &str) -> Finding {
     let requests = money_requests(&evidence.requests).map(|request| request.id).collect();
@@ -151,6 +162,7 @@ fn conclude(
     unfit: Option<String>,
 ) -> Judgement {
     plan.criteria.grade(&mut findings);
+    advice::name_key_option(&mut findings, record.evidence());
     let unfinished = record.exits().find_map(|exit| match &exit.ending {
         Ending::NeverStarted(why) => Some(why.clone()),
         Ending::TimedOut => Some(format!(
@@ -174,14 +186,15 @@ pub fn longest_retention(evidence: &Evidence) -> Option<u32> {
     money_requests(&evidence.requests).filter_map(|request| request.key_retention_seconds).max()
 }
 
-fn has_paid_twice_with_one_key(evidence: &Evidence) -> bool {
-    let made_something =
-        |id| evidence.operations.iter().any(|operation| operation.request_id == id);
-    let mut keys = HashSet::new();
-    evidence
-        .requests
-        .iter()
-        .filter(|request| made_something(request.id))
-        .flat_map(|request| &request.key)
-        .any(|key| !keys.insert(key))
+/// Whether a key made an operation after it had already made one that took the money.
+fn has_run_a_paid_key_again(evidence: &Evidence) -> bool {
+    let taken = Vec::from_iter(baseline::taken(evidence).into_values().flatten());
+    let mut paid_keys = HashSet::new();
+    evidence.requests.iter().any(|request| {
+        let Some(key) = &request.key else { return false };
+        let is_again = paid_keys.contains(key)
+            && evidence.operations.iter().any(|each| each.request_id == request.id);
+        paid_keys.extend(taken.iter().any(|each| each.request_id == request.id).then_some(key));
+        is_again
+    })
 }

@@ -18,12 +18,22 @@ impl Case<'_> {
         let snapshots = || self.record.runs.iter().map(|run| &run.evidence);
         let too_many = snapshots().find_map(|evidence| self.too_many(evidence));
         let wrong = || snapshots().find_map(|evidence| self.wrong_amount(evidence));
-        let too_few = || match self.is_two_orders() {
+        let too_few = match self.is_two_orders() {
             true => self.second_order_unpaid(),
-            false => self.unfinished_by_worker(self.record.runs.last()?),
+            false => self.record.runs.last().and_then(|run| self.unfinished_by_worker(run)),
         };
-        let unfunded = || snapshots().find_map(|evidence| self.unfunded_payout(evidence));
-        too_many.or_else(wrong).or_else(unfunded).or_else(too_few).into_iter().collect()
+        let unfunded = snapshots().find_map(|evidence| self.unfunded_payout(evidence));
+        let missing = unfunded.or(too_few).or_else(|| self.lost_in_a_crash());
+        too_many.or_else(wrong).into_iter().chain(missing).collect()
+    }
+
+    /// The application took the order, crashed, and never went on with it by itself. It is a warning,
+    /// since the buyer's next try put it right.
+    fn lost_in_a_crash(&self) -> Option<Finding> {
+        let has_crashed =
+            |run: &&Run| run.was_killed && self.plan.start.is_some() && !run.lost_a_command();
+        let finding = self.unfinished_by_worker(self.record.runs.iter().find(has_crashed)?)?;
+        Some(Finding { severity: Severity::Warning, ..finding })
     }
 
     fn allowed(&self, kind: Kind) -> Vec<i64> {
@@ -45,9 +55,9 @@ impl Case<'_> {
         let explanation = format!(
             "{} ended with {}, where there should be {}: {}.",
             if self.is_two_orders() { "Two orders" } else { "One order" },
-            wording::count(operations.len(), wording::noun(kind)),
+            wording::count(operations.len(), &operations[0].noun),
             self.allowed(kind).len(),
-            wording::list(operations.iter().map(|operation| operation.id.to_string())),
+            wording::list(operations.iter().map(|operation| operation.shown_id())),
         );
         Some(self.finding(Rule::DuplicatePayment, explanation, wording::KEY_RECIPE))
     }
@@ -58,10 +68,11 @@ impl Case<'_> {
                 let (amounts, allowed) =
                     (operations.iter().map(|each| each.amount_cents), self.allowed(kind));
                 (!fit(amounts.clone(), &allowed)).then(|| {
+                    let currency = operations[0].currency;
                     let explanation = format!(
                         "The order made {}, where the clean run made {}.",
-                        wording::movements(Movement::of(kind), amounts),
-                        wording::movements(Movement::of(kind), allowed),
+                        wording::movements(Movement::of(kind), amounts, currency),
+                        wording::movements(Movement::of(kind), allowed, currency),
                     );
                     self.finding(Rule::WrongAmount, explanation, wording::AMOUNT_ADVICE)
                 })
@@ -114,7 +125,7 @@ impl Case<'_> {
         }
         let explanation = format!(
             "The order never got its {}, though the trouble had passed and the account had been quiet for {}.",
-            wording::noun(kind),
+            self.baseline.noun(kind),
             wording::count(self.plan.settle.as_secs() as usize, "second"),
         );
         let advice = "Save the work that is still to do in the same transaction as the change that calls for it, and \
@@ -142,7 +153,7 @@ impl Case<'_> {
             .find(|request| request.key.as_ref().is_some_and(|key| first_keys.contains(key)));
         let Some(request) = reused else {
             let explanation =
-                format!("The second order got no {} of its own.", wording::noun(kind));
+                format!("The second order got no {} of its own.", self.baseline.noun(kind));
             let advice = "Tell orders apart by their id, never by buyer and amount: a buyer may buy the same thing twice.";
             return Some(self.finding(Rule::PaymentMissing, explanation, advice));
         };

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use umavez_evidence::Point;
+use umavez_verdict::advice::name_key_option;
 use umavez_verdict::{Finding, Rule};
 
 use crate::StepKind;
@@ -40,23 +42,32 @@ fn explains(known: &Trial, trial: &Trial) -> bool {
     // A longer sequence that holds the known one shrinks to it.
     let mut steps = trial.sequence.kinds();
     let shrinks_to_it = known.sequence.kinds().all(|kind| steps.any(|each| each == kind));
-    let webhook_step =
-        |trial: &Trial| trial.sequence.kinds().find(|kind| kind.is_on_webhooks()).map(family);
+    let webhook_step = |trial: &Trial| trial.sequence.kinds().find_map(handler_test);
+    // The operation of a forgery is also undecided and then declined, which may be all that matters.
+    let needs_no_forgery = trial.sequence.has(StepKind::WebhookForged)
+        && known.sequence.kinds().any(|kind| kind.point() == Some(Point::Processor));
     match trial.result {
         TrialResult::Inconclusive => known.note == trial.note,
         TrialResult::Fail if shrinks_to_it && !known_rules.is_disjoint(&found) => true,
         TrialResult::Fail => {
             !known_rules.is_disjoint(&found)
                 && found.first() >= known_rules.first()
-                && webhook_step(known) == webhook_step(trial)
+                && (needs_no_forgery || webhook_step(known) == webhook_step(trial))
         }
         _ => !known_rules.is_disjoint(&found),
     }
 }
 
-/// A handler that fails one of these two usually fails both.
-fn family(kind: StepKind) -> StepKind {
-    if kind == StepKind::WebhookRepeated { StepKind::WebhookDuplicate } else { kind }
+/// What the step asks of a webhook handler, if anything.
+fn handler_test(kind: StepKind) -> Option<StepKind> {
+    use StepKind::*;
+    match kind {
+        // A handler that fails one of these usually fails all.
+        WebhookDuplicate | WebhookRepeated | WebhookAfterRestart => Some(WebhookDuplicate),
+        // The handler never sees it.
+        WebhookLost => None,
+        _ => kind.is_on_webhooks().then_some(kind),
+    }
 }
 
 /// The errors of a failure, or else the warnings.
@@ -66,18 +77,19 @@ pub fn rules(trial: &Trial) -> BTreeSet<Rule> {
 }
 
 /// The fix that applies first. What led to the harm says more about it than the harm does.
-pub fn fix<'t>(trial: &'t Trial, gravest: &'t Finding) -> &'t str {
-    let is_repeated = matches!(gravest.rule, Rule::DuplicatePayment | Rule::FulfilledTwice);
-    let by_step = |kind| match kind {
+pub fn fix(trial: &Trial, gravest: &Finding) -> String {
+    let is_repeated = gravest.rule == Rule::DuplicatePayment;
+    let acted_twice = is_repeated || gravest.rule == Rule::FulfilledTwice;
+    let by_step = |kind: StepKind| match kind {
         StepKind::WebhookForged if gravest.is_error() => Some(
             "Check each event's signature against the raw body with the account's secret, and refuse the event when \
              the signature is wrong or missing.",
         ),
-        StepKind::WebhookDuplicate | StepKind::WebhookRepeated if is_repeated => Some(
+        _ if acted_twice && handler_test(kind) == Some(StepKind::WebhookDuplicate) => Some(
             "An event comes at least once. Save its id under a unique index in the same transaction as its effects, and \
              derive the key of any payment that it sets off from the order.",
         ),
-        StepKind::Proxy401 | StepKind::Proxy403 | StepKind::Proxy408 if is_repeated => Some(
+        _ if is_repeated && kind.is_by_proxy() => Some(
             "A refusal of a retry says nothing about the request before it. Keep the key until the gateway itself says \
              that the attempt failed.",
         ),
@@ -88,7 +100,24 @@ pub fn fix<'t>(trial: &'t Trial, gravest: &'t Finding) -> &'t str {
             "An undecided operation is not a failure, however long it takes. Keep the order open, and follow it by \
              lookup or webhook.",
         ),
+        StepKind::ReloadWhileOpen if is_repeated && trial.sequence.has(StepKind::WebhookLate) => {
+            Some(
+                "Tie each event to its own attempt, so that an old attempt's failure cannot end the one that is open.",
+            )
+        }
+        StepKind::ReloadWhileOpen if is_repeated => Some(
+            "An operation that is undecided or unpaid may still go through. Show it to the buyer again, or cancel it \
+             before making another.",
+        ),
+        _ if is_repeated && kind.is_on_lookups() => Some(
+            "A lookup that fails does not say that nothing exists. Ask again, or send the same key and body.",
+        ),
         _ => None,
     };
-    trial.sequence.0.iter().rev().find_map(|step| by_step(step.kind)).unwrap_or(&gravest.advice)
+    let Some(advice) = trial.sequence.0.iter().rev().find_map(|step| by_step(step.kind)) else {
+        return gravest.advice.clone();
+    };
+    let mut advised = [Finding { advice: advice.to_owned(), ..gravest.clone() }];
+    name_key_option(&mut advised, trial.record.evidence());
+    std::mem::take(&mut advised[0].advice)
 }

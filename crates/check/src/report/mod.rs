@@ -36,6 +36,7 @@ pub struct Report {
 impl Report {
     pub(crate) fn new(plan: &Plan, baseline: &Baseline, mut trials: Vec<Trial>) -> Self {
         let depth = plan.scenarios.is_empty().then_some(plan.depth);
+        let untested = untested::list(plan, baseline, &trials);
         // The search also tries steps that turn out not to apply. Only the basic ones are worth a line.
         trials.retain(|trial| {
             let is_basic = matches!(&trial.sequence.0[..], [only] if only.kind.is_basic());
@@ -50,7 +51,7 @@ impl Report {
             () if any(TrialResult::Inconclusive) || all_skipped => Outcome::Inconclusive,
             () => Outcome::Pass,
         };
-        Self { result, depth, untested: untested::list(plan, baseline, &trials), trials }
+        Self { result, depth, untested, trials }
     }
 
     /// How many sequences were played to their last step.

@@ -21,9 +21,9 @@ impl Default for Progress {
 
 // A reader that has gone, as `head` does, is no reason to stop the check half cleaned up.
 impl Progress {
-    /// More are found as the search goes on, so `left` can grow.
+    /// More are found as the search goes on, so `left` is an estimate.
     pub(crate) fn searching(&mut self, done: usize, left: usize) {
-        let line = format!("{done} sequences played, {left} left so far");
+        let line = format!("{done} sequences played, about {left} left");
         self.status(&line);
         if !self.is_terminal && self.last_logged.elapsed() >= LOG_EVERY {
             self.say(&line);

@@ -139,7 +139,7 @@ pub fn details(trial: &Trial, others: usize) -> String {
     }
     text += &String::from_iter(trial.findings.iter().map(cause));
     if let Some(gravest) = trial.findings.first() {
-        text += &paragraph("Fix", causes::fix(trial, gravest));
+        text += &paragraph("Fix", &causes::fix(trial, gravest));
     }
     if others > 0 {
         text += &paragraph(

@@ -57,16 +57,7 @@ fn sent(request: &Request) -> String {
 
 fn did(request: &Request, evidence: &Evidence) -> Vec<String> {
     let made = evidence.operations.iter().filter(|operation| operation.request_id == request.id);
-    let made: Vec<_> = made
-        .map(|each| {
-            format!(
-                "made {} {} of {}",
-                wording::noun(each.kind),
-                each.id,
-                wording::reais(each.amount_cents)
-            )
-        })
-        .collect();
+    let made: Vec<_> = made.map(|each| format!("made {}", wording::operation(each))).collect();
     let deed = match request.decision {
         _ if !made.is_empty() => return made,
         _ if request.was_hit_by(FaultKind::Crash) => "died after claiming the key".to_owned(),

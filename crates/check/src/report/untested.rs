@@ -20,12 +20,30 @@ pub fn list(plan: &Plan, baseline: &Baseline, trials: &[Trial]) -> Vec<String> {
     let outlasted = Vec::from_iter(outlasted.iter().map(ToString::to_string));
     let (is_search, has_state) = (plan.scenarios.is_empty(), plan.state.is_some());
     let seconds = |time: std::time::Duration| wording::count(time.as_secs() as usize, "second");
+    let (skipped, played): (Vec<_>, Vec<_>) =
+        trials.iter().partition(|trial| trial.result == TrialResult::Skipped);
     let sent_webhooks =
-        trials.iter().any(|trial| trial.sequence.kinds().any(|kind| kind.is_on_webhooks()));
+        played.iter().any(|trial| trial.sequence.kinds().any(|kind| kind.is_on_webhooks()));
+    let strayed = Vec::from_iter(
+        skipped.iter().filter(|trial| trial.record.went_another_way(&trial.sequence)),
+    );
+    let has_failed = played.iter().any(|trial| trial.result == TrialResult::Fail);
     let is_queued = plan.start.is_some() || baseline.is_background;
 
     let gaps = [
         (!is_search, "other sequences not tested, since --scenario chose these".to_owned()),
+        (
+            plan.fails_fast && has_failed,
+            "later sequences not tested, since --fail-fast stopped the check".to_owned(),
+        ),
+        (
+            is_search && !strayed.is_empty(),
+            format!(
+                "{} not tested, such as {}, since the client did not do the same twice",
+                wording::count(strayed.len(), "sequence"),
+                strayed.first().map(|trial| trial.sequence.to_string()).unwrap_or_default(),
+            ),
+        ),
         (
             is_search && plan.depth < 2,
             "faults on a retry or a rerun not tested, since they need --depth 2".to_owned(),

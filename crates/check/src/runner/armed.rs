@@ -40,7 +40,8 @@ impl ArmedStep<'_> {
     pub fn needs_watching(&self) -> bool {
         use StepKind::*;
         let kind = self.step.kind;
-        let is_ended_by_runner = matches!(kind, InFlight | GatewayCrash | Undecided | DoubleClick)
+        let is_ended_by_runner = matches!(kind, InFlight | GatewayCrash | Undecided)
+            || kind.clicks_again()
             || kind.kills()
             || kind == WebhookEarly
             || kind.outwaits_client() && kind != ResponseLate;
@@ -72,7 +73,10 @@ impl ScenarioRunner<'_> {
                 status,
                 ms: kind.waits().then_some(wait.as_millis()),
                 skip: if step.kind == StepKind::OutageAfterCommit { 0 } else { step.nth - 1 },
-                times: if step.kind == StepKind::Outage { OUTAGE_REQUESTS } else { 1 },
+                times: match step.kind {
+                    StepKind::Outage | StepKind::LookupOutage => OUTAGE_REQUESTS,
+                    _ => 1,
+                },
             };
             self.armed.push(ArmedStep {
                 index,
@@ -107,10 +111,12 @@ impl ScenarioRunner<'_> {
         Ok(())
     }
 
-    /// A forgery needs an open operation, and one that waits for its payer is open by itself.
+    /// These steps need an open operation, and one that waits for its payer is open by itself. With no
+    /// `--state` nobody pays it, so a plain `reload` already meets it open.
     fn needs_no_fault(&self, step: &Step) -> bool {
-        step.kind == StepKind::WebhookForged
-            && self.baseline.is_some_and(|baseline| baseline.has_payer)
+        let is_reload = step.kind == StepKind::ReloadWhileOpen && self.plan.state.is_some();
+        (is_reload || step.kind == StepKind::WebhookForged)
+            && self.baseline.is_some_and(|baseline| baseline.payer_routes.contains(&step.place))
     }
 
     pub(super) async fn disarm_steps(&mut self) -> Result<(), ControlError> {
@@ -118,7 +124,14 @@ impl ScenarioRunner<'_> {
             self.record.steps[self.armed[index].index].outlasted |=
                 self.was_outlasted(&self.armed[index]);
         }
-        for fault in std::mem::take(&mut self.armed).into_iter().flat_map(|armed| armed.faults) {
+        let mut armed = std::mem::take(&mut self.armed);
+        // A fault that is used up and holds nothing can stay in an account that nobody else uses.
+        armed.retain(|armed| {
+            let may_hold = armed.step.kind.fault().is_some_and(|(fault, _)| fault.waits());
+            let is_used_up = armed.hit.is_some() && !armed.step.kind.is_outage() && !may_hold;
+            !is_used_up || self.plan.borrows_account()
+        });
+        for fault in armed.into_iter().flat_map(|armed| armed.faults) {
             self.account.disarm(fault).await?;
         }
         Ok(())

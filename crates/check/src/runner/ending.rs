@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use umavez_evidence::{Kind, Operation, Standing};
-use umavez_verdict::wording;
 
 use super::ScenarioRunner;
 use super::steps::{SETTLEMENT, TIME_TO_SAVE};
@@ -21,15 +20,20 @@ impl ScenarioRunner<'_> {
     pub(super) fn is_idle(&self) -> bool {
         // These steps last until the client stops asking, so here even a repeated poll counts.
         let is_asked_about = |kind| matches!(kind, StepKind::LateApproval | StepKind::LateDecline);
-        let quiet_for =
-            match self.armed.iter().any(|armed| armed.is_open() && is_asked_about(armed.step.kind))
-            {
-                true => self.watch.silent_for(),
-                false => self.watch.unchanged_for(),
-            };
+        match self.armed.iter().any(|armed| armed.is_open() && is_asked_about(armed.step.kind)) {
+            true => self.has_stopped_asking(),
+            false => self.is_at_rest(self.watch.unchanged_for()),
+        }
+    }
+
+    pub(super) fn has_stopped_asking(&self) -> bool {
+        self.is_at_rest(self.watch.silent_for())
+    }
+
+    fn is_at_rest(&self, quiet_for: Duration) -> bool {
         self.commands.is_empty()
             && self.outbox.sending.is_empty()
-            && (quiet_for >= self.settle() || self.never_stops())
+            && (quiet_for >= self.plan.settle || self.never_stops())
     }
 
     fn never_stops(&self) -> bool {
@@ -50,9 +54,9 @@ impl ScenarioRunner<'_> {
         {
             let armed = &self.armed[index];
             let has_more_to_do = match armed.step.kind {
-                StepKind::WebhookForged => armed.acted_at.is_none(),
+                StepKind::WebhookForged | StepKind::ReloadWhileOpen => armed.acted_at.is_none(),
                 // A worker that is waiting for its answer is quiet, but has not given up.
-                StepKind::RequestSlow => self.plan.has_background() && !self.application_is_down(),
+                StepKind::RequestSlow => self.plan.has_background() && !self.run.was_killed,
                 _ => false,
             };
             if !has_more_to_do {
@@ -60,7 +64,7 @@ impl ScenarioRunner<'_> {
             }
             return Ok(true);
         }
-        if self.watch.unchanged_for() >= self.settle() + LONGEST_DRAIN {
+        if self.watch.unchanged_for() >= self.plan.settle + LONGEST_DRAIN {
             return Ok(false);
         }
         let evidence = &self.watch.evidence;
@@ -97,13 +101,10 @@ impl ScenarioRunner<'_> {
     /// What the payer is about to pay. They can pay only a code that has reached the shop.
     fn payable(&self) -> Vec<Operation> {
         let run = self.run_number();
-        let is_forged = self
-            .armed
-            .iter()
-            .any(|armed| armed.is_open() && armed.step.kind == StepKind::WebhookForged);
+        let keeps_open = |kind| matches!(kind, StepKind::WebhookForged | StepKind::ReloadWhileOpen);
         if self.plan.state.is_none()
-            || self.run.was_killed
-            || is_forged
+            || self.run.lost_a_command()
+            || self.armed.iter().any(|armed| armed.is_open() && keeps_open(armed.step.kind))
             || self.sequence.in_run(run).any(|step| step.kind == StepKind::PaymentExpired)
         {
             return Vec::new();
@@ -149,8 +150,7 @@ impl ScenarioRunner<'_> {
             ("expired", _) => "expires",
             _ => "fails",
         };
-        self.note(format!("the {} {what}", wording::noun(operation.kind)));
-        self.watch.update(self.account.evidence().await?);
-        Ok(())
+        self.note(format!("the {} {what}", operation.noun));
+        self.watch.look(self.account).await
     }
 }

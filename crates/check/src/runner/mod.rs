@@ -7,6 +7,7 @@
 //! client that has gone silent, or that outlasts the cap.
 
 mod armed;
+mod crash;
 mod ending;
 mod steps;
 mod watch;
@@ -16,12 +17,12 @@ use std::time::Duration;
 
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::task::JoinSet;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use crate::account::Account;
-use crate::client::{Client, OrderStatus};
+use crate::client::{Client, OrderStatus, ShopState};
 use crate::judgement::{self, Baseline};
 use crate::process::{Ending, Exit};
 use crate::record::{CommandRecord, Note, Position, Record, Run, StateRecord};
@@ -44,6 +45,7 @@ pub struct ScenarioRunner<'a> {
     starting: Option<OwnedSemaphorePermit>,
     record: Record,
     run: Run,
+    run_began_at: Instant,
     watch: Watch,
     armed: Vec<ArmedStep<'a>>,
     commands: JoinSet<Exit>,
@@ -72,7 +74,8 @@ impl<'a> ScenarioRunner<'a> {
                 ..Record::default()
             },
             run: Run::default(),
-            watch: Watch::new(),
+            run_began_at: Instant::now(),
+            watch: Watch::new(baseline.is_some_and(|baseline| baseline.confirms_plans)),
             armed: Vec::new(),
             commands: JoinSet::new(),
             outbox: Outbox::default(),
@@ -105,6 +108,7 @@ impl<'a> ScenarioRunner<'a> {
                 self.record.problem = Some(problem);
                 return Ok(());
             }
+            self.run_began_at = Instant::now();
             self.commands.spawn(self.client.place_order());
             self.watch.restart();
             self.follow_run().await?;
@@ -127,19 +131,22 @@ impl<'a> ScenarioRunner<'a> {
     async fn follow_run(&mut self) -> Result<(), ControlError> {
         loop {
             let (has_to_watch, pause) = (self.has_to_watch(), self.time_to_next_look());
-            let mut exit = None;
+            let (mut exit, mut delivered) = (None, None);
             tokio::select! {
                 () = self.stop.cancelled() => return Ok(()),
                 Some(ended) = self.commands.join_next() => exit = ended.ok(),
-                Some(Ok(sent)) = self.outbox.sending.join_next() => self.note_delivery(sent?),
+                Some(Ok(sent)) = self.outbox.sending.join_next() => delivered = Some(sent?),
                 () = sleep(pause), if has_to_watch => {}
             }
-            self.watch.update(self.account.evidence().await?);
+            if let Some(sent) = delivered {
+                self.after_delivery(sent).await;
+            }
+            self.watch.look(self.account).await?;
             if exit.is_some() || self.watch.evidence.requests.len() > self.run.first_request {
                 self.starting = None;
             }
-            self.run.had_a_payer |=
-                self.watch.evidence.operations.iter().any(|each| each.awaits_payer);
+            let unpaid = self.watch.evidence.operations.iter().filter(|each| each.awaits_payer);
+            self.run.payer_requests.extend(unpaid.map(|each| each.request_id));
             if let Some(exit) = exit {
                 self.note_exit(exit);
             }
@@ -163,21 +170,12 @@ impl<'a> ScenarioRunner<'a> {
     }
 
     fn time_to_next_look(&self) -> Duration {
-        if self.commands.is_empty() && self.settle().is_zero() {
+        if self.commands.is_empty() && self.plan.settle.is_zero() {
             return watch::SHORTEST_PAUSE;
         }
         // Only a step that holds the client up, or the next trial's start, is waiting for a quick look.
         let is_urgent = self.starting.is_some() || self.armed.iter().any(ArmedStep::needs_watching);
         self.watch.pause(is_urgent)
-    }
-
-    /// A killed application has no retries to wait for.
-    fn settle(&self) -> Duration {
-        if self.application_is_down() { Duration::ZERO } else { self.plan.settle }
-    }
-
-    fn application_is_down(&self) -> bool {
-        self.run.was_killed && self.plan.start.is_some()
     }
 
     /// Makes the step that follows this run happen, if there is one. Returns whether to run again.
@@ -221,9 +219,8 @@ impl<'a> ScenarioRunner<'a> {
     /// Whether a buyer or a job would try this order again.
     fn gave_up(&self) -> bool {
         let Some(baseline) = self.baseline else { return false };
-        let status = |state: Option<crate::client::ShopState>| {
-            state.map_or(OrderStatus::Paid, |state| state.status)
-        };
+        let status =
+            |state: Option<ShopState>| state.map_or(OrderStatus::Paid, |state| state.status);
         self.run.was_killed
             || !self.run.commands.iter().all(|command| command.exit.succeeded())
             || status(self.run.final_state()) != status(baseline.state)
@@ -231,25 +228,24 @@ impl<'a> ScenarioRunner<'a> {
             || self.plan.has_background() && !baseline.is_completed_in(&self.run)
     }
 
-    async fn read_state(&mut self) -> Result<(), ControlError> {
+    async fn read_state(&mut self) -> Result<Option<ShopState>, ControlError> {
         // While the order is still being placed, the shop may not know it yet, or may be too busy to answer.
-        if !self.commands.is_empty() || self.application_is_down() || self.record.problem.is_some()
-        {
-            return Ok(());
+        if !self.commands.is_empty() || self.run.lost_a_command() || self.record.problem.is_some() {
+            return Ok(None);
         }
-        match self.client.state().await {
-            Ok(None) => {}
-            Ok(Some(state)) => {
-                let fulfilled =
-                    state.fulfilled.map(|count| format!(", fulfilled {count}")).unwrap_or_default();
-                self.note(format!("shop: {}{fulfilled}", state.status));
-                self.run
-                    .states
-                    .push(StateRecord { state, evidence: self.account.evidence().await? });
-            }
-            Err(problem) => self.record.problem = Some(problem),
+        let read = self.client.state().await;
+        let Ok(Some(state)) = read else {
+            self.record.problem = read.err();
+            return Ok(None);
+        };
+        if self.run.states.last().is_none_or(|last| last.state != state) {
+            let fulfilled =
+                state.fulfilled.map(|count| format!(", fulfilled {count}")).unwrap_or_default();
+            self.note(format!("shop: {}{fulfilled}", state.status));
         }
-        Ok(())
+        self.watch.look(self.account).await?;
+        self.run.states.push(StateRecord { state, evidence: self.watch.evidence.clone() });
+        Ok(Some(state))
     }
 
     fn note_exit(&mut self, exit: Exit) {

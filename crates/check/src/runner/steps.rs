@@ -22,8 +22,11 @@ const UNDECIDED_ANSWERS_ENOUGH: usize = 8;
 
 /// A second click, or an early webhook, may be waiting for a lock that the first request's caller holds.
 const BEHIND_A_LOCK: Duration = Duration::from_secs(2);
-/// How much slower than in the clean run the second click may start, while other trials run.
+/// How much slower than the first the second click may start, while other trials run.
 const SLOWDOWN: u32 = 4;
+
+/// A command that only queues the order gets this long to exit before its worker is killed.
+const TIME_TO_QUEUE: Duration = Duration::from_secs(1);
 
 /// How long the evidence must stand still before the client is taken to have saved what it was told.
 pub const TIME_TO_SAVE: Duration = Duration::from_millis(700);
@@ -51,9 +54,17 @@ impl ScenarioRunner<'_> {
         let made = self.made_by(armed);
         match armed.step.kind {
             _ if armed.acted_at.is_some() => return Ok(()),
-            StepKind::DoubleClick => {
-                self.commands.spawn(self.client.place_order());
-                self.note("the command starts a second time".to_owned());
+            StepKind::DoubleClick => self.click_again(),
+            StepKind::ReloadWhileOpen => {
+                // A command that polls until the decision never exits, so the second one joins it.
+                let is_polling = self.watch.unchanged_for() >= UNDECIDED_FOR
+                    && !self.commands.is_empty()
+                    && made.iter().any(|each| self.watch.was_shown(each.id));
+                if !(self.is_idle() || is_polling) || self.release_late_events() {
+                    return Ok(());
+                }
+                self.read_state().await?;
+                self.click_again();
             }
             // Whatever would cause the event later causes it now.
             StepKind::WebhookEarly => {
@@ -65,7 +76,7 @@ impl ScenarioRunner<'_> {
                 if made.iter().any(|each| each.routine) {
                     self.account.advance(SETTLEMENT).await?;
                 }
-                self.watch.update(self.account.evidence().await?);
+                self.watch.look(self.account).await?;
                 self.collect_events().await?;
                 if !self.outbox.has_unsent() {
                     self.record.steps[self.armed[index].index].position = None;
@@ -78,6 +89,12 @@ impl ScenarioRunner<'_> {
         }
         self.armed[index].acted_at = Some(Instant::now());
         Ok(())
+    }
+
+    fn click_again(&mut self) {
+        self.commands.spawn(self.client.place_order());
+        self.note("the command starts a second time".to_owned());
+        self.watch.restart();
     }
 
     /// Ending a step early would let a broken client through, and ending it late would wear out a
@@ -95,6 +112,9 @@ impl ScenarioRunner<'_> {
                 || answered().next().is_some_and(|first| first.method == "GET")
                     && self.watch.silent_for() >= AFTER_A_LOOKUP
         };
+        // The first command of this run shows how slow the machine is now.
+        let usual = self.baseline.map_or(Duration::ZERO, |baseline| baseline.took);
+        let time_to_click = usual.max(hit.seen_at - self.run_began_at) * SLOWDOWN + BEHIND_A_LOCK;
         match armed.step.kind {
             StepKind::InFlight | StepKind::GatewayCrash => {
                 has_come_back() || age >= SILENT_CLIENT.min(patience)
@@ -104,13 +124,18 @@ impl ScenarioRunner<'_> {
                 answered().count() >= UNDECIDED_ANSWERS_ENOUGH || age >= UNDECIDED_FOR.min(patience)
             }
             StepKind::DoubleClick => {
-                let usual = self.baseline.map_or(Duration::ZERO, |baseline| baseline.took);
                 // Behind a queue the second command exits at once, and its job may still be on its way.
                 let second_is_done = !self.run.commands.is_empty() && !self.plan.has_background();
-                has_met_it
-                    || second_is_done
-                    || age >= (usual * SLOWDOWN + BEHIND_A_LOCK).min(patience)
+                has_met_it || second_is_done || age >= time_to_click.min(patience)
             }
+            StepKind::ReloadWhileOpen => match armed.acted_at {
+                Some(since) => {
+                    let is_polling =
+                        !self.commands.is_empty() && self.watch.unchanged_for() >= time_to_click;
+                    is_polling || since.elapsed() >= patience
+                }
+                None => age >= 2 * patience,
+            },
             StepKind::WebhookEarly => {
                 let all_sent = !self.outbox.has_unsent() && self.outbox.sending.is_empty();
                 all_sent || armed.acted_at.is_some_and(|since| since.elapsed() >= BEHIND_A_LOCK)
@@ -119,7 +144,10 @@ impl ScenarioRunner<'_> {
                 age >= patience
             }
             kind if kind.is_outage() => age >= patience,
-            // A kill is due at once, and the other faults end by themselves.
+            kind if kind.kills() => {
+                !self.plan.has_background() || self.commands.is_empty() || age >= TIME_TO_QUEUE
+            }
+            // The other faults end by themselves.
             _ => true,
         }
     }
@@ -130,15 +158,10 @@ impl ScenarioRunner<'_> {
         match kind {
             StepKind::ClientKilled | StepKind::KilledAtRequest => {
                 self.run.was_killed = true;
-                self.client.crash().await;
                 // The client must be gone before its request is let go.
-                while let Some(Ok(exit)) = self.commands.join_next().await {
-                    self.note_exit(exit);
-                }
-                if self.plan.start.is_some() {
-                    self.note("the application was killed".to_owned());
-                }
+                self.kill_client().await;
                 self.account.release(faults[0]).await?;
+                self.restart_application().await;
             }
             StepKind::InFlight
             | StepKind::RequestSlow
@@ -154,21 +177,23 @@ impl ScenarioRunner<'_> {
             StepKind::Undecided
             | StepKind::LateApproval
             | StepKind::LateDecline
+            | StepKind::ReloadWhileOpen
             | StepKind::WebhookForged => {
-                let was_cut_short = !self.is_idle()
-                    && matches!(kind, StepKind::LateApproval | StepKind::LateDecline);
+                let was_cut_short = match kind {
+                    StepKind::LateApproval | StepKind::LateDecline => !self.has_stopped_asking(),
+                    StepKind::Undecided => false,
+                    _ => self.armed[index].acted_at.is_none(),
+                };
                 self.record.steps[self.armed[index].index].outlasted |= was_cut_short;
                 let fails = matches!(kind, StepKind::LateDecline | StepKind::WebhookForged);
-                if fails {
-                    // A later event may put the status right, but by then the goods have gone.
-                    self.read_state().await?;
-                }
+                // A later event may put the status right, but by then the goods have gone.
+                self.read_state().await?;
                 for operation in self.made_by(&self.armed[index]) {
                     self.settle_operation(&operation, if fails { "failed" } else { "succeeded" })
                         .await?;
                 }
             }
-            StepKind::Outage | StepKind::OutageAfterCommit => {
+            kind if kind.is_outage() => {
                 for fault in std::mem::take(&mut self.armed[index].faults) {
                     self.account.disarm(fault).await?;
                 }

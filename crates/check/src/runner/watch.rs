@@ -7,6 +7,10 @@ use tokio::time::Instant;
 use umavez_evidence::{ArcStr, Evidence, Standing, Told};
 use uuid::Uuid;
 
+use crate::ControlError;
+use crate::account::Account;
+use crate::record::all_shown;
+
 pub const SHORTEST_PAUSE: Duration = Duration::from_millis(10);
 const URGENT_PAUSE: Duration = Duration::from_millis(60);
 const USUAL_PAUSE: Duration = Duration::from_millis(360);
@@ -18,6 +22,8 @@ pub struct Watch {
     pub evidence: Evidence,
     /// Goes up whenever the evidence changes in a way that may have caused an event.
     pub version: usize,
+    /// The evidence shows all that happened before this.
+    known_until: Instant,
     last_request: Instant,
     last_change: Instant,
     answered: HashSet<Uuid>,
@@ -25,11 +31,13 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn new() -> Self {
-        let (evidence, now) = (Evidence::default(), Instant::now());
+    pub fn new(is_known_to_confirm: bool) -> Self {
+        let (evidence, now) =
+            (Evidence { is_known_to_confirm, ..Evidence::default() }, Instant::now());
         Self {
             evidence,
             version: 0,
+            known_until: now,
             last_request: now,
             last_change: now,
             answered: HashSet::new(),
@@ -37,9 +45,18 @@ impl Watch {
         }
     }
 
+    pub async fn look(&mut self, account: &Account) -> Result<(), ControlError> {
+        let asked_at = Instant::now();
+        self.update(account.evidence().await?);
+        // A gateway that is slow to answer this is as slow to record the client's requests. Only
+        // time that is known to have been quiet may count as quiet.
+        self.known_until = asked_at - asked_at.elapsed();
+        Ok(())
+    }
+
     /// A lookup that repeats an earlier one with the same answer is no change. Otherwise an
     /// application that polls for ever would never be quiet.
-    pub fn update(&mut self, evidence: Evidence) {
+    fn update(&mut self, evidence: Evidence) {
         let standings = |evidence: &Evidence| {
             Vec::from_iter(evidence.operations.iter().map(|each| each.standing))
         };
@@ -56,7 +73,8 @@ impl Watch {
                     || self.lookups.insert((request.path.clone(), request.told, shown));
             }
         }
-        self.evidence = evidence;
+        self.evidence =
+            Evidence { is_known_to_confirm: self.evidence.is_known_to_confirm, ..evidence };
         if changed {
             self.version += 1;
             self.last_change = Instant::now();
@@ -70,8 +88,7 @@ impl Watch {
 
     /// Whether an answer that reached the client showed this operation.
     pub fn was_shown(&self, operation: Uuid) -> bool {
-        let answers = self.evidence.requests.iter().filter(|request| request.answer().is_some());
-        answers.flat_map(|request| &request.shown).any(|shown| shown.operation_id == operation)
+        all_shown(&self.evidence.requests).any(|(id, _)| id == operation)
     }
 
     pub fn has_open_request(&self) -> bool {
@@ -79,12 +96,12 @@ impl Watch {
     }
 
     pub fn unchanged_for(&self) -> Duration {
-        self.last_change.elapsed()
+        self.known_until.saturating_duration_since(self.last_change)
     }
 
     /// Counts every request, a repeated lookup too.
     pub fn silent_for(&self) -> Duration {
-        self.last_request.max(self.last_change).elapsed()
+        self.known_until.saturating_duration_since(self.last_request.max(self.last_change))
     }
 
     /// Many trials are watched at once, so one in which nothing happens is read less and less often.

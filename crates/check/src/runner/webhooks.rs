@@ -50,7 +50,11 @@ struct Outgoing {
     step: Option<(usize, StepKind)>,
     state: State,
     since: Instant,
+    /// When an answer was first seen to have shown the client its operation.
+    shown_at: Option<Instant>,
     failures: usize,
+    /// The application restarts before the next delivery.
+    awaits_restart: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -123,7 +127,9 @@ impl ScenarioRunner<'_> {
             let step = self.sequence.0.iter().enumerate().find_map(|(index, step)| {
                 let is_here =
                     (step.run, &step.place, step.nth) == (position.run, &event.r#type, nth);
-                (is_here && step.kind.target() == Target::Event).then_some((index, step.kind))
+                let can_happen = self.plan.start.is_some() || !step.kind.needs_application();
+                (is_here && can_happen && step.kind.target() == Target::Event)
+                    .then_some((index, step.kind))
             });
             self.outbox.events.push(Outgoing {
                 id: event.id,
@@ -131,7 +137,9 @@ impl ScenarioRunner<'_> {
                 step,
                 state: State::Due,
                 since: Instant::now(),
+                shown_at: None,
                 failures: 0,
+                awaits_restart: false,
             });
             self.record.events.push(EventRecord {
                 event_type: event.r#type,
@@ -146,10 +154,13 @@ impl ScenarioRunner<'_> {
 
     pub(super) async fn send_webhooks(&mut self) -> Result<(), ControlError> {
         self.collect_events().await?;
-        if !self.outbox.sending.is_empty() || self.application_is_down() {
+        if !self.outbox.sending.is_empty() {
             return Ok(());
         }
         self.release_withheld();
+        for event in self.outbox.events.iter_mut().filter(|event| event.shown_at.is_none()) {
+            event.shown_at = self.watch.was_shown(event.operation_id).then(Instant::now);
+        }
         let Some(index) = self.outbox.events.iter().position(|event| self.is_time_for(event))
         else {
             return Ok(());
@@ -159,10 +170,17 @@ impl ScenarioRunner<'_> {
         if is_first_try && position.run == self.record.events[index].position.run {
             self.record.events[index].position = position;
         }
-        if is_first_try && !self.watch.was_shown(self.outbox.events[index].operation_id) {
-            self.read_state().await?;
-            let status = self.run.states.last().map(|record| record.state.status);
-            self.record.events[index].rescued_the_order = status == Some(OrderStatus::Failed);
+        if is_first_try {
+            // The event may put right what the shop has believed until now.
+            let status = self.read_state().await?.map(|state| state.status);
+            let (id, operations) =
+                (self.outbox.events[index].operation_id, &self.watch.evidence.operations);
+            self.record.events[index].rescued_the_order = status == Some(OrderStatus::Failed)
+                && operations.iter().any(|each| each.id == id && each.standing.is_live());
+        }
+        if std::mem::take(&mut self.outbox.events[index].awaits_restart) {
+            self.kill_client().await;
+            self.restart_application().await;
         }
         let event = &mut self.outbox.events[index];
         let (id, mut copies) = (event.id, 1);
@@ -204,15 +222,15 @@ impl ScenarioRunner<'_> {
         event.state == State::Due
             && match event.failures.checked_sub(1) {
                 Some(failure) => age >= Duration::from_millis(RETRY_DELAYS_MS[failure]),
-                None if !is_early && !self.watch.was_shown(event.operation_id) => {
+                None if is_early => true,
+                None if event.shown_at.is_none() => {
                     let pause =
                         if self.commands.is_empty() { TIME_TO_SAVE } else { WAITING_COMMAND };
                     let is_still = self.watch.unchanged_for() >= pause.max(self.plan.settle);
                     is_still && !self.watch.has_open_request() || age >= self.plan.patience
                 }
                 None => {
-                    is_early
-                        || age >= LONGEST_DELAY
+                    event.shown_at.is_some_and(|since| age.min(since.elapsed()) >= LONGEST_DELAY)
                         || age.min(self.watch.unchanged_for()) >= TIME_TO_SAVE
                 }
             }
@@ -236,11 +254,19 @@ impl ScenarioRunner<'_> {
         }
     }
 
+    /// Lets an earlier attempt's late event come while the next attempt is open. Returns whether any
+    /// event is still on its way.
+    pub(super) fn release_late_events(&mut self) -> bool {
+        for event in &mut self.outbox.events {
+            if let (State::Withheld, Some((_, StepKind::WebhookLate))) = (event.state, event.step) {
+                event.state = State::Due;
+            }
+        }
+        self.outbox.has_unsent() || !self.outbox.sending.is_empty()
+    }
+
     /// Called when the client is idle. Returns whether any event is still to be sent.
     pub(super) fn finish_webhooks(&mut self) -> bool {
-        if self.application_is_down() {
-            return false;
-        }
         // The event that overtakes a late one may come only with the buyer's next try.
         let has_later_run = self.sequence.0.iter().any(|step| step.run > self.run_number());
         let is_paid = self.watch.evidence.operations.iter().any(|each| each.standing.is_live());
@@ -264,18 +290,18 @@ impl ScenarioRunner<'_> {
     pub(super) fn send_forgery(&mut self, operation: Uuid) {
         let account = self.account.clone();
         self.outbox.sending.spawn(async move {
-            Ok(Sent { event: None, replies: vec![account.forge(operation).await?] })
+            Ok(Sent { event: None, replies: account.forge(operation).await? })
         });
     }
 
-    pub(super) fn note_delivery(&mut self, Sent { event, replies }: Sent) {
+    pub(super) async fn after_delivery(&mut self, Sent { event, replies }: Sent) {
         let answers = replies
             .iter()
             .map(|reply| reply.status.map_or("no answer".to_owned(), |status| status.to_string()));
         let answers = umavez_verdict::wording::list(answers);
         let Some(index) = event else {
             self.watch.restart();
-            return self.note(format!("a forged webhook says paid: {answers}"));
+            return self.note(format!("forged webhooks say paid: {answers}"));
         };
         let twice = if replies.len() > 1 { ", twice at once" } else { "" };
         self.note(format!("webhook {}{twice}: {answers}", self.record.events[index].event_type));
@@ -286,12 +312,17 @@ impl ScenarioRunner<'_> {
         record.reply = replies.into_iter().max_by_key(Reply::is_acknowledgement);
         event.since = Instant::now();
         event.failures = if was_acknowledged { 0 } else { event.failures + 1 };
-        let repeats =
-            is_first_acknowledgement && matches!(event.step, Some((_, StepKind::WebhookRepeated)));
+        let step = event.step.filter(|_| is_first_acknowledgement).map(|(_, kind)| kind);
+        event.awaits_restart = step == Some(StepKind::WebhookAfterRestart);
+        let repeats = event.awaits_restart || step == Some(StepKind::WebhookRepeated);
         let retries = (1..=RETRY_DELAYS_MS.len()).contains(&event.failures);
         event.state = if repeats || retries { State::Due } else { State::Done };
         if was_acknowledged {
             self.watch.restart();
+        }
+        if step == Some(StepKind::KilledAfterWebhook) {
+            self.kill_client().await;
+            self.restart_application().await;
         }
     }
 

@@ -3,13 +3,12 @@
 //! A sequence that fails is not made longer, and every shorter sequence is played too, so the
 //! shortest way to each failure is always among the results.
 
+mod frontier;
 mod places;
 
-use std::cmp::{Ordering, Reverse};
-use std::collections::BinaryHeap;
 use std::sync::Arc;
-use std::time::Duration;
 
+use frontier::Frontier;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 pub use places::reaches;
@@ -51,16 +50,14 @@ async fn explore(
     let jobs = if plan.borrows_account() { 1 } else { plan.jobs.get() };
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let starts = Arc::new(Semaphore::new(cores * STARTS_PER_CORE));
-    let mut waiting = BinaryHeap::from_iter(
-        first.into_iter().map(|sequence| queued(plan, sequence, Duration::ZERO)),
-    );
+    let mut frontier = Frontier::new(plan, baseline, first);
     let (mut running, mut done, mut failure) = (FuturesUnordered::new(), Vec::new(), None);
     loop {
-        progress.searching(done.len(), waiting.len() + running.len());
-        let may_start = !waiting.is_empty() && running.len() < jobs;
+        progress.searching(done.len(), frontier.estimate_left() + running.len());
+        let may_start = frontier.has_next() && running.len() < jobs;
         let result = tokio::select! {
             Ok(starting) = starts.clone().acquire_owned(), if may_start => {
-                running.extend(waiting.pop().map(|(_, sequence)| runner.trial(sequence, baseline, starting)));
+                running.extend(frontier.next().map(|sequence| runner.trial(sequence, baseline, starting)));
                 continue;
             }
             Some(result) = running.next() => result,
@@ -68,19 +65,9 @@ async fn explore(
         };
         match result {
             Ok(mut trial) => {
-                if failure.is_none() && may_grow(plan, &trial) {
-                    let steps = match trial.sequence.0.len().cmp(&plan.depth) {
-                        Ordering::Less => {
-                            places::next_steps(&trial.sequence, &trial.record, baseline)
-                        }
-                        Ordering::Equal => places::lost_rescues(&trial.record),
-                        Ordering::Greater => Vec::new(),
-                    };
-                    waiting.extend(
-                        steps
-                            .into_iter()
-                            .map(|step| queued(plan, trial.sequence.then(step), trial.took)),
-                    );
+                frontier.grow(&trial);
+                if plan.fails_fast && trial.result == TrialResult::Fail {
+                    frontier.close();
                 }
                 trial.forget_unless_reported();
                 done.push(trial);
@@ -88,37 +75,11 @@ async fn explore(
             // The others are stopped and not dropped, so that each cleans up after itself.
             Err(error) => {
                 runner.stop.cancel();
-                waiting.clear();
+                frontier.close();
                 failure.get_or_insert(error);
             }
         }
     }
-}
-
-/// Short sequences go first, since more are built on them, and then those with the longest waits,
-/// so that the waits overlap with the rest.
-fn queued(
-    plan: &Plan,
-    sequence: Sequence,
-    so_far: Duration,
-) -> ((Reverse<usize>, Duration), Sequence) {
-    let waits = sequence.0.last().is_some_and(|step| step.kind.outwaits_client());
-    let expected = so_far + if waits { plan.patience } else { Duration::ZERO };
-    ((Reverse(sequence.0.len()), expected), sequence)
-}
-
-fn may_grow(plan: &Plan, trial: &Trial) -> bool {
-    let (sequence, record) = (&trial.sequence, &trial.record);
-    // A client that does not wait for the decision cannot tell `undecided` from `late_approval`.
-    let ends_undecided = sequence.0.last().is_some_and(|step| step.kind == StepKind::Undecided);
-    let last_position = record.steps.last().and_then(|step| step.position);
-    let asked_no_more = last_position
-        .is_some_and(|at| at.request == record.evidence().requests.len().saturating_sub(1));
-    plan.scenarios.is_empty()
-        && trial.result == TrialResult::Pass
-        && !record.steps.iter().any(|step| step.outlasted)
-        && !sequence.has(StepKind::TwoOrders)
-        && !(ends_undecided && asked_no_more && record.events.is_empty())
 }
 
 fn first_sequences(plan: &Plan, clean: &Record, baseline: &Baseline) -> Vec<Sequence> {

@@ -16,7 +16,7 @@ use crate::sequence::{Sequence, Step, place_of};
 use crate::step::Target;
 
 pub fn next_steps(sequence: &Sequence, record: &Record, baseline: &Baseline) -> Vec<Step> {
-    let after = record.steps.iter().filter_map(|step| step.position).max();
+    let after = record.last_position();
     let mut steps = Vec::new();
     for (run, number) in record.runs.iter().zip(1..) {
         on_requests(run, number, sequence, after, baseline, &mut steps);
@@ -32,6 +32,7 @@ pub fn next_steps(sequence: &Sequence, record: &Record, baseline: &Baseline) -> 
         let kinds = StepKind::VARIANTS.iter().copied().filter(|&kind| {
             baseline.has_receiver
                 && kind.target() == Target::Event
+                && (baseline.has_application || !kind.needs_application())
                 && (kind != StepKind::WebhookLate || can_be_overtaken)
         });
         steps.extend(kinds.map(|kind| event.step(kind)));
@@ -39,15 +40,22 @@ pub fn next_steps(sequence: &Sequence, record: &Record, baseline: &Baseline) -> 
     steps
 }
 
-/// A shop that calls a paid order failed invites the buyer to pay again, and an event that happens
-/// to come first hides that. So losing such an event costs no depth.
-pub fn lost_rescues(record: &Record) -> Vec<Step> {
-    let after = record.steps.iter().filter_map(|step| step.position).max();
-    let rescues = record
-        .events
-        .iter()
-        .filter(|event| event.rescued_the_order && Some(event.position) > after);
-    rescues.map(|event| event.step(StepKind::WebhookLost)).collect()
+/// The steps that may follow a sequence of the full depth, since they only bring out its harm.
+pub fn free_steps(sequence: &Sequence, record: &Record, baseline: &Baseline) -> Vec<Step> {
+    let ends_late = sequence.kinds().last() == Some(StepKind::WebhookLate);
+    let mut steps = next_steps(sequence, record, baseline);
+    steps.retain(|step| match step.kind {
+        // A shop that calls a paid order failed invites the buyer to pay again, and an event that
+        // happens to come first hides that.
+        StepKind::WebhookLost => record
+            .events
+            .iter()
+            .any(|event| event.rescued_the_order && event.step(step.kind) == *step),
+        // A late event may come after the next attempt has ended, or while it is open.
+        StepKind::ReloadWhileOpen => ends_late,
+        _ => false,
+    });
+    steps
 }
 
 fn on_requests(
@@ -100,7 +108,7 @@ fn between_runs(run: &Run, number: usize, is_last: bool, steps: &mut Vec<Step>) 
         // After any other run, the client runs again anyway.
         (StepKind::Reload, is_last),
         (StepKind::KeyExpired, longest_retention(&run.evidence).is_some()),
-        (StepKind::PaymentExpired, run.had_a_payer),
+        (StepKind::PaymentExpired, !run.payer_requests.is_empty()),
     ];
     let kinds = kinds.into_iter().filter_map(|(kind, applies)| applies.then_some(kind));
     steps.extend(kinds.map(|kind| Step { kind, run: number, place: String::new(), nth: 1 }));

@@ -152,6 +152,7 @@ impl Options {
             scenarios: self.scenario.clone(),
             // One account plays one sequence at a time, and at depth 2 that takes an hour.
             depth: self.depth.unwrap_or(if self.api_key.is_some() { 1 } else { 2 }).into(),
+            fails_fast: self.fail_fast,
             criteria: self.criteria.clone().into(),
             timeout: Duration::from_secs(timeout),
             patience: Duration::from_secs(patience).min(Duration::from_secs(timeout) / 3),

@@ -45,6 +45,10 @@ pub struct Options {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=4))]
     pub depth: Option<u8>,
 
+    /// Start no more sequences once one has failed
+    #[arg(long)]
+    pub fail_fast: bool,
+
     /// Runs an application on $UMAVEZ_APP_PORT, anew for each scenario. sh reads it
     #[arg(long, value_name = "COMMAND")]
     pub start: Option<String>,
@@ -132,6 +136,7 @@ impl Options {
             profile: self.profile.or(file.profile),
             scenario: either(self.scenario, file.scenario),
             depth: self.depth.or(file.depth),
+            fail_fast: self.fail_fast || file.fail_fast,
             start: self.start.or(file.start),
             webhook_url: self.webhook_url.or(file.webhook_url),
             state: self.state.or(file.state),
