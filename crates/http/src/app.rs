@@ -12,11 +12,10 @@ use axum::{Extension, Json, Router};
 use serde_json::{Value, json};
 use tower_http::catch_panic::CatchPanicLayer;
 use umavez_gateway::{Cause, Failure, Gateway};
-use utoipa_swagger_ui::{Config, SwaggerUi, Url};
 
 use crate::errors::Error;
 use crate::profile::{self, Credential, HttpProfile, Profiles};
-use crate::{Hosts, access_log, host, openapi, pipeline, sandbox};
+use crate::{Hosts, access_log, docs, host, openapi, pipeline, sandbox};
 
 pub fn document_names(profiles: &Profiles) -> Vec<&'static str> {
     profiles.all().iter().map(|each| each.profile.name()).chain([sandbox::NAME]).collect()
@@ -24,12 +23,14 @@ pub fn document_names(profiles: &Profiles) -> Vec<&'static str> {
 
 /// An OpenAPI document as JSON, with `base_url` before its prefix.
 pub fn document(profiles: &Profiles, name: &str, base_url: &str) -> Option<String> {
-    let document = match profiles.named(name) {
-        Some(profile) => openapi::of_profile(profile, base_url),
-        None if name == sandbox::NAME => sandbox::document(profiles, base_url),
-        None => return None,
-    };
-    Some(format!("{document:#}\n"))
+    document_json(profiles, name, base_url).map(|document| format!("{document:#}\n"))
+}
+
+fn document_json(profiles: &Profiles, name: &str, base_url: &str) -> Option<Value> {
+    match profiles.named(name) {
+        Some(profile) => Some(openapi::of_profile(profile, base_url)),
+        None => (name == sandbox::NAME).then(|| sandbox::document(profiles, base_url)),
+    }
 }
 
 /// `pages` are served beside the APIs, under the same access log and the same check of the host.
@@ -39,13 +40,13 @@ pub fn router(gateway: Arc<Gateway>, hosts: &Hosts, pages: Router<Arc<Gateway>>)
         trusted.allow(name, None);
     }
     let open = Router::new()
-        .route("/", get(Redirect::temporary("/docs/")))
+        .route("/", get(Redirect::temporary("/console")))
         .route("/healthz", get("ok\n"))
         .route("/readyz", get(ready))
         .route("/metrics", get(metrics))
         .route("/profiles.json", get(Json(list_profiles(hosts))))
         .route("/openapi/{file}", get(openapi))
-        .merge(docs(profiles))
+        .merge(docs::pages(document_names(profiles)))
         .merge(pages)
         .nest(sandbox::PREFIX, sandbox::router())
         .fallback(no_route)
@@ -102,18 +103,15 @@ async fn openapi(
             document_names(&profiles).join(".json, ")
         ))
     };
-    let document = name
-        .and_then(|name| document(&profiles, name, gateway.public_url()))
-        .ok_or_else(unknown)?;
-    Ok(([(CONTENT_TYPE, "application/json")], document))
-}
-
-fn docs(profiles: &Profiles) -> SwaggerUi {
-    // The router is built once, and Swagger UI wants its addresses for good.
-    let urls = document_names(profiles)
-        .into_iter()
-        .map(|name| Url::new(name, format!("/openapi/{name}.json").leak()));
-    SwaggerUi::new("/docs").config(Config::new(urls).validator_url("none"))
+    // With no base, `/docs` sends to the address that it was opened at, the only one that a browser allows.
+    let is_for_docs = uri.query() == Some(docs::QUERY);
+    let (name, base_url) =
+        (name.ok_or_else(unknown)?, if is_for_docs { "" } else { gateway.public_url() });
+    let mut document = document_json(&profiles, name, base_url).ok_or_else(unknown)?;
+    if is_for_docs {
+        docs::adapt(&mut document, profiles.named(name));
+    }
+    Ok(([(CONTENT_TYPE, "application/json")], format!("{document:#}\n")))
 }
 
 async fn no_route(Extension(profiles): Extension<Profiles>, uri: Uri) -> Error {

@@ -14,6 +14,7 @@
 
 mod access_log;
 mod app;
+mod docs;
 pub mod errors;
 mod host;
 pub mod input;
