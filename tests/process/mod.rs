@@ -3,6 +3,7 @@
 mod bounds;
 mod changed_key;
 mod environment;
+mod made_credentials;
 mod observability;
 mod outages;
 mod recovery;

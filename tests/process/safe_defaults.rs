@@ -19,12 +19,13 @@ fn assert_refused(serve: &Serve, naming: &str) {
 }
 
 #[test]
-fn beyond_loopback_every_credential_must_be_set() {
-    let ephemeral = Serve::with(&["--ephemeral"]);
+fn beyond_loopback_gateways_that_may_share_a_database_must_be_given_every_credential() {
+    let shared = Stack::shared().database.serve();
     for exposed in [
-        ephemeral.clone().listen("0.0.0.0:0"),
-        ephemeral.clone().args(&["--profile-listen", "pix=0.0.0.0:0"]),
-        ephemeral.args(&PUBLIC_URL),
+        shared.clone().listen("0.0.0.0:0"),
+        shared.clone().args(&["--profile-listen", "pix=0.0.0.0:0"]),
+        shared.clone().args(&["--tls-listen", "0.0.0.0:0"]),
+        shared.args(&PUBLIC_URL),
     ] {
         for missing in OWN_CREDENTIALS {
             let others = OWN_CREDENTIALS.iter().filter(|option| **option != missing);

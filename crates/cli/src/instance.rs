@@ -1,6 +1,7 @@
 //! A running gateway with its database, for `serve` and for `check`.
 
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,9 +14,10 @@ use umavez_http::profile::Profiles;
 use umavez_postgres::{DatabaseAddress, Store};
 use umavez_private_postgres::PrivateServer;
 
+use crate::credentials::{Credentials, WEBHOOK_SECRET, Wishes};
 use crate::files;
 use crate::listeners::Listeners;
-use crate::options::{Credentials, Options};
+use crate::options::Options;
 
 /// Descriptors that clients must leave free: 512 for webhook deliveries, and the rest for PostgreSQL
 /// and the process itself.
@@ -36,11 +38,16 @@ pub struct Instance {
 impl Instance {
     /// Returns once it answers requests.
     pub async fn start(options: Options, profiles: Profiles) -> anyhow::Result<Self> {
-        let credentials = options.credentials()?;
+        let (wishes, data_dir) = (Wishes::of(&options)?, data_dir(&options)?);
         let Listeners { sockets, hosts, address, others } =
             Listeners::open(&options, profiles.clone())?;
 
-        let database = private_database(&options).await?;
+        let database = match &data_dir {
+            Some(directory) => Some(PrivateServer::start(directory).await?),
+            None if options.ephemeral => Some(PrivateServer::ephemeral().await?),
+            None => None,
+        };
+        let credentials = wishes.grant(data_dir.as_deref())?;
         let database_address = match &database {
             Some(private) => DatabaseAddress::of_private_server(&private.url())?,
             None => DatabaseAddress::of_users_server(&options.database_url.unwrap_or_default())?,
@@ -57,8 +64,9 @@ impl Instance {
             lease,
         };
         let gateway = Gateway::start(config, store, Box::new(Simulator), profiles.for_gateway());
+        let made_secret = credentials.made.get(WEBHOOK_SECRET.variable).cloned();
         let given = SettingsChange {
-            webhook_secret: options.webhook_secret,
+            webhook_secret: options.webhook_secret.or(made_secret),
             webhook_url: options.webhook_url.map(|url| Some(url.into())),
             ..SettingsChange::default()
         };
@@ -104,15 +112,12 @@ fn descriptors_for_clients() -> usize {
     usize::try_from(limit.saturating_sub(RESERVED_DESCRIPTORS).max(limit / 4)).unwrap_or(usize::MAX)
 }
 
-async fn private_database(options: &Options) -> anyhow::Result<Option<PrivateServer>> {
+/// Where a private PostgreSQL keeps its data between runs, if there is such a one.
+fn data_dir(options: &Options) -> anyhow::Result<Option<PathBuf>> {
     Ok(match (&options.database_url, &options.data_dir, options.ephemeral) {
-        (Some(_), None, false) => None,
-        (None, None, true) => Some(PrivateServer::ephemeral().await?),
-        (None, Some(directory), false) => Some(PrivateServer::start(directory).await?),
-        (None, None, false) => {
-            let directory = files::default_folder("umavez", "--data-dir or --ephemeral")?;
-            Some(PrivateServer::start(&directory).await?)
-        }
+        (Some(_), None, false) | (None, None, true) => None,
+        (None, Some(directory), false) => Some(directory.clone()),
+        (None, None, false) => Some(files::default_folder("umavez", "--data-dir or --ephemeral")?),
         _ => bail!(
             "give only one of --database-url, --data-dir and --ephemeral (or their UMAVEZ_* variables)"
         ),

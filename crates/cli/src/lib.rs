@@ -2,6 +2,7 @@
 //! with a profile of its own.
 
 mod check;
+mod credentials;
 mod exec;
 mod files;
 mod health;

@@ -1,21 +1,18 @@
-//! The options of `serve`, and which of them are safe together.
+//! The options of `serve`.
 
-use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::{anyhow, bail};
-use umavez_gateway::{DEMO_ADMIN_TOKEN, DEMO_API_KEY, check_api_key, check_receiver, check_secret};
-use umavez_http::CONTAINER_NAMES_FOR_HOST;
+use umavez_gateway::check_receiver;
 use umavez_http::profile::Profiles;
 use url::{Host, Url};
-use uuid::Uuid;
 
+use crate::credentials::{ADMIN_TOKEN, API_KEY, WEBHOOK_SECRET};
 use crate::log::LogFormat;
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:8080";
 const DEFAULT_LEASE_SECONDS: u64 = 30;
-const DEMO_WEBHOOK_SECRET: &str = "whsec_dW1hdmV6LWRlbW8td2ViaG9vay1zZWNyZXQtMDAwMDE=";
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -60,15 +57,15 @@ pub struct Options {
     #[arg(long, env = "UMAVEZ_PUBLIC_URL", value_name = "URL", value_parser = public_url)]
     pub public_url: Option<Url>,
 
-    /// Opens and deletes accounts [default on loopback: admin_test_demo]
+    /// Opens and deletes accounts [default: admin_test_demo on loopback, else a random one]
     #[arg(long, env = "UMAVEZ_ADMIN_TOKEN", value_name = "TOKEN", hide_env_values = true)]
     pub admin_token: Option<String>,
 
-    /// The API key of the account that exists from the start [default on loopback: sk_test_demo]
+    /// The API key of the account that exists from the start [default: sk_test_demo on loopback, else a random one]
     #[arg(long, env = "UMAVEZ_API_KEY", value_name = "KEY", hide_env_values = true)]
     pub api_key: Option<String>,
 
-    /// That account's webhook secret: whsec_ and base64 [default on loopback: a fixed one]
+    /// That account's webhook secret: whsec_ and base64 [default: a fixed one on loopback, else a random one]
     #[arg(long, env = "UMAVEZ_WEBHOOK_SECRET", value_name = "SECRET", hide_env_values = true)]
     pub webhook_secret: Option<String>,
 
@@ -143,20 +140,11 @@ impl std::fmt::Display for AllowedHost {
     }
 }
 
-pub struct Credentials {
-    pub admin_token: String,
-    pub api_key: String,
-    pub webhook_secret: String,
-    /// The demo values that must open nothing, even if an earlier run stored them.
-    pub refused: Vec<&'static str>,
-}
-
 impl Options {
     /// A gateway that lasts for one command, with a port for each profile. No `UMAVEZ_*` variable
     /// reaches it, and nobody else knows its credentials.
     pub fn private(listen: Option<SocketAddr>, profiles: &Profiles) -> Self {
         let listen = listen.unwrap_or(SocketAddr::from(([127, 0, 0, 1], 0)));
-        let secret = |prefix: &str| Some(format!("{prefix}{}", Uuid::new_v4().simple()));
         let profile_listen = profiles.all().iter().map(|each| ProfileAddress {
             profile: each.profile.name().into(),
             address: SocketAddr::new(listen.ip(), 0),
@@ -171,55 +159,13 @@ impl Options {
             data_dir: None,
             ephemeral: true,
             public_url: None,
-            admin_token: secret("admin_test_"),
-            api_key: secret("sk_test_"),
-            webhook_secret: secret("whsec_"),
+            admin_token: Some(ADMIN_TOKEN.random()),
+            api_key: Some(API_KEY.random()),
+            webhook_secret: Some(WEBHOOK_SECRET.random()),
             webhook_url: None,
             lease_seconds: DEFAULT_LEASE_SECONDS,
             log_format: LogFormat::Text,
         }
-    }
-
-    /// The demo values are public. They are the default only on loopback, may be asked for by name on
-    /// another address (as in a container), and never serve behind a public URL.
-    pub fn credentials(&self) -> anyhow::Result<Credentials> {
-        let addresses = self.profile_listen.iter().map(|each| each.address).chain(self.tls_listen);
-        let loopback = addresses.chain([self.listen]).all(|address| address.ip().is_loopback());
-        let local = self.public_url.as_ref().is_none_or(is_local);
-        let (mut missing, mut refused) = (Vec::new(), Vec::new());
-        let mut choose = |given: &Option<String>, demo: &'static str, option: &'static str| {
-            let demo_allowed = local && (loopback || given.as_deref() == Some(demo));
-            let value = given.as_deref().unwrap_or(demo);
-            if !demo_allowed {
-                refused.push(demo);
-                missing.extend((value == demo).then_some(option));
-            }
-            value.to_owned()
-        };
-        let admin_token =
-            choose(&self.admin_token, DEMO_ADMIN_TOKEN, "--admin-token (UMAVEZ_ADMIN_TOKEN)");
-        let api_key = choose(&self.api_key, DEMO_API_KEY, "--api-key (UMAVEZ_API_KEY)");
-        let webhook_secret = choose(
-            &self.webhook_secret,
-            DEMO_WEBHOOK_SECRET,
-            "--webhook-secret (UMAVEZ_WEBHOOK_SECRET)",
-        );
-        if !missing.is_empty() {
-            let why =
-                if local { "it would listen beyond loopback" } else { "--public-url is not local" };
-            bail!(
-                "{why}, so the demo credentials are not safe. Give values of your own to {}",
-                missing.join(", ")
-            );
-        }
-        // Checked here and not by clap, which would print the value.
-        check_api_key(&admin_token).map_err(|problem| anyhow!("--admin-token {problem}"))?;
-        check_api_key(&api_key).map_err(|problem| anyhow!("--api-key {problem}"))?;
-        check_secret(&webhook_secret).map_err(|problem| anyhow!("--webhook-secret {problem}"))?;
-        if admin_token == api_key {
-            bail!("--admin-token must differ from --api-key");
-        }
-        Ok(Credentials { admin_token, api_key, webhook_secret, refused })
     }
 }
 
@@ -241,18 +187,4 @@ fn public_url(text: &str) -> Result<Url, &'static str> {
         .ok()
         .filter(plain)
         .ok_or("must be an http or https URL, such as https://pay.example.com")
-}
-
-/// This machine, or a container's name for it or for a neighbour.
-fn is_local(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => {
-            !name.contains('.')
-                || CONTAINER_NAMES_FOR_HOST.contains(&name)
-                || name.ends_with(".localhost")
-        }
-        Some(Host::Ipv4(address)) => IpAddr::from(address).is_loopback(),
-        Some(Host::Ipv6(address)) => IpAddr::from(address).is_loopback(),
-        None => false,
-    }
 }

@@ -42,18 +42,23 @@ pub async fn run(options: Options, profiles: Profiles) -> anyhow::Result<()> {
 
 fn welcome(instance: &Instance) -> String {
     let url = instance.public_url();
-    // Standard output often ends up in a log, so only the public demo key is ever printed.
+    // Standard output often ends up in a log, so a credential that the user gave is never printed.
     let (key, console) = match instance.credentials.api_key.as_str() {
         DEMO_API_KEY if instance.has_given_key => (DEMO_API_KEY, "/console/demo"),
         _ => ("$UMAVEZ_API_KEY", "/console"),
     };
     let others = instance.others.iter().map(|(what, url)| format!("{what}: {url}\n"));
     let others = String::from_iter(others);
+    let made = instance.credentials.made.iter().map(|(name, value)| format!("{name}={value}\n"));
+    let made = match String::from_iter(made) {
+        none if none.is_empty() => none,
+        lines => format!("\nThis gateway made these credentials, as none were given:\n{lines}"),
+    };
     format!(
         r#"listening on http://{address}
 {others}console:  {url}{console}
 API docs: {url}/docs
-
+{made}
 Send this twice, and one Pix charge is made:
 
 curl -i {url}/pix/v1/transactions \

@@ -53,6 +53,10 @@ impl DataDir {
         Ok(Self { path, log, _lock: lock })
     }
 
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub(crate) fn cluster(&self) -> PathBuf {
         self.path.join("postgres")
     }

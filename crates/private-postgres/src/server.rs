@@ -12,13 +12,14 @@ use crate::data_dir::DataDir;
 use crate::error::cannot;
 use crate::janitor::Janitor;
 use crate::scratch::Scratch;
-use crate::user::ServerUser;
+use crate::user::{NAMELESS, ServerUser, lend_name};
 use crate::{PrivateServerError, installation, wait_until};
 
 const SUPERUSER: &str = "umavez";
 /// Only names the socket file: nothing listens on TCP.
 const PORT: &str = "5432";
 /// A socket's path holds about 100 bytes, which neither the data directory nor TMPDIR is sure to leave.
+/// The data directory serves only where this is read-only, as in a container.
 const SOCKET_PARENT: &str = "/tmp";
 /// Long enough to recover from a crash on a slow disk.
 const START_PATIENCE: Duration = Duration::from_secs(300);
@@ -51,7 +52,7 @@ pub(crate) struct Server {
     user: ServerUser,
     data_dir: DataDir,
     socket_dir: PathBuf,
-    _socket_parent: Scratch,
+    socket_parent: Scratch,
     ephemeral: Option<Scratch>,
     janitor: Janitor,
 }
@@ -69,7 +70,8 @@ impl Server {
         let user = ServerUser::for_cluster(&data_dir.cluster())?;
         let binaries = installation::find(data_dir.version().as_deref(), user)?;
 
-        let socket_parent = Scratch::create_in(Path::new(SOCKET_PARENT))?;
+        let socket_parent = Scratch::create_in(Path::new(SOCKET_PARENT))
+            .or_else(|_| Scratch::create_in(data_dir.path()))?;
         let socket_dir = socket_parent.path().join("socket");
         user.create_dir(&socket_dir)?;
         let janitor = Janitor::start(ephemeral.iter().chain([&socket_parent]).map(Scratch::path))
@@ -81,7 +83,7 @@ impl Server {
             user,
             data_dir,
             socket_dir,
-            _socket_parent: socket_parent,
+            socket_parent,
             ephemeral,
             janitor,
         };
@@ -124,10 +126,18 @@ impl Server {
             // Skips only the flush of the new files, which no one will read after a power cut. Commits are still flushed.
             initdb.arg("--no-sync");
         }
+        let is_nameless = self.user.is_nameless();
+        if is_nameless {
+            let folder = self.socket_parent.path();
+            lend_name(&mut initdb, folder).map_err(cannot("write in", folder))?;
+        }
         let status = self.spawn(initdb)?.wait();
         self.janitor.forget();
         if !status.is_ok_and(|status| status.success()) {
-            return Err(self.data_dir.failure("initdb could not create the database"));
+            return Err(self.data_dir.failure(match is_nameless {
+                true => NAMELESS,
+                false => "initdb could not create the database",
+            }));
         }
         self.data_dir.finish_cluster()
     }

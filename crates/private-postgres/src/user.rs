@@ -41,6 +41,12 @@ impl ServerUser {
         }
     }
 
+    /// Whether the system has no name for this user, as under `docker run --user 1234`.
+    pub(crate) fn is_nameless(self) -> bool {
+        let name = self.command("/usr/bin/id").arg("-un").output();
+        self == Self::Current && name.is_ok_and(|name| !name.status.success())
+    }
+
     /// Creates a directory that only this user can enter.
     pub(crate) fn create_dir(self, path: &Path) -> Result<(), PrivateServerError> {
         DirBuilder::new()
@@ -72,6 +78,20 @@ impl ServerUser {
         }
         command
     }
+}
+
+pub(crate) const NAMELESS: &str = "initdb could not create the database. It needs a user with a name, and this \
+    one has no entry in /etc/passwd: add one, or install nss_wrapper (Debian's libnss-wrapper)";
+
+/// Has the library nss_wrapper tell `initdb` that the current user has a name. Its files go in `folder`.
+pub(crate) fn lend_name(initdb: &mut Command, folder: &Path) -> io::Result<()> {
+    let (uid, gid) = (rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw());
+    let (passwd, group) = (folder.join("passwd"), folder.join("group"));
+    fs::write(&passwd, format!("umavez:x:{uid}:{gid}::/:/bin/false\n"))?;
+    fs::write(&group, format!("umavez:x:{gid}:\n"))?;
+    initdb.env("LD_PRELOAD", "libnss_wrapper.so");
+    initdb.env("NSS_WRAPPER_PASSWD", passwd).env("NSS_WRAPPER_GROUP", group);
+    Ok(())
 }
 
 /// What a command printed, if it ran and succeeded.
