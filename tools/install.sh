@@ -3,7 +3,8 @@
 #
 #   tools/install.sh postgres shellcheck
 #
-# A name is a command, or `postgres`, or `venv` or `php-curl` for those modules. See package_name for its package.
+# A name is a command, or `postgres`, or the library `venv`, `php-curl` or `nss-wrapper`. See package_name
+# for its package.
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -24,6 +25,7 @@ is_installed() {
     case "$1" in
         postgres) has_postgres ;;
         php-curl) php -r 'exit(function_exists("curl_init") ? 0 : 1);' 2>/dev/null ;;
+        nss-wrapper) [ -z "$(env LD_PRELOAD=libnss_wrapper.so true 2>&1)" ] ;;
         venv) python3 -c 'import ensurepip' 2>/dev/null ;;
         *) has "$1" ;;
     esac
@@ -53,6 +55,8 @@ package_name() {
         java:apk) echo openjdk21-jre-headless ;;
         java:brew) echo openjdk ;;
         php:apt-get | php:dnf) echo php-cli ;;
+        nss-wrapper:apt-get) echo libnss-wrapper ;;
+        nss-wrapper:*) echo nss_wrapper ;;
         bwrap:*) echo bubblewrap ;;
         npm:brew) echo node ;;
         *) echo "$1" ;;

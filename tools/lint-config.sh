@@ -26,4 +26,4 @@ compose() {
 
 actionlint .github/workflows/*.yml examples/test-suite/github-actions.yml
 compose --file docker-compose.yml --profile team config --quiet
-compose --file examples/test-suite/compose.yml config --quiet
+compose --file examples/test-suite/compose.yml --file examples/test-suite/compose.hosts.yml config --quiet

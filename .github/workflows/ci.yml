@@ -30,17 +30,21 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 20
-      - name: Install actionlint
-        run: GOBIN="$HOME/.cargo/bin" go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+      # It installs actionlint, and the versions of PostgreSQL that the runner lacks.
+      - uses: mamba-org/setup-micromamba@v2
+      - name: Allow the namespaces that keep the providers' SDKs off the network
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+      # The runner's own is 16, and .ci/run has tried 17.
+      - run: make test-postgres VERSION=15
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
           name: junit
           path: target/reports
 
-  # The compose file as users run it, held to the same contract.
-  compose:
+  # The image and the compose files as users run them.
+  containers:
     runs-on: ubuntu-24.04
     timeout-minutes: 40
     env:
@@ -51,7 +55,4 @@ jobs:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - uses: Swatinem/rust-cache@v2
-      - run: docker compose up --build --wait
-      - run: make contract
-      - run: docker compose logs
-        if: ${{ failure() }}
+      - run: make test-containers

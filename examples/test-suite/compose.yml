@@ -1,8 +1,8 @@
-# Umavez beside your application:  docker compose run --rm app
+# Umavez beside your application:  docker compose run --rm app; docker compose down --volumes
 services:
   # Replace this with your own service, and keep its environment and depends_on.
   app:
-    image: node:22-slim
+    image: docker.io/library/node:22-slim
     volumes:
       - ./node:/app:ro
     working_dir: /app
@@ -17,25 +17,18 @@ services:
   umavez:
     # A checkout of Umavez, or its git URL.
     build: ${UMAVEZ_SOURCE:-../..}
+    pull_policy: build
     environment:
-      UMAVEZ_DATABASE_URL: postgres://postgres:umavez@umavez-database/postgres
       UMAVEZ_ADMIN_TOKEN: admin_test_demo
       UMAVEZ_API_KEY: sk_test_demo
       UMAVEZ_WEBHOOK_SECRET: whsec_dW1hdmV6LWRlbW8td2ViaG9vay1zZWNyZXQtMDAwMDE=
-    # For the console and the payers' pages. The credentials above are public, so keep it on 127.0.0.1.
+      UMAVEZ_PUBLIC_URL: http://umavez:8080
+      UMAVEZ_EPHEMERAL: "true"
+    # For the console, on a free port. The credentials above are public, so keep it on 127.0.0.1.
     ports:
-      - 127.0.0.1:8080:8080
-    depends_on:
-      umavez-database:
-        condition: service_healthy
-
-  umavez-database:
-    image: postgres:17
-    environment:
-      POSTGRES_PASSWORD: umavez
-    # Nothing outlives the run.
-    tmpfs: [/var/lib/postgresql/data]
+      - 127.0.0.1::8080
+    # The image has the same check, but Podman drops it.
     healthcheck:
-      test: [CMD, pg_isready, --host=127.0.0.1]
+      test: [CMD, umavez, health]
       interval: 1s
       retries: 60

@@ -1,4 +1,5 @@
-# Copy this to .github/workflows/, and set the repository variables UMAVEZ_GIT_URL and UMAVEZ_COMMIT.
+# Copy this to .github/workflows/. Put the repository that publishes your releases of Umavez in place
+# of OWNER/umavez, and its version in place of 0.2.0.
 name: Payments
 
 on: [push, pull_request]
@@ -7,34 +8,29 @@ permissions:
   contents: read
 
 jobs:
-  payments:
-    # This image has rustup and PostgreSQL's programs.
+  tests:
+    runs-on: ubuntu-24.04
+    services:
+      # The job's steps start once it is healthy.
+      umavez:
+        image: ghcr.io/OWNER/umavez:0.2.0
+        ports:
+          - 127.0.0.1:8080:8080
+        env:
+          UMAVEZ_ADMIN_TOKEN: admin_test_demo
+          UMAVEZ_API_KEY: sk_test_demo
+        # Lets a webhook reach the job at host.docker.internal.
+        options: --add-host host.docker.internal:host-gateway
+    steps:
+      - uses: actions/checkout@v5
+      - run: node --test
+
+  check:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
-
-      - uses: actions/cache@v4
-        id: cache
+      - uses: OWNER/umavez@v0.2.0
         with:
-          path: ~/.cargo/bin/umavez
-          key: umavez-${{ runner.os }}-${{ runner.arch }}-${{ vars.UMAVEZ_COMMIT }}
-      - name: Install Umavez
-        if: steps.cache.outputs.cache-hit != 'true'
-        env:
-          GIT_URL: ${{ vars.UMAVEZ_GIT_URL }}
-          COMMIT: ${{ vars.UMAVEZ_COMMIT }}
-        run: |
-          rustup toolchain install 1.95 --profile minimal
-          cargo +1.95 install --locked --git "$GIT_URL" --rev "$COMMIT" umavez
-
-      - name: Start Umavez
-        run: |
-          umavez serve --ephemeral >umavez.log 2>&1 &
-          timeout 60 sh -c 'until umavez health; do sleep 1; done'
-
-      # Your own tests and your own payment command.
-      - run: node --test
-      - run: umavez check --profile intents --junit umavez-check.xml -- node buy.mjs
-
-      - run: cat umavez.log
-        if: ${{ failure() }}
+          profile: intents
+          command: node buy.mjs
+          junit: umavez-check.xml

@@ -1,0 +1,26 @@
+name: Umavez check
+description: Puts a payment client through every failure, and fails if it can pay twice.
+inputs:
+  profile:
+    description: The API that the command speaks. The default is `profile` in umavez.toml, which also takes every other option.
+  command:
+    description: The command that places one order. sh reads it. The default is `command` in umavez.toml.
+  intercept:
+    description: With `true`, the command's calls to the providers' host names go to the sandbox.
+  junit:
+    description: A file to write JUnit XML to.
+  working-directory:
+    description: Where to run it.
+    default: .
+runs:
+  using: composite
+  steps:
+    - shell: sh
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        INPUT_PROFILE: ${{ inputs.profile }}
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_INTERCEPT: ${{ inputs.intercept }}
+        INPUT_JUNIT: ${{ inputs.junit }}
+      run: '"$GITHUB_ACTION_PATH/tools/action.sh"'
