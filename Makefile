@@ -11,7 +11,8 @@ WITH_GATEWAY := $(TOOLS) tools/with-gateway.sh
 
 .DEFAULT_GOAL := help
 .PHONY: help run test lint lint-rust lint-scripts lint-config openapi openapi-check sqlx contract clients \
-	schemathesis checkers sdks docs-test examples browser-tests torture bench dist install-test build tools postgres
+	schemathesis checkers sdks docs-test examples browser-tests torture bench dist install-test \
+	deploy-tests test-containers test-postgres build tools postgres
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -72,6 +73,16 @@ examples: postgres ## Put the example clients through `umavez check`
 
 browser-tests: postgres ## Test the console in headless Chromium
 	tools/browser-tests.sh
+
+deploy-tests: build tools lint-config ## Test the image's arrangement, the compose files, the proxy and the action, with no engine
+	$(TOOLS) tools/deploy-tests.sh $(ARGS)
+
+test-containers: ## Try the image and the compose files on a Docker engine
+	tools/test-containers.sh
+
+test-postgres: build ## Run the rules and the storage tests on another PostgreSQL: VERSION=17
+	$(TOOLS) tools/with-postgres.sh $(or $(VERSION),17) \
+		cargo test --locked --workspace --test blackbox -- rules:: stored:: query_plans:: users_database::
 
 torture: postgres ## Kill gateways and PostgreSQL under load, then audit; options go in ARGS
 	tools/torture.sh $(ARGS)

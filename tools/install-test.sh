@@ -6,7 +6,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-mkdir "$scratch/source" "$scratch/unpacked" "$scratch/empty"
+mkdir "$scratch/source" "$scratch/unpacked"
 
 # A repository of one commit, since cargo cannot fetch from the shallow clones that CI makes.
 git -C "$root" archive HEAD | tar -xf - -C "$scratch/source"
@@ -25,15 +25,5 @@ rm -rf "$scratch/source"
 archive=$(tools/dist.sh "$scratch/installed/bin/umavez" "$scratch")
 tar -xzf "$archive" -C "$scratch/unpacked" --strip-components 1
 
-cd "$scratch/empty"
-for folder in "$scratch/installed/bin" "$scratch/unpacked"; do
-    echo "Trying $folder/umavez"
-    # shellcheck disable=SC2016 # The inner shell expands these.
-    PATH=$folder:$PATH "$root/tools/with-gateway.sh" sh -ec '
-        for page in readyz docs/ docs/swagger-ui-bundle.js openapi/pix.json; do
-            curl --silent --show-error --fail --output /dev/null "$UMAVEZ_URL/$page"
-        done'
-    "$folder/umavez" check --profile pix --scenario response_lost -- python3 "$root/examples/pix/buy.py"
-done
-# It fails if the binary left anything in the folder that it ran from.
-rmdir "$scratch/empty"
+tools/try-binary.sh "$scratch/installed/bin"
+tools/try-binary.sh "$scratch/unpacked"

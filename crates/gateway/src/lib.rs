@@ -51,4 +51,7 @@ pub use umavez_postgres::{
     MAX_RELATED_ROWS, Page, Paging, Purchase, Settings, SettingsChange,
 };
 pub use view::{Occasion, PAYER_PREFIX, View, payer_path};
-pub use webhooks::{ForgedEvent, check_receiver, check_secret, hex_signature, standard_headers};
+pub use webhooks::{
+    CONTAINER_NAMES_FOR_HOST, ForgedEvent, check_receiver, check_secret, hex_signature,
+    standard_headers,
+};

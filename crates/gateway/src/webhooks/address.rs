@@ -17,7 +17,19 @@ const METADATA: [IpAddr; 5] = [
     IpAddr::V6(Ipv6Addr::new(0xfd20, 0xce, 0, 0, 0, 0, 0, 0x254)),
 ];
 
-pub(super) fn is_allowed(address: IpAddr) -> bool {
+/// What Docker's and Podman's containers call the machine that runs them.
+pub const CONTAINER_NAMES_FOR_HOST: [&str; 2] =
+    ["host.docker.internal", "host.containers.internal"];
+
+/// Podman gives both those names this link-local address.
+const PODMAN_HOST: IpAddr = IpAddr::V4(Ipv4Addr::new(169, 254, 1, 2));
+
+/// Whether a webhook may go to `address`, which `name` resolved to.
+pub(super) fn is_allowed_for(name: &str, address: IpAddr) -> bool {
+    is_allowed(address) || (address == PODMAN_HOST && CONTAINER_NAMES_FOR_HOST.contains(&name))
+}
+
+fn is_allowed(address: IpAddr) -> bool {
     !METADATA.contains(&address)
         && !address.is_multicast()
         && match address {
@@ -78,6 +90,21 @@ mod tests {
         for host in hosts {
             assert_eq!(check_receiver(&format!("http://{host}/")), Err(FORBIDDEN), "{host}");
         }
+    }
+
+    #[test]
+    fn podmans_host_is_allowed_only_under_its_own_names_which_open_nothing_else() {
+        let allowed = |name, address: &str| is_allowed_for(name, address.parse().unwrap());
+        for name in ["host.containers.internal", "host.docker.internal"] {
+            assert!(allowed(name, "169.254.1.2") && allowed(name, "172.17.0.1"), "{name}");
+            for address in ["169.254.169.254", "169.254.170.2", "169.254.1.1", "fd00:ec2::254"] {
+                assert!(!allowed(name, address), "{name} at {address}");
+            }
+        }
+        for name in ["shop.example", "host.containers.internal.example"] {
+            assert!(!allowed(name, "169.254.1.2"), "{name}");
+        }
+        assert_eq!(check_receiver("http://169.254.1.2/"), Err(FORBIDDEN));
     }
 
     #[test]

@@ -114,7 +114,7 @@ impl Resolve for AllowedAddresses {
         Box::pin(async move {
             let found: Vec<SocketAddr> =
                 tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
-            if !found.iter().all(|found| address::is_allowed(found.ip())) {
+            if !found.iter().all(|found| address::is_allowed_for(name.as_str(), found.ip())) {
                 return Err(format!("the URL's host {}", address::FORBIDDEN).into());
             }
             Ok(Box::new(found.into_iter()) as Addrs)

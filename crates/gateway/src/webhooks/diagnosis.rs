@@ -6,6 +6,7 @@ use std::io;
 use url::{Host, Url};
 
 use super::TIMEOUT;
+use super::address::CONTAINER_NAMES_FOR_HOST;
 
 const DOCKER_HOST: &str = "host.docker.internal";
 
@@ -59,11 +60,15 @@ pub(super) fn no_reply(url: &Url, error: &reqwest::Error) -> String {
 
 fn advice(url: &Url, failure: ConnectFailure) -> Option<&'static str> {
     match (url.host()?, failure) {
-        (Host::Domain(DOCKER_HOST), ConnectFailure::Refused) => Some(
-            "On Linux, a container cannot reach an application that listens only on 127.0.0.1, as \
+        (Host::Domain(name), ConnectFailure::Refused)
+            if CONTAINER_NAMES_FOR_HOST.contains(&name) =>
+        {
+            Some(
+                "On Linux, a container cannot reach an application that listens only on 127.0.0.1, as \
              Flask, Django, Rails and Laravel do by default: make yours listen on 0.0.0.0, or on \
              the address of Docker's bridge",
-        ),
+            )
+        }
         (Host::Domain(DOCKER_HOST), ConnectFailure::UnknownName) => Some(
             "On Linux, this name exists only in a container that was started with \
              --add-host=host.docker.internal:host-gateway",

@@ -13,7 +13,7 @@ mod signature;
 use std::sync::Arc;
 use std::time::Instant;
 
-pub use address::check_receiver;
+pub use address::{CONTAINER_NAMES_FOR_HOST, check_receiver};
 use chrono::{TimeDelta, Utc};
 pub(crate) use client::{TIMEOUT, WebhookClient};
 pub use forgery::ForgedEvent;
