@@ -48,6 +48,12 @@ pub trait Profile: Send + Sync {
         false
     }
 
+    /// Whether a retry must repeat its path too. Routes that share a key space need that, unless
+    /// their payloads tell them apart.
+    fn compares_path(&self) -> bool {
+        false
+    }
+
     /// The last word on a replay's answer, as for a header that says that it is one.
     fn mark_replay(&self, answer: Answer) -> Answer {
         answer
@@ -105,6 +111,11 @@ pub trait Profile: Send + Sync {
     /// Parameters that each attempt adds to the receiver's URL.
     fn webhook_query(&self, _message: &Message<'_>) -> Vec<(&'static str, String)> {
         Vec::new()
+    }
+
+    /// A sentence on how to give a key to the official SDK that sends this `User-Agent`.
+    fn sdk_advice(&self, _user_agent: &str) -> Option<&'static str> {
+        None
     }
 
     /// The part of a reference that stays the same across attempts at one purchase.

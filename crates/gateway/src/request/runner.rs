@@ -13,6 +13,9 @@ use super::{ActiveRequest, Outcome, Start};
 use crate::use_cases::Execution;
 use crate::{Answer, Cause, Command, Failure, Route};
 
+/// No body has such a field. A mismatch shows it among the paths that differ.
+const PATH_IN_PAYLOAD: &str = "(path)";
+
 /// A request that has passed validation.
 pub struct Request {
     /// `None` when there is none, or the route ignores it.
@@ -27,8 +30,13 @@ pub struct Request {
 }
 
 impl ActiveRequest {
-    pub async fn run(&mut self, request: Request) -> Result<Answer, Failure> {
+    pub async fn run(&mut self, mut request: Request) -> Result<Answer, Failure> {
         let route = self.route.ok_or_else(Failure::internal)?;
+        if self.profile.compares_path() {
+            for payload in [&mut request.payload, &mut request.redacted_payload] {
+                payload[PATH_IN_PAYLOAD] = self.log.entry.path.as_str().into();
+            }
+        }
         let keyed = self.keyed(route, &request);
         self.note_purchase(route, &request);
         let outcome = match self.run_once(route, &request.command, keyed.as_ref()).await {

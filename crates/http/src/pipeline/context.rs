@@ -7,6 +7,7 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
+use chrono::{DateTime, Utc};
 use serde::de::DeserializeOwned;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 use umavez_domain::{Kind, Resource};
@@ -37,6 +38,13 @@ pub struct RequestContext(OwnedMutexGuard<RequestState>);
 #[derive(Clone)]
 pub struct Reply(pub Result<Answer, Failure>);
 
+/// A command, and its refusal if a time in it does not fit the clock. The retry of a request that
+/// was in time must still replay, so only a new request gets that refusal.
+pub struct Timed {
+    pub command: Command,
+    pub refusal: Option<Failure>,
+}
+
 impl RequestState {
     /// Runs a command whose payload is the whole body, less the key.
     pub async fn run<B: DeserializeOwned>(
@@ -63,6 +71,30 @@ impl RequestState {
         };
         let validated = self.input.validate(&mut self.active, whole);
         self.active.expand(paths.into_inner().unwrap_or_default());
+        Reply(self.submit(validated).await)
+    }
+
+    /// As `run`, where the body holds a time that must fit the account's clock.
+    pub async fn run_timed<B: DeserializeOwned>(
+        &mut self,
+        build: impl Fn(B, DateTime<Utc>) -> Result<Timed, Failure>,
+    ) -> Reply {
+        let (now, untimely) = (self.active.now(), OnceLock::new());
+        let whole = |body, _: Option<&Key>| {
+            let Timed { command, refusal } = build(body, now)?;
+            untimely.get_or_init(|| refusal);
+            Ok(Compared { command, payload: None, former_payload: None })
+        };
+        let validated = self.input.validate(&mut self.active, whole);
+        if let (Ok(Validated { request, .. }), Some(Some(refusal))) =
+            (&validated, untimely.into_inner())
+        {
+            let Some(key) = &request.key else { return refusal.into() };
+            match self.active.recorded(key, &request.command).await {
+                Ok(Some(_)) => {}
+                unrecorded => return unrecorded.err().unwrap_or(refusal).into(),
+            }
+        }
         Reply(self.submit(validated).await)
     }
 

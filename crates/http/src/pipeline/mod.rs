@@ -17,7 +17,7 @@ use axum::Router;
 use axum::extract::OriginalUri;
 use axum::http::{Method, Uri};
 use axum::middleware::from_fn_with_state;
-pub use context::{Reply, RequestContext, RequestState};
+pub use context::{Reply, RequestContext, RequestState, Timed};
 pub use lists::{PageQuery, statuses_shown_as};
 use umavez_gateway::{Gateway, KeySource};
 pub use validation::Compared;
