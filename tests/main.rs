@@ -7,6 +7,7 @@ mod documents;
 mod faults;
 mod field_bugs;
 mod hosts;
+mod mercadopago;
 mod model;
 mod money;
 mod neighbours;

@@ -3,9 +3,11 @@
 
 mod charges;
 mod intents;
+mod mercadopago;
 mod pix;
 
 use umavez_http::profile::HttpProfile;
 
 /// The one list of profiles. Everything else reads it, or asks a running gateway.
-pub static ALL: &[&HttpProfile] = &[&charges::PROFILE, &intents::PROFILE, &pix::PROFILE];
+pub static ALL: &[&HttpProfile] =
+    &[&charges::PROFILE, &intents::PROFILE, &pix::PROFILE, &mercadopago::PROFILE];

@@ -1,0 +1,166 @@
+//! The error body of Payments and card tokens. Orders has another, in `orders/errors.rs`.
+
+use axum::http::Method;
+use serde::Serialize;
+use umavez_domain::{Kind, Refusal as Rule};
+use umavez_gateway::{Answer, Cause, Failure};
+use umavez_http::errors::{self, Refusal, refusal};
+use umavez_http::input::invalid;
+use umavez_http::wire::ErrorCode;
+use utoipa::ToSchema;
+
+pub const NOT_IMPLEMENTED: &str = "Umavez does not implement";
+
+const WRONG_STATE: &str = "The action requested is not valid for the current payment state";
+
+/// An error of Payments or card tokens.
+#[derive(Serialize, ToSchema)]
+pub struct Error<'a> {
+    message: &'a str,
+    #[schema(value_type = ErrorCode)]
+    error: &'a str,
+    status: u16,
+    /// Empty where the provider has no number for the failure.
+    cause: Vec<ErrorCause<'a>>,
+}
+
+/// The provider's number for a failure.
+#[derive(Serialize, ToSchema)]
+struct ErrorCause<'a> {
+    #[schema(examples(4292))]
+    code: u16,
+    /// The provider's words for that number.
+    description: &'a str,
+    /// What the gateway found.
+    data: &'a str,
+}
+
+/// What is wrong with a field, as far as the provider's codes tell it apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flaw {
+    Missing,
+    Unknown,
+    Value,
+}
+
+pub fn refusal_of(cause: Cause) -> Refusal {
+    match cause {
+        Cause::KeyInFlight => refusal(423, "resource_locked"),
+        Cause::KeyMismatch => refusal(409, "conflict"),
+        Cause::Invalid | Cause::KeyRequired | Cause::KeyInvalid => refusal(400, "bad_request"),
+        _ if cause.is_business_rule() => refusal(400, "bad_request"),
+        Cause::KeyStoreUnavailable => errors::common(Cause::Unavailable),
+        Cause::RateLimited => refusal(429, "too_many_requests").retry_soon(),
+        _ => errors::common(cause),
+    }
+}
+
+pub fn answer(failure: &Failure) -> Answer {
+    let (refusal, explanation) = (Refusal::of(failure, refusal_of), explanation(failure));
+    let numbered = numbered(failure);
+    // Clients match these by their text, and our own words would add nothing to them.
+    let message = match numbered {
+        Some((2000 | 2006 | 2032 | 4292, description)) => description,
+        _ => &explanation,
+    };
+    let cause =
+        numbered.map(|(code, description)| ErrorCause { code, description, data: &explanation });
+    let (error, status) = (refusal.code, refusal.status);
+    refusal.answer(&Error { message, error, status, cause: Vec::from_iter(cause) })
+}
+
+/// A card token that a body names is a 400. Payments gives each code a number.
+pub fn not_found(kind: Kind, is_target: bool) -> Failure {
+    match kind {
+        Kind::PaymentMethod if is_target => {
+            Failure::not_found("card token").with_code("invalid_card_token")
+        }
+        Kind::PaymentMethod => Cause::Invalid
+            .because("token is not a card token of this account")
+            .with_code("invalid_card_token"),
+        Kind::Charge => Failure::not_found("order"),
+        Kind::Refund => Failure::not_found("refund").with_code("refund_not_found"),
+        _ => Failure::not_found("payment").with_code("payment_not_found"),
+    }
+}
+
+pub fn not_implemented(path: &str, what: &str) -> Failure {
+    invalid(path, format_args!("is refused: {NOT_IMPLEMENTED} {what}"))
+}
+
+pub fn no_route(_: &Method, _: &str) -> Failure {
+    let message =
+        format!("resource not found: {NOT_IMPLEMENTED} this route; /docs lists those that it has");
+    Cause::NotFound.because(message).with_code("not_found")
+}
+
+pub fn flaw(failure: &Failure) -> Flaw {
+    match failure.field.as_ref().and_then(|field| failure.message.strip_prefix(field)) {
+        Some(problem) if problem.starts_with(" is required") => Flaw::Missing,
+        Some(problem) if problem.starts_with(" is unknown") => Flaw::Unknown,
+        _ => Flaw::Value,
+    }
+}
+
+/// An unknown field may be a misspelling, or one of the provider's that we lack.
+pub fn explanation(failure: &Failure) -> String {
+    match (flaw(failure), &failure.refusal) {
+        (Flaw::Unknown, _) => format!("{}. {NOT_IMPLEMENTED} any other", failure.message),
+        (_, Some(Rule::MethodSpent)) => {
+            "the card token was used; each attempt needs a new one".into()
+        }
+        (_, Some(Rule::MethodExpired)) => "the card token is over 7 days old".into(),
+        _ => failure.message.clone(),
+    }
+}
+
+fn numbered(failure: &Failure) -> Option<(u16, &'static str)> {
+    Some(match (failure.cause, failure.code, &failure.refusal) {
+        (Cause::Unauthenticated, ..) => (5, "Must provide your access_token to proceed"),
+        (Cause::KeyRequired, ..) => (4292, "Header X-Idempotency-Key can't be null"),
+        (_, Some("payment_not_found"), _) => (2000, "Payment not found"),
+        (_, Some("invalid_card_token"), _) => (2006, "Card Token not found"),
+        (_, Some("refund_not_found"), _) => (2032, "Refund not found"),
+        (Cause::Invalid | Cause::KeyInvalid, ..) => of_field(failure),
+        (.., Some(Rule::MethodSpent | Rule::MethodExpired)) => (3003, "Invalid card_token_id"),
+        (.., Some(Rule::NotRefundable | Rule::RefundExceedsPayment { refundable_cents: 0 })) => {
+            (2063, WRONG_STATE)
+        }
+        (Cause::RefundExceedsPayment, ..)
+        | (.., Some(Rule::CaptureExceedsAuthorization { .. })) => {
+            (2017, "Invalid transaction_amount for update")
+        }
+        (Cause::RefundWindowClosed, ..) => (2024, "Payment too old to be refunded"),
+        (Cause::InsufficientBalance, ..) => (2031, "Collector hasn't enough available money"),
+        (Cause::InvalidState, ..) => (2018, WRONG_STATE),
+        _ => return None,
+    })
+}
+
+fn of_field(failure: &Failure) -> (u16, &'static str) {
+    match (failure.field.as_deref().unwrap_or_default(), flaw(failure)) {
+        (_, Flaw::Unknown) => (8, "The name of a parameter is wrong"),
+        ("transaction_amount", Flaw::Missing) => {
+            (4002, "transaction_amount attribute can't be null")
+        }
+        ("transaction_amount", _) => (4037, "Invalid transaction_amount"),
+        ("amount", _) => (4040, "amount attribute must be positive"),
+        ("payment_method_id", Flaw::Missing) => (4001, "payment_method_id attribute can't be null"),
+        ("payment_method_id", _) => (3028, "Invalid payment_method_id"),
+        ("token", Flaw::Missing) => (4000, "card attribute can't be null"),
+        ("token", _) => (2006, "Card Token not found"),
+        ("installments", Flaw::Missing) => (4004, "installments attribute can't be null"),
+        ("payer", _) => (4006, "payer attribute is malformed"),
+        ("payer.email", _) => (4050, "payer.email must be a valid email"),
+        ("payer.identification.number", _) => (2067, "Invalid user identification number"),
+        ("notification_url", _) => (4020, "notification_url attribute must be url valid"),
+        ("date_of_expiration", _) => (23, "date_of_expiration must be a valid date"),
+        ("application_fee", _) => (2059, "You cannot use application_fee with this payment"),
+        ("status", _) => (2016, "Invalid status for update"),
+        ("card_number", _) => (3016, "Invalid parameter card_number"),
+        ("security_code", _) => (3012, "Invalid parameter security_code_length"),
+        ("expiration_month", _) => (3029, "Invalid card expiration month"),
+        ("expiration_year", _) => (3030, "Invalid card expiration year"),
+        _ => (1, "Params Error"),
+    }
+}

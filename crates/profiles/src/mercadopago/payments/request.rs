@@ -1,0 +1,189 @@
+//! The bodies that create and change a payment.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use umavez_domain::{Kind, Method, Order, Terms};
+use umavez_gateway::{CardSource, Command, Failure, PaymentRequest, Target};
+use umavez_http::input::invalid;
+use umavez_http::pipeline::Timed;
+use umavez_http::wire::{self, Description, Installments, Metadata, Reais, ReturnUrl, WebhookUrl};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::mercadopago::errors::not_implemented;
+use crate::mercadopago::fields::{
+    Details, Digits, Echoed, ExternalReference, Ignored, Instant, Label, PartAmount, Token,
+    Unimplemented,
+};
+use crate::mercadopago::methods::{self, MethodId};
+use crate::mercadopago::payer::{Payer, PayerInput};
+
+/// A new payment. A field that is not listed is refused.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[expect(dead_code, reason = "some fields are only accepted, or only refused")]
+pub struct PaymentInput {
+    transaction_amount: Reais,
+    /// Required unless there is a `token`.
+    payment_method_id: Option<MethodId>,
+    token: Option<Token>,
+    /// Required for a card.
+    installments: Option<Installments>,
+    payer: PayerInput,
+    /// False only authorizes a credit card.
+    capture: Option<bool>,
+    /// True rejects a card that would be left `in_process`.
+    binary_mode: Option<bool>,
+    three_d_secure_mode: Option<ThreeDSecureMode>,
+    /// For a Pix or boleto: within 30 days. By default a Pix lasts 24 hours, and a boleto 3 days.
+    date_of_expiration: Option<Instant>,
+    external_reference: Option<ExternalReference>,
+    description: Option<Description>,
+    statement_descriptor: Option<Label>,
+    metadata: Option<Metadata>,
+    additional_info: Option<Echoed>,
+    notification_url: Option<WebhookUrl>,
+    callback_url: Option<ReturnUrl>,
+    issuer_id: Option<Digits>,
+    payment_method: Option<PaymentMethodInput>,
+    payment_method_option_id: Option<Ignored>,
+    processing_mode: Option<Ignored>,
+    merchant_account_id: Option<Ignored>,
+    point_of_interaction: Option<Ignored>,
+    transaction_details: Option<Ignored>,
+    forward_data: Option<Ignored>,
+    sponsor_id: Option<Ignored>,
+    order: Option<Ignored>,
+    application_fee: Option<Unimplemented>,
+    coupon_amount: Option<Unimplemented>,
+    coupon_code: Option<Unimplemented>,
+    campaign_id: Option<Unimplemented>,
+    differential_pricing_id: Option<Unimplemented>,
+    shipping_amount: Option<Unimplemented>,
+}
+
+/// More about the method.
+#[derive(Deserialize, ToSchema)]
+#[expect(dead_code, reason = "its fields are only accepted, or only refused")]
+struct PaymentMethodInput {
+    r#type: Option<Ignored>,
+    /// A boleto's discounts, fine and interest, or the result of your own 3DS. It is refused.
+    data: Option<Unimplemented>,
+}
+
+/// Whether the issuer may challenge the buyer. By default it may not, and rejects a card that needs it.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum ThreeDSecureMode {
+    NotSupported,
+    Optional,
+    Mandatory,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PaymentDetails {
+    pub payment_method_id: Option<String>,
+    pub payer: Payer,
+    pub binary_mode: bool,
+    pub date_of_expiration: Option<DateTime<Utc>>,
+    pub statement_descriptor: Option<String>,
+    pub issuer_id: Option<String>,
+    pub additional_info: Map<String, Value>,
+}
+
+impl Details for PaymentDetails {}
+
+impl PaymentInput {
+    pub fn command(self, now: DateTime<Utc>) -> Result<Timed, Failure> {
+        let (method, card) = self.method()?;
+        let binary_mode = self.binary_mode.unwrap_or(false);
+        let mode = self.three_d_secure_mode.unwrap_or(ThreeDSecureMode::NotSupported);
+        let mut terms = Terms {
+            installments: wire::installments("", self.installments, method)?,
+            capture: self.capture.unwrap_or(true),
+            allows_challenge: mode != ThreeDSecureMode::NotSupported && !binary_mode,
+            allows_wait: !binary_mode,
+            return_url: self.callback_url.map(|url| url.0),
+            ..Terms::new(method, self.transaction_amount.0)
+        };
+        let expires_at = self.date_of_expiration.map(|date| date.0);
+        let refusal =
+            expires_at.and_then(|at| methods::expire_at(&mut terms, "date_of_expiration", at, now));
+        let details = PaymentDetails {
+            payment_method_id: self.payment_method_id.map(|MethodId((id, _))| id.into()),
+            payer: self.payer.payer(method)?,
+            binary_mode,
+            date_of_expiration: expires_at,
+            statement_descriptor: self.statement_descriptor.map(|text| text.0),
+            issuer_id: self.issuer_id.map(|id| id.0),
+            additional_info: self.additional_info.map(|info| info.0).unwrap_or_default(),
+        };
+        details.payer.check_document()?;
+        let order = Order {
+            reference: self.external_reference.and_then(ExternalReference::filled),
+            description: self.description.map(|text| text.0),
+            customer: details.payer.buyer(),
+            webhook_url: self.notification_url.map(|url| url.0),
+            metadata: self.metadata.map(|metadata| metadata.0),
+            details: details.stored(),
+            ..Order::default()
+        };
+        let command =
+            Command::CreatePaymentIntent { order, payment: PaymentRequest { terms, card } };
+        Ok(Timed { command, refusal })
+    }
+
+    fn method(&self) -> Result<(Method, Option<CardSource>), Failure> {
+        let method = match (&self.payment_method_id, &self.token) {
+            (Some(MethodId((_, method))), _) => *method,
+            (None, Some(_)) => Method::CreditCard,
+            (None, None) => return Err(invalid("payment_method_id", "is required with no token")),
+        };
+        if self.capture == Some(false) && method != Method::CreditCard {
+            return Err(invalid("capture", "can be false only for a credit card"));
+        }
+        match (method.uses_card(), &self.token, &self.installments) {
+            (false, ..) => Ok((method, None)),
+            (true, None, _) => Err(invalid("token", "is required for a card")),
+            (true, _, None) => {
+                Err(invalid("installments", "is required for a card, even if it is 1"))
+            }
+            (true, Some(token), _) => Ok((method, Some(CardSource::Method(token.0)))),
+        }
+    }
+}
+
+/// A capture or a cancellation.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PaymentUpdate {
+    /// True captures an authorized payment.
+    capture: Option<bool>,
+    /// With `capture`: a part of what was authorized. The rest is released.
+    transaction_amount: Option<PartAmount>,
+    status: Option<NewStatus>,
+}
+
+/// The one status that a payment can be given.
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum NewStatus {
+    Cancelled,
+}
+
+impl PaymentUpdate {
+    pub fn command(self, id: Uuid) -> Result<Command, Failure> {
+        let payment = Target { kind: Kind::PaymentIntent, id };
+        match (self.capture, self.status, self.transaction_amount) {
+            (Some(true), None, amount) => Ok(Command::Capture {
+                payment,
+                amount_cents: amount.map(|amount| amount.0.cents()),
+            }),
+            (Some(true), Some(_), _) => Err(invalid("status", "cannot be given with capture")),
+            (_, Some(NewStatus::Cancelled), None) => Ok(Command::Cancel(payment)),
+            _ => Err(not_implemented("", "any change but a capture or a cancellation")),
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! What every profile gets: faults, the verdict and the payer's pages.
+
+use super::support::*;
+use crate::harness::body::set;
+use crate::harness::*;
+
+fn rules_broken(app: &TestApp) -> Vec<String> {
+    let findings = app.get("/sandbox/v1/verdict").expect(200).list("/findings");
+    findings.iter().map(|finding| finding.string("/rule")).collect()
+}
+
+#[test]
+fn a_resend_after_any_fault_pays_once_and_passes_the_verdict() {
+    for (path, body) in [(PAYMENTS, card_payment as fn(&str) -> Value), (ORDERS, card_order)] {
+        let app = TestApp::new();
+        let faults =
+            ["drop_request", "drop_response", "truncate_response", "error_after_commit", "crash"];
+        for fault in faults {
+            let call = app.keyed(path, set(body(&app.token("APRO")), "/external_reference", fault));
+            let armed = app.arm(fault);
+            assert!(!call.unchecked().try_send().is_ok_and(|reply| reply.status < 500), "{fault}");
+            assert_eq!(armed.fired(), 1);
+            app.advance(LEASE);
+            call.send().expect(201);
+        }
+        assert_eq!(app.earned(), 5 * NET);
+        assert_eq!(rules_broken(&app), [""; 0]);
+    }
+}
+
+#[test]
+fn a_new_key_after_a_lost_answer_fails_the_verdict_and_one_after_a_decline_does_not() {
+    for (path, pix, by_card) in [
+        (PAYMENTS, payment("pix"), card_payment as fn(&str) -> Value),
+        (ORDERS, pix_order(), card_order),
+    ] {
+        let app = TestApp::new();
+        let attempt =
+            |body: Value, name: &str| app.keyed(path, set(body, "/external_reference", name));
+        attempt(by_card(&app.token("OTHE")), "order-1").send();
+        attempt(by_card(&app.token("APRO")), "order-1").send().expect(201);
+        assert_eq!(rules_broken(&app), [""; 0]);
+
+        app.arm("drop_response");
+        attempt(pix.clone(), "order-2").try_send().unwrap_err();
+        attempt(pix, "order-2").send().expect(201);
+        assert!(rules_broken(&app).contains(&"duplicate_payment".into()), "{path}");
+    }
+}
+
+#[test]
+fn the_payer_pays_on_the_tickets_page() {
+    let app = TestApp::new();
+    let (pix, order) = (app.make(PAYMENTS, payment("pix")), app.make(ORDERS, pix_order()));
+    let boleto = app.make(PAYMENTS, payment("bolbradesco"));
+    for (made, link) in [
+        (&pix, "/point_of_interaction/transaction_data/ticket_url"),
+        (&boleto, "/transaction_details/external_resource_url"),
+        (&order, "/transactions/payments/0/payment_method/ticket_url"),
+    ] {
+        app.visit("GET", &made.string(link)).send().mentions("100,00").expect(200);
+        app.visit("POST", &made.string(link)).form(&[]).send().expect(303);
+        app.fetch(made).has(json!({"status_detail": "accredited"}));
+    }
+    assert_eq!(app.earned(), 3 * NET);
+}
