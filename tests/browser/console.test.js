@@ -3,12 +3,11 @@ import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { after, test } from "node:test";
 import { promisify } from "node:util";
-import { ADMIN_TOKEN, BUYER, CARDS, card, charge, shop, start } from "./harness.js";
+import { ADMIN_TOKEN, BUYER, CARDS, button, card, charge, shop, start } from "./harness.js";
 
 const umavez = await start();
 after(umavez.stop);
 
-const button = (page, name) => page.getByRole("button", { name, exact: true });
 const section = (page, name) => page.getByRole("navigation", { name: "Sections" }).getByRole("link", { name });
 const shell = (command, env) => promisify(execFile)("sh", ["-c", command], { env: { PATH: process.env.PATH, ...env } });
 
@@ -26,6 +25,8 @@ test("the printed link opens the demo account, whose first steps work as they sa
   const command = await copied(page, "Copy");
 
   await assert.rejects(shell(command), /Empty reply/);
+  await page.getByText("got no answer").first().waitFor();
+  await page.getByText("Make the classic mistake").waitFor();
   assert.match((await shell(command)).stdout, /"idempotent":true/);
   await shell(command.replace("order-1001-t1", "order-1001-t2"));
 
@@ -204,5 +205,55 @@ test("every page fits a phone, with the longest text that a client may send", as
   for (const path of [...sections, `/operations/${uuid}`, `/requests/${request.id}`, `/webhooks/${event.id}`]) {
     assert.equal((await page.goto(account.home + path)).status(), 200);
     assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 360, path);
+  }
+});
+
+test("no table is cut off on a laptop", async (t) => {
+  const { account, page } = await umavez.signIn(t);
+  const challenged = charge({ method: "credit_card", card: card(CARDS.challenged) }, { reference: "order-2027-000123" });
+  await account.create("/v1/charges", challenged);
+  await account.create("/api/v1/paymentintents", { amount: 9999999999, paymentMethod: "Pix", customer: BUYER });
+  await account.create("/v1/charges", charge({ method: "credit_card", card: card(CARDS.approved) }));
+  await account.control("/faults", { kind: "hold", path: "/api/v1/paymentintents/*/refund-requests" });
+
+  for (const width of [1280, 1024]) {
+    await page.setViewportSize({ width, height: 720 });
+    for (const path of ["/operations", "/ledger", "/webhooks", "/faults"]) {
+      await page.goto(account.home + path);
+      assert.equal(await page.locator(".table").evaluate((box) => box.scrollWidth - box.clientWidth), 0, `${path} at ${width}`);
+    }
+  }
+});
+
+test("a mistake in the Faults form is in sight, and so is the reason for a refusal", async (t) => {
+  const { account, page } = await umavez.signIn(t);
+  await page.goto(`${account.home}/faults`);
+  await page.getByLabel("Times").fill("0");
+  await button(page, "Arm").click();
+  assert.ok(await page.locator("input:invalid:focus").isVisible());
+
+  await page.getByLabel("Times").fill("1");
+  await page.getByLabel("Status", { exact: true }).fill("500");
+  await button(page, "Arm").click();
+  await page.getByRole("status").getByText("status is only for").waitFor();
+});
+
+test("/ leads to the console, and /docs sends an example under a typed key from any address", async (t) => {
+  const page = await umavez.newPage(t);
+  const url = umavez.url.replace("localhost", "127.0.0.1");
+  await page.goto(url);
+  await page.waitForURL(`${url}/console`);
+  const { apiKey } = await umavez.newAccount();
+
+  for (const [name, path] of [["pix", "/transactions"], ["intents", "/withdrawals"]]) {
+    await page.goto(`${url}/docs/?urls.primaryName=${name}`);
+    assert.equal(await page.getByRole("link", { name: "Open the console" }).getAttribute("href"), "/console");
+    await page.evaluate((key) => globalThis.ui.preauthorizeApiKey("apiKey", key), apiKey);
+    await page.locator(`.opblock-post [data-path="${path}"]`).click();
+    await button(page, "Try it out").click();
+    await page.getByPlaceholder("Idempotency-Key").fill(`my-own-${name}`);
+    const answered = page.waitForResponse((response) => response.request().method() === "POST");
+    await button(page, "Execute").click();
+    assert.deepEqual([(await answered).status(), new URL((await answered).url()).origin], [201, url]);
   }
 });

@@ -9,7 +9,13 @@ import { chromium } from "playwright-core";
 
 export const ADMIN_TOKEN = "admin_test_demo";
 export const BUYER = { name: "Cliente Teste", document: "123.456.789-09" };
-export const CARDS = { approved: "4242424242424242", declined: "4000000000000002", challenged: "4000000000003220" };
+export const CARDS = { approved: "4242424242424242", declined: "4000000000000002", challenged: "4000000000003220", undecided: "4000000000000119" };
+
+/** A file and a data address have no host. */
+const OWN_HOSTS = ["localhost", "127.0.0.1", ""];
+
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const toast = (page, text) => page.locator("#toast").getByText(text).waitFor();
 
 /** How long a test waits for anything before it fails. */
 const PATIENCE_MS = 30_000;
@@ -39,7 +45,7 @@ export async function start() {
     const complaints = [];
     context.on("weberror", (error) => complaints.push(error.error().message));
     context.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && complaints.push(message.text()));
-    context.on("request", (request) => new URL(request.url()).hostname !== "localhost" && complaints.push(request.url()));
+    context.on("request", (request) => !OWN_HOSTS.includes(new URL(request.url()).hostname) && complaints.push(request.url()));
     t?.after(async () => {
       await context.close();
       assert.deepEqual(complaints, []);
@@ -68,7 +74,7 @@ export async function start() {
     await once(gateway, "exit");
   }
 
-  return { url, link, newPage, newAccount, signIn, stop, log: () => log };
+  return { url, link, newPage, newAccount, signIn, stop, log: () => log, signal: (name) => gateway.kill(name) };
 }
 
 export function client(url, apiKey) {
@@ -101,6 +107,12 @@ export function card(number) {
 
 export function charge(payment, more = {}) {
   return { amount: 14990, customer: BUYER, payments: [{ amount: 14990, ...payment }], ...more };
+}
+
+/** A card payment that waits for the network or for 3DS, and then for its capture. */
+export async function uncaptured(account, number) {
+  const { transactions } = await account.create("/v1/charges", charge({ method: "credit_card", card: card(number), capture: false }));
+  return transactions[0].uuid;
 }
 
 /** The merchant's side: it takes webhooks and buyers who come back, and answers all with `page`. */

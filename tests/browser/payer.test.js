@@ -77,3 +77,59 @@ test("with no JavaScript, the card form names a mistake and then leads through a
   assert.equal((await account.get(`/v1/transactions/${uuid}`)).status, "paid");
   assert.doesNotMatch(umavez.log(), /4000\W?0000/);
 });
+
+test("a typo empties no field, though the server sends back neither the number nor the code", async (t) => {
+  const [account, page] = await Promise.all([umavez.newAccount(), umavez.newPage(t)]);
+  const [{ uuid, smart_form }] = (await account.create("/v1/charges", charge({ method: "smart_form", return_url }))).transactions;
+  const typed = { "Número do cartão": "5555 5555 5555 4444", "Nome no cartão": "Cliente Teste", Mês: "03", Ano: "3", CVV: "987" };
+  await page.goto(smart_form.url);
+  for (const [label, text] of Object.entries(typed)) await page.getByLabel(label).fill(text);
+
+  const answered = page.waitForResponse(smart_form.url);
+  await button(page, "Pagar").dblclick();
+
+  await page.getByRole("alert").getByText("O ano de validade").waitFor();
+  assert.doesNotMatch(await (await answered).text(), /5555|987/);
+  for (const [label, text] of Object.entries(typed)) assert.equal(await page.getByLabel(label).inputValue(), text);
+  await page.keyboard.press("End");
+  await page.keyboard.type("9");
+  await button(page, "Pagar").dblclick();
+  await page.waitForURL(`${return_url}&operation_id=${uuid}`);
+  assert.equal((await account.get("/sandbox/v1/account")).balanceCents, 1_014_840);
+  assert.doesNotMatch(umavez.log(), /5555\W?5555/);
+});
+
+for (const [payment, choice, status] of [
+  [{ method: "pix" }, "Simular pagamento", "paid"],
+  [{ method: "boleto" }, "Simular pagamento", "paid"],
+  [{ method: "credit_card", card: card(CARDS.challenged), capture: false }, "Autenticar", "authorized"],
+  [{ method: "credit_card", card: card(CARDS.challenged) }, "Falhar", "declined"],
+]) {
+  test(`a double click on ${choice} for a ${payment.method}, and a stale page, leave it ${status}`, async (t) => {
+    const [account, page, stale] = await Promise.all([umavez.newAccount(), umavez.newPage(t), umavez.newPage(t, { javaScriptEnabled: false })]);
+    await account.create("/v1/charges", charge(payment));
+    const [{ id, payerUrl }] = (await account.get("/sandbox/v1/operations?kind=transaction")).data;
+    await Promise.all([page.goto(payerUrl), stale.goto(payerUrl)]);
+
+    await button(page, choice).dblclick();
+    await page.getByRole("heading", { name: /^Pagamento / }).waitFor();
+    await stale.locator("button.primary").click();
+    await stale.getByRole("heading", { name: /^Pagamento / }).waitFor();
+
+    assert.equal((await account.get(`/v1/transactions/${id}`)).status, status);
+    assert.equal((await account.get("/sandbox/v1/account")).balanceCents, status === "paid" ? 1_014_840 : 1_000_000);
+  });
+}
+
+test("a card form that is stale pays nothing more", async (t) => {
+  const [account, page] = await Promise.all([umavez.newAccount(), umavez.newPage(t)]);
+  const [{ uuid, smart_form }] = (await account.create("/v1/charges", charge({ method: "smart_form" }))).transactions;
+  await page.goto(smart_form.url);
+  await account.control(`/operations/${uuid}/settle`, { outcome: "failed" });
+  const typed = { "Número do cartão": CARDS.approved, "Nome no cartão": "Cliente Teste", Mês: "03", Ano: "60", CVV: "123" };
+  for (const [label, text] of Object.entries(typed)) await page.getByLabel(label).fill(text);
+
+  await button(page, "Pagar").click();
+
+  await page.getByRole("heading", { name: "Pagamento recusado" }).waitFor();
+});

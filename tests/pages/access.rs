@@ -2,22 +2,28 @@
 
 use super::*;
 
-/// Every form of an account, each with fields that it would accept.
-fn every_form(app: &TestApp) -> Vec<(String, Vec<(&'static str, &'static str)>)> {
+/// Every form of an account, as its pages give them to the admin.
+fn every_form(app: &TestApp) -> Vec<Call> {
     app.create(CHARGES, card_charge(Some("segredo"), APPROVED));
     let pix = app.create(PIX_CHARGES, pix_charge(100)).string("/id");
-    let (fault, event) = (app.arm("webhook_hold").id, app.events()[0].string("/id"));
+    let receiver = json!({"webhookUrl": Receiver::start().url});
+    app.call("PATCH", "/sandbox/v1/account").json(&receiver).send().expect(200);
+    let fault = app.arm("webhook_hold").id;
+    app.create(CHARGES, card_charge(Some("segredo-2"), APPROVED));
+    app.advance(0);
+    let (event, admin) =
+        (app.events()[0].string("/id"), Visitor::with(&app.target.admin_token, app));
     vec![
-        (format!("/operations/{pix}/settle"), vec![("outcome", "succeeded")]),
-        (format!("/webhooks/{event}/resend"), vec![]),
-        ("/faults".into(), vec![("kind", "hold")]),
-        (format!("/faults/{fault}/release"), vec![]),
-        (format!("/faults/{fault}/delete"), vec![]),
-        ("/clock".into(), vec![("seconds", "60")]),
-        ("/clock/frozen".into(), vec![("clock", "running")]),
-        ("/settings".into(), vec![("name", "taken")]),
-        ("/reset".into(), vec![]),
-        ("/delete".into(), vec![]),
+        admin.settlement(&pix, "succeeded"),
+        admin.form("/webhooks", &format!("/webhooks/{event}/resend"), &[]),
+        admin.form("/faults", "/faults", &[("kind", "hold")]),
+        admin.form("/faults", &format!("/faults/{fault}/release"), &[]),
+        admin.form("/faults", &format!("/faults/{fault}/delete"), &[]),
+        admin.form("/clock", "/clock", &[("seconds", "60")]),
+        admin.form("/clock", "/clock/frozen", &[("clock", "running")]),
+        admin.form("/settings", "/settings", &[("name", "taken")]),
+        admin.form("/settings", "/reset", &[]),
+        admin.form("/settings", "/delete", &[]),
     ]
 }
 
@@ -41,10 +47,12 @@ fn one_accounts_key_shows_and_changes_nothing_of_another() {
         reply.expect(if names_an_id(rest) { 404 } else { 200 });
         assert!(!reply.text.contains("segredo") && !reply.text.contains(&victim.id), "{rest}");
     }
-    for (rest, fields) in &forms {
-        at_the_victims.form(rest, fields).send().expect(404);
-        if names_an_id(rest) {
-            at_home.form(rest, fields).send().expect(404);
+    for form in &forms {
+        let mut call = form.header("Cookie", &at_home.cookie);
+        call.send().expect(404);
+        if names_an_id(&call.path[at_home.home.len()..]) {
+            call.path = call.path.replace(&victim.id, &other.id);
+            call.send().expect(404);
         }
     }
     let ids =
@@ -67,8 +75,8 @@ fn a_stranger_gets_only_the_sign_in_form() {
             reply.expect(401);
             assert!(reply.text.contains("Sign in") && !reply.text.contains("segredo"), "{rest}");
         }
-        for (rest, fields) in &forms {
-            stranger.form(rest, fields).send().expect(401);
+        for form in &forms {
+            form.header("Cookie", cookie).send().expect(401);
         }
     }
     assert_eq!(state(&app), before);
@@ -80,19 +88,17 @@ fn only_the_admin_lists_opens_and_deletes_accounts() {
     let (owner, admin) = (Visitor::owner_of(&app), Visitor::with(&app.target.admin_token, &app));
 
     assert_eq!(owner.call("GET", "/console").send().header("Location"), Some(&*owner.home));
-    owner.call("POST", "/console/accounts").form(&[]).send().expect(403);
-    owner.form("/delete", &[]).send().expect(403);
-
-    assert!(admin.call("GET", "/console").send().text.contains("Open an account"));
+    let accounts = admin.call("GET", "/console").send().text;
+    owner.form_in(&accounts, "/console/accounts", &[]).send().expect(403);
+    admin.form("/settings", "/delete", &[]).header("Cookie", &owner.cookie).send().expect(403);
     assert!(admin.page("/settings").contains(&app.webhook_secret));
 }
 
 #[test]
 fn another_site_cannot_post_even_with_the_admins_cookie() {
     let app = TestApp::new();
-    let (forms, admin) = (every_form(&app), Visitor::with(&app.target.admin_token, &app));
+    let (mut calls, admin) = (every_form(&app), Visitor::with(&app.target.admin_token, &app));
     let before = state(&app);
-    let mut calls = Vec::from_iter(forms.iter().map(|(rest, fields)| admin.form(rest, fields)));
     for path in ["/console/accounts", "/console/sign-in", "/console/sign-out"] {
         calls.push(admin.call("POST", path).form(&[("key", &app.api_key)]));
     }
@@ -108,7 +114,7 @@ fn another_site_cannot_post_even_with_the_admins_cookie() {
     }
     assert_eq!(state(&app), before);
 
-    let own = admin.form("/clock", &[("seconds", "1")]).via(0);
+    let own = admin.form("/clock", "/clock", &[("seconds", "1")]).via(0);
     own.header("Origin", own.gateway_url()).send().expect(303);
     own.header("Sec-Fetch-Site", "same-origin").send().expect(303);
 }
@@ -143,4 +149,37 @@ fn the_demo_link_opens_no_more_than_the_demo_credentials_do() {
     open(&["--admin-token", "admin_own"]).expect(303);
     let closed = open(&["--api-key", "sk_own", "--admin-token", "admin_own"]).text;
     assert!(closed.contains("Sign in") && !closed.contains("demo"), "{closed}");
+}
+
+#[test]
+fn no_form_stores_a_credential_or_a_card_number() {
+    let stack = Stack::dedicated(1);
+    let (app, other) =
+        (TestApp::on(stack.target(), json!({})), TestApp::on(stack.target(), json!({})));
+    let admin = Visitor::with(&app.target.admin_token, &app);
+    let accounts = admin.call("GET", "/console").send().text;
+    let secrets = [&*app.api_key, &other.api_key, &app.target.admin_token, "5555555555554444"];
+    for secret in secrets {
+        let (name, url) =
+            (format!("Loja ({secret})"), format!("https://shop.invalid/?key={secret}"));
+        for (form, field) in [
+            (admin.form("/settings", "/settings", &[("name", &name)]), "name"),
+            (
+                admin.form("/settings", "/settings", &[("name", "Loja"), ("webhook_url", &url)]),
+                "webhook_url",
+            ),
+            (admin.form_in(&accounts, "/console/accounts", &[("name", &name)]), "name"),
+        ] {
+            let reply = form.send();
+            assert!(
+                refusal(&reply, 400).starts_with(&format!("{field} must not hold")),
+                "{reply:?}"
+            );
+            assert!(!reply.text.contains(secret));
+        }
+        admin.search(secret);
+    }
+    let kept = stack.database.dump() + &stack.gateways[0].log();
+    assert!(secrets.iter().all(|secret| !kept.contains(secret)));
+    admin.form("/settings", "/settings", &[("name", "run 1798760303006")]).send().expect(303);
 }

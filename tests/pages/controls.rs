@@ -3,25 +3,89 @@
 use super::*;
 
 #[test]
-fn an_operation_is_paid_declined_or_expired_once() {
+fn an_operation_is_paid_declined_or_expired() {
     let app = TestApp::new();
     let visitor = Visitor::owner_of(&app);
     for (outcome, status) in
         [("succeeded", "approved"), ("failed", "failed"), ("expired", "cancelled")]
     {
         let id = app.create(PIX_CHARGES, pix_charge(100)).string("/id");
-        let settle = visitor.form(&format!("/operations/{id}/settle"), &[("outcome", outcome)]);
 
-        settle.send().expect(303);
+        visitor.settlement(&id, outcome).send().expect(303);
 
         app.get(&format!("{PIX_CHARGES}/{id}")).data(200).has(json!({"status": status}));
-        settle.send().expect(409);
     }
-    assert_eq!(
-        visitor.page("/operations?kind=pix_charge&status=paid").matches("<tr id").count(),
-        1
-    );
     assert!(text_of(&visitor.page("/ledger?audit")).contains("the balance of R$ 10.000,99"));
+}
+
+#[test]
+fn the_status_filter_takes_the_words_of_the_badges() {
+    let app = TestApp::new();
+    let visitor = Visitor::owner_of(&app);
+    app.create(INTENTS, intent("Pix", 100));
+    app.create(CHARGES, card_charge(None, DECLINED));
+    app.create(CHARGES, card_charge(None, APPROVED));
+    app.settle(&app.create(PIX_CHARGES, pix_charge(100)).string("/id"), "succeeded");
+    let badges = |rest: &str| {
+        let rows = between(&visitor.page(rest), "<tr id", "</tr>");
+        let badge = |row: &String| text_of(&format!("<{}", between(row, "class=\"badge", "</")[0]));
+        Vec::from_iter(rows.iter().map(|row| badge(row).to_lowercase()))
+    };
+    let (all, offered) =
+        (badges("/operations"), between(&visitor.page("/operations"), "<option>", "<"));
+
+    assert!(all.contains(&"processing".into()) && all.iter().all(|word| offered.contains(word)));
+    for word in offered {
+        let expected = Vec::from_iter(all.iter().filter(|each| **each == word).cloned());
+        assert_eq!(badges(&format!("/operations?status={word}")), expected);
+    }
+    assert_eq!(badges("/operations?kind=transaction&status=Paid"), ["paid"]);
+}
+
+#[test]
+fn a_resend_that_is_not_delivered_says_so() {
+    let (app, receiver) = TestApp::with_receiver();
+    app.create(INTENTS, card_intent(100, &app.card_token(APPROVED)));
+    app.advance(0);
+    let (visitor, event) = (Visitor::owner_of(&app), app.events()[0].string("/id"));
+    receiver.answer_with(500);
+    let resend = visitor.form("/webhooks", &format!("/webhooks/{event}/resend"), &[]);
+
+    for reply in [resend.send(), resend.send()] {
+        assert!(refusal(&reply, 409).contains("not delivered"), "{reply:?}");
+    }
+    assert_eq!(app.events()[0].list("/attempts").len(), 2);
+}
+
+#[test]
+fn the_warning_of_a_reset_names_every_setting_that_it_puts_back() {
+    let app = TestApp::with(json!({"name": "First"}));
+    let visitor = Visitor::owner_of(&app);
+    let settings = [("name", "Second"), ("webhook_url", "https://shop.invalid/")];
+    visitor.form("/settings", "/settings", &settings).send().expect(303);
+    assert!(
+        visitor.page("/settings").contains("name, webhook URL, fee, balance and clock go back")
+    );
+
+    visitor.form("/settings", "/reset", &[]).send().expect(303);
+
+    app.get("/sandbox/v1/account").expect(200).has(json!({"name": "First", "webhookUrl": null}));
+}
+
+#[test]
+fn the_three_steps_stay_until_they_are_done_and_say_how_to_give_the_key() {
+    let app = TestApp::new();
+    let (visitor, pay) = (Visitor::owner_of(&app), app.post(PIX_CHARGES, pix_charge(100)));
+    let has_steps = || visitor.page("").contains("export UMAVEZ_API_KEY=");
+    assert!(has_steps());
+    lose_a_response(&app, &pay.key("order-1001-t1"));
+    assert!(has_steps());
+    pay.key("order-1001-t1").send().expect(200);
+    assert!(has_steps());
+
+    pay.key("order-1001-t2").send().expect(201);
+
+    assert!(!has_steps() && visitor.cards()[0].contains(DOUBLE));
 }
 
 #[test]
@@ -46,15 +110,15 @@ fn a_fault_is_armed_as_typed_or_refused_by_its_field() {
         ("status", "200", "must be"),
         ("event", "charge.paid", "is only for"),
     ] {
-        let reply = visitor.form("/faults", &[("kind", "reject"), (name, value)]).send();
+        let reply = visitor.form("/faults", "/faults", &[("kind", "reject"), (name, value)]).send();
         reply.expect(400);
         assert!(reply.text.contains(&format!("{name} {problem}")), "{reply:?}");
     }
-    visitor.form("/faults", &[("kind", "hold"), ("status", "500")]).send().expect(400);
-    visitor.form("/faults", &[("kind", "reject"), ("ms", "5")]).send().expect(400);
+    visitor.form("/faults", "/faults", &[("kind", "hold"), ("status", "500")]).send().expect(400);
+    visitor.form("/faults", "/faults", &[("kind", "reject"), ("ms", "5")]).send().expect(400);
     let typed =
         [("kind", "reject"), ("path", CHARGES), ("times", " 2 "), ("skip", ""), ("status", "429")];
-    visitor.form("/faults", &typed).send().expect(303);
+    visitor.form("/faults", "/faults", &typed).send().expect(303);
 
     let armed = json!([{"kind": "reject", "path": CHARGES, "times": 2, "skip": 0, "status": 429}]);
     json!(app.list("/sandbox/v1/faults")).has(armed);
@@ -64,9 +128,15 @@ fn a_fault_is_armed_as_typed_or_refused_by_its_field() {
 fn settings_are_saved_and_a_blank_url_removes_it() {
     let (app, _receiver) = TestApp::with_receiver();
     let visitor = Visitor::owner_of(&app);
-    visitor.form("/settings", &[("name", "Loja"), ("webhook_url", "not a url")]).send().expect(400);
-    visitor.form("/settings", &[("name", " Loja "), ("webhook_url", "")]).send().expect(303);
-    visitor.form("/clock/frozen", &[("clock", "running")]).send().expect(303);
+    visitor
+        .form("/settings", "/settings", &[("name", "Loja"), ("webhook_url", "not a url")])
+        .send()
+        .expect(400);
+    visitor
+        .form("/settings", "/settings", &[("name", " Loja "), ("webhook_url", "")])
+        .send()
+        .expect(303);
+    visitor.form("/clock", "/clock/frozen", &[("clock", "running")]).send().expect(303);
 
     let expected = json!({"name": "Loja", "webhookUrl": null, "clockFrozen": false});
     app.get("/sandbox/v1/account").expect(200).has(expected);

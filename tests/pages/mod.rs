@@ -1,13 +1,20 @@
 //! The console and the payer's pages, without a browser. `tests/browser` has the rest.
 
 mod access;
+mod busy;
 mod controls;
+mod curl;
+mod once;
 mod payer;
+mod search;
 mod text;
 mod timeline;
+mod waits;
 
 use crate::harness::body::*;
 use crate::harness::*;
+
+const DOUBLE: &str = "Double payment";
 
 /// Someone who has signed in, and is looking at one account.
 struct Visitor {
@@ -44,8 +51,32 @@ impl Visitor {
         reply.text
     }
 
-    fn form(&self, rest: &str, fields: &[(&str, &str)]) -> Call {
-        self.call("POST", &format!("{}{rest}", self.home)).form(fields)
+    /// The form on `page` that posts to `rest`, with its hidden fields as they are now and with `fields`.
+    #[track_caller]
+    fn form(&self, page: &str, rest: &str, fields: &[(&str, &str)]) -> Call {
+        self.form_in(&self.page(page), &format!("{}{rest}", self.home), fields)
+    }
+
+    #[track_caller]
+    fn form_in(&self, html: &str, path: &str, fields: &[(&str, &str)]) -> Call {
+        let forms = between(html, "<form", "</form>");
+        let form = forms.iter().find(|form| form.contains(&format!(" action=\"{path}\"")));
+        let form = form.unwrap_or_else(|| panic!("no form posts to {path} in {html}"));
+        let hidden = between(form, "type=\"hidden\" name=\"", "\">");
+        let hidden = Vec::from_iter(hidden.iter().map(|input| text_of(input)));
+        let hidden = hidden.iter().map(|input| input.split_once("\" value=\"").unwrap());
+        self.call("POST", path).form(&Vec::from_iter(hidden.chain(fields.iter().copied())))
+    }
+
+    fn settlement(&self, id: &str, outcome: &str) -> Call {
+        let page = format!("/operations/{id}");
+        self.form(&page, &format!("{page}/settle"), &[("outcome", outcome)])
+    }
+
+    /// What each card of the timeline says.
+    #[track_caller]
+    fn cards(&self) -> Vec<String> {
+        stories(&self.page("")).iter().map(|story| text_of(story)).collect()
     }
 
     #[track_caller]
@@ -79,6 +110,18 @@ fn text_of(html: &str) -> String {
     text.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", "\"").replace("&amp;", "&")
 }
 
+/// What a page of refusal says.
+#[track_caller]
+fn refusal(reply: &Reply, status: u16) -> String {
+    reply.expect(status);
+    text_of(&between(&reply.text, "role=\"alert\">", "</p>")[0])
+}
+
+fn lose_a_response(app: &TestApp, call: &Call) {
+    app.arm("drop_response");
+    call.try_send().unwrap_err();
+}
+
 fn card_charge(reference: Option<&str>, number: &str) -> Value {
     set(charge_paid_by(card(10_000, number)), "/reference", reference)
 }
@@ -94,7 +137,6 @@ fn every_page(app: &TestApp) -> Vec<String> {
         "/faults",
         "/clock",
         "/verdict",
-        "/verdict?all",
         "/settings",
     ];
     let collections = [

@@ -1,7 +1,6 @@
 //! What a client sends stays text, in every page and in the copied curl.
 
-use std::process::Command;
-
+use super::curl::repeat;
 use super::*;
 
 const HOSTILE: &str = r#""'><u id=x></script>$(touch made)`touch made`\ !é"#;
@@ -54,23 +53,6 @@ fn no_page_lets_text_become_markup_and_each_has_a_strict_policy() {
     assert!(text_of(&admin.call("GET", &payer_path).send().text).contains(HOSTILE));
 }
 
-/// Runs a request's copied command, and gives the journal entry that it left.
-fn repeat(app: &TestApp, entry: &Value) -> Value {
-    let page = Visitor::owner_of(app).page(&format!("/requests/{}", entry.string("/id")));
-    assert!(!page.contains(&app.api_key));
-    let command = text_of(&format!("<{}", between(&page, " id=\"curl-", "</pre>")[0]));
-    let directory = scratch_dir();
-    let mut shell = Command::new("sh");
-    shell.args(["-c", &command]).current_dir(&directory).env_clear();
-    shell.env("PATH", std::env::var_os("PATH").unwrap()).env("UMAVEZ_API_KEY", &app.api_key);
-    let output = shell.output().unwrap();
-    assert!(output.status.success(), "{command}\n{output:?}");
-    assert_eq!(std::fs::read_dir(directory).unwrap().count(), 0, "{command}");
-    let repeated = app.journal().remove(0);
-    assert_ne!(repeated["id"], entry["id"], "{command}");
-    repeated
-}
-
 #[test]
 fn the_copied_curl_sends_the_same_request_and_runs_nothing_else() {
     let app = TestApp::new();
@@ -80,17 +62,6 @@ fn the_copied_curl_sends_the_same_request_and_runs_nothing_else() {
         for field in ["method", "path", "query", "key", "request"] {
             assert_eq!(repeated[field], entry[field], "{field}");
         }
-    }
-}
-
-#[test]
-fn a_copied_payment_replays_with_the_test_card_that_stands_in() {
-    let app = TestApp::new();
-    app.create(CHARGES, card_charge(None, DECLINED));
-    app.create(PIX_CHARGES, pix_charge(1990));
-    app.card_token(APPROVED);
-    for entry in app.journal() {
-        repeat(&app, &entry).has(json!({"decision": "replayed"}));
     }
 }
 
@@ -125,7 +96,7 @@ fn a_client_that_looks_such_a_reference_up_before_a_new_key_passes() {
 
 #[test]
 fn no_page_has_a_card_number() {
-    let (app, number) = (TestApp::new(), "5555555555554444");
+    let (app, number) = (TestApp::new(), "5200828282828210");
     app.create(CHARGES, card_charge(None, number));
     let visitor = Visitor::owner_of(&app);
     for rest in every_page(&app) {

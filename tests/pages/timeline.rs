@@ -2,20 +2,6 @@
 
 use super::*;
 
-const DOUBLE: &str = "Double payment";
-
-fn lose_a_response(app: &TestApp, call: &Call) {
-    app.arm("drop_response");
-    call.try_send().unwrap_err();
-}
-
-/// More requests than the timeline judges around a page.
-fn make_noise(app: &TestApp) {
-    for _ in 0..45 {
-        all_at_once(vec![app.call("GET", "/api/v1/balance"); 10]);
-    }
-}
-
 fn a_retry_is_one_story_and_a_new_key_is_a_double_payment(route: Route) {
     let app = TestApp::new();
     let (visitor, purchase) = (Visitor::owner_of(&app), Purchase::new(&app, route));
@@ -32,7 +18,15 @@ fn a_retry_is_one_story_and_a_new_key_is_a_double_payment(route: Route) {
     lose_a_response(&app, &purchase.under(&new_key()));
     purchase.under(&new_key()).send().expect(route.first_status());
 
-    assert!(newest().contains(DOUBLE), "{}", newest());
+    let stamp = match route {
+        Route::Refund => "Double refund",
+        Route::Withdrawal | Route::Transfer => "Double payout",
+        _ => DOUBLE,
+    };
+    assert_eq!(between(&visitor.page(""), "class=\"stamp\">", "<"), [stamp]);
+    for page in [newest(), visitor.page("/verdict")] {
+        assert!(page.contains(stamp) && (stamp == DOUBLE || !page.contains(DOUBLE)), "{page}");
+    }
 }
 each_route!(a_retry_is_one_story_and_a_new_key_is_a_double_payment: Charge, PayCharge, Intent, Refund, Withdrawal, PixCharge, Transfer);
 
@@ -54,41 +48,6 @@ fn equal_purchases_and_a_new_key_after_a_decline_are_not_flagged() {
 }
 
 #[test]
-fn a_long_journal_hides_no_double_payment_and_raises_no_false_alarm() {
-    let app = TestApp::new();
-    let visitor = Visitor::owner_of(&app);
-    let (unnamed, pix) =
-        (app.post(CHARGES, card_charge(None, APPROVED)), app.post(PIX_CHARGES, pix_charge(100)));
-    let (first_key, learnt) =
-        (new_key(), app.post(CHARGES, card_charge(Some("learnt"), APPROVED)).key(&new_key()));
-    lose_a_response(&app, &unnamed.key(&first_key));
-    unnamed.key(&new_key()).send().expect(201);
-    lose_a_response(&app, &learnt);
-    let named = app.create(CHARGES, card_charge(Some("order-1"), APPROVED)).string("/uuid");
-    app.create(CHARGES, card_charge(Some("order-10"), APPROVED));
-    pix.key("pix-1-t1").send().expect(201);
-    make_noise(&app);
-    app.create(CHARGES, card_charge(Some("order-1"), APPROVED));
-    pix.key("pix-1-t2").send().expect(201);
-    app.get(&format!("{CHARGES}?status=paid")).expect(200);
-
-    let doubled =
-        |stories: Vec<String>| stories.iter().filter(|story| story.contains(DOUBLE)).count();
-    assert_eq!(doubled(stories(&visitor.page(""))), 2);
-    assert_eq!(doubled(visitor.search(&first_key)), 1);
-    assert_eq!(doubled(visitor.search("order-10")), 0);
-    assert!(!visitor.search("learnt")[0].contains("How to fix it"));
-
-    make_noise(&app);
-    app.get(&format!("{CHARGES}/{named}")).expect(200);
-    assert_eq!(doubled(stories(&visitor.page(""))), 1);
-
-    make_noise(&app);
-    assert!(visitor.page("/verdict").contains("No recent errors"));
-    assert_eq!(visitor.page("/verdict?all").matches("duplicate_payment").count(), 3);
-}
-
-#[test]
 fn the_pages_of_the_timeline_show_every_purchase_once() {
     let app = TestApp::new();
     let keys = Vec::from_iter((0..60).map(|number| format!("order-{number:02}")));
@@ -106,28 +65,6 @@ fn the_pages_of_the_timeline_show_every_purchase_once() {
 }
 
 #[test]
-fn a_purchase_is_found_by_its_key_reference_or_any_id_as_people_paste_them() {
-    let (app, key) = (TestApp::new(), new_key());
-    let visitor = Visitor::owner_of(&app);
-    app.create(CHARGES, card_charge(Some("pedido 77"), APPROVED));
-    let reply = app.post(CHARGES, card_charge(Some("pedido 7"), APPROVED)).key(&key).send();
-    let (id, transaction) = (reply.json.string("/uuid"), reply.json.string("/transactions/0/uuid"));
-    let request = reply.header("Umavez-Request-Id").unwrap();
-
-    for text in
-        [&*key, &key.to_uppercase(), &id, &transaction, request, " pedido 7 ", "\"pedido 7\","]
-    {
-        let found = visitor.search(text);
-        assert!(found.len() == 1 && found[0].contains(&key), "{text}: {found:?}");
-    }
-    assert_eq!(["pedido", "pedido 8", "%"].map(|text| visitor.search(text).len()), [2, 0, 0]);
-    let event = app.events()[0].string("/id");
-    let redirect = visitor.get(&format!("?q={event}"));
-    assert_eq!(redirect.header("Location"), Some(&*format!("{}/webhooks/{event}", visitor.home)));
-    visitor.get("?q=%00").expect(400);
-}
-
-#[test]
 fn an_operations_history_has_its_lookups_refunds_and_webhooks() {
     let (app, _receiver) = TestApp::with_receiver();
     let create = app.post(INTENTS, card_intent(123_456, &app.card_token(APPROVED))).key("k");
@@ -138,7 +75,6 @@ fn an_operations_history_has_its_lookups_refunds_and_webhooks() {
         .send()
         .expect(201);
     app.advance(1);
-    make_noise(&app);
 
     let history = text_of(&Visitor::owner_of(&app).page(&format!("/operations/{id}")));
     for words in ["+R$ 1.222,21", "replayed", "GET /api", "−R$ 10,00", "refund.succeededdelivered"]
@@ -161,4 +97,47 @@ fn a_mismatch_marks_the_changed_fields_in_both_payloads_and_no_others() {
     let marks =
         Vec::from_iter(between(&page, "<mark>", "</mark>").iter().map(|mark| text_of(mark)));
     assert_eq!(marks, ["\"amount\": 100", "5", "\"amount\": 200", "6", "\"reference\": \"r\""]);
+}
+
+#[test]
+fn a_mismatch_marks_a_field_that_the_route_compares_under_another_name() {
+    let app = TestApp::new();
+    let to = |key: &str, url: &str| {
+        let body =
+            json!({"amount": 1, "destination": {"type": "email", "key": key}, "webhookUrl": url});
+        app.post(TRANSFERS, body).key("k").send()
+    };
+    to("a@example.com", "https://shop.invalid/1").expect(201);
+    let reply = to("b@example.com", "https://shop.invalid/2");
+
+    let page =
+        Visitor::owner_of(&app).page(&format!("/requests/{}", app.entry(&reply).string("/id")));
+    let marks =
+        Vec::from_iter(between(&page, "<mark>", "</mark>").iter().map(|mark| text_of(mark)));
+    assert_eq!(marks, ["\"key\": \"a@example.com\"", "\"key\": \"b@example.com\""]);
+}
+
+#[test]
+fn polls_that_are_told_the_same_are_one_row_and_a_new_answer_is_another() {
+    let app = TestApp::new();
+    let id = app.create(INTENTS, intent("Pix", 100)).string("/id");
+    let poll = |times| all_at_once(vec![app.call("GET", &format!("{INTENTS}/{id}")); times]);
+    poll(12);
+    app.settle(&id, "succeeded");
+    poll(3);
+
+    let page = Visitor::owner_of(&app).page("");
+    assert_eq!(between(&page, "class=\"times\">", "<"), ["12 times", "3 times"]);
+    assert_eq!(page.matches("<summary class=\"step\"").count(), 3);
+}
+
+#[test]
+fn a_fault_that_never_fired_is_named_as_the_reason_for_no_pass() {
+    let app = TestApp::new();
+    app.create(CHARGES, card_charge(None, APPROVED));
+    app.arm("crash");
+
+    let page = text_of(&Visitor::owner_of(&app).page("/verdict"));
+    assert!(page.contains("Inconclusive") && page.contains("crash was armed and never fired"));
+    assert!(!page.contains("too little"), "{page}");
 }

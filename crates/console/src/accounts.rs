@@ -3,18 +3,23 @@
 use std::sync::Arc;
 
 use axum::extract::{RawQuery, State};
+use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::html;
 use serde::Deserialize;
-use umavez_gateway::{Gateway, NewAccount, OpenedAccount, SettingsChange};
+use umavez_gateway::{
+    Credentials, Gateway, NewAccount, SettingsChange, check_api_key, random_api_key,
+};
+use umavez_http::input;
 use umavez_http::wire::Name;
 
+use crate::action::{self, Action, Submission};
 use crate::badges::badge;
 use crate::layout::{self, heading, moment, table};
-use crate::page::{Form, copy_button};
-use crate::scope::{self, Query, Scope};
-use crate::session::Visitor;
-use crate::{PREFIX, Problem, Shown};
+use crate::page::copy_button;
+use crate::scope::{self, Query};
+use crate::session::{self, Visitor};
+use crate::{PREFIX, Problem, Shown, secrets};
 
 const ADMIN_ONLY: &str = "only the admin token opens and deletes accounts";
 
@@ -43,6 +48,8 @@ pub async fn home(
     };
     let opening = html! {
         form.row.filters method="post" action="/console/accounts" {
+            (action::token())
+            input type="hidden" name="api_key" value=(random_api_key());
             input name="name" maxlength="200" aria-label="Name of the new account" placeholder="Name";
             button.primary { "Open an account" }
         }
@@ -56,35 +63,51 @@ pub async fn home(
 }
 
 #[derive(Deserialize)]
-pub struct Opening {
+struct Opening {
     name: Option<Name>,
+    /// The form brings it, so that a second copy can show it too, although it is stored hashed.
+    api_key: String,
 }
 
 pub async fn open(
     State(gateway): State<Arc<Gateway>>,
     visitor: Visitor,
-    Form(form): Form<Opening>,
+    headers: HeaderMap,
+    form: Submission,
 ) -> Shown {
     let Visitor::Admin = visitor else { return Err(Problem::forbidden(ADMIN_ONLY)) };
-    let settings =
-        SettingsChange { name: form?.name.map(|field| field.0), ..SettingsChange::default() };
-    let new = NewAccount { settings, ..NewAccount::default() };
-    let OpenedAccount { account, api_key } = gateway.open_account(new).await?;
+    let Opening { name, api_key } = form.fields()?;
+    check_api_key(&api_key).map_err(|problem| input::invalid("api_key", problem))?;
+    let (name, own) =
+        (name.map(|field| field.0), session::credential(&headers).unwrap_or_default());
+    secrets::refuse(&gateway, &own, "name", name.as_deref().unwrap_or_default()).await?;
+    let new = NewAccount {
+        credentials: Credentials { api_key: Some(api_key.clone()), webhook_secret: None },
+        settings: SettingsChange { name, ..SettingsChange::default() },
+    };
+    let opener = gateway.clone();
+    let work = async move { opener.open_account(new).await.map(drop) };
+    gateway.submit_once(&form.identity, work).await?;
+    let Some(Visitor::Owner(account)) = Visitor::with(&gateway, &api_key).await? else {
+        return Err(action::out_of_date("this form's account was opened and then deleted").into());
+    };
     let go = html! { a.button.primary href=(scope::home(&account)) { "Go to the account" } };
     let content = html! {
         (heading(&account.name, "The account is open.", go))
         section.card.padded.stack {
-            p.notice.warn { "Copy the API key now. It is stored hashed, and is never shown again." }
+            p.notice.warn { "Copy the API key now. It is stored hashed, so no other page can show it." }
             div.row { code #key { (api_key) } (copy_button("key", "Copy", "Copied.")) }
         }
     };
     Ok(layout::admin("New account", false, content))
 }
 
-pub async fn delete(scope: Scope) -> Shown<Redirect> {
-    if !scope.is_admin {
+pub async fn delete(action: Action) -> Shown<Redirect> {
+    if !action.scope.is_admin {
         return Err(Problem::forbidden(ADMIN_ONLY));
     }
-    scope.gateway.delete_account(scope.account.id).await?;
-    Ok(Redirect::to(PREFIX))
+    let work = action.run(PREFIX.into(), |gateway, account| async move {
+        gateway.delete_account(account.id).await
+    });
+    work.await
 }

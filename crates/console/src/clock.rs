@@ -2,18 +2,17 @@
 
 use axum::response::Redirect;
 use chrono::{TimeDelta, Utc};
-use maud::html;
+use maud::{Markup, html};
 use serde::Deserialize;
-use serde_json::Value;
-use umavez_gateway::SettingsChange;
+use umavez_gateway::{ClockState, SettingsChange};
 use umavez_http::input;
 use umavez_http::sandbox::Advance;
 use umavez_verdict::wording;
 
 use crate::Shown;
+use crate::action::{self, Action};
 use crate::badges::badge;
 use crate::layout::{Frame, heading, moment};
-use crate::page::Form;
 use crate::scope::Scope;
 
 const STEPS: [(u32, &str, &str); 7] = [
@@ -28,8 +27,10 @@ const STEPS: [(u32, &str, &str); 7] = [
 
 pub async fn show(scope: Scope) -> Shown {
     let (account, url) = (&scope.account, scope.url("/clock"));
+    let clock = scope.gateway.clock(account).await?;
     let freeze = html! {
-        form method="post" action={ (url) "/frozen" } data-done="Done." {
+        form id={ "frozen-" (account.clock_frozen) } method="post" action={ (url) "/frozen" } data-done="Done." {
+            (action::guards(&scope, ""))
             @if account.clock_frozen {
                 button name="clock" value="running" { "Let it run" }
             } @else {
@@ -40,26 +41,38 @@ pub async fn show(scope: Scope) -> Shown {
     let content = html! {
         (heading("Clock", "Expiry, settlement, webhook retries and keys follow this account's own time.", freeze))
         section.card.padded {
-            p.figure { (moment(account.now)) " UTC" }
+            p.figure { (moment(clock.now)) " UTC" }
             p.muted {
                 @if account.clock_frozen { (badge("info", "frozen")) } @else { (badge("good", "running")) }
-                " " (lead(account.now - Utc::now()))
+                " " @if clock.advancing.is_some() { (progress(&clock)) } @else { (lead(clock.now - Utc::now())) }
             }
         }
         section.card.padded.stack {
             div { h2 { "Advance" } p.muted { "All that falls due on the way runs, in order. Only a reset turns it back." } }
-            form.leaps method="post" action=(url) data-done="The clock has moved." {
+            form.leaps method="post" action=(url) data-done="The clock has moved." data-busy="Advancing the clock…" {
+                (action::guards(&scope, clock.version))
                 @for (seconds, label, effect) in STEPS {
                     button name="seconds" value=(seconds) { "+ " (label) } span.muted { (effect) }
                 }
             }
-            form.leaps method="post" action=(url) data-done="The clock has moved." {
+            form.leaps method="post" action=(url) data-done="The clock has moved." data-busy="Advancing the clock…" {
+                (action::guards(&scope, clock.version))
                 input type="number" name="seconds" min="0" required aria-label="Seconds" placeholder="Seconds";
                 div { button { "Advance" } }
             }
         }
     };
     Frame::of("Clock").around(&scope, content).await
+}
+
+fn progress(ClockState { now, advancing, .. }: &ClockState) -> Markup {
+    html! {
+        @if let Some(span) = advancing {
+            "Advancing to " (moment(span.end)) " UTC "
+            progress aria-label="Advance" max=((span.end - span.start).num_milliseconds().max(1))
+                value=((*now - span.start).num_milliseconds()) {}
+        }
+    }
 }
 
 fn lead(lead: TimeDelta) -> String {
@@ -79,10 +92,13 @@ fn lead(lead: TimeDelta) -> String {
     }
 }
 
-pub async fn advance(scope: Scope, Form(form): Form<Value>) -> Shown<Redirect> {
-    let Advance { seconds } = input::from_form(form?)?;
-    scope.gateway.advance_clock(&scope.account, seconds.0).await?;
-    scope.go_to("/clock")
+pub async fn advance(action: Action) -> Shown<Redirect> {
+    let Advance { seconds } = input::from_form(action.form.fields()?)?;
+    let (version, next) = (action.form.seen()?, action.scope.url("/clock"));
+    let work = action.run(next, move |gateway, account| async move {
+        gateway.advance_clock_from(&account, Some(version), seconds.0).await
+    });
+    work.await
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -93,13 +109,19 @@ enum Motion {
 }
 
 #[derive(Deserialize)]
-pub struct Freezing {
+struct Freezing {
     clock: Motion,
 }
 
-pub async fn set_frozen(scope: Scope, Form(form): Form<Freezing>) -> Shown<Redirect> {
-    let clock_frozen = Some(form?.clock == Motion::Frozen);
-    let change = SettingsChange { clock_frozen, ..SettingsChange::default() };
-    scope.gateway.change_account(&scope.account, change).await?;
-    scope.go_to("/clock")
+pub async fn set_frozen(action: Action) -> Shown<Redirect> {
+    let frozen = action.form.fields::<Freezing>()?.clock == Motion::Frozen;
+    let change = SettingsChange { clock_frozen: Some(frozen), ..SettingsChange::default() };
+    let next = action.scope.url("/clock");
+    let work = action.run(next, move |gateway, account| async move {
+        let changed = gateway.change_account_if(&account, change, |now| now.clock_frozen != frozen);
+        let already =
+            if frozen { "the clock was already frozen" } else { "the clock was already running" };
+        changed.await?.then_some(()).ok_or_else(|| action::out_of_date(already))
+    });
+    work.await
 }

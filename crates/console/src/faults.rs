@@ -6,15 +6,15 @@ use axum::response::Redirect;
 use maud::{Markup, html};
 use serde_json::Value;
 use umavez_gateway::FaultKind::{self, *};
-use umavez_gateway::{Fault, Point};
+use umavez_gateway::{Fault, FaultHolds, Point};
 use umavez_http::input;
 use umavez_http::profile::Profiles;
 use umavez_http::sandbox::FaultInput;
 
 use crate::Shown;
+use crate::action::{self, Action};
 use crate::badges::{self, badge};
-use crate::layout::{Frame, action, heading, table};
-use crate::page::Form;
+use crate::layout::{Frame, heading, table};
 use crate::scope::Scope;
 
 const KINDS: [(&str, &[(FaultKind, &str)]); 4] = [
@@ -24,15 +24,15 @@ const KINDS: [(&str, &[(FaultKind, &str)]); 4] = [
             (DropResponse, "the connection closes with no response"),
             (TruncateResponse, "half of the body arrives"),
             (ErrorAfterCommit, "a proxy answers 504 with an HTML page"),
-            (DelayResponse, "the response waits until released"),
+            (DelayResponse, "the response waits, until released or for the longest wait"),
             (LoseResult, "a replay finds no result, where the provider has an error for that"),
         ],
     ),
     (
         "While it is being made",
         &[
-            (Hold, "it waits until released, with its key in flight"),
-            (DropInFlight, "it waits, and the connection closes at once"),
+            (Hold, "it waits with its key in flight, until released or for the longest wait"),
+            (DropInFlight, "as hold, but the connection closes at once"),
             (Fail, "it fails with a 500"),
             (Crash, "the gateway dies, and the key stays in flight"),
             (Decline, "the payment is declined or the payout fails"),
@@ -44,7 +44,10 @@ const KINDS: [(&str, &[(FaultKind, &str)]); 4] = [
         &[
             (Reject, "it is refused with a 503"),
             (DropRequest, "the connection closes with no response"),
-            (StallRequest, "it waits until released, and then gets no response"),
+            (
+                StallRequest,
+                "it waits, until released or for the longest wait, and gets no response",
+            ),
             (ProxyReject, "a proxy answers 403 with an HTML page"),
             (StoreUnavailable, "the key cannot be recorded"),
         ],
@@ -64,7 +67,10 @@ const KINDS: [(&str, &[(FaultKind, &str)]); 4] = [
 
 pub async fn show(scope: Scope) -> Shown {
     let page = scope.gateway.faults(&scope.account, scope.query.paging()?).await?;
-    let rows = html! { @for fault in &page.items { (row(&scope, fault)) } };
+    let ids = Vec::from_iter(page.items.iter().map(|fault| fault.id));
+    let holds = scope.gateway.holds_of_faults(&scope.account, &ids).await?;
+    let holds_of = |fault: &Fault| holds.iter().find(|holds| holds.fault_id == fault.id);
+    let rows = html! { @for fault in &page.items { (row(&scope, fault, holds_of(fault))) } };
     let content = html! {
         (heading("Faults", "A fault hits the next requests that match it, exactly. Your client stays as it ships.", html! {}))
         (form(&scope))
@@ -77,6 +83,7 @@ pub async fn show(scope: Scope) -> Shown {
 fn form(scope: &Scope) -> Markup {
     html! {
         form #arm.card.padded.stack method="post" action=(scope.url("/faults")) data-done="Armed." {
+            (action::guards(scope, ""))
             div.inputs {
                 label.double {
                     "Kind"
@@ -92,15 +99,12 @@ fn form(scope: &Scope) -> Markup {
                 }
                 label.double { "Route" (select("path", "Any that moves money", paths(&scope.profiles))) }
             }
-            details {
-                summary.muted { "More options" }
-                div.inputs {
-                    label { "Times" input type="number" name="times" min="1" placeholder="1"; }
-                    label { "Skip first" input type="number" name="skip" min="0" placeholder="0"; }
-                    label { "Status" input type="number" name="status" min="400" max="599" placeholder="The kind's own"; }
-                    label { "Longest wait (ms)" input type="number" name="ms" min="0" placeholder="20000"; }
-                    label { "Webhook event" (select("event", "Any", event_types(&scope.profiles))) }
-                }
+            div.inputs {
+                label { "Times" input type="number" name="times" min="1" placeholder="1"; }
+                label { "Skip first" input type="number" name="skip" min="0" placeholder="0"; }
+                label { "Status" input type="number" name="status" min="400" max="599" placeholder="The kind's own"; }
+                label { "Longest wait (ms)" input type="number" name="ms" min="0" placeholder="20000"; }
+                label { "Webhook event" (select("event", "Any", event_types(&scope.profiles))) }
             }
             div { button.primary { "Arm" } }
         }
@@ -124,14 +128,27 @@ fn event_types(profiles: &Profiles) -> BTreeSet<String> {
     profiles.event_types().into_iter().map(Into::into).collect()
 }
 
-fn row(scope: &Scope, fault: &Fault) -> Markup {
+fn row(scope: &Scope, fault: &Fault, holds: Option<&FaultHolds>) -> Markup {
     let (plan, url) = (&fault.plan, scope.url_of("faults", fault.id));
-    let may_hold = matches!(plan.kind, Hold | DropInFlight | DelayResponse | WebhookHold);
+    let held = match plan.kind {
+        WebhookHold => (fault.fired - fault.released).into(),
+        _ => holds.map_or(0, |holds| holds.waiting),
+    };
     let on_events = Point::of(plan.kind).is_on_events();
     html! {
         tr id={ "fault-" (fault.id) } {
             td { (badges::fault(plan.kind)) }
-            td { @if fault.fired < fault.times { (badge("warn", "armed")) } @else { (badge("plain", "done")) } }
+            td {
+                @if held > 0 {
+                    (badge("info", &format!("holding {held}")))
+                    @if let Some(seconds) = holds.and_then(|holds| holds.seconds_left) {
+                        " " span.muted { (seconds) " s left" }
+                    }
+                } @else {
+                    @if fault.fired < fault.times { (badge("warn", "armed")) } @else { (badge("plain", "done")) }
+                    @if holds.is_some_and(|holds| holds.last_timed_out) { " " span.muted { "its wait ran out" } }
+                }
+            }
             td {
                 "fired " (fault.fired) " of " (fault.times)
                 @if fault.skip > 0 { span.muted { ", skipped " (fault.skipped) " of " (fault.skip) } }
@@ -144,14 +161,14 @@ fn row(scope: &Scope, fault: &Fault) -> Markup {
                     @if plan.method == "GET" { "any GET" } @else { "any request that moves money" }
                 }
                 @if let Some(status) = plan.status { span.muted { ", with " (status) } }
-                @if let Some(ms) = plan.wait_ms { span.muted { ", for " (ms) " ms" } }
+                @if let Some(wait) = fault.wait() { span.muted { ", for at most " (wait.as_millis()) " ms" } }
             }
             td.controls {
                 div.row {
-                    @if may_hold && fault.released < fault.fired {
-                        (action(format!("{url}/release"), "Release", "Released."))
+                    @if held > 0 {
+                        (action::button(scope, format!("{url}/release"), fault.fired, "Release", "Released."))
                     }
-                    (action(format!("{url}/delete"), "Delete", "Deleted."))
+                    (action::button(scope, format!("{url}/delete"), "", "Delete", "Deleted."))
                 }
             }
         }
@@ -159,22 +176,31 @@ fn row(scope: &Scope, fault: &Fault) -> Markup {
 }
 
 /// The form has the control API's fields, and the same rules.
-pub async fn arm(scope: Scope, Form(form): Form<Value>) -> Shown<Redirect> {
-    let form = form?;
-    if form["path"].as_str().is_some_and(|path| !paths(&scope.profiles).contains(path)) {
+pub async fn arm(action: Action) -> Shown<Redirect> {
+    let (profiles, fields) = (&action.scope.profiles, action.form.fields::<Value>()?);
+    if fields["path"].as_str().is_some_and(|path| !paths(profiles).contains(path)) {
         return Err(input::invalid("path", "must be in the list").into());
     }
-    let (plan, skip, times) = input::from_form::<FaultInput>(form)?.plan(&scope.profiles)?;
-    scope.gateway.arm_fault(&scope.account, &plan, skip, times).await?;
-    scope.go_to("/faults")
+    let (plan, skip, times) = input::from_form::<FaultInput>(fields)?.plan(profiles)?;
+    let next = action.scope.url("/faults");
+    let work = action.run(next, move |gateway, account| async move {
+        gateway.arm_fault(&account, &plan, skip, times).await
+    });
+    work.await
 }
 
-pub async fn release(scope: Scope) -> Shown<Redirect> {
-    scope.gateway.release_fault(&scope.account, scope.id).await?;
-    scope.go_to("/faults")
+/// It lets go of the hits that the page had counted, and of no later one.
+pub async fn release(action: Action) -> Shown<Redirect> {
+    let (id, last_hit, next) = (action.scope.id, action.form.seen()?, action.scope.url("/faults"));
+    let work = action.run(next, move |gateway, account| async move {
+        gateway.release_hits(&account, id, last_hit).await
+    });
+    work.await
 }
 
-pub async fn delete(scope: Scope) -> Shown<Redirect> {
-    scope.gateway.remove_fault(&scope.account, scope.id).await?;
-    scope.go_to("/faults")
+pub async fn delete(action: Action) -> Shown<Redirect> {
+    let (id, next) = (action.scope.id, action.scope.url("/faults"));
+    let work = action
+        .run(next, move |gateway, account| async move { gateway.remove_fault(&account, id).await });
+    work.await
 }

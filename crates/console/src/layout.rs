@@ -3,7 +3,6 @@
 use axum::http::StatusCode;
 use chrono::{DateTime, Utc};
 use maud::{Markup, html};
-use uuid::Uuid;
 
 use crate::page::{self, money};
 use crate::scope::Scope;
@@ -35,7 +34,7 @@ impl<'a> Frame<'a> {
 
     pub async fn around(self, scope: &Scope, content: Markup) -> Shown {
         let account = &scope.account;
-        let balance_cents = scope.gateway.available_cents(account).await?;
+        let balances = scope.gateway.balances(account).await?;
         let place = html! {
             @if scope.is_admin { a.crumb href=(PREFIX) { "Accounts" } }
             span.crumb.name { (account.name) }
@@ -57,12 +56,13 @@ impl<'a> Frame<'a> {
                     }
                 }
                 p.muted {
-                    "Balance " b { (money(balance_cents)) }
+                    "Balance"
+                    @for (currency, cents) in balances { " " b { (money(cents, currency)) } }
                     @if self.live {
                         button.pulse type="button" data-pause title="Pause or resume updates" {
                             span.on { "Live" } span.held { "Paused" } span.off { "Offline" }
                         }
-                     }
+                    }
                 }
             }
         };
@@ -88,6 +88,7 @@ fn shell(title: &str, live: bool, place: Markup, sections: Markup, content: Mark
             (sections)
         }
         main #main.stack data-live[live] { (content) }
+        button #catch-up .primary type="button" data-catch-up { "The list has changed. Show it" }
     };
     document(title, body)
 }
@@ -99,10 +100,10 @@ pub fn dialog(title: &str, content: Markup) -> Markup {
     document(title, body)
 }
 
-pub fn problem(status: StatusCode, message: &str) -> Markup {
+pub fn problem(status: StatusCode, message: &str, back: &str) -> Markup {
     let content = html! {
         p.notice.bad.sentence role="alert" { (message) "." }
-        a.button href=(PREFIX) { "Back to the console" }
+        a.button href=(back) { "Back to the console" }
     };
     dialog(status.canonical_reason().unwrap_or("Error"), content)
 }
@@ -116,24 +117,19 @@ pub fn heading(title: &str, about: &str, controls: Markup) -> Markup {
 }
 
 pub fn empty(title: &str, advice: &str) -> Markup {
-    html! { div.card.empty { h2 { (title) } p.muted { (advice) } } }
+    html! { div #empty.card.empty { h2 { (title) } p.muted { (advice) } } }
 }
 
 /// On a phone the heads are hidden and each row wraps, so a cell should make sense alone.
 pub fn table(heads: &[&str], rows: Markup) -> Markup {
     html! {
-        div.card.table {
+        div #rows.card.table {
             table {
                 thead { tr { @for head in heads { th.number[*head == "Amount"] { (head) } } } }
-                tbody { (rows) }
+                tbody data-list { (rows) }
             }
         }
     }
-}
-
-/// A button that posts in place, and then says `done`.
-pub fn action(url: String, label: &str, done: &str) -> Markup {
-    html! { form method="post" action=(url) data-done=(done) { button { (label) } } }
 }
 
 /// A button that takes two clicks, for what cannot be undone.
@@ -147,14 +143,5 @@ pub fn dangerous(label: &str, warning: &str, confirmation: Markup) -> Markup {
 }
 
 pub fn moment(at: DateTime<Utc>) -> Markup {
-    html! { time datetime=(at.to_rfc3339()) { (at.format("%Y-%m-%d %H:%M:%S")) } }
-}
-
-/// An id starts with its time, so its end is what tells it from its neighbours.
-pub fn short(id: Uuid) -> String {
-    format!("…{}", &id.to_string()[28..])
-}
-
-pub fn short_link(url: String, id: Uuid) -> Markup {
-    html! { a.id href=(url) title=(id) { code { (short(id)) } } }
+    html! { time datetime=(at.to_rfc3339()) { span { (at.format("%Y-%m-%d")) } " " (at.format("%H:%M:%S")) } }
 }

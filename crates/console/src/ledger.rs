@@ -1,11 +1,13 @@
 //! The ledger, one posting a row.
 
 use maud::{Markup, html};
+use umavez_domain::Currency;
 use umavez_domain::LedgerAccount::{self, Adjustments, Clearing, Fees, Held, Merchant, Splits};
 use umavez_gateway::LedgerEntry;
 
 use crate::Shown;
-use crate::layout::{Frame, empty, heading, moment, short_link};
+use crate::layout::{Frame, empty, heading, moment};
+use crate::names::Links;
 use crate::page::money;
 use crate::scope::Scope;
 
@@ -22,13 +24,15 @@ pub async fn show(scope: Scope) -> Shown {
     let (gateway, account) = (&scope.gateway, &scope.account);
     let page = gateway.postings(account, scope.query.paging()?).await?;
     let audit = if scope.query.has("audit") { Some(gateway.audit(account).await?) } else { None };
+    let ids = page.items.iter().filter_map(|posting| posting[0].operation_id);
+    let links = Links::to(&scope, ids.collect()).await?;
     let button = html! { a.button href="?audit" { "Audit every entry" } };
     let content = html! {
         (heading("Ledger", "Double-entry and append-only: each row sums to zero.", button))
         @match &audit {
             Some(audit) if audit.balanced => p.notice.good {
                 b { "Balanced." } " Every posting sums to zero, and the entries add up to the balance of "
-                (money(audit.available_cents)) "."
+                (money(audit.available_cents, Currency::BRL)) ", and to that in any other currency."
             }
             Some(_) => p.notice.bad { b { "Not balanced." } " The entries and the balance disagree." }
             None => {}
@@ -36,7 +40,7 @@ pub async fn show(scope: Scope) -> Shown {
         @if page.items.is_empty() {
             (empty("No entries", "Money that comes in or goes out is posted here."))
         } @else {
-            div.card.table {
+            div #rows.card.table {
                 table {
                     thead {
                         tr {
@@ -44,7 +48,7 @@ pub async fn show(scope: Scope) -> Shown {
                             @for (_, name, meaning) in COLUMNS { th.number title=(meaning) { (name) } }
                         }
                     }
-                    tbody { @for posting in &page.items { (row(&scope, posting)) } }
+                    tbody data-list { @for posting in &page.items { (row(&links, posting)) } }
                 }
             }
         }
@@ -53,11 +57,12 @@ pub async fn show(scope: Scope) -> Shown {
     Frame { live: audit.is_none(), ..Frame::of("Ledger") }.around(&scope, content).await
 }
 
-fn row(scope: &Scope, posting: &[LedgerEntry]) -> Markup {
+fn row(links: &Links, posting: &[LedgerEntry]) -> Markup {
     let cents = |account| {
         posting.iter().find(|entry| entry.ledger_account == account).map(|entry| entry.amount_cents)
     };
     let purpose = match (cents(Adjustments), cents(Held), cents(Merchant)) {
+        (Some(_), ..) if posting[0].operation_id.is_some() => "Balance topped up",
         (Some(_), ..) => "Balance set",
         (_, None, _) => "Payment",
         (_, Some(1..), _) => "Funds held",
@@ -68,15 +73,15 @@ fn row(scope: &Scope, posting: &[LedgerEntry]) -> Markup {
     html! {
         tr id={ "posting-" (first.posting_id) } {
             td.muted { (moment(first.posted_at)) }
-            td {
+            td.stacked {
                 span.kind {
                     b { (purpose) }
-                    @if let Some(id) = first.operation_id { " " (short_link(scope.url_of("operations", id), id)) }
+                    @if let Some(id) = first.operation_id { " " (links.get(id)) }
                 }
             }
             @for (account, name, _) in COLUMNS {
                 td.number.muted[account != Merchant] data-label=(name) {
-                    @if let Some(cents) = cents(account) { span.money { @if cents > 0 { "+" } (money(cents)) } }
+                    @if let Some(cents) = cents(account) { span.money { @if cents > 0 { "+" } (money(cents, first.currency)) } }
                 }
             }
         }

@@ -1,26 +1,32 @@
 //! The console: what an account's client did, and the sandbox's controls, as pages.
 //!
 //! Pages are rendered here and need no JavaScript. Each reads a bounded amount, because an open one
-//! is rendered again every second. Whatever reads a whole account is asked for with a button.
+//! is rendered again every second. Every form that changes something goes through `action`.
 
 mod accounts;
+mod action;
 mod assets;
 mod badges;
 mod clock;
 mod curl;
 mod faults;
+mod findings;
 mod json;
 mod layout;
 mod ledger;
+mod names;
 mod operations;
 mod page;
 mod payer;
 mod purchase;
 mod requests;
 mod scope;
+mod secrets;
 mod session;
 mod settings;
+mod steps;
 mod timeline;
+mod tour;
 mod verdict;
 mod webhooks;
 
@@ -108,19 +114,20 @@ type Shown<T = maud::Markup> = Result<T, Problem>;
 pub struct Problem(StatusCode, maud::Markup);
 
 impl Problem {
-    fn new(status: StatusCode, message: &str) -> Self {
-        Self(status, layout::problem(status, message))
+    /// `back` is the page to go back to.
+    fn of(failure: &Failure, back: &str) -> Self {
+        let status = StatusCode::from_u16(errors::common(failure.cause).status).unwrap_or_default();
+        Self(status, layout::problem(status, &failure.message, back))
     }
 
     fn forbidden(message: &str) -> Self {
-        Self::new(StatusCode::FORBIDDEN, message)
+        Self(StatusCode::FORBIDDEN, layout::problem(StatusCode::FORBIDDEN, message, PREFIX))
     }
 }
 
 impl From<Failure> for Problem {
     fn from(failure: Failure) -> Self {
-        let status = StatusCode::from_u16(errors::common(failure.cause).status).unwrap_or_default();
-        Self::new(status, &failure.message)
+        Self::of(&failure, PREFIX)
     }
 }
 

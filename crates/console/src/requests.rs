@@ -5,8 +5,10 @@ use serde_json::Value;
 use umavez_gateway::{Bodies, Decision, Failure, JournalEntry};
 
 use crate::layout::{Frame, heading, moment};
+use crate::names::Links;
 use crate::page::copy_button;
 use crate::scope::Scope;
+use crate::steps::Reception;
 use crate::{Shown, badges, curl, json};
 
 pub async fn show(scope: Scope) -> Shown {
@@ -17,28 +19,40 @@ pub async fn show(scope: Scope) -> Shown {
         Some(id) => gateway.find_request(account, id).await?,
         None => None,
     };
-    let command = curl::repeat(&curl::Target::of(&scope).await?, &entry, &bodies);
+    let first = first.map(|(_, bodies)| bodies);
+    let sent = [first.as_ref(), Some(&bodies)].map(|bodies| bodies?.request.as_ref());
+    let marked = json::paths_to_mark(&entry.differences, sent);
+    let holds = gateway.holds_of_requests(account, std::slice::from_ref(&entry)).await?;
+    let links = Links::to(&scope, Vec::from_iter(entry.operation_id)).await?;
+    let target = curl::Target::of(&scope).await?;
+    let command = curl::repeat(&target, &entry, &bodies).await?;
+    let copied = match command.differences.is_empty() {
+        true => "Copied.",
+        false => "Copied. It differs from what was sent, as the note below it says.",
+    };
     let command_id = format!("curl-{}", entry.id);
     let link = html! { a.button href=(scope.search_url(&entry.id.to_string())) { "Show in the timeline" } };
     let content = html! {
         (heading(&format!("{} {}", entry.method, entry.path), &entry.explanation, link))
-        section.card.padded { (facts(&scope, &entry, &bodies)) }
+        section.card.padded { (facts(&scope, &entry, &bodies, Reception::of(&entry, &holds), &links)) }
         section.card.padded {
             // The timeline shows this part inside the request's row.
             div.stack data-part {
                 div.panes {
-                    @if let Some((_, first)) = &first {
-                        (pane("First sent with this key", request(first, &entry.differences, "good")))
+                    @if let Some(first) = &first {
+                        (pane("First sent with this key", request(first, &marked, "good")))
                     }
-                    (pane("This request", request(&bodies, &entry.differences, "bad")))
+                    (pane("This request", request(&bodies, &marked, "bad")))
                     (pane("Response", response(&entry, &bodies)))
                     (pane("As curl", html! {
                         pre.block id=(command_id) { (command.text) }
-                        @if let Some(caveat) = command.caveat { p.muted { (caveat) } }
+                        @for difference in &command.differences { p.notice.warn { (difference) } }
+                        p.muted { "It has the headers that the journal keeps: the key, the content type and the user agent." }
+                        (target.key_advice())
                     }))
                 }
                 div.row {
-                    (copy_button(&command_id, "Copy as curl", "Copied."))
+                    (copy_button(&command_id, "Copy as curl", copied))
                     a.button.elsewhere href=(scope.url_of("requests", entry.id)) { "All details" }
                 }
             }
@@ -47,17 +61,25 @@ pub async fn show(scope: Scope) -> Shown {
     Frame { title: "Request", ..Frame::of("Timeline") }.around(&scope, content).await
 }
 
-fn facts(scope: &Scope, entry: &JournalEntry, bodies: &Bodies) -> Markup {
-    let link = |collection, id| html! { a href=(scope.url_of(collection, id)) { code { (id) } } };
+fn facts(
+    scope: &Scope,
+    entry: &JournalEntry,
+    bodies: &Bodies,
+    reception: Reception,
+    links: &Links,
+) -> Markup {
     let paths = |paths: &[String]| html! { code { (paths.join(", ")) } };
     // A claim has an operation's id before there is any operation, and a card token is none.
-    let operation_id =
-        entry.operation_id.filter(|id| entry.shown.iter().any(|(shown, _)| shown == id));
+    let operation = entry.operation_id.map(|id| links.get(id)).filter(|link| !link.0.is_empty());
     html! {
         dl.facts {
             dt { "Decision" } dd { (badges::decision(entry.decision)) " " (entry.rule) }
             dt { "The client" }
-            dd { (badges::answer(entry)) @if let Some(code) = &entry.error_code { " " code { (code) } } }
+            dd {
+                (reception.answer())
+                @if let Some(code) = &entry.error_code { " " code { (code) } }
+                @if let Some(remark) = reception.remark() { " " span.muted { (remark) } }
+            }
             @if !entry.faults.is_empty() {
                 dt { "Faults" } dd.row { @for kind in &entry.faults { (badges::fault(*kind)) } }
             }
@@ -65,8 +87,10 @@ fn facts(scope: &Scope, entry: &JournalEntry, bodies: &Bodies) -> Markup {
             @if !entry.differences.is_empty() { dt { "Changed" } dd { (paths(&entry.differences)) } }
             @if !entry.ignored_fields.is_empty() { dt { "Unknown fields" } dd { (paths(&entry.ignored_fields)) } }
             @if let Some(query) = &entry.query { dt { "Query" } dd { code { (query) } } }
-            @if let Some(id) = operation_id { dt { "Operation" } dd { (link("operations", id)) } }
-            @if let Some(id) = entry.first_request_id { dt { "Key first used by" } dd { (link("requests", id)) } }
+            @if let Some(link) = operation { dt { "Operation" } dd { (link) } }
+            @if let Some(id) = entry.first_request_id {
+                dt { "Key first used by" } dd { a href=(scope.url_of("requests", id)) { code { (id) } } }
+            }
             dt { "Account's time" } dd { (moment(entry.at)) " UTC" }
             dt { "Real time" }
             dd {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use axum::extract::{FromRequestParts, RawPathParams};
 use axum::http::request::Parts;
-use axum::response::Redirect;
 use maud::{Markup, html};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -37,9 +36,10 @@ impl FromRequestParts<Arc<Gateway>> for Scope {
     async fn from_request_parts(parts: &mut Parts, gateway: &Arc<Gateway>) -> Shown<Self> {
         let visitor = Visitor::from_request_parts(parts, gateway).await?;
         let parameters = RawPathParams::from_request_parts(parts, gateway).await.ok();
+        let profiles = parts.extensions.get::<Profiles>().ok_or_else(Failure::internal)?.clone();
         let id = |wanted: &str| -> Uuid {
             let found = parameters.iter().flatten().find(|(name, _)| *name == wanted);
-            found.and_then(|(_, id)| id.parse().ok()).unwrap_or_default()
+            found.and_then(|(_, id)| profiles.parse_id(id)).unwrap_or_default()
         };
         let (account, is_admin) = match visitor {
             Visitor::Admin => (gateway.account(id("account")).await?, true),
@@ -49,8 +49,8 @@ impl FromRequestParts<Arc<Gateway>> for Scope {
             }
         };
         let query = Query(parts.uri.query().unwrap_or_default().to_owned());
-        let profiles = parts.extensions.get::<Profiles>().ok_or_else(Failure::internal)?.clone();
-        Ok(Self { gateway: gateway.clone(), profiles, account, is_admin, id: id("id"), query })
+        let id = id("id");
+        Ok(Self { gateway: gateway.clone(), profiles, account, is_admin, id, query })
     }
 }
 
@@ -73,11 +73,6 @@ impl Scope {
             "?q={}",
             String::from_iter(form_urlencoded::byte_serialize(text.as_bytes()))
         ))
-    }
-
-    /// Ends a form's handler.
-    pub fn go_to(&self, rest: impl Display) -> Shown<Redirect> {
-        Ok(Redirect::to(&self.url(rest)))
     }
 }
 

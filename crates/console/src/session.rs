@@ -25,7 +25,7 @@ pub enum Visitor {
 }
 
 impl Visitor {
-    async fn with(gateway: &Gateway, credential: &str) -> Result<Option<Self>, Failure> {
+    pub async fn with(gateway: &Gateway, credential: &str) -> Result<Option<Self>, Failure> {
         if gateway.is_admin(credential) {
             return Ok(Some(Self::Admin));
         }
@@ -37,8 +37,7 @@ impl FromRequestParts<Arc<Gateway>> for Visitor {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, gateway: &Arc<Gateway>) -> Shown<Self> {
-        let bearer = Credential::Bearer.read(&parts.headers).ok().map(String::from);
-        if let Some(credential) = bearer.or_else(|| in_cookie(&parts.headers))
+        if let Some(credential) = credential(&parts.headers)
             && let Some(visitor) = Self::with(gateway, &credential).await?
         {
             return Ok(visitor);
@@ -121,6 +120,10 @@ fn remember(gateway: &Gateway, credential: &str, next: &str) -> Response {
         hex::encode(credential)
     );
     ([(SET_COOKIE, cookie)], Redirect::to(next)).into_response()
+}
+
+pub fn credential(headers: &HeaderMap) -> Option<String> {
+    Credential::Bearer.read(headers).ok().map(String::from).or_else(|| in_cookie(headers))
 }
 
 /// Other applications on `localhost` add cookies of their own, in any encoding.

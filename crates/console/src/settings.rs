@@ -1,16 +1,19 @@
 //! One account's settings, and its reset.
 
+use axum::http::HeaderMap;
 use axum::response::Redirect;
 use maud::html;
 use serde::Deserialize;
+use serde_json::json;
 use umavez_domain::reais;
-use umavez_gateway::SettingsChange;
+use umavez_gateway::{Account, SettingsChange};
 use umavez_http::wire::{Name, WebhookUrl};
 
-use crate::Shown;
+use crate::action::{self, Action};
 use crate::layout::{Frame, dangerous, heading, moment};
-use crate::page::{Form, copy_button};
+use crate::page::copy_button;
 use crate::scope::Scope;
+use crate::{Shown, secrets, session};
 
 pub async fn show(scope: Scope) -> Shown {
     let account = &scope.account;
@@ -38,6 +41,7 @@ pub async fn show(scope: Scope) -> Shown {
             }
         }
         form.card.padded.stack method="post" action=(scope.url("/settings")) data-done="Saved." {
+            (action::guards(&scope, shown(account)))
             div.inputs {
                 label { "Name" input name="name" value=(account.name) required maxlength="200"; }
                 label.double {
@@ -51,14 +55,15 @@ pub async fn show(scope: Scope) -> Shown {
             h2 { "Start again" }
             (dangerous(
                 "Reset this account…",
-                "This erases its requests, operations, keys, events and faults. The credentials stay.",
-                html! { form method="post" action=(scope.url("/reset")) { button { "Reset" } } },
+                "This erases its requests, operations, keys, events and faults. Its name, webhook URL, fee, balance and \
+                 clock go back to what they were when it was opened. The credentials stay.",
+                html! { form method="post" action=(scope.url("/reset")) { (action::guards(&scope, "")) button { "Reset" } } },
             ))
             @if scope.is_admin {
                 (dangerous(
                     "Delete this account…",
                     "This erases the account and all its data. Its API key stops working.",
-                    html! { form method="post" action=(scope.url("/delete")) { button { "Delete" } } },
+                    html! { form method="post" action=(scope.url("/delete")) { (action::guards(&scope, "")) button { "Delete" } } },
                 ))
             }
         }
@@ -67,20 +72,39 @@ pub async fn show(scope: Scope) -> Shown {
 }
 
 #[derive(Deserialize)]
-pub struct Settings {
+struct Settings {
     name: Name,
     webhook_url: Option<WebhookUrl>,
 }
 
-pub async fn change(scope: Scope, Form(form): Form<Settings>) -> Shown<Redirect> {
-    let Settings { name, webhook_url } = form?;
-    let (name, webhook_url) = (Some(name.0), Some(webhook_url.map(|field| field.0)));
-    let change = SettingsChange { name, webhook_url, ..SettingsChange::default() };
-    scope.gateway.change_account(&scope.account, change).await?;
-    scope.go_to("/settings")
+/// The settings that the form shows, and that saving it replaces.
+fn shown(account: &Account) -> String {
+    json!([account.name, account.webhook_url]).to_string()
 }
 
-pub async fn reset(scope: Scope) -> Shown<Redirect> {
-    scope.gateway.reset_account(&scope.account).await?;
-    scope.go_to("")
+pub async fn change(headers: HeaderMap, action: Action) -> Shown<Redirect> {
+    let (Settings { name, webhook_url }, seen) =
+        (action.form.fields()?, action.form.seen::<String>()?);
+    let (name, webhook_url) = (name.0, webhook_url.map(|field| field.0));
+    let (gateway, own) = (&action.scope.gateway, session::credential(&headers).unwrap_or_default());
+    secrets::refuse(gateway, &own, "name", &name).await?;
+    secrets::refuse(gateway, &own, "webhook_url", webhook_url.as_deref().unwrap_or_default())
+        .await?;
+    let (name, webhook_url) = (Some(name), Some(webhook_url));
+    let change = SettingsChange { name, webhook_url, ..SettingsChange::default() };
+    let next = action.scope.url("/settings");
+    let work = action.run(next, move |gateway, account| async move {
+        let changed = gateway.change_account_if(&account, change, |now| shown(now) == seen).await?;
+        changed.then_some(()).ok_or_else(|| {
+            action::out_of_date("the settings have changed since this page showed them")
+        })
+    });
+    work.await
+}
+
+pub async fn reset(action: Action) -> Shown<Redirect> {
+    let next = action.scope.url("");
+    action
+        .run(next, |gateway, account| async move { gateway.reset_account_once(&account).await })
+        .await
 }

@@ -2,16 +2,20 @@
 
 use axum::response::Redirect;
 use maud::{Markup, html};
-use umavez_gateway::{DeliveryAttempt, DeliveryState, Event, Failure};
+use umavez_gateway::{Account, Cause, DeliveryAttempt, DeliveryState, Event, Failure};
 use umavez_verdict::wording;
 
+use crate::action::{self, Action};
 use crate::badges::{self, badge};
-use crate::layout::{Frame, action, empty, heading, moment, short_link, table};
+use crate::layout::{Frame, empty, heading, moment, table};
+use crate::names::Links;
 use crate::scope::Scope;
 use crate::{Shown, json};
 
 pub async fn list(scope: Scope) -> Shown {
     let page = scope.gateway.events(&scope.account, scope.query.paging()?).await?;
+    let ids = page.items.iter().map(|event| event.content.operation_id);
+    let links = Links::to(&scope, ids.collect()).await?;
     let rows = html! {
         @for event in &page.items {
             @let content = &event.content;
@@ -23,7 +27,7 @@ pub async fn list(scope: Scope) -> Shown {
                         (reply(last)) " " span.kind.muted { "(" (wording::count(event.attempts.len(), "attempt")) ")" }
                     }
                 }
-                td { (short_link(scope.url_of("operations", content.operation_id), content.operation_id)) }
+                td { (links.get(content.operation_id)) }
                 td.muted { (moment(content.created_at)) }
                 td.controls { (resend_button(&scope, event)) }
             }
@@ -53,9 +57,10 @@ pub async fn show(scope: Scope) -> Shown {
     let event = event.ok_or_else(|| Failure::not_found("event"))?;
     let content = &event.content;
     let body = serde_json::from_str(content.body.get()).map_err(Failure::from)?;
+    let links = Links::to(&scope, vec![content.operation_id]).await?;
     let attempts = html! {
         @for (index, attempt) in event.attempts.iter().enumerate() {
-            tr {
+            tr id={ "attempt-" (attempt.id) } {
                 td { "Attempt " (index + 1) }
                 td.wide { (reply(attempt)) }
                 td.muted { (attempt.duration_ms) " ms" }
@@ -70,7 +75,7 @@ pub async fn show(scope: Scope) -> Shown {
                 dt { "Delivery" } dd { (state(&event)) }
                 @if let Some(url) = &content.url { dt { "URL" } dd { code { (url) } } }
                 dt { "Operation" }
-                dd { (short_link(scope.url_of("operations", content.operation_id), content.operation_id)) }
+                dd { (links.get(content.operation_id)) }
                 dt { "Created" } dd { (moment(content.created_at)) " UTC" }
                 @if let Some(at) = event.next_attempt_at { dt { "Next attempt" } dd { (moment(at)) " UTC" } }
             }
@@ -81,15 +86,37 @@ pub async fn show(scope: Scope) -> Shown {
     Frame { title: &content.event_type, ..Frame::of("Webhooks") }.around(&scope, page).await
 }
 
-pub async fn resend(scope: Scope) -> Shown<Redirect> {
-    scope.gateway.resend(&scope.account, scope.id).await?;
-    scope.go_to(format_args!("/webhooks/{}", scope.id))
+pub async fn resend(action: Action) -> Shown<Redirect> {
+    let (id, seen) = (action.scope.id, action.form.seen::<String>()?);
+    let next = action.scope.url_of("webhooks", id);
+    let work = action.run(next, move |gateway, account| async move {
+        let event = gateway.find_event(&account, id).await?;
+        if event.is_some_and(|event| receiver(&account, &event).is_some_and(|url| url != seen)) {
+            return Err(action::out_of_date(
+                "the webhook URL has changed since this page was shown",
+            ));
+        }
+        match gateway.resend(&account, id).await?.attempts.pop().and_then(|last| last.error) {
+            Some(error) => {
+                Err(Cause::Conflict
+                    .because(format!("it was sent again and not delivered: {error}")))
+            }
+            None => Ok(()),
+        }
+    });
+    work.await
+}
+
+/// Where a resend would go.
+fn receiver(account: &Account, event: &Event) -> Option<String> {
+    event.content.own_url().or_else(|| account.webhook_url.clone())
 }
 
 fn resend_button(scope: &Scope, event: &Event) -> Markup {
+    let url = scope.url_of("webhooks", event.content.id) + "/resend";
     html! {
-        @if event.content.url.is_some() || scope.account.webhook_url.is_some() {
-            (action(scope.url_of("webhooks", event.content.id) + "/resend", "Resend", "One more attempt was made."))
+        @if let Some(receiver) = receiver(&scope.account, event) {
+            (action::button(scope, url, receiver, "Resend", "Sent again, and delivered."))
         }
     }
 }

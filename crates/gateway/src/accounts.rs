@@ -38,6 +38,10 @@ pub fn check_api_key(key: &str) -> Result<(), &'static str> {
     fits.then_some(()).ok_or("must be 1 to 200 printable ASCII characters, with no spaces")
 }
 
+pub fn random_api_key() -> String {
+    format!("sk_test_{}", hex::encode(rand::random::<[u8; 20]>()))
+}
+
 impl Gateway {
     pub async fn authenticate(&self, api_key: &str) -> Result<Account, Failure> {
         let unknown = || Cause::Unauthenticated.because("no account has this API key");
@@ -54,8 +58,7 @@ impl Gateway {
     }
 
     pub async fn open_account(&self, new: NewAccount) -> Result<OpenedAccount, Failure> {
-        let random_key = || format!("sk_test_{}", hex::encode(rand::random::<[u8; 20]>()));
-        let api_key = new.credentials.api_key.unwrap_or_else(random_key);
+        let api_key = new.credentials.api_key.unwrap_or_else(random_api_key);
         let webhook_secret = new.credentials.webhook_secret.unwrap_or_else(webhooks::random_secret);
         self.refuse_demo([api_key.as_str(), &webhook_secret], Cause::Invalid)?;
         let settings = opening_settings(new.settings, "Sandbox account");
@@ -120,8 +123,26 @@ impl Gateway {
         Ok(self.store.change_account(account.id, change).await?)
     }
 
+    /// Returns whether it made the change, which it does only if the account is in the same epoch
+    /// and `is_as_seen` accepts it.
+    pub async fn change_account_if(
+        &self,
+        account: &Account,
+        change: SettingsChange,
+        is_as_seen: impl FnOnce(&Account) -> bool,
+    ) -> Result<bool, Failure> {
+        self.refuse_demo(change.webhook_secret.as_deref(), Cause::Invalid)?;
+        let is_as_seen = |present: &Account| present.epoch == account.epoch && is_as_seen(present);
+        Ok(self.store.change_account_if(account.id, change, is_as_seen).await?.is_some())
+    }
+
     pub async fn reset_account(&self, account: &Account) -> Result<Account, Failure> {
-        Ok(self.store.reset_account(account.id).await?)
+        Ok(self.store.reset_account(account.id, None).await?)
+    }
+
+    /// Fails if the account has been reset since it was read.
+    pub async fn reset_account_once(&self, account: &Account) -> Result<Account, Failure> {
+        Ok(self.store.reset_account(account.id, Some(account.epoch)).await?)
     }
 
     pub async fn delete_account(&self, id: Uuid) -> Result<(), Failure> {

@@ -4,13 +4,16 @@
 //! any gateway have run what fell due, and moves again. It holds no lock and no connection while it
 //! waits, so a webhook handler can call the gateway in the meantime.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
 use futures_util::future::join;
 use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+use umavez_postgres::ClockReading;
+use uuid::Uuid;
 
 use crate::admission::Activity;
 use crate::{Account, Cause, Failure, Gateway};
@@ -33,7 +36,24 @@ const RECEIVER_PATIENCE: TimeDelta = TimeDelta::seconds(10);
 /// A job that has failed this often in a row is reported instead of waited for.
 const MAX_JOB_FAILURES: i32 = 4;
 
+/// An advance that lasts this long is recorded, so that a page can show its progress.
+const LONG_ADVANCE: Duration = Duration::from_millis(300);
+
+pub struct ClockState {
+    pub now: DateTime<Utc>,
+    /// It changes whenever the clock is moved.
+    pub version: i64,
+    /// Where a long advance that is under way started, and where it will end.
+    pub advancing: Option<Range<DateTime<Utc>>>,
+}
+
 impl Gateway {
+    pub async fn clock(&self, account: &Account) -> Result<ClockState, Failure> {
+        let advancing = self.store.running_advance(account.id).await?;
+        let reading = self.store.read_clock(account).await?;
+        Ok(ClockState { now: reading.now, version: reading.version(), advancing })
+    }
+
     /// Returns the new time, once all that fell due on the way has run. The advance goes on to its
     /// end even if the caller leaves.
     pub async fn advance_clock(
@@ -41,9 +61,19 @@ impl Gateway {
         account: &Account,
         by: TimeDelta,
     ) -> Result<DateTime<Utc>, Failure> {
+        self.advance_clock_from(account, None, by).await
+    }
+
+    /// With `seen`, it moves nothing unless the clock still has that version.
+    pub async fn advance_clock_from(
+        self: &Arc<Self>,
+        account: &Account,
+        seen: Option<i64>,
+        by: TimeDelta,
+    ) -> Result<DateTime<Utc>, Failure> {
         let ticket = self.admission.begin(account.id, Activity::Advance)?;
-        let advance =
-            Advance { gateway: self.clone(), account: account.clone(), silent_hosts: Vec::new() };
+        let (gateway, account) = (self.clone(), account.clone());
+        let advance = Advance { gateway, account, seen, silent_hosts: Vec::new() };
         let running = self.detach(async move {
             let _ticket = ticket;
             advance.run(by).await
@@ -70,16 +100,55 @@ impl Gateway {
 struct Advance {
     gateway: Arc<Gateway>,
     account: Account,
+    /// The version that the clock must have at the first step.
+    seen: Option<i64>,
     /// Deliveries to these go on in the background.
     silent_hosts: Vec<String>,
 }
 
 impl Advance {
-    async fn run(mut self, by: TimeDelta) -> Result<DateTime<Utc>, Failure> {
+    async fn run(self, by: TimeDelta) -> Result<DateTime<Utc>, Failure> {
+        let (gateway, account) = (self.gateway.clone(), self.account.clone());
+        let clock = gateway.store.read_clock(&account).await?;
+        self.check(&clock, by)?;
+        let (span, ended) = (clock.now..clock.now + by, CancellationToken::new());
+        let steps = async {
+            let _ending = ended.drop_guard_ref();
+            self.step_through(clock, by).await
+        };
+        // Only the console reads the record, so the advance goes on if it cannot be written.
+        let record = async {
+            if ended.run_until_cancelled(sleep(LONG_ADVANCE)).await.is_some() {
+                let id = Uuid::now_v7();
+                let _ = gateway.store.begin_advance(&account, id, span).await;
+                ended.cancelled().await;
+                let _ = gateway.store.end_advance(account.id, id).await;
+            }
+        };
+        join(steps, record).await.0
+    }
+
+    fn check(&self, clock: &ClockReading, by: TimeDelta) -> Result<(), Failure> {
+        if self.seen.is_some_and(|seen| seen != clock.version()) {
+            return Err(Cause::Conflict.because(
+                "the clock has been moved since this page showed it, so it was left alone",
+            ));
+        }
+        if by > MAX_CLOCK_LEAD || clock.now + by > Utc::now() + MAX_CLOCK_LEAD {
+            return Err(
+                Cause::Invalid.because("seconds would put the clock more than 50 years ahead")
+            );
+        }
+        Ok(())
+    }
+
+    async fn step_through(
+        mut self,
+        mut clock: ClockReading,
+        by: TimeDelta,
+    ) -> Result<DateTime<Utc>, Failure> {
         let gateway = self.gateway.clone();
         let store = &gateway.store;
-        let mut clock = store.read_clock(&self.account).await?;
-        check_lead(clock.now, by)?;
         store.retry_failed_jobs(&self.account).await?;
 
         let (mut left, mut done_until) = (by, DateTime::UNIX_EPOCH);
@@ -88,11 +157,11 @@ impl Advance {
             done_until = clock.now;
             let step = self.next_step(done_until, left).await?;
             match store.move_clock(&self.account, &clock, step).await? {
-                Some(moved) => (clock, left) = (moved, left - step),
+                Some(moved) => (clock, left, self.seen) = (moved, left - step, None),
                 // Another advance moved first, so this step could pass a due time. It is planned again.
                 None => {
                     clock = store.read_clock(&self.account).await?;
-                    check_lead(clock.now, left)?;
+                    self.check(&clock, left)?;
                 }
             }
         }
@@ -124,7 +193,7 @@ impl Advance {
     }
 
     async fn wait_for_jobs(&mut self, due: RangeInclusive<DateTime<Utc>>) -> Result<(), Failure> {
-        let Self { gateway, account, silent_hosts } = self;
+        let Self { gateway, account, silent_hosts, .. } = self;
         let store = &gateway.store;
         gateway.job_due.notify_one();
         let since = Instant::now();
@@ -157,11 +226,4 @@ impl Advance {
             job.last_error
         )))
     }
-}
-
-fn check_lead(now: DateTime<Utc>, by: TimeDelta) -> Result<(), Failure> {
-    if by > MAX_CLOCK_LEAD || now + by > Utc::now() + MAX_CLOCK_LEAD {
-        return Err(Cause::Invalid.because("seconds would put the clock more than 50 years ahead"));
-    }
-    Ok(())
 }

@@ -2,17 +2,19 @@
 
 use std::time::Duration;
 
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 pub use umavez_evidence::Point;
 use umavez_postgres::Hit;
 use uuid::Uuid;
 
 use crate::admission::Activity;
 use crate::{
-    Account, Cause, Failure, Fault, FaultKind, FaultPlan, Gateway, JournalEntry, Page, Paging,
+    Account, Cause, Failure, Fault, FaultHolds, FaultKind, FaultPlan, Gateway, JournalEntry, Page,
+    Paging, RequestHold,
 };
 
 pub const MAX_ARMED_FAULTS: usize = 100;
-const DEFAULT_WAIT_MS: u32 = 20_000;
 
 /// The armed faults of this point that `matches` accepts. Nearly always there are none, and the
 /// request then pays nothing for the point.
@@ -88,33 +90,94 @@ impl Gateway {
         let admit = || self.admission.begin(account.id, Activity::FaultWait);
         let _ticket = (!wait.is_zero()).then(admit).transpose()?;
         let fault = self
-            .watch_fault(account, id, &[id, account.id], wait, |fault| fault.fired >= fired)
+            .watch_fault(account, id, &[id, account.id], Instant::now() + wait, |fault| {
+                fault.fired >= fired
+            })
             .await?;
         fault.ok_or_else(|| Failure::not_found("fault"))
     }
 
     pub async fn release_fault(&self, account: &Account, id: Uuid) -> Result<Fault, Failure> {
-        self.store.release_fault(account, id, false).await?;
+        self.store.release_fault(account, id, i32::MAX, false).await?;
         self.job_due.notify_one();
         self.fault(account, id, 0, Duration::ZERO).await
     }
 
+    /// Lets go of what it holds from its hits up to `last_hit`, and fails if that is nothing.
+    pub async fn release_hits(
+        &self,
+        account: &Account,
+        id: Uuid,
+        last_hit: i32,
+    ) -> Result<(), Failure> {
+        let fault = self.fault(account, id, 0, Duration::ZERO).await?;
+        let holds = self.holds_of_faults(account, &[id]).await?.pop();
+        let oldest_held = match fault.plan.kind {
+            FaultKind::WebhookHold => (fault.released < fault.fired).then_some(fault.released + 1),
+            _ => holds.and_then(|holds| holds.oldest_hit),
+        };
+        if oldest_held.is_none_or(|hit| hit > last_hit) {
+            return Err(
+                Cause::Conflict.because("that wait had already ended, so nothing was released")
+            );
+        }
+        self.store.release_fault(account, id, last_hit, false).await?;
+        self.job_due.notify_one();
+        Ok(())
+    }
+
+    pub async fn holds_of_faults(
+        &self,
+        account: &Account,
+        ids: &[Uuid],
+    ) -> Result<Vec<FaultHolds>, Failure> {
+        Ok(self.store.holds_of_faults(account.id, ids).await?)
+    }
+
+    /// What became of the waits of those of these requests that a fault made wait.
+    pub async fn holds_of_requests(
+        &self,
+        account: &Account,
+        requests: &[JournalEntry],
+    ) -> Result<Vec<RequestHold>, Failure> {
+        let held = requests.iter().filter(|entry| entry.faults.iter().any(|kind| kind.waits()));
+        match &Vec::from_iter(held.map(|entry| entry.id))[..] {
+            [] => Ok(Vec::new()),
+            ids => Ok(self.store.holds_of_requests(account.id, ids).await?),
+        }
+    }
+
     /// Also lets go of what it holds.
     pub async fn remove_fault(&self, account: &Account, id: Uuid) -> Result<(), Failure> {
-        let found = self.store.release_fault(account, id, true).await?;
+        let found = self.store.release_fault(account, id, i32::MAX, true).await?;
         self.job_due.notify_one();
         found.then_some(()).ok_or_else(|| Failure::not_found("fault"))
     }
 
-    /// Waits, with no database connection, until the hit is released or its time is up.
+    /// Waits, with no database connection, until the hit is released or its time is up. A request
+    /// that holds its key goes on waiting after its client has left, and any other stops then.
     pub(crate) async fn wait_for_release(
         &self,
         account: &Account,
         hit: &Hit,
+        connection: &CancellationToken,
     ) -> Result<(), Failure> {
-        let wait = Duration::from_millis(hit.plan.wait_ms.unwrap_or(DEFAULT_WAIT_MS).into());
-        let released = |fault: &Fault| fault.released >= hit.number;
-        self.watch_fault(account, hit.fault_id, &[account.id], wait, released).await.map(drop)
+        let (deadline, signals) = (Instant::now() + hit.wait(), [account.id]);
+        let is_released = |fault: &Fault| fault.released >= hit.number;
+        let watch = || self.watch_fault(account, hit.fault_id, &signals, deadline, is_released);
+        // Only the console reads the notes made here, so the request goes on if one is lost.
+        let fault = match connection.run_until_cancelled(watch()).await {
+            Some(fault) => fault?,
+            None => {
+                let ends = Point::of(hit.plan.kind) != Point::Hold;
+                let _ = self.store.note_client_left(account.id, hit, ends).await;
+                if ends { None } else { watch().await? }
+            }
+        };
+        if fault.is_some_and(|fault| !is_released(&fault)) && Instant::now() >= deadline {
+            let _ = self.store.note_timed_out(account.id, hit).await;
+        }
+        Ok(())
     }
 
     async fn watch_fault(
@@ -122,10 +185,9 @@ impl Gateway {
         account: &Account,
         id: Uuid,
         signals: &[Uuid],
-        wait: Duration,
+        deadline: Instant,
         done: impl Fn(&Fault) -> bool,
     ) -> Result<Option<Fault>, Failure> {
-        let deadline = tokio::time::Instant::now() + wait;
         let mut subscription = self.signals.subscribe();
         loop {
             let fault = self.store.fault(account.id, id).await?;

@@ -18,6 +18,7 @@ mod processor;
 mod profile;
 mod records;
 mod request;
+mod submissions;
 mod timeline;
 mod unit_of_work;
 mod use_cases;
@@ -26,9 +27,9 @@ mod webhooks;
 
 pub use accounts::{
     Credentials, DEMO_ADMIN_TOKEN, DEMO_API_KEY, NewAccount, OPENING_BALANCE_CENTS, OpenedAccount,
-    check_api_key,
+    check_api_key, random_api_key,
 };
-pub use clock::MAX_CLOCK_LEAD;
+pub use clock::{ClockState, MAX_CLOCK_LEAD};
 pub use command::{
     Attachment, CardSource, ChargeAction, ChargeChange, Command, CustomerChange, DefaultMethod,
     MethodSource, NewMeans, NewPaymentMethod, PaymentRequest, RefundRequest, Target,
@@ -43,12 +44,13 @@ pub use processor::{
 };
 pub use profile::{Answer, KeySource, KeyUse, Message, Notice, Profile, Route, Rules};
 pub use request::{ActiveRequest, Delivery, Request, RequestLine};
-pub use timeline::{PurchaseHistory, RECENT_REQUESTS};
+pub use submissions::FORM_LIFETIME;
+pub use timeline::{Coverage, Flag, PurchaseHistory, SearchResults, Timeline, VerdictView};
 pub use umavez_evidence::Evidence;
 pub use umavez_postgres::{
     Account, Audit, Bodies, Decision, DeliveryAttempt, DeliveryState, Event, EventSummary, Fault,
-    FaultKind, FaultPlan, Filter, JournalEntry, JournalFilter, Journalled, LedgerEntry,
-    MAX_RELATED_ROWS, Page, Paging, Purchase, Settings, SettingsChange,
+    FaultHolds, FaultKind, FaultPlan, Filter, JournalEntry, JournalFilter, Journalled, LedgerEntry,
+    MAX_RELATED_ROWS, Page, Paging, Purchase, RequestHold, Settings, SettingsChange,
 };
 pub use view::{Occasion, PAYER_PREFIX, View, payer_path};
 pub use webhooks::{

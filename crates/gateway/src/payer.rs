@@ -57,6 +57,17 @@ impl Gateway {
         id: Uuid,
         outcome: Outcome,
     ) -> Result<Resource, Failure> {
+        self.settle_from(account, id, None, outcome).await
+    }
+
+    /// A payment can wait several times, so `seen` says which of its waits to end.
+    pub async fn settle_from(
+        &self,
+        account: &Account,
+        id: Uuid,
+        seen: Option<Status>,
+        outcome: Outcome,
+    ) -> Result<Resource, Failure> {
         let (operation, succeeds) =
             (self.operation(account, id).await?, outcome == Outcome::Succeeded);
         let mut unit = UnitOfWork::new(self, account, None);
@@ -73,6 +84,7 @@ impl Gateway {
             }
             _ => {
                 let open = |payment: &Payment| match payment.has_lapsed(account.now) {
+                    _ if seen.is_some_and(|seen| seen != payment.status()) => Err(Refusal::Ended),
                     false if payment.status().is_open() => Ok(outcome.step(payment)),
                     true if outcome == Outcome::Expired => Ok(Step::Expire),
                     _ => Err(Refusal::Ended),

@@ -131,6 +131,20 @@ impl Store {
         self.configure(self.stop_account(id).await?, id, change).await
     }
 
+    /// `None`, with nothing changed, unless `is_as_seen` accepts the account as it is under its lock.
+    pub async fn change_account_if(
+        &self,
+        id: Uuid,
+        change: SettingsChange,
+        is_as_seen: impl FnOnce(&Account) -> bool,
+    ) -> Result<Option<Account>> {
+        let mut transaction = self.stop_account(id).await?;
+        if !is_as_seen(&read(&mut transaction, id).await?) {
+            return Ok(None);
+        }
+        self.configure(transaction, id, change).await.map(Some)
+    }
+
     /// Changes the webhook settings that a reset brings back.
     pub async fn change_opening_webhook_url(&self, id: Uuid, url: &str) -> Result<()> {
         let query = sqlx::query!(
@@ -142,8 +156,12 @@ impl Store {
         with_timeout(query.execute(&self.pool)).await.map(drop)
     }
 
-    pub async fn reset_account(&self, id: Uuid) -> Result<Account> {
+    /// With `epoch`, it fails if the account has been reset since then.
+    pub async fn reset_account(&self, id: Uuid, epoch: Option<i32>) -> Result<Account> {
         let mut transaction = self.stop_account(id).await?;
+        if epoch.is_some() && epoch != Some(read(&mut transaction, id).await?.epoch) {
+            return Err(StoreError::AccountGone);
+        }
         erase(&mut transaction, id).await?;
         let query = sqlx::query_scalar!(
             r#"WITH emptied AS (UPDATE balances SET folded_cents = 0 WHERE account_id = $1)
@@ -260,10 +278,13 @@ async fn erase(connection: &mut PgConnection, id: Uuid) -> Result<()> {
               events AS (DELETE FROM events WHERE account_id = $1),
               attempts AS (DELETE FROM delivery_attempts WHERE account_id = $1),
               faults AS (DELETE FROM faults WHERE account_id = $1),
+              holds AS (DELETE FROM holds WHERE account_id = $1),
+              advances AS (DELETE FROM advances WHERE account_id = $1),
+              verdicts AS (DELETE FROM verdicts WHERE account_id = $1),
               journal AS (DELETE FROM journal WHERE account_id = $1)
          SELECT FROM pg_notify('umavez', $1::text)",
         id
     );
-    query.execute(connection).await?;
-    Ok(())
+    query.execute(&mut *connection).await?;
+    crate::verdicts::erase_findings(connection, id).await
 }

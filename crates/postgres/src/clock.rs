@@ -20,6 +20,13 @@ pub struct ClockReading {
     offset: PgInterval,
 }
 
+impl ClockReading {
+    /// Two readings have the same one unless the clock was moved between them.
+    pub fn version(&self) -> i64 {
+        i64::from(self.offset.days) * 86_400_000_000 + self.offset.microseconds
+    }
+}
+
 pub struct NextDue {
     pub now: DateTime<Utc>,
     /// A running clock may have passed it already.

@@ -2,16 +2,22 @@
 //!
 //! A hit signals the fault's id. A release or removal signals the account's.
 
+use std::time::Duration;
+
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use sqlx::PgExecutor;
 use sqlx::types::Json;
-use umavez_evidence::FaultPlan;
+use strum::VariantArray;
+use umavez_evidence::{FaultKind, FaultPlan};
 use uuid::Uuid;
 
 use crate::json::AsJson;
+use crate::presence::gateway_id;
 use crate::store::with_timeout;
 use crate::{Account, KeyEnding, Page, Paging, PendingWrites, Result, Store, StoreError};
+
+const DEFAULT_WAIT_MS: u32 = 20_000;
 
 /// A fault with hits left.
 #[derive(Clone, Debug, Deserialize)]
@@ -38,6 +44,27 @@ pub struct Hit {
     pub plan: Json<FaultPlan>,
     /// 1 for the fault's first hit.
     pub number: i32,
+}
+
+impl Fault {
+    /// The longest that one of its hits waits to be released, if its kind has such a limit.
+    pub fn wait(&self) -> Option<Duration> {
+        is_timed(self.plan.kind).then(|| wait_of(&self.plan))
+    }
+}
+
+impl Hit {
+    pub fn wait(&self) -> Duration {
+        wait_of(&self.plan)
+    }
+}
+
+fn is_timed(kind: FaultKind) -> bool {
+    kind.waits() || kind == FaultKind::ForgeEvent
+}
+
+fn wait_of(plan: &FaultPlan) -> Duration {
+    Duration::from_millis(plan.wait_ms.unwrap_or(DEFAULT_WAIT_MS).into())
 }
 
 impl Store {
@@ -85,36 +112,52 @@ impl Store {
         Ok(paging.cut(with_timeout(query.fetch_all(&self.pool)).await?, |fault| fault.id))
     }
 
-    pub async fn hit_fault(&self, account: &Account, matching: &[Uuid]) -> Result<Option<Hit>> {
-        hit(&self.pool, account, matching).await
+    pub async fn hit_fault(
+        &self,
+        account: &Account,
+        matching: &[Uuid],
+        request_id: Uuid,
+    ) -> Result<Option<Hit>> {
+        hit(&self.pool, account, matching, Some(request_id)).await
     }
 
-    /// Lets go of the requests and events that it holds now, and removes it if asked to.
+    /// Lets go of the requests and events of its hits up to `last_hit`, and removes it if asked to.
     /// False when there is no such fault.
-    pub async fn release_fault(&self, account: &Account, id: Uuid, remove: bool) -> Result<bool> {
+    pub async fn release_fault(
+        &self,
+        account: &Account,
+        id: Uuid,
+        last_hit: i32,
+        remove: bool,
+    ) -> Result<bool> {
         let mut writes = PendingWrites::new(self, account, None);
         let connection = writes.connection().await?;
-        let release = sqlx::query!(
-            "UPDATE faults SET released = fired WHERE account_id = $1 AND id = $2",
+        let release = sqlx::query_scalar!(
+            r#"UPDATE faults SET released = greatest(released, least(fired, $3)) WHERE account_id = $1 AND id = $2
+               RETURNING fired - released AS "still_held!""#,
             account.id,
-            id
+            id,
+            last_hit
         );
-        let found = with_timeout(release.execute(&mut *connection)).await?.rows_affected() == 1;
+        let still_held = with_timeout(release.fetch_optional(&mut *connection)).await?;
         // Only a later statement sees an event that was being held while we waited for the row.
         let wake = sqlx::query!(
             "WITH removed AS (DELETE FROM faults WHERE account_id = $1 AND id = $2 AND $3),
                   woken AS (
                       UPDATE jobs SET due_at = account_now(accounts), wake_at = now(), held_by = NULL FROM accounts
                       WHERE accounts.id = $1 AND account_id = $1 AND due_at IS NULL AND held_by = $2
+                        AND jobs.id <> ALL (ARRAY(SELECT id FROM jobs WHERE account_id = $1 AND due_at IS NULL AND held_by = $2
+                                                  ORDER BY id DESC LIMIT $4))
                   )
              SELECT FROM pg_notify('umavez', $1::text)",
             account.id,
             id,
-            remove
+            remove,
+            i64::from(still_held.unwrap_or_default())
         );
         with_timeout(wake.execute(connection)).await?;
         writes.commit(KeyEnding::Keep).await?;
-        Ok(found)
+        Ok(still_held.is_some())
     }
 }
 
@@ -122,17 +165,19 @@ impl PendingWrites<'_> {
     /// The count commits with these writes, or not at all.
     pub async fn hit_fault(&mut self, matching: &[Uuid]) -> Result<Option<Hit>> {
         let account = self.account;
-        hit(self.connection().await?, account, matching).await
+        hit(self.connection().await?, account, matching, None).await
     }
 }
 
 /// Counts one occurrence against faults that exclude each other. All that are still skipping skip
-/// it, and the oldest of the rest fires.
+/// it, and the oldest of the rest fires. If that makes the request wait, its hold is recorded.
 async fn hit(
     executor: impl PgExecutor<'_>,
     account: &Account,
     matching: &[Uuid],
+    request_id: Option<Uuid>,
 ) -> Result<Option<Hit>> {
+    let waiting_kinds = FaultKind::VARIANTS.iter().filter(|kind| is_timed(**kind));
     let query = sqlx::query_as!(
         Hit,
         r#"WITH armed AS (
@@ -148,11 +193,20 @@ async fn hit(
                UPDATE faults SET fired = fired + 1
                WHERE account_id = $1 AND id = (SELECT id FROM armed WHERE NOT skipping ORDER BY id LIMIT 1)
                RETURNING id, plan, fired
+           ),
+           held AS (
+               INSERT INTO holds (account_id, fault_id, hit, request_id, gateway_id, ends_at)
+               SELECT $1, id, fired, $4, $5, now() + coalesce((plan ->> 'wait_ms')::bigint, $6) * interval '1 ms'
+               FROM firing WHERE plan ->> 'kind' = ANY ($7)
            )
            SELECT id AS fault_id, plan AS "plan: _", fired AS number FROM firing, pg_notify('umavez', id::text)"#,
         account.id,
         account.epoch,
-        matching
+        matching,
+        request_id,
+        gateway_id(),
+        i64::from(DEFAULT_WAIT_MS),
+        &Vec::from_iter(waiting_kinds.map(ToString::to_string))
     );
     with_timeout(query.fetch_optional(executor)).await
 }

@@ -69,6 +69,7 @@ async fn listen(store: &Store) -> sqlx::Result<PgListener> {
     let mut listener = PgListener::connect_with(&own_pool).await?;
     listener.eager_reconnect(false);
     listener.listen("umavez").await?;
+    crate::presence::announce(&mut listener).await?;
     Ok(listener)
 }
 

@@ -14,7 +14,7 @@ use crate::{Bodies, DeliveryAttempt, FaultKind, JournalEntry, Result, Store};
 /// How many rows are read for one key, operation or name.
 pub const MAX_RELATED_ROWS: u16 = 50;
 /// How many requests one read gives, however many selectors it has.
-const MAX_REQUESTS: i64 = 1_500;
+const MAX_REQUESTS: i64 = 2_000;
 
 /// Ways to find requests. Any one of them is enough.
 #[derive(Default)]
@@ -23,12 +23,8 @@ pub struct RequestSelectors {
     pub keys: Vec<String>,
     /// Finds all but the requests that were answered 201, which have the key of the one that made it.
     pub operation_ids: Vec<Uuid>,
-}
-
-pub struct ReferenceMatch {
-    pub id: Uuid,
-    pub profile: String,
-    pub reference: String,
+    /// Finds the requests for these orders that may have made nothing, and the lookups of them.
+    pub names: Vec<String>,
 }
 
 /// An event without its body.
@@ -61,29 +57,28 @@ impl Store {
             .map(|row| (row.entry.0, row.bodies.0)))
     }
 
-    /// The `older` entries before `id`, and the `newer` ones from it on.
-    pub async fn requests_around(
+    /// The newest `count` requests before `id`, and the newest `count` that are not reads. The
+    /// newest comes first.
+    pub async fn requests_before(
         &self,
         account_id: Uuid,
         id: Uuid,
-        older: u16,
-        newer: u16,
+        count: u16,
     ) -> Result<Vec<JournalEntry>> {
         let query = sqlx::query_scalar!(
-            r#"(SELECT entry AS "entry!: Json<JournalEntry>" FROM journal_entries
-                WHERE account_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3)
-               UNION ALL
-               (SELECT entry FROM journal_entries WHERE account_id = $1 AND id >= $2 ORDER BY id LIMIT $4)"#,
+            r#"SELECT entry AS "entry!: Json<JournalEntry>"
+               FROM ((SELECT id FROM journal WHERE account_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3)
+                     UNION
+                     (SELECT id FROM journal WHERE account_id = $1 AND id < $2 AND entry ->> 'method' <> 'GET'
+                      ORDER BY id DESC LIMIT $3)) wanted,
+                   LATERAL (SELECT entry FROM journal_entries WHERE account_id = $1 AND id = wanted.id LIMIT 1) found
+               ORDER BY wanted.id DESC"#,
             account_id,
             id,
-            i64::from(older),
-            i64::from(newer)
+            i64::from(count)
         );
-        Ok(with_timeout(query.fetch_all(&self.pool))
-            .await?
-            .into_iter()
-            .map(|entry| entry.0)
-            .collect())
+        let entries = with_timeout(query.fetch_all(&mut *self.begin_report().await?)).await?;
+        Ok(entries.into_iter().map(|entry| entry.0).collect())
     }
 
     /// The request that comes just before the newest `count`.
@@ -100,29 +95,39 @@ impl Store {
         with_timeout(query.fetch_optional(&self.pool)).await
     }
 
-    /// A request that two selectors find comes twice.
+    /// Reads are counted apart and come last, so that no number of them hides another request.
     pub async fn requests_by(
         &self,
         account_id: Uuid,
         selectors: &RequestSelectors,
     ) -> Result<Vec<JournalEntry>> {
         let query = sqlx::query_scalar!(
-            r#"SELECT entry AS "entry!: Json<JournalEntry>" FROM unnest($2::uuid[]) wanted,
-                   LATERAL (SELECT entry FROM journal_entries WHERE account_id = $1 AND id = wanted LIMIT 1) by_id
-               UNION ALL
-               SELECT entry FROM unnest($3::text[]) wanted,
-                   LATERAL (SELECT entry FROM journal_entries WHERE account_id = $1 AND key = wanted
-                            ORDER BY id DESC LIMIT $5) by_key
-               UNION ALL
-               SELECT entry FROM unnest($4::uuid[]) wanted,
-                   LATERAL (SELECT entry FROM journal_entries
-                            WHERE account_id = $1 AND operation_id = wanted AND status IS DISTINCT FROM 201
-                            ORDER BY id DESC LIMIT $5) by_operation
-               LIMIT $6"#,
+            r#"WITH sides (reads) AS (VALUES (false), (true)),
+               selected AS (
+                   SELECT id, 0 AS rank FROM unnest($2::uuid[]) id
+                   UNION ALL
+                   SELECT id, 2 FROM unnest($3::text[]) wanted,
+                       LATERAL (SELECT id FROM journal WHERE account_id = $1 AND key = wanted ORDER BY id DESC LIMIT $6) by_key
+                   UNION ALL
+                   SELECT id, 1 + 2 * reads::integer FROM unnest($4::uuid[]) wanted, sides,
+                       LATERAL (SELECT id FROM journal
+                                WHERE operation_id = wanted AND (entry ->> 'method' = 'GET') = reads
+                                  AND status IS DISTINCT FROM 201
+                                ORDER BY id DESC LIMIT $6) by_operation
+                   UNION ALL
+                   SELECT id, 1 + 2 * reads::integer FROM unnest($5::text[]) wanted, sides,
+                       LATERAL (SELECT id FROM named_requests
+                                WHERE account_id = $1 AND is_read = reads AND name = left(wanted, 250)
+                                ORDER BY id DESC LIMIT $6) by_name
+               )
+               SELECT entry AS "entry!: Json<JournalEntry>"
+               FROM (SELECT id FROM selected GROUP BY id ORDER BY min(rank), id DESC LIMIT $7) wanted,
+                   LATERAL (SELECT entry FROM journal_entries WHERE account_id = $1 AND id = wanted.id LIMIT 1) found"#,
             account_id,
             &selectors.request_ids,
             &selectors.keys,
             &selectors.operation_ids,
+            &selectors.names,
             i64::from(MAX_RELATED_ROWS),
             MAX_REQUESTS
         );
@@ -155,26 +160,6 @@ impl Store {
         let refunds = self.resources_by_id(account_id, refunds, &[Kind::Refund]).await?;
         family.extend(refunds.into_iter().map(|refund| (refund.id(), refund)));
         Ok(family.into_values().collect())
-    }
-
-    /// The resources whose reference starts with one of `names`, the closest first.
-    pub async fn by_reference_prefix(
-        &self,
-        account_id: Uuid,
-        names: &[String],
-    ) -> Result<Vec<ReferenceMatch>> {
-        let query = sqlx::query_as!(
-            ReferenceMatch,
-            r#"SELECT id AS "id!", profile AS "profile!", reference AS "reference!" FROM unnest($2::text[]) wanted,
-                   LATERAL (SELECT id, profile, reference FROM operations
-                            WHERE account_id = $1 AND reference >= wanted AND reference < wanted || $3
-                            ORDER BY reference, id LIMIT $4) found"#,
-            account_id,
-            names,
-            char::MAX.to_string(),
-            i64::from(MAX_RELATED_ROWS)
-        );
-        with_timeout(query.fetch_all(&mut *self.begin_report().await?)).await
     }
 
     pub async fn events_of(

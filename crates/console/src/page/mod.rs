@@ -1,7 +1,7 @@
 //! What the console and the payer's pages share: the document, its assets and its forms.
 //!
-//! Every page is whole without JavaScript. `page.js` adds copying and live updates, by fetching the
-//! same address again.
+//! Every page is whole without JavaScript. `page.js` and the modules that it imports add copying,
+//! live updates and forms that post in place.
 
 use axum::extract::{FromRequest, Request};
 use axum::http::HeaderValue;
@@ -9,13 +9,16 @@ use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
 };
 use axum::{Extension, Router};
+use chrono::{DateTime, Utc};
 use maud::{DOCTYPE, Markup, html};
 use serde::de::DeserializeOwned;
 use tower_http::set_header::SetResponseHeaderLayer;
+use umavez_domain::Currency;
 use umavez_gateway::Failure;
 use umavez_http::{LogEntry, input};
 use umavez_verdict::wording;
 use url::form_urlencoded;
+use uuid::Uuid;
 
 /// No inline script or style, and nothing from another origin.
 const SOURCES: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
@@ -72,8 +75,14 @@ pub fn brand() -> Markup {
     html! { img src="/assets/icon.svg" alt="" width="22" height="22"; b { "Umavez" } }
 }
 
-pub fn money(cents: i64) -> Markup {
-    html! { span.money { @if cents < 0 { "−" } (wording::reais(cents.abs())) } }
+pub fn money(cents: i64, currency: Currency) -> Markup {
+    html! { span.money { @if cents < 0 { "−" } (wording::money(cents.abs(), currency)) } }
+}
+
+/// When an id was made, in real time.
+pub fn time_of(id: Uuid) -> Option<DateTime<Utc>> {
+    let (seconds, nanoseconds) = id.get_timestamp()?.to_unix();
+    DateTime::from_timestamp(seconds.try_into().ok()?, nanoseconds)
 }
 
 /// Copies the text of the element with the id `source`.

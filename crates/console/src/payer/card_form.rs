@@ -1,10 +1,9 @@
-//! The hosted card form. What is typed into it is never shown again, not even after a mistake.
+//! The hosted card form. The number and the security code are never sent back, not even after a
+//! mistake. The browser keeps those itself, since the page's script posts the form in place.
 
 use maud::{Markup, html};
 use umavez_domain::brazil::{Brand, CardNumber};
 use umavez_domain::{Card, Expiry};
-
-use crate::page::money;
 
 pub const TEST_CARDS: [(&str, &str); 6] = [
     ("4242 4242 4242 4242", "Aprovado"),
@@ -72,13 +71,31 @@ static FIELDS: [Field; 5] = [
 ];
 
 impl TypedCard {
-    /// Fails with every field that is wrong.
-    pub fn read(&self) -> Result<Card, Vec<&'static Field>> {
+    fn expiry(&self) -> (Option<u32>, Option<i32>) {
         // People copy the expiry as the card prints it, whole, into the first box.
         let (month, year) =
             self.exp_month.split_once('/').unwrap_or((&self.exp_month, &self.exp_year));
         let month = month.trim().parse().ok().filter(|month| (1..=12).contains(month));
-        let year = year.trim().parse().ok().filter(|year| matches!(year, 0..=99 | 2000..=2199));
+        let year = year.trim();
+        let is_year = |number: &i32| matches!((year.len(), number), (2, 0..) | (4, 2000..=2199));
+        (month, year.parse().ok().filter(is_year))
+    }
+
+    /// What may be shown again in a field. Digits in the wrong box could be card data, so they are not.
+    fn to_show_in(&self, field: &Field) -> Option<String> {
+        match field.name {
+            "holder_name" if !self.holder_name.contains(char::is_numeric) => {
+                Some(self.holder_name.clone())
+            }
+            "exp_month" => self.expiry().0.map(|month| format!("{month:02}")),
+            "exp_year" => self.expiry().1.map(|year| format!("{year:02}")),
+            _ => None,
+        }
+    }
+
+    /// Fails with every field that is wrong.
+    pub fn read(&self) -> Result<Card, Vec<&'static Field>> {
+        let (month, year) = self.expiry();
         let number = CardNumber::parse(&self.number).ok();
         let brand = number.as_ref().map_or(Brand::Unknown, CardNumber::brand);
         let right = [
@@ -104,26 +121,29 @@ impl TypedCard {
     }
 }
 
-pub fn form(amount_cents: i64, mistakes: &[&Field]) -> Markup {
+/// `typed` is what was last sent, if it had mistakes.
+pub fn form(amount: &Markup, typed: Option<&TypedCard>) -> Markup {
+    let mistakes = typed.and_then(|typed| typed.read().err()).unwrap_or_default();
     html! {
         @if !mistakes.is_empty() {
             div #mistakes .notice.bad role="alert" {
-                @for field in mistakes { p { (field.mistake) } }
-                p { "Nada foi cobrado. Por segurança, digite os dados de novo." }
+                @for field in &mistakes { p { (field.mistake) } }
+                p { "Nada foi cobrado." span.unscripted { " Por segurança, digite o número e o CVV de novo." } }
             }
         }
-        form.fields method="post" {
+        form #card.fields method="post" data-keeps-input {
             @for field in &FIELDS {
                 @let wrong = mistakes.iter().any(|mistake| mistake.name == field.name);
                 label {
                     (field.label)
                     input name=(field.name) autocomplete=(field.autocomplete) placeholder=(field.placeholder)
                         inputmode=[(field.name != "holder_name").then_some("numeric")]
+                        value=[typed.and_then(|typed| typed.to_show_in(field))]
                         required[field.name != "exp_year"]
                         aria-invalid=[wrong.then_some("true")] aria-describedby=[wrong.then_some("mistakes")];
                 }
             }
-            button.primary { span { "Pagar " (money(amount_cents)) } }
+            button.primary { span { "Pagar " (amount) } }
         }
         details {
             summary.muted { "Cartões de teste" }

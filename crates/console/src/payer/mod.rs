@@ -12,7 +12,7 @@ use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
-use axum::routing::get;
+use axum::routing::{any, get};
 pub use card_form::TEST_CARDS;
 use card_form::TypedCard;
 use maud::Markup;
@@ -27,8 +27,11 @@ use crate::page::{self, Form};
 pub fn router() -> Router<Arc<Gateway>> {
     // Shops show a challenge in a frame, and browsers apply `form-action` to every redirect on the
     // way back to the shop, so neither is restricted.
-    let path = format!("{PAYER_PREFIX}{{id}}/{{secret}}");
-    page::protect(Router::new().route(&path, get(show).post(act)), &[])
+    let prefix = PAYER_PREFIX.trim_end_matches('/');
+    let not_found = any(async || Problem(Cause::NotFound));
+    let pages = Router::new().route("/{id}/{secret}", get(show).post(act));
+    let pages = Router::new().nest(prefix, pages.fallback(not_found.clone()));
+    page::protect(pages.route(PAYER_PREFIX, not_found), &[])
 }
 
 type Link = Result<Path<(Uuid, Uuid)>, PathRejection>;
@@ -41,7 +44,7 @@ struct Answer {
 }
 
 async fn show(State(gateway): State<Arc<Gateway>>, link: Link) -> Result<Markup, Problem> {
-    Ok(views::payment(&find(&gateway, link).await?, &[]))
+    Ok(views::payment(&find(&gateway, link).await?, None))
 }
 
 async fn act(
@@ -53,8 +56,8 @@ async fn act(
     let action = match (payment.status(), answer.outcome.as_deref()) {
         _ if payment.awaits_card() => match answer.card.read() {
             Ok(card) => PayerAction::SubmitCard(card),
-            Err(mistakes) => {
-                let form = views::payment(&payment, &mistakes);
+            Err(_) => {
+                let form = views::payment(&payment, Some(&answer.card));
                 return Ok((StatusCode::UNPROCESSABLE_ENTITY, form).into_response());
             }
         },

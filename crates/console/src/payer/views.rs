@@ -1,38 +1,52 @@
 //! What the payer sees in each state of a payment.
 
 use axum::http::StatusCode;
+use chrono::TimeDelta;
 use maud::{Markup, html};
-use umavez_domain::brazil::{Boleto, BrCode, DeclineReason};
+use umavez_domain::brazil::{Boleto, BrCode, DeclineReason, sao_paulo_time};
 use umavez_domain::{Payment, Status};
 use umavez_http::wire::qr_png_base64;
 
-use super::card_form::{self, Field};
+use super::card_form::{self, TypedCard};
 use super::{barcode, return_url};
 use crate::page::{self, copy_button, money};
 
-pub fn payment(payment: &Payment, mistakes: &[&Field]) -> Markup {
-    let (order, cents) = (&payment.head.order, payment.price.gross_cents());
+pub fn payment(payment: &Payment, typed: Option<&TypedCard>) -> Markup {
+    let order = &payment.head.order;
+    let amount = money(payment.price.gross_cents(), payment.price.amount.currency());
     let (title, content) = match (payment.status(), payment.pix_code(), payment.boleto()) {
         (Status::Pending, Some(code), _) => ("Pague com Pix", pix(&code.br_code)),
         (Status::Pending, _, Some(slip)) => ("Pague o boleto", boleto(slip)),
-        (Status::Pending, ..) => ("Pague com cartão", card_form::form(cents, mistakes)),
+        (Status::Pending, ..) => ("Pague com cartão", card_form::form(&amount, typed)),
         (Status::RequiresAction, ..) => ("Confirme a compra", challenge(payment)),
         _ => outcome(payment),
     };
-    // It may be paid or settled elsewhere while the page is open.
-    let live = payment.status().is_open() && !payment.awaits_card();
+    // It may be paid, settled or refunded elsewhere while the page is open.
+    let live = payment.status().standing().is_live() && !payment.awaits_card();
     let content = html! {
         header {
-            p.amount { (money(cents)) }
+            p.amount { (amount) }
             @if payment.installments() > 1 {
                 p.muted { "em " (payment.installments()) " parcelas" }
             }
             @if let Some(description) = &order.description { p { (description) } }
             @if let Some(customer) = &order.customer { p.muted { (customer.name) } }
+            (cut_off(payment))
         }
         (content)
     };
     frame(title, live, content)
+}
+
+/// The last minute in which the payer can act.
+fn cut_off(payment: &Payment) -> Markup {
+    let waits = matches!(payment.status(), Status::Pending | Status::RequiresAction);
+    html! {
+        @if let Some(due_at) = payment.due_at().filter(|_| waits) {
+            @let last = sao_paulo_time(due_at - TimeDelta::milliseconds(1));
+            p.cut-off { "Válido até " b { (last.format("%d/%m/%Y, às %H:%M")) } " (horário de Brasília)" }
+        }
+    }
 }
 
 pub fn problem(status: StatusCode) -> Markup {
@@ -94,6 +108,9 @@ fn challenge(payment: &Payment) -> Markup {
 
 fn outcome(payment: &Payment) -> (&'static str, Markup) {
     let (title, tone, sentence) = match payment.status() {
+        Status::Paid if payment.refunded_cents() > 0 => {
+            ("Pagamento estornado em parte", "info", "A loja devolveu parte do valor.")
+        }
         Status::Paid => ("Pagamento aprovado", "good", "A loja recebeu o pagamento."),
         Status::Authorized => {
             ("Pagamento autorizado", "good", "O valor fica reservado até a loja confirmar.")
@@ -106,9 +123,26 @@ fn outcome(payment: &Payment) -> (&'static str, Markup) {
     };
     let content = html! {
         p.notice.(tone) role="status" { (sentence) }
+        (returns(payment))
         @if let Some(url) = return_url(payment) { a.button href=(url) { "Voltar para a loja" } }
     };
     (title, content)
+}
+
+/// The money that the shop did not take, or gave back.
+fn returns(payment: &Payment) -> Markup {
+    let (Some(paid), amount) = (payment.paid(), payment.price.amount) else { return html! {} };
+    let lines = [
+        ("Reservado e não cobrado", payment.asked_cents() - amount.cents()),
+        ("Estornado", paid.refunded_cents),
+        ("Estorno em andamento", paid.refunding_cents),
+    ];
+    let lines = Vec::from_iter(lines.into_iter().filter(|(_, cents)| *cents > 0));
+    html! {
+        @if !lines.is_empty() {
+            dl { @for (name, cents) in lines { dt { (name) } dd { b { (money(cents, amount.currency())) } } } }
+        }
+    }
 }
 
 fn decline(payment: &Payment) -> &'static str {

@@ -11,8 +11,12 @@ const FIXED_HOLIDAYS: [(u32, u32); 9] =
 /// Carnival's Monday and Tuesday, Good Friday and Corpus Christi, in days from Easter.
 const MOVABLE_HOLIDAYS: [i64; 4] = [-48, -47, -2, 60];
 
+pub fn sao_paulo_time(at: DateTime<Utc>) -> DateTime<FixedOffset> {
+    at.with_timezone(&SAO_PAULO)
+}
+
 pub fn sao_paulo_date(at: DateTime<Utc>) -> NaiveDate {
-    at.with_timezone(&SAO_PAULO).date_naive()
+    sao_paulo_time(at).date_naive()
 }
 
 /// The midnight in São Paulo that ends this day or, if banks are closed on it, the next business day.

@@ -17,7 +17,7 @@ mod typed;
 
 pub use boleto::{Boleto, InvalidBoleto};
 pub use br_code::{BrCode, InvalidBrCode};
-pub use calendar::sao_paulo_date;
+pub use calendar::{sao_paulo_date, sao_paulo_time};
 pub use card::{Brand, CardNumber, InvalidCardNumber};
 pub use decline::{Decline, DeclineReason};
 pub use document::{Document, InvalidDocument};

@@ -14,6 +14,7 @@ pub(crate) async fn sweep(gateway: &Gateway) {
     loop {
         let swept = async {
             while store.remove_expired_keys(BATCH).await? >= BATCH.unsigned_abs() {}
+            gateway.judge_before_trimming(JOURNAL_ENTRIES_PER_ACCOUNT).await?;
             while store.trim_journals(JOURNAL_ENTRIES_PER_ACCOUNT, BATCH).await?
                 >= BATCH.unsigned_abs()
             {}

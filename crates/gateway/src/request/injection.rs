@@ -1,5 +1,6 @@
 //! The points on a request's path at which an armed fault can strike.
 
+use tokio_util::sync::CancellationToken;
 use umavez_domain::Standing;
 use umavez_postgres::{Hit, StoreError};
 
@@ -100,7 +101,8 @@ impl ActiveRequest {
         let (gateway, account) = (self.gateway.clone(), self.account.clone());
         self.gateway.detach(async move {
             let _ticket = gateway.admission.begin(account.id, Activity::FaultWait)?;
-            gateway.wait_for_release(&account, &hit).await?;
+            // No client waits for a forgery, so none can leave.
+            gateway.wait_for_release(&account, &hit, &CancellationToken::new()).await?;
             for id in open {
                 // A charge cannot be forged by itself, and an operation may have ended meanwhile.
                 let _ = gateway.forge_events(&account, id).await;
@@ -118,7 +120,7 @@ impl ActiveRequest {
         if armed.is_empty() {
             return Ok(None);
         }
-        let hit = self.gateway.store.hit_fault(&self.account, &armed).await?;
+        let hit = self.gateway.store.hit_fault(&self.account, &armed, self.log.entry.id).await?;
         if let Some(hit) = &hit {
             self.log.entry.faults.push(hit.plan.kind);
             self.log.is_stored = false;
@@ -129,13 +131,12 @@ impl ActiveRequest {
     /// Journals the request as it stands, and waits on the fault unless the client leaves.
     async fn wait_while_connected(&mut self, hit: &Hit) -> Result<(), Failure> {
         self.log.save_unfinished(&self.gateway.store, &self.account).await;
-        let connection = self.connection.clone();
-        connection.run_until_cancelled(self.wait_for_release(hit)).await.unwrap_or(Ok(()))
+        self.wait_for_release(hit).await
     }
 
     /// Waits on a fault, then reads the account again: its clock and faults may have changed.
     async fn wait_for_release(&mut self, hit: &Hit) -> Result<(), Failure> {
-        self.gateway.wait_for_release(&self.account, hit).await?;
+        self.gateway.wait_for_release(&self.account, hit, &self.connection).await?;
         let account = self.gateway.store.account(self.account.id).await?;
         if account.epoch != self.account.epoch {
             return Err(StoreError::AccountGone.into());

@@ -1,69 +1,189 @@
-//! What the verdict can rightly say from part of a journal.
+//! The verdict, at a cost that a page can pay every second.
 //!
-//! Most rules turn on what the client knew, which only an unbroken window of requests shows. Two
-//! payments with one name are a duplicate whatever it knew, so those are found at any distance.
+//! The newest requests are judged for each page. If the journal has more, the whole of it is judged
+//! in the background (`judging.rs`), and that stored verdict speaks for all that it covers. So a
+//! finding stays however much traffic follows it, and a new one shows at once.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use umavez_domain::Resource;
-use umavez_postgres::{Acknowledgement, EventSummary, HistoryRow, OperationSummary};
-use umavez_verdict::{Context, Finding, Rule};
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use umavez_domain::Kind;
+use umavez_evidence::Evidence;
+use umavez_postgres::StoredVerdict;
+use umavez_verdict::{Criteria, Finding, Outcome};
 use uuid::Uuid;
 
 use crate::evidence::EvidenceBuilder;
-use crate::{Gateway, JournalEntry};
+use crate::{Account, Failure, Gateway};
 
-/// Consecutive entries of the journal, oldest first.
-#[derive(Default)]
-pub struct JournalWindow {
-    pub requests: Vec<JournalEntry>,
-    /// Nothing comes after it.
-    pub is_newest: bool,
+/// How many requests are judged for each page.
+const RECENT_REQUESTS: u16 = 500;
+/// How many findings [`Gateway::verdict_view`] gives.
+const MAX_SHOWN_FINDINGS: u16 = 100;
+
+/// A finding, with the kind of operation that its requests asked for.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Flag {
+    pub finding: Finding,
+    pub kind: Option<Kind>,
 }
 
-pub fn find<'a>(
-    gateway: &Gateway,
-    window: &JournalWindow,
-    scattered: impl Iterator<Item = &'a JournalEntry>,
-    operations: &[Resource],
-    events: &[EventSummary],
-) -> Vec<Finding> {
-    let judge = |requests: &[&JournalEntry]| {
-        let mut builder = EvidenceBuilder::new(gateway, None);
-        let requests = requests.iter().map(|&entry| HistoryRow::Request(entry.clone().into()));
-        let operations =
-            operations.iter().filter_map(OperationSummary::of).map(HistoryRow::Operation);
-        let events = events.iter().filter_map(acknowledgement).map(HistoryRow::Acknowledgement);
-        requests.chain(operations).chain(events).for_each(|row| builder.add(row));
-        umavez_verdict::findings(&builder.finish(), Context::default())
-    };
-    let (named, names): (Vec<&JournalEntry>, HashMap<Uuid, &String>) = scattered
-        .filter_map(|entry| Some((entry, (entry.id, entry.purchase.as_ref()?.identity.as_ref()?))))
-        .unzip();
-    let mut findings = judge(&named);
-    findings.retain(|finding| {
-        let ids = &finding.request_ids;
-        finding.rule == Rule::DuplicatePayment
-            && ids.windows(2).all(|pair| names[&pair[0]] == names[&pair[1]])
-    });
+impl Flag {
+    pub fn all(findings: Vec<Finding>, evidence: &Evidence) -> Vec<Self> {
+        let requests = evidence.requests.iter();
+        let kinds: HashMap<Uuid, Kind> =
+            requests.filter_map(|each| Some((each.id, each.purchase.as_ref()?.kind))).collect();
+        let flag = |finding: Finding| {
+            let kind = finding.request_ids.iter().find_map(|id| kinds.get(id)).copied();
+            Self { finding, kind }
+        };
+        findings.into_iter().map(flag).collect()
+    }
 
-    let mut nearby = judge(&Vec::from_iter(&window.requests));
-    nearby.retain(|finding| match finding.rule {
-        Rule::DuplicatePayment => !findings.iter().any(|known| share_a_request(known, finding)),
-        // The client may have learnt it after the window ends.
-        Rule::OutcomeNeverLearnt => window.is_newest,
-        _ => true,
-    });
-    findings.extend(nearby);
-    findings.sort_by_key(|finding| finding.rule);
-    findings
+    fn repeats(&self, other: &Self) -> bool {
+        let (one, other) = (&self.finding, &other.finding);
+        one.rule == other.rule && one.request_ids.iter().any(|id| other.request_ids.contains(id))
+    }
 }
 
-fn acknowledgement(event: &EventSummary) -> Option<Acknowledgement> {
-    let sent_at = event.attempts.iter().find(|attempt| attempt.succeeded())?.real_at;
-    Some(Acknowledgement { shown: event.shown.clone(), created_at: event.created_at, sent_at })
+/// How much of the journal the findings were drawn from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Coverage {
+    Whole,
+    /// The whole journal as it was then, in real time, and the newest requests as they are now.
+    AsOf(DateTime<Utc>),
+    /// Some requests have yet to be judged.
+    Partial,
 }
 
-fn share_a_request(one: &Finding, other: &Finding) -> bool {
-    one.request_ids.iter().any(|id| other.request_ids.contains(id))
+/// A verdict without its findings.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Summary {
+    pub result: Outcome,
+    pub notes: Vec<String>,
+    pub errors: usize,
+    pub warnings: usize,
+}
+
+impl Summary {
+    pub fn new(result: Outcome, notes: Vec<String>) -> Self {
+        Self { result, notes, errors: 0, warnings: 0 }
+    }
+
+    pub fn count(&mut self, flag: &Flag) {
+        if flag.finding.is_error() {
+            (self.errors, self.result) = (self.errors + 1, Outcome::Fail);
+        } else {
+            self.warnings += 1;
+        }
+    }
+}
+
+pub struct VerdictView {
+    pub result: Outcome,
+    pub notes: Vec<String>,
+    pub errors: usize,
+    pub warnings: usize,
+    /// The gravest of them.
+    pub flags: Vec<Flag>,
+    pub coverage: Coverage,
+}
+
+pub(super) struct Judgement {
+    /// What the stored verdict cannot know of, since it rests on a later request.
+    recent: Vec<Flag>,
+    /// The stored verdict's, or else one that has counted none of the findings.
+    summary: Summary,
+    has_stored: bool,
+    pub coverage: Coverage,
+}
+
+impl Gateway {
+    pub async fn verdict_view(self: &Arc<Self>, account: &Account) -> Result<VerdictView, Failure> {
+        let judgement = self.judgement(account).await?;
+        let Judgement { mut recent, mut summary, has_stored, coverage } = judgement;
+        let mut flags = Vec::new();
+        if has_stored {
+            let ids = recent.iter().flat_map(|flag| flag.finding.request_ids.iter().copied());
+            let known = self.stored_flags(account, &Vec::from_iter(ids)).await?;
+            recent.retain(|flag| !known.iter().any(|known| flag.repeats(known)));
+            flags = self.store.gravest_findings(account.id, None, MAX_SHOWN_FINDINGS).await?;
+        }
+        recent.iter().for_each(|flag| summary.count(flag));
+        flags.extend(recent);
+        sort(&mut flags);
+        flags.truncate(MAX_SHOWN_FINDINGS.into());
+        let Summary { result, notes, errors, warnings } = summary;
+        Ok(VerdictView { result, notes, errors, warnings, flags, coverage })
+    }
+
+    pub(super) async fn judgement(
+        self: &Arc<Self>,
+        account: &Account,
+    ) -> Result<Judgement, Failure> {
+        let after = self.store.request_before_newest(account.id, RECENT_REQUESTS).await?;
+        let mut builder = EvidenceBuilder::new(self, after);
+        self.store.read_history(account.id, after, |row| builder.add(row)).await?;
+        let evidence = builder.finish();
+        let verdict = umavez_verdict::judge(&evidence, &Criteria::default());
+        let mut judgement = Judgement {
+            recent: Flag::all(verdict.findings, &evidence),
+            summary: Summary::new(verdict.result, verdict.notes),
+            has_stored: false,
+            coverage: Coverage::Whole,
+        };
+        let Some(after) = after else { return Ok(judgement) };
+
+        let newest = evidence.requests.iter().map(|request| request.id).max().unwrap_or(after);
+        let stored = self.fresh_verdict(account, after, newest).await?;
+        judgement.coverage = Coverage::Partial;
+        if let Some(StoredVerdict { summary, last_request_id, judged_at, .. }) = stored {
+            let is_new = |id: &Uuid| *id > last_request_id;
+            judgement.recent.retain(|flag| flag.finding.request_ids.iter().any(is_new));
+            (judgement.summary, judgement.has_stored) = (summary, true);
+            if last_request_id >= after {
+                judgement.coverage = Coverage::AsOf(judged_at);
+            }
+        }
+        Ok(judgement)
+    }
+
+    /// The findings that these requests show, and perhaps others.
+    pub(super) async fn flags_on(
+        &self,
+        account: &Account,
+        judgement: &Judgement,
+        request_ids: &[Uuid],
+    ) -> Result<Vec<Flag>, Failure> {
+        let mut flags = match judgement.has_stored {
+            true => self.stored_flags(account, request_ids).await?,
+            false => Vec::new(),
+        };
+        let stored_count = flags.len();
+        for recent in &judgement.recent {
+            match flags[..stored_count].iter_mut().find(|stored| recent.repeats(stored)) {
+                Some(stored) => stored.finding.request_ids.extend(&recent.finding.request_ids),
+                None => flags.push(recent.clone()),
+            }
+        }
+        sort(&mut flags);
+        Ok(flags)
+    }
+
+    /// A stored finding lists only some of its requests, so each gets those of `ids` that show it.
+    async fn stored_flags(&self, account: &Account, ids: &[Uuid]) -> Result<Vec<Flag>, Failure> {
+        let found = self.store.findings_on::<Flag>(account.id, ids).await?;
+        let complete = |(mut flag, ids): (Flag, Vec<Uuid>)| {
+            flag.finding.request_ids.extend(ids);
+            flag
+        };
+        Ok(found.into_iter().map(complete).collect())
+    }
+}
+
+/// The gravest first.
+pub(super) fn sort(flags: &mut [Flag]) {
+    flags.sort_by_key(|flag| (!flag.finding.is_error(), flag.finding.rule));
 }

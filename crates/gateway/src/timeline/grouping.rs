@@ -4,20 +4,24 @@ use std::collections::HashMap;
 
 use umavez_domain::Resource;
 use umavez_postgres::EventSummary;
-use umavez_verdict::{Finding, Rule};
+use umavez_verdict::Rule;
 use uuid::Uuid;
 
-use super::loader::operations_of;
-use crate::JournalEntry;
+use super::Flag;
+use super::loader::{name_in, operations_of};
+use crate::{JournalEntry, RequestHold};
 
-/// Requests and operations come oldest first, and findings the gravest first.
+/// Requests and operations come oldest first, and flags the gravest first.
 #[derive(Default)]
 pub struct PurchaseHistory {
     pub requests: Vec<JournalEntry>,
     /// A charge's transactions are here by themselves too.
     pub operations: Vec<Resource>,
     pub events: Vec<EventSummary>,
-    pub findings: Vec<Finding>,
+    pub holds: Vec<RequestHold>,
+    pub flags: Vec<Flag>,
+    /// It may have more reads and repeats than are here.
+    pub is_partial: bool,
 }
 
 /// Whatever shares one of these is in one history.
@@ -46,10 +50,8 @@ pub fn by_purchase(all: PurchaseHistory, seeds: &[Uuid]) -> Vec<PurchaseHistory>
         let related = operation.parent_id().into_iter().chain([operation.head().request_id]);
         links.join(operation.id(), related.map(Link::Id));
     }
-    // With a new key and no reference, only the verdict can tell that it was the same purchase.
-    for finding in &all.findings {
-        if let (Rule::DuplicatePayment | Rule::NewKeyAfterUnknownOutcome, [first, rest @ ..]) =
-            (finding.rule, &finding.request_ids[..])
+    for Flag { finding, .. } in &all.flags {
+        if let (true, [first, rest @ ..]) = (joins_requests(finding.rule), &finding.request_ids[..])
         {
             links.join(*first, rest.iter().copied().map(Link::Id));
         }
@@ -77,23 +79,32 @@ pub fn by_purchase(all: PurchaseHistory, seeds: &[Uuid]) -> Vec<PurchaseHistory>
             histories[position].events.push(event);
         }
     }
-    for finding in all.findings {
-        let mut touched = Vec::from_iter(finding.request_ids.iter().filter_map(|&id| position(id)));
+    for hold in all.holds {
+        if let Some(position) = position(hold.request_id) {
+            histories[position].holds.push(hold);
+        }
+    }
+    for flag in all.flags {
+        let ids = &flag.finding.request_ids;
+        let mut touched = Vec::from_iter(ids.iter().filter_map(|&id| position(id)));
         touched.sort_unstable();
         touched.dedup();
-        touched.into_iter().for_each(|position| histories[position].findings.push(finding.clone()));
+        touched.into_iter().for_each(|position| histories[position].flags.push(flag.clone()));
     }
     histories.retain(|history| !history.requests.is_empty() || !history.operations.is_empty());
     histories
 }
 
+/// With a new key and no reference, only the verdict can tell that it was the same purchase.
+pub fn joins_requests(rule: Rule) -> bool {
+    matches!(rule, Rule::DuplicatePayment | Rule::NewKeyAfterUnknownOutcome)
+}
+
 fn links_of(entry: &JournalEntry) -> Vec<Link> {
     let profile = || entry.profile.clone();
-    let identity = entry.purchase.as_ref().and_then(|purchase| purchase.identity.clone());
-    let name = identity.or_else(|| entry.search.as_ref()?.name.clone());
     let mut links = Vec::from_iter(operations_of(entry).map(Link::Id));
     links.extend(entry.key.clone().map(|key| Link::Key { profile: profile(), key }));
-    links.extend(name.map(|name| Link::Name { profile: profile(), name }));
+    links.extend(name_in(entry).map(|name| Link::Name { profile: profile(), name }));
     if links.is_empty() && entry.purchase.is_none() {
         links.push(Link::Path(entry.path.clone()));
     }

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::http::StatusCode;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Deserializer, Serialize};
-use umavez_domain::Rate;
+use umavez_domain::{Currency, Rate};
 use umavez_gateway::{
     self as gateway, Cause, Credentials, Gateway, NewAccount, SettingsChange, check_api_key,
     check_secret,
@@ -221,17 +221,37 @@ struct Account {
     webhook_secret: String,
     #[schema(required)]
     webhook_url: Option<String>,
+    /// In reais.
     balance_cents: i64,
+    /// In reais, and in each other currency that the account has used.
+    balances: Vec<Balance>,
     fee_bps: i64,
     clock_frozen: bool,
     /// On the account's clock.
     now: DateTime<Utc>,
 }
 
+/// What is available in one currency.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = AccountBalance)]
+struct Balance {
+    /// Its ISO 4217 code, such as `BRL`.
+    currency: String,
+    available_cents: i64,
+}
+
 impl Account {
     async fn of(gateway: &Gateway, account: gateway::Account) -> Result<Json<Self>, Error> {
+        let balances = gateway.balances(&account).await?;
+        let in_reais = balances.iter().find(|(currency, _)| *currency == Currency::BRL);
+        let balance = |&(currency, available_cents): &(Currency, i64)| Balance {
+            currency: currency.into(),
+            available_cents,
+        };
         Ok(Json(Self {
-            balance_cents: gateway.available_cents(&account).await?,
+            balance_cents: in_reais.map_or(0, |(_, cents)| *cents),
+            balances: balances.iter().map(balance).collect(),
             id: account.id,
             name: account.name,
             webhook_secret: account.webhook_secret,

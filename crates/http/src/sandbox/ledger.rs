@@ -34,6 +34,7 @@ async fn get_ledger(
         operation_id: entry.operation_id,
         account: entry.ledger_account,
         amount_cents: entry.amount_cents,
+        currency: entry.currency.into(),
         at: entry.posted_at,
     });
     let (balance_cents, balanced) = (audit.available_cents, audit.balanced);
@@ -49,8 +50,9 @@ async fn get_ledger(
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct Ledger {
+    /// In reais.
     balance_cents: i64,
-    /// Computed from all the entries: each posting sums to zero, and those of `merchant` sum to the balance.
+    /// Computed from all the entries: each posting sums to zero, and those of `merchant` sum to the balance of their currency.
     balanced: bool,
     data: Vec<LedgerEntry>,
     /// Null on the last page.
@@ -68,5 +70,7 @@ struct LedgerEntry {
     operation_id: Option<Uuid>,
     account: LedgerAccount,
     amount_cents: i64,
+    /// Its ISO 4217 code, such as `BRL`.
+    currency: String,
     at: DateTime<Utc>,
 }

@@ -142,12 +142,16 @@ struct CodePayment {
 #[serde(rename_all = "camelCase")]
 struct Operation {
     id: Uuid,
+    /// As its profile's answers spell it. A path of this API takes either.
+    public_id: String,
     profile: String,
     kind: OperationKind,
     /// In its profile's own words. `standing` says the same in one vocabulary for all.
     status: &'static str,
     standing: Standing,
     amount_cents: i64,
+    /// Its ISO 4217 code, such as `BRL`.
+    currency: String,
     #[schema(required)]
     reference: Option<String>,
     /// A transaction's charge, or a refund's payment.
@@ -166,13 +170,16 @@ impl Operation {
         let head = resource.head();
         let (status, amount) =
             resource.status().zip(resource.amount()).ok_or_else(Failure::internal)?;
+        let profile = gateway.profile(&head.profile)?;
         Ok(Self {
             id: head.id,
+            public_id: profile.public_id(resource.kind(), head.id),
             profile: head.profile.clone(),
             kind: OperationKind(resource.kind()),
-            status: gateway.profile(&head.profile)?.status_name(resource.kind(), status),
+            status: profile.status_name(resource.kind(), status),
             standing: status.standing(),
             amount_cents: amount.cents(),
+            currency: amount.currency().into(),
             reference: head.order.reference.clone(),
             parent_id: resource.parent_id(),
             request_id: head.request_id,

@@ -1,0 +1,123 @@
+//! Finding purchases and operations by what the console shows of them.
+
+use std::sync::Arc;
+
+use umavez_domain::{Kind, Resource, Status};
+use umavez_postgres::{ReferenceMatch, RequestSelectors};
+use uuid::Uuid;
+
+use super::loader::HistoryLoader;
+use super::{PURCHASES_PER_PAGE, Timeline};
+use crate::{Account, Failure, Gateway, JournalEntry, Page, Paging, Profile};
+
+/// How many operations a page of [`Gateway::operations_where`] looks among.
+const MAX_CANDIDATES: u16 = 500;
+
+pub struct SearchResults {
+    pub timeline: Timeline,
+    /// Nothing had the whole text, so these have a reference that starts with it.
+    pub is_by_prefix: bool,
+}
+
+impl Gateway {
+    /// The histories with this key, reference or short id, or with a request or an operation whose
+    /// id is `id`. Failing those, the ones whose reference starts with the text.
+    pub async fn search(
+        self: &Arc<Self>,
+        account: &Account,
+        text: &str,
+        id: Option<Uuid>,
+        cursor: Option<Uuid>,
+    ) -> Result<SearchResults, Failure> {
+        let (mut requests, mut operation_ids) = self.exact_matches(account, text, id).await?;
+        let is_by_prefix = requests.is_empty() && operation_ids.is_empty();
+        let mut next_cursor = None;
+        if is_by_prefix {
+            let paging = Paging { cursor, limit: PURCHASES_PER_PAGE };
+            Page { items: operation_ids, next_cursor } =
+                self.store.by_prefix(account.id, text, paging).await?;
+            let selectors =
+                RequestSelectors { request_ids: operation_ids.clone(), ..Default::default() };
+            requests = self.store.requests_by(account.id, &selectors).await?;
+        }
+        let mut timeline = HistoryLoader::new(self, account).load(requests, operation_ids).await?;
+        timeline.page.next_cursor = next_cursor;
+        Ok(SearchResults { timeline, is_by_prefix })
+    }
+
+    /// The history that holds this operation.
+    pub async fn history_of(
+        self: &Arc<Self>,
+        account: &Account,
+        id: Uuid,
+    ) -> Result<Timeline, Failure> {
+        HistoryLoader::new(self, account).load(Vec::new(), vec![id]).await
+    }
+
+    async fn exact_matches(
+        &self,
+        account: &Account,
+        text: &str,
+        id: Option<Uuid>,
+    ) -> Result<(Vec<JournalEntry>, Vec<Uuid>), Failure> {
+        let (ids, names) = (Vec::from_iter(id), vec![text.to_owned()]);
+        let is_named = |each: &ReferenceMatch| {
+            each.reference == text || self.identity(&each.profile, &each.reference) == text
+        };
+        let named = self.store.by_reference(account.id, &names).await?.into_iter().filter(is_named);
+        let mut operation_ids = Vec::from_iter(named.map(|each| each.id));
+        let by_id = self.store.resources_by_id(account.id, ids.clone(), &Kind::OPERATIONS).await?;
+        operation_ids.extend(by_id.iter().map(Resource::id));
+        let digits = text.trim_start_matches(['…', '.']).to_ascii_lowercase();
+        if digits.len() == 8 {
+            operation_ids.extend(self.store.by_short_id(account.id, &digits).await?);
+        }
+        // The journal has a UUID key in one spelling, whichever the client sent.
+        let keys = ids.iter().map(Uuid::to_string).chain(names.clone()).collect();
+        let selectors =
+            RequestSelectors { request_ids: ids.clone(), keys, operation_ids: ids, names };
+        Ok((self.store.requests_by(account.id, &selectors).await?, operation_ids))
+    }
+
+    /// The newest operations whose profile, kind and status `accepts` takes. A page may be short,
+    /// or empty, and still have a next one.
+    pub async fn operations_where(
+        &self,
+        account: &Account,
+        accepts: impl Fn(&dyn Profile, Kind, Status) -> bool,
+        paging: Paging,
+    ) -> Result<Page<Resource>, Failure> {
+        let states =
+            Kind::OPERATIONS.into_iter().flat_map(|kind| Status::ALL.map(|each| (kind, each)));
+        let states = Vec::from_iter(states.filter(|&(kind, status)| {
+            self.profiles().iter().any(|profile| accepts(*profile, kind, status))
+        }));
+        let takes = |profile: &str, kind: Option<Kind>, status: Option<Status>| {
+            let state = self.profile(profile).ok().zip(kind).zip(status);
+            state.is_some_and(|((profile, kind), status)| accepts(profile, kind, status))
+        };
+        let wider = Paging { limit: MAX_CANDIDATES, ..paging };
+        let Page { items: mut found, mut next_cursor } =
+            self.store.by_status(account.id, &states, wider).await?;
+        found.retain(|each| takes(&each.profile, each.kind.parse().ok(), each.status.parse().ok()));
+        if found.len() > paging.limit.into() {
+            found.truncate(paging.limit.into());
+            next_cursor = found.last().map(|last| last.id);
+        }
+        let ids = Vec::from_iter(found.iter().map(|each| each.id));
+        let mut items = self.store.resources_by_id(account.id, ids, &Kind::OPERATIONS).await?;
+        // One may have moved on between the two reads.
+        items.retain(|each| takes(&each.head().profile, Some(each.kind()), each.status()));
+        Ok(Page { items, next_cursor })
+    }
+
+    /// Those of these that exist, and have one of these kinds.
+    pub async fn resources(
+        &self,
+        account: &Account,
+        ids: Vec<Uuid>,
+        kinds: &[Kind],
+    ) -> Result<Vec<Resource>, Failure> {
+        Ok(self.store.resources_by_id(account.id, ids, kinds).await?)
+    }
+}

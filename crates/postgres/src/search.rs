@@ -1,0 +1,112 @@
+//! Finding operations and requests by what a person types or picks in the console.
+
+use umavez_domain::{Kind, Status};
+use uuid::Uuid;
+
+use crate::store::with_timeout;
+use crate::{MAX_RELATED_ROWS, Page, Paging, Result, Store};
+
+pub struct ReferenceMatch {
+    pub id: Uuid,
+    pub profile: String,
+    pub reference: String,
+}
+
+/// Enough of an operation to tell what its profile calls its status.
+pub struct StatusMatch {
+    pub id: Uuid,
+    pub profile: String,
+    pub kind: String,
+    pub status: String,
+}
+
+impl Store {
+    /// For each name, the newest operations with that reference, and those whose reference is the
+    /// closest to it of all that go on from it.
+    pub async fn by_reference(
+        &self,
+        account_id: Uuid,
+        names: &[String],
+    ) -> Result<Vec<ReferenceMatch>> {
+        let query = sqlx::query_as!(
+            ReferenceMatch,
+            r#"SELECT id AS "id!", profile AS "profile!", reference AS "reference!" FROM unnest($2::text[]) wanted,
+                   LATERAL ((SELECT id, profile, reference FROM operations
+                             WHERE account_id = $1 AND reference = wanted ORDER BY id DESC LIMIT $4)
+                            UNION ALL
+                            (SELECT id, profile, reference FROM operations
+                             WHERE account_id = $1 AND reference > wanted AND reference < wanted || $3
+                             ORDER BY reference, id LIMIT $4)) found"#,
+            account_id,
+            names,
+            char::MAX.to_string(),
+            i64::from(MAX_RELATED_ROWS)
+        );
+        with_timeout(query.fetch_all(&mut *self.begin_report().await?)).await
+    }
+
+    /// The ids of the operations whose reference starts with `prefix`, and of the requests for such
+    /// an order that may have made nothing. It reads an index entry for each match.
+    pub async fn by_prefix(
+        &self,
+        account_id: Uuid,
+        prefix: &str,
+        paging: Paging,
+    ) -> Result<Page<Uuid>> {
+        // A transaction or a refund only repeats the reference of what it belongs to.
+        let query = sqlx::query_scalar!(
+            r#"SELECT id AS "id!" FROM operations
+               WHERE account_id = $1 AND reference >= $2 AND reference < $3 AND id < $4
+                 AND kind NOT IN ('transaction', 'refund')
+               UNION ALL
+               SELECT id FROM named_requests WHERE account_id = $1 AND NOT is_read AND name >= $2 AND name < $3 AND id < $4
+               ORDER BY 1 DESC LIMIT $5"#,
+            account_id,
+            prefix,
+            format!("{prefix}{}", char::MAX),
+            paging.before(),
+            paging.rows()
+        );
+        let ids = with_timeout(query.fetch_all(&mut *self.begin_report().await?)).await?;
+        Ok(paging.cut(ids, |id| *id))
+    }
+
+    /// The operations whose id ends in these eight lower-case digits.
+    pub async fn by_short_id(&self, account_id: Uuid, digits: &str) -> Result<Vec<Uuid>> {
+        let query = sqlx::query_scalar!(
+            r#"WITH found AS MATERIALIZED (SELECT id, account_id FROM operations WHERE right(id::text, 8) COLLATE "C" = $2)
+               SELECT id AS "id!" FROM found WHERE account_id = $1 ORDER BY id DESC LIMIT $3"#,
+            account_id,
+            digits,
+            i64::from(MAX_RELATED_ROWS)
+        );
+        with_timeout(query.fetch_all(&mut *self.begin_report().await?)).await
+    }
+
+    /// The newest operations that are in any of these states.
+    pub async fn by_status(
+        &self,
+        account_id: Uuid,
+        states: &[(Kind, Status)],
+        paging: Paging,
+    ) -> Result<Page<StatusMatch>> {
+        let (kinds, statuses): (Vec<_>, Vec<_>) =
+            states.iter().map(|(kind, status)| (kind.as_str(), status.as_str())).unzip();
+        let query = sqlx::query_as!(
+            StatusMatch,
+            r#"SELECT id AS "id!", profile AS "profile!", wanted_kind AS "kind!", wanted_status AS "status!"
+               FROM unnest($2::text[], $3::text[]) wanted (wanted_kind, wanted_status),
+                   LATERAL (SELECT id, profile FROM operations
+                            WHERE kind = wanted_kind AND account_id = $1
+                              AND status >= wanted_status AND (status, id) < (wanted_status, $4)
+                            ORDER BY status DESC, id DESC LIMIT $5) page
+               ORDER BY id DESC LIMIT $5"#,
+            account_id,
+            kinds as _,
+            statuses as _,
+            paging.before(),
+            paging.rows()
+        );
+        Ok(paging.cut(with_timeout(query.fetch_all(&self.pool)).await?, |found| found.id))
+    }
+}

@@ -1,0 +1,85 @@
+//! Finding a purchase by whatever its client sent, or its card prints.
+
+use super::*;
+
+#[test]
+fn a_purchase_is_found_by_its_key_reference_or_any_id_as_people_paste_them() {
+    let (app, key) = (TestApp::new(), new_key());
+    let visitor = Visitor::owner_of(&app);
+    app.create(CHARGES, card_charge(Some("pedido 77"), APPROVED));
+    let reply = app.post(CHARGES, card_charge(Some("pedido 7"), APPROVED)).key(&key).send();
+    let (id, transaction) = (reply.json.string("/uuid"), reply.json.string("/transactions/0/uuid"));
+    let request = reply.header("Umavez-Request-Id").unwrap();
+
+    for text in
+        [&*key, &key.to_uppercase(), &id, &transaction, request, " pedido 7 ", "\"pedido 7\","]
+    {
+        let found = visitor.search(text);
+        assert!(found.len() == 1 && found[0].contains(&key), "{text}: {found:?}");
+    }
+    assert_eq!(["pedido", "pedido 8", "%"].map(|text| visitor.search(text).len()), [2, 0, 0]);
+    assert!(visitor.page("?q=pedido").contains("2 results"));
+    let event = app.events()[0].string("/id");
+    let redirect = visitor.get(&format!("?q={event}"));
+    assert_eq!(redirect.header("Location"), Some(&*format!("{}/webhooks/{event}", visitor.home)));
+    visitor.get("?q=%00").expect(400);
+}
+
+#[test]
+fn each_short_id_that_a_page_prints_finds_its_purchase_in_its_own_account() {
+    let (app, other) = (TestApp::new(), TestApp::new());
+    let visitor = Visitor::owner_of(&app);
+    app.create(CHARGES, card_charge(Some("pedido 7"), APPROVED));
+    Purchase::new(&app, Route::Refund).run();
+
+    for rest in ["", "/operations", "/ledger", "/webhooks"] {
+        let printed = between(&visitor.page(rest), "<code>…", "<");
+        assert!(!printed.is_empty(), "{rest}");
+        for digits in printed {
+            for text in [format!("…{digits}"), digits.to_uppercase()] {
+                let found = visitor.search(&text);
+                assert!(found.len() == 1 && found[0].contains(&digits), "{text}");
+            }
+            assert!(Visitor::owner_of(&other).search(&digits).is_empty());
+        }
+    }
+}
+
+#[test]
+fn an_order_is_found_though_its_request_made_nothing() {
+    let app = TestApp::new();
+    let visitor = Visitor::owner_of(&app);
+    for kind in ["drop_request", "reject", "fail", "crash", "hold"] {
+        let reference = format!("pedido-{kind}-1");
+        let fault = app.arm(kind);
+        let client =
+            app.post(CHARGES, card_charge(Some(&reference), APPROVED)).key(&new_key()).start();
+
+        let found = eventually(kind, || visitor.search(&reference).pop());
+
+        assert!(found.contains(kind) && !found.contains("class=\"operation\""), "{found}");
+        assert_eq!(visitor.search(&format!("pedido-{kind}")).len(), 1);
+        fault.delete();
+        let _ = client.try_reply();
+    }
+}
+
+#[test]
+fn a_prefix_pages_through_every_order_once_and_the_newest_first() {
+    let app = TestApp::new();
+    let visitor = Visitor::owner_of(&app);
+    let references = Vec::from_iter((0..60).map(|number| format!("pedido-{number}")));
+    for reference in &references {
+        app.create(CHARGES, card_charge(Some(reference), APPROVED));
+    }
+    let (mut shown, mut next) = (Vec::new(), Some("?q=pedido".to_owned()));
+    while let Some(rest) = next {
+        let page = visitor.page(&rest);
+        assert!(!page.contains(" results"), "a page knows no total");
+        shown.extend(between(&page, "<bdi class=\"name\">", "<"));
+        next = between(&page, "rel=\"next\" href=\"", "\"").pop().map(|link| text_of(&link));
+    }
+    shown.reverse();
+    assert_eq!(shown, references);
+    assert!(visitor.page("?q=pedido-5").contains("1 result "));
+}
