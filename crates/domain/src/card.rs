@@ -23,6 +23,8 @@ pub enum TestOutcome {
     /// It passes the check that a card gets when it is saved.
     DeclineWhenCharged(DeclineReason),
     Challenge,
+    /// It is approved without one when the payer is not there.
+    ChallengeIfAllowed,
     DeclineAfterChallenge(DeclineReason),
     /// It has no answer for a while, and then approves.
     Undecided,

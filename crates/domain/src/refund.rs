@@ -1,9 +1,13 @@
 //! Money given back to whoever made a payment.
 
 use chrono::{DateTime, Utc};
+use serde::Deserialize;
+use serde_json::json;
 use uuid::Uuid;
 
-use crate::{OrderChange, Payment, Payout, PayoutSchedule, Price, Refusal};
+use crate::{Method, OrderChange, Payment, Payout, PayoutSchedule, Price, Refusal};
+
+const METHOD_DETAIL: &str = "refunded_method";
 
 /// It costs nothing, and the payment's fee is not returned.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +44,15 @@ impl Refund {
         // The description says what was bought, and so belongs to the payment alone.
         head.order.description = None;
         head.order.change(new.order)?;
+        if let Some(used) = &payment.used_method {
+            head.order.details.insert(METHOD_DETAIL.into(), json!((used.id, payment.method())));
+        }
         let payout = Payout::open(head, Price::free(amount), new.schedule);
         Ok(Self { payment_id: payment.head.id, charge_id, reason: new.reason, payout })
+    }
+
+    /// The stored method that the money goes back to, and its kind. It is only ever shown.
+    pub fn method(&self) -> Option<(Uuid, Method)> {
+        Deserialize::deserialize(self.payout.head.order.details.get(METHOD_DETAIL)?).ok()
     }
 }

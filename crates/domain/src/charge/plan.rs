@@ -60,6 +60,21 @@ impl Default for Plan {
     }
 }
 
+impl Plan {
+    /// Takes all of the change but the amount, which is its charge's.
+    pub fn change(&mut self, change: &PlanChange) {
+        replace(&mut self.payment_method_id, &change.payment_method_id);
+        replace(&mut self.methods, &change.methods);
+        replace(&mut self.capture, &change.capture);
+        replace(&mut self.installments, &change.installments);
+        replace(&mut self.pix_lifetime_seconds, &change.pix_lifetime_seconds);
+        replace(&mut self.boleto_term_days, &change.boleto_term_days);
+        replace(&mut self.return_url, &change.return_url);
+        replace(&mut self.allows_challenge, &change.allows_challenge);
+        replace(&mut self.saves_method, &change.saves_method);
+    }
+}
+
 impl Charge {
     /// Returns whether the change outdates an attempt that awaits the payer, which the caller must
     /// then cancel.
@@ -69,16 +84,7 @@ impl Charge {
             change.amount_cents.unwrap_or(old.cents()),
             change.currency.unwrap_or(old.currency()),
         );
-        let plan = self.open_plan()?;
-        replace(&mut plan.payment_method_id, &change.payment_method_id);
-        replace(&mut plan.methods, &change.methods);
-        replace(&mut plan.capture, &change.capture);
-        replace(&mut plan.installments, &change.installments);
-        replace(&mut plan.pix_lifetime_seconds, &change.pix_lifetime_seconds);
-        replace(&mut plan.boleto_term_days, &change.boleto_term_days);
-        replace(&mut plan.return_url, &change.return_url);
-        replace(&mut plan.allows_challenge, &change.allows_challenge);
-        replace(&mut plan.saves_method, &change.saves_method);
+        self.open_plan()?.change(change);
         self.amount = amount.map_err(|_| Refusal::AmountOutOfRange)?;
         Ok(self.amount != old || change.payment_method_id.is_some())
     }

@@ -79,6 +79,8 @@ pub struct AuthorizationRequest<'a> {
     pub installments: u8,
     /// The processor captures the card as it approves it. Otherwise a capture or a void follows.
     pub capture: bool,
+    /// The payer is there to take a 3DS challenge.
+    pub allows_challenge: bool,
     pub card: Option<&'a VaultedCard>,
     /// When it was first sent, on the account's clock.
     pub at: DateTime<Utc>,
@@ -113,6 +115,7 @@ impl<'a> AuthorizationRequest<'a> {
             amount: payment.price.amount,
             installments: payment.installments(),
             capture: payment.instrument().card_payment().is_none_or(|card| card.capture),
+            allows_challenge: true,
             card: payment.card(),
             at: payment.updated_at(),
         })

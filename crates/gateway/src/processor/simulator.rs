@@ -120,8 +120,11 @@ fn decide(request: &AuthorizationRequest<'_>, now: DateTime<Utc>) -> Authorizati
             Authorization::Declined(reason)
         }
         TestOutcome::Challenge | TestOutcome::DeclineAfterChallenge(_) => Authorization::Challenge,
+        TestOutcome::ChallengeIfAllowed if request.allows_challenge => Authorization::Challenge,
         TestOutcome::Undecided if now < inquire_at => Authorization::Undecided { inquire_at },
-        TestOutcome::Undecided | TestOutcome::Approve => Authorization::Approved,
+        TestOutcome::Undecided | TestOutcome::ChallengeIfAllowed | TestOutcome::Approve => {
+            Authorization::Approved
+        }
     }
 }
 
@@ -131,6 +134,7 @@ fn reference_for(outcome: TestOutcome) -> String {
     match outcome {
         TestOutcome::Approve => "sim_approved".into(),
         TestOutcome::Challenge => "sim_challenge".into(),
+        TestOutcome::ChallengeIfAllowed => "sim_challenge_if_allowed".into(),
         TestOutcome::Undecided => "sim_undecided".into(),
         TestOutcome::Decline(reason) => with_reason("sim_declined", reason),
         TestOutcome::DeclineWhenCharged(reason) => with_reason("sim_declined_later", reason),
@@ -146,6 +150,7 @@ fn outcome_of(card: &VaultedCard) -> TestOutcome {
         ("sim_declined_later", Some(reason)) => TestOutcome::DeclineWhenCharged(reason),
         ("sim_challenge", Some(reason)) => TestOutcome::DeclineAfterChallenge(reason),
         ("sim_challenge", None) => TestOutcome::Challenge,
+        ("sim_challenge_if_allowed", _) => TestOutcome::ChallengeIfAllowed,
         ("sim_undecided", _) => TestOutcome::Undecided,
         _ => TestOutcome::Approve,
     }

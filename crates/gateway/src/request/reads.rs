@@ -1,6 +1,6 @@
 //! Lookups and lists. A resource is visible only in the profile that made it.
 
-use umavez_domain::{Kind, Resource};
+use umavez_domain::{Currency, Kind, Resource};
 use umavez_idempotency::Key;
 use uuid::Uuid;
 
@@ -75,6 +75,19 @@ impl ActiveRequest {
         let available_cents = self.gateway.available_cents(&self.account).await?;
         self.has_result = true;
         Ok(available_cents)
+    }
+
+    pub async fn balances(&mut self) -> Result<Vec<(Currency, i64)>, Failure> {
+        self.begin_read().await?;
+        let balances = self.gateway.balances(&self.account).await?;
+        self.has_result = true;
+        Ok(balances)
+    }
+
+    /// Refuses the id of a list's owner that the account does not have.
+    pub async fn require(&self, kind: Kind, id: Uuid) -> Result<Uuid, Failure> {
+        let found = self.visible(id, &[kind]).await?.filter(|found| !found.is_deleted());
+        found.map(|_| id).ok_or_else(|| self.profile.not_found(Target { kind, id }, true))
     }
 
     pub(super) async fn visible(

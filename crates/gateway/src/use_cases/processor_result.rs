@@ -165,6 +165,7 @@ impl Execution<'_> {
             method: terms.method,
             amount: terms.amount,
             installments: terms.installments,
+            allows_challenge: terms.allows_challenge,
             capture: terms.capture,
             card: card.as_ref(),
             at: self.account.now,
