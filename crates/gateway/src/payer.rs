@@ -126,16 +126,24 @@ impl Gateway {
         Ok(paid)
     }
 
-    /// The payment behind a payer's link, with its account.
+    /// The payment behind a payer's link, with its account. Its `return_url` is ready to follow.
     pub async fn payer_payment(
         &self,
         id: Uuid,
         secret: Uuid,
     ) -> Result<(Account, Payment), Failure> {
         let found = self.payment_in_any_account(id).await?;
-        found
+        let (account, mut payment) = found
             .filter(|(_, payment)| payment.payer_secret == secret)
-            .ok_or_else(|| Cause::NotFound.because("there is no payment at this address"))
+            .ok_or_else(|| Cause::NotFound.because("there is no payment at this address"))?;
+        if let Some(Ok(mut url)) = payment.return_url.take().as_deref().map(url::Url::parse)
+            && let Some(resource) = self.store.resource(account.id, id, &Kind::PAYMENTS).await?
+        {
+            let query = self.profile(&payment.head.profile)?.return_query(&resource);
+            url.query_pairs_mut().extend_pairs(query);
+            payment.return_url = Some(url.into());
+        }
+        Ok((account, payment))
     }
 
     /// `Conflict` when the payment is not waiting for this action, as after a second click.

@@ -118,6 +118,12 @@ pub trait Profile: Send + Sync {
         None
     }
 
+    /// What a payer brings back to the shop's address. Anyone can type an address, so the shop must
+    /// still look the payment up.
+    fn return_query(&self, payment: &Resource) -> Vec<(&'static str, String)> {
+        vec![("operation_id", self.public_id(payment.kind(), payment.id()))]
+    }
+
     /// The part of a reference that stays the same across attempts at one purchase.
     fn purchase_identity<'a>(&self, reference: &'a str) -> &'a str {
         reference

@@ -19,7 +19,6 @@ use maud::Markup;
 use umavez_domain::{Payment, Status, Step};
 use umavez_gateway::{Cause, Failure, Gateway, PAYER_PREFIX, PayerAction, payer_path};
 use umavez_http::errors;
-use url::Url;
 use uuid::Uuid;
 
 use crate::page::{self, Form};
@@ -72,10 +71,8 @@ async fn act(
     // A payer who closes the tab must not leave a card authorized and unrecorded.
     let acted = gateway.detach(async move { detached.act_as_payer(id, secret, action).await });
     match acted.await.map_err(|_| Failure::internal())? {
-        Err(failure) if failure.cause == Cause::Conflict => {
-            Ok(onward(&gateway.payer_payment(id, secret).await?.1))
-        }
-        payment => Ok(onward(&payment?)),
+        Err(failure) if failure.cause != Cause::Conflict => Err(failure.into()),
+        _ => Ok(onward(&gateway.payer_payment(id, secret).await?.1)),
     }
 }
 
@@ -92,15 +89,8 @@ async fn find(gateway: &Gateway, link: Link) -> Result<Payment, Problem> {
 /// Back to the shop, unless the payer has more to do here or the shop gave no address.
 fn onward(payment: &Payment) -> Response {
     let waits = matches!(payment.status(), Status::Pending | Status::RequiresAction);
-    let shop = return_url(payment).filter(|_| !waits);
+    let shop = payment.return_url.clone().filter(|_| !waits);
     Redirect::to(&shop.unwrap_or_else(|| payer_path(payment))).into_response()
-}
-
-/// It carries no status: anyone can type an address, so the shop must look the operation up.
-fn return_url(payment: &Payment) -> Option<String> {
-    let mut url = Url::parse(payment.return_url.as_deref()?).ok()?;
-    url.query_pairs_mut().append_pair("operation_id", &payment.head.id.to_string());
-    Some(url.into())
 }
 
 struct Problem(Cause);

@@ -7,8 +7,8 @@ use umavez_domain::brazil::{Boleto, BrCode, DeclineReason, sao_paulo_time};
 use umavez_domain::{Payment, Status};
 use umavez_http::wire::qr_png_base64;
 
+use super::barcode;
 use super::card_form::{self, TypedCard};
-use super::{barcode, return_url};
 use crate::page::{self, copy_button, money};
 
 pub fn payment(payment: &Payment, typed: Option<&TypedCard>) -> Markup {
@@ -124,7 +124,7 @@ fn outcome(payment: &Payment) -> (&'static str, Markup) {
     let content = html! {
         p.notice.(tone) role="status" { (sentence) }
         (returns(payment))
-        @if let Some(url) = return_url(payment) { a.button href=(url) { "Voltar para a loja" } }
+        @if let Some(url) = &payment.return_url { a.button href=(url) { "Voltar para a loja" } }
     };
     (title, content)
 }
