@@ -60,6 +60,8 @@ pub struct Failure {
     pub message: String,
     /// The path of the field at fault, where there is one.
     pub field: Option<String>,
+    /// What is wrong with that field, where the reader of the body refused it.
+    pub flaw: Option<Flaw>,
     /// The profile's own code, where it is finer than the cause's.
     pub code: Option<&'static str>,
     /// The business rule that refused it, where one did.
@@ -67,6 +69,15 @@ pub struct Failure {
     /// Chosen by a fault, in place of the cause's own.
     pub status: Option<u16>,
     pub(crate) store: Option<StoreTrouble>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    Missing,
+    /// The route has no such field.
+    Unknown,
+    /// Its value has the wrong type or form, or is out of range.
+    Value,
 }
 
 /// What the database did, where that decides what may be done next.
@@ -102,6 +113,7 @@ impl Cause {
             cause: self,
             message,
             field: None,
+            flaw: None,
             code: None,
             refusal: None,
             status: None,
@@ -122,6 +134,11 @@ impl Failure {
     #[must_use]
     pub fn at(self, field: impl Into<String>) -> Self {
         Self { field: Some(field.into()), ..self }
+    }
+
+    #[must_use]
+    pub fn with_flaw(self, flaw: Flaw) -> Self {
+        Self { flaw: Some(flaw), ..self }
     }
 
     #[must_use]

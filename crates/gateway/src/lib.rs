@@ -35,7 +35,7 @@ pub use command::{
     MethodSource, NewMeans, NewPaymentMethod, PaymentRequest, RefundRequest, Target,
 };
 pub use evidence::InTurn;
-pub use failure::{Cause, Failure};
+pub use failure::{Cause, Failure, Flaw};
 pub use faults::{MAX_ARMED_FAULTS, Point};
 pub use gateway::{Config, Gateway};
 pub use payer::{Outcome, PayerAction};

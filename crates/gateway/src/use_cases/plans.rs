@@ -38,6 +38,13 @@ impl Execution<'_> {
                 found.await?.ok_or(Refusal::NoPaymentMethod)?.try_into()?
             }
         };
+        if let Some(id) = method.customer_id()
+            && let Some(owner) =
+                self.gateway.store.resource(self.account.id, id, &[Kind::Customer]).await?
+            && owner.is_deleted()
+        {
+            return Err(Refusal::MethodSpent.into());
+        }
         method.check_usable(charge.head.order.customer_id, self.account.now)?;
         Ok(Some(Confirmation { terms: charge.confirm(&method)?, method }))
     }

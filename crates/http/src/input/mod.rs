@@ -22,15 +22,19 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 pub use typed::{Typed, read};
 use umavez_domain::brazil::mask_card_numbers;
-use umavez_gateway::{Cause, Failure};
+use umavez_gateway::{Cause, Failure, Flaw};
 use utoipa::ToSchema;
 
 /// `problem` completes a sentence that starts with the field, such as "must be a list".
 pub fn invalid(path: &str, problem: impl std::fmt::Display) -> Failure {
     match path {
         "" => Cause::Invalid.because(format!("the body {problem}")),
-        _ => Cause::Invalid.because(format!("{path} {problem}")).at(path),
+        _ => Cause::Invalid.because(format!("{path} {problem}")).at(path).with_flaw(Flaw::Value),
     }
+}
+
+pub fn missing(path: &str) -> Failure {
+    invalid(path, "is required").with_flaw(Flaw::Missing)
 }
 
 /// Paths are shown and journalled, so a name is cut short and cleared of card numbers and NULs.

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_path_to_error::Segment;
-use umavez_gateway::Failure;
+use umavez_gateway::{Failure, Flaw};
 
 use super::schema::{Kind, Schema};
-use super::{field_path, invalid};
+use super::{field_path, invalid, missing};
 
 pub struct Typed<T> {
     pub value: T,
@@ -52,10 +52,11 @@ fn refusal(error: serde_path_to_error::Error<serde_json::Error>) -> Failure {
     let expected = message.rsplit_once(", expected ").map_or("", |(_, expected)| expected);
     let names = |text: &str| Vec::from_iter(text.split('`').skip(1).step_by(2)).join(", ");
     let problem = match Vec::from_iter(message.splitn(3, [' ', ':']))[..] {
-        ["missing", "field", name] => {
-            return invalid(&field_path(&path, &names(name)), "is required");
+        ["missing", "field", name] => return missing(&field_path(&path, &names(name))),
+        ["unknown", "field", _] => {
+            let problem = format!("is unknown; the fields are {}", names(expected));
+            return invalid(&path, problem).with_flaw(Flaw::Unknown);
         }
-        ["unknown", "field", _] => format!("is unknown; the fields are {}", names(expected)),
         ["unknown", "variant", _] => format!("must be one of {}", names(expected)),
         ["invalid", ..] => match expected {
             "a boolean" => "must be true or false".into(),
