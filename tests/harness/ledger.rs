@@ -23,7 +23,8 @@ pub fn ledger_problems(app: &TestApp) -> Vec<String> {
     });
     let mut problems = Vec::new();
 
-    let merchant = entries.iter().filter(|entry| entry["account"] == "merchant");
+    let merchant =
+        entries.iter().filter(|entry| entry["account"] == "merchant" && entry["currency"] == "BRL");
     let balance: i64 = merchant.map(|entry| entry.int("/amountCents")).sum();
     if ledger["balanced"] != true || ledger["balanceCents"] != balance || balance < 0 {
         problems
