@@ -19,6 +19,7 @@ mod rules;
 mod sandbox;
 mod stored;
 mod strangers;
+mod stripe;
 mod torture;
 mod verdict;
 mod webhooks;

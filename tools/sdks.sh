@@ -8,6 +8,8 @@ set -eu
 cd "$(dirname "$0")/.."
 
 if [ "${1:-}" != --inside ]; then
+    # Stripe's Node SDK takes a host and a port, and no path.
+    export PROFILE_LISTEN=stripe=127.0.0.1:0
     exec tools/without-network.sh tools/with-gateway.sh tools/sdks.sh --inside "$@"
 fi
 shift

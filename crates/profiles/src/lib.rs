@@ -5,9 +5,10 @@ mod charges;
 mod intents;
 mod mercadopago;
 mod pix;
+mod stripe;
 
 use umavez_http::profile::HttpProfile;
 
 /// The one list of profiles. Everything else reads it, or asks a running gateway.
 pub static ALL: &[&HttpProfile] =
-    &[&charges::PROFILE, &intents::PROFILE, &pix::PROFILE, &mercadopago::PROFILE];
+    &[&charges::PROFILE, &intents::PROFILE, &pix::PROFILE, &stripe::PROFILE, &mercadopago::PROFILE];

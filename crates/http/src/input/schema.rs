@@ -95,7 +95,8 @@ impl Schema {
         let is_free_text = matches!(kind, Kind::Text) && !limited;
         Self {
             is_free_text,
-            may_be_empty: is_free_text && json["minLength"].as_u64().unwrap_or(0) == 0,
+            may_be_empty: is_free_text && json["minLength"].as_u64().unwrap_or(0) == 0
+                || json["enum"].as_array().is_some_and(|choices| choices.contains(&json!(""))),
             role: Role::deserialize(&json[ROLE]).unwrap_or_default(),
             required: false,
             kind,

@@ -1,0 +1,148 @@
+//! `expand[]`: which paths exist, and putting whole objects in place of their ids.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use umavez_domain::Resource;
+use umavez_gateway::{Answer, Cause, Failure, View};
+
+use super::ids;
+use super::objects::{BalanceTransaction, List, Object};
+
+const MAX_LEVELS: usize = 4;
+/// How many of a charge's refunds it shows, as a list does by default.
+const SHOWN_REFUNDS: usize = 10;
+
+/// What a path has led to.
+#[derive(Clone, Copy)]
+pub enum Shape {
+    Intent,
+    Charge,
+    Refund,
+    Customer,
+    Method,
+    InvoiceSettings,
+    BalanceTransaction,
+    List(&'static Shape),
+    /// A link that is always null or empty here, so any path may go on from it.
+    Nothing,
+}
+
+impl Shape {
+    pub fn check(self, paths: Option<Vec<String>>) -> Result<Vec<String>, Failure> {
+        let paths = paths.unwrap_or_default();
+        for (index, path) in paths.iter().enumerate() {
+            let problem = match path.split('.').try_fold(self, Self::follow) {
+                None => "This property cannot be expanded",
+                Some(_) if path.split('.').count() > MAX_LEVELS => {
+                    "You cannot expand more than 4 levels of a property"
+                }
+                Some(_) => continue,
+            };
+            // Digits are left out, since any value may be a card number.
+            let shown = path.replace(|letter: char| !matches!(letter, 'a'..='z' | '_' | '.'), "");
+            let failure = Cause::Invalid.because(format!("{problem} ({shown:.100})."));
+            return Err(failure.at(format!("expand[{index}]")));
+        }
+        Ok(paths)
+    }
+
+    fn follow(self, name: &str) -> Option<Self> {
+        use Shape::*;
+        Some(match (self, name) {
+            (List(item), "data") => *item,
+            (Intent | Charge | Refund | Method, "customer") => Customer,
+            (Intent | Refund, "payment_method") | (InvoiceSettings, "default_payment_method") => {
+                Method
+            }
+            (Intent, "latest_charge") | (Refund, "charge") => Charge,
+            (Charge | Refund, "payment_intent") => Intent,
+            (Charge | Refund, "balance_transaction") => BalanceTransaction,
+            (Charge, "refunds") => List(&Refund),
+            (Customer, "invoice_settings") => InvoiceSettings,
+            (Nothing, _)
+            | (BalanceTransaction, "source")
+            | (Intent | Charge, "application" | "invoice" | "on_behalf_of" | "review" | "source")
+            | (Charge, "application_fee" | "dispute" | "source_transfer" | "transfer")
+            | (Charge | Refund, "failure_balance_transaction")
+            | (Refund, "source_transfer_reversal" | "transfer_reversal")
+            | (
+                Customer,
+                "cash_balance" | "default_source" | "invoice_credit_balance" | "sources",
+            )
+            | (Customer, "subscriptions" | "tax" | "tax_ids" | "test_clock") => Nothing,
+            _ => return None,
+        })
+    }
+}
+
+/// A 200 with the view's paths expanded.
+pub fn answer(body: &impl Serialize, view: View<'_>) -> Answer {
+    if view.expand.is_empty() {
+        return Answer::json(200, body);
+    }
+    let (mut json, mut expander) = (json!(body), Expander { view, shown: Vec::new() });
+    for path in view.expand {
+        expander.expand(&mut json, &Vec::from_iter(path.split('.')));
+    }
+    Answer::json(200, &json).showing(expander.shown)
+}
+
+struct Expander<'a> {
+    view: View<'a>,
+    shown: Vec<&'a Resource>,
+}
+
+impl Expander<'_> {
+    fn expand(&mut self, json: &mut Value, path: &[&str]) {
+        let (Some((&name, rest)), true) = (path.split_first(), json.is_object()) else { return };
+        let whole = match json.get(name) {
+            Some(Value::String(id)) => self.linked(id),
+            Some(_) => None,
+            None => self.included(json, name),
+        };
+        if let Some(whole) = whole {
+            json[name] = whole;
+        }
+        match json.get_mut(name) {
+            Some(Value::Array(items)) => items.iter_mut().for_each(|item| self.expand(item, rest)),
+            Some(field) => self.expand(field, rest),
+            None => {}
+        }
+    }
+
+    fn linked(&mut self, id: &str) -> Option<Value> {
+        if let Some(id) = ids::after(ids::BALANCE_TRANSACTION, id) {
+            return Some(json!(BalanceTransaction::of(self.view.find(id)?)?));
+        }
+        let resource = self.view.find(ids::parse_any(id)?)?;
+        self.shown.push(resource);
+        Some(json!(Object::of(resource, self.view)))
+    }
+
+    /// A field that an object has only when it is asked for.
+    fn included(&mut self, object: &Value, name: &str) -> Option<Value> {
+        let id = object["id"].as_str().filter(|_| object["deleted"].is_null())?;
+        Some(match (object["object"].as_str()?, name) {
+            ("charge", "refunds") => {
+                let refunds = self.view.refunds_of(ids::parse_any(id)?);
+                let newest = refunds.iter().rev().take(SHOWN_REFUNDS);
+                let data = newest.filter_map(|refund| {
+                    self.linked(&ids::spell(umavez_domain::Kind::Refund, refund.payout.head.id))
+                });
+                let url = format!("/v1/charges/{id}/refunds");
+                let mut list = json!(List::new(data.collect(), refunds.len() > SHOWN_REFUNDS, url));
+                list["total_count"] = refunds.len().into();
+                list
+            }
+            ("customer", "sources" | "subscriptions" | "tax_ids") => {
+                json!(List::<Value>::new(Vec::new(), false, format!("/v1/customers/{id}/{name}")))
+            }
+            ("customer", "cash_balance") => Value::Null,
+            ("customer", "invoice_credit_balance") => json!({}),
+            ("customer", "tax") => json!({
+                "automatic_tax": "unrecognized_location", "ip_address": null, "location": null, "provider": "stripe",
+            }),
+            _ => return None,
+        })
+    }
+}

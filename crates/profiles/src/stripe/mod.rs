@@ -1,0 +1,190 @@
+//! The `stripe` profile: form bodies, and one space of keys that replays failures too.
+//!
+//! | Stripe's | The core's |
+//! | --- | --- |
+//! | Payment intent | A `Charge` with a plan |
+//! | Charge | A `Transaction`, which is one attempt to pay it |
+//!
+//! [`params`] turns forms into commands, and [`objects`] turns resources into answers.
+
+mod errors;
+mod events;
+mod expand;
+mod headers;
+mod ids;
+mod objects;
+mod params;
+mod refusals;
+mod routes;
+mod test_cards;
+
+use serde_json::value::RawValue;
+use umavez_domain::{Kind, Resource, Status};
+use umavez_gateway::{
+    Answer, Cause, Failure, Message, Notice, Profile, Route, Rules, Target, View, hex_signature,
+};
+use umavez_http::profile::{BodyFormat, Credential, HttpProfile, Webhooks};
+use uuid::Uuid;
+
+const SIGNATURE_HEADER: &str = "Stripe-Signature";
+
+pub static PROFILE: HttpProfile = HttpProfile {
+    profile: &Stripe,
+    prefix: "/stripe",
+    hosts: &["api.stripe.com"],
+    credentials: &[Credential::Bearer, Credential::Basic],
+    api_key_prefix: "sk_test_",
+    body_format: BodyFormat::Form,
+    parse_id: ids::parse_any,
+    blank_key_is_absent: true,
+    refusal: errors::refusal,
+    error_media_type: "application/json",
+    error_schema: "ErrorBody",
+    webhooks: Webhooks {
+        envelope: events::envelope,
+        headers: &[(
+            SIGNATURE_HEADER,
+            "`t=TIME,v1=HEX`: the HMAC-SHA256 of `TIME.BODY`, at the attempt's real time.",
+        )],
+        schemas: &[
+            (Kind::Charge, "PaymentIntent"),
+            (Kind::Transaction, "Charge"),
+            (Kind::Refund, "Refund"),
+        ],
+    },
+    api: routes::api,
+    first_payment: None,
+};
+
+struct Stripe;
+
+impl Profile for Stripe {
+    fn name(&self) -> &'static str {
+        "stripe"
+    }
+
+    fn rules(&self) -> &'static Rules {
+        &Rules {
+            replay: "STR-2",
+            in_flight: "STR-3",
+            mismatch: "STR-4",
+            failure: "STR-5",
+            retention: "STR-7",
+            lost_result: None,
+            store_unavailable: "STR-8",
+            key_format: Some("STR-1"),
+            keys_differ: "STR-1",
+            invalid_body: "STR-6",
+            corrected_body: None,
+        }
+    }
+
+    fn refuse(&self, failure: &Failure) -> Answer {
+        errors::refuse(failure)
+    }
+
+    fn refuse_stored(&self, route: &Route, failure: &Failure, view: View<'_>) -> Answer {
+        let answer = refusals::refuse(route, failure, view);
+        if self.replays_failure(route, failure.cause) {
+            headers::settled(answer, view)
+        } else {
+            answer
+        }
+    }
+
+    fn not_found(&self, missing: Target, is_target: bool) -> Failure {
+        let param = if missing.kind == Kind::Customer { "customer" } else { "payment_method" };
+        let id = ids::spell(missing.kind, missing.id);
+        ids::no_such(missing.kind, &id, Some(param).filter(|_| !is_target))
+    }
+
+    fn replays_failure(&self, _: &Route, cause: Cause) -> bool {
+        cause.is_business_rule() || matches!(cause, Cause::Declined | Cause::Internal)
+    }
+
+    fn compares_path(&self) -> bool {
+        true
+    }
+
+    fn mark_replay(&self, mut answer: Answer) -> Answer {
+        answer.headers.push(("Idempotent-Replayed".into(), true.to_string()));
+        answer
+    }
+
+    fn public_id(&self, kind: Kind, id: Uuid) -> String {
+        ids::spell(kind, id)
+    }
+
+    fn noun(&self, kind: Kind) -> &'static str {
+        match kind {
+            Kind::Charge => "payment intent",
+            Kind::Transaction => "charge",
+            _ => kind.noun(),
+        }
+    }
+
+    /// An open intent's status depends on its attempt, so it gets the word of Stripe's dashboard.
+    fn status_name(&self, kind: Kind, status: Status) -> &'static str {
+        match (kind, status) {
+            (_, Status::Paid | Status::Refunded) => "succeeded",
+            (_, Status::Canceled) => "canceled",
+            (Kind::Charge, _) => "incomplete",
+            (_, Status::Authorized) => "uncaptured",
+            (_, Status::Failed | Status::Expired) => "failed",
+            (Kind::Transaction, Status::Pending | Status::RequiresAction) => "requires_action",
+            _ => "pending",
+        }
+    }
+
+    fn event_type(&self, kind: Kind, status: Status) -> Option<&'static str> {
+        match (kind, status) {
+            (Kind::Charge, Status::Paid) => Some("payment_intent.succeeded"),
+            (Kind::Transaction, Status::Paid) => Some("charge.succeeded"),
+            (Kind::Refund, Status::Paid) => Some("refund.updated"),
+            _ => None,
+        }
+    }
+
+    fn events(&self, before: Option<&Resource>, after: &Resource) -> Vec<&'static str> {
+        events::of_change(before, after)
+    }
+
+    fn event_types(&self, kind: Kind) -> Vec<&'static str> {
+        events::types(kind).into()
+    }
+
+    fn sdk_advice(&self, user_agent: &str) -> Option<&'static str> {
+        Some(match user_agent.strip_prefix("Stripe/v1 ")?.split_once("Bindings")?.0 {
+            "Python" => {
+                "Stripe's Python SDK makes a new key for each call, unless you pass \
+                 idempotency_key: in the options of a StripeClient call, or else as a keyword."
+            }
+            "Node" => {
+                "Stripe's Node SDK makes a new key for each call, unless you pass \
+                 { idempotencyKey } after the parameters."
+            }
+            _ => "Stripe's SDK needs the idempotency key in the options of each request.",
+        })
+    }
+
+    fn return_query(&self, attempt: &Resource) -> Vec<(&'static str, String)> {
+        let intent_id = attempt.charge_id().unwrap_or_default();
+        let status = match attempt.status() {
+            Some(Status::Authorized | Status::Paid | Status::Refunded) => "succeeded",
+            _ => "failed",
+        };
+        vec![
+            ("payment_intent", ids::spell(Kind::Charge, intent_id)),
+            ("payment_intent_client_secret", ids::client_secret(intent_id)),
+            ("redirect_status", status.into()),
+        ]
+    }
+
+    fn webhook_body(&self, notice: &Notice<'_>) -> Box<RawValue> {
+        events::body(notice)
+    }
+
+    fn webhook_headers(&self, message: &Message<'_>) -> Vec<(&'static str, String)> {
+        vec![(SIGNATURE_HEADER, hex_signature(message))]
+    }
+}

@@ -1,0 +1,450 @@
+//! The five forms of a payment intent.
+
+use serde::Deserialize;
+use serde_json::json;
+use umavez_domain::{Amount, Kind, Method, Plan, PlanChange};
+use umavez_gateway::{Cause, ChargeAction, ChargeChange, Command, Failure};
+use umavez_http::input::invalid;
+use umavez_http::wire::{field, integer_field, text_field};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::fields::{Cents, Change, Clearable, Currency, Email, Line, Metadata, Shipping, choice};
+use super::methods::{MethodParams, MethodType};
+use super::{Parsed, Vault};
+use crate::stripe::errors::unimplemented;
+use crate::stripe::expand::Shape;
+
+const MAX_CENTS: i64 = 99_999_999;
+const PIX_LIFETIME_SECONDS: u32 = 14_400;
+
+choice!(CaptureMethod, ["automatic", "automatic_async", "manual"]);
+choice!(ConfirmationMethod, ["automatic", "manual"]);
+choice!(FutureUsage, ["off_session", "on_session", ""]);
+choice!(Redirects, ["always", "never"]);
+choice!(ThreeDSecure, ["any", "automatic", "challenge"]);
+choice!(CancellationReason, ["abandoned", "duplicate", "fraudulent", "requested_by_customer"]);
+
+integer_field!(PixSeconds(u32), min = 60, max = 1_209_600, { "description": "4 hours by default." });
+integer_field!(BoletoDays(u16), min = 0, max = 60, { "description": "3 by default." });
+text_field!(Descriptor(String), max = 22, {});
+
+// An app may be returned to by a scheme of its own, but a script must not be.
+text_field!(ReturnUrl(String), max = 2000, { "format": "uri" }, parse = |text| {
+    let url = url::Url::parse(text).ok().filter(|url| url.has_host() && url.scheme() != "javascript");
+    url.map(|_| text.into()).ok_or_else(|| "must be a whole URL, with its scheme".into())
+});
+
+field!(
+    OffSession(bool),
+    { "type": "boolean", "description": "The buyer is not there to pass 3DS. `one_off` and `recurring` mean true." },
+    |json| {
+        let flag = json.as_bool().or((json == "one_off" || json == "recurring").then_some(true));
+        flag.ok_or_else(|| "must be true or false".into())
+    }
+);
+
+/// Whether the kinds of method are left to the gateway, as they are by default.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct AutomaticMethods {
+    enabled: bool,
+    allow_redirects: Option<Redirects>,
+}
+
+/// Settings for each kind of method.
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct MethodOptions {
+    boleto: Option<BoletoOptions>,
+    card: Option<CardOptions>,
+    pix: Option<PixOptions>,
+}
+
+/// When a boleto falls due.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct BoletoOptions {
+    expires_after_days: Option<BoletoDays>,
+}
+
+/// It is only shown again: the test card decides whether there is a challenge.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct CardOptions {
+    request_three_d_secure: Option<ThreeDSecure>,
+}
+
+/// How long a Pix can be paid.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct PixOptions {
+    expires_after_seconds: Option<PixSeconds>,
+}
+
+/// Declares a form with the fields that creating, updating and confirming share. Serde cannot
+/// refuse unknown fields in a struct that is flattened into another.
+macro_rules! intent_form {
+    ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* }) => {
+        $(#[$doc])*
+        #[derive(Deserialize, ToSchema)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            $($(#[$field_doc])* $field: $type,)*
+            allowed_payment_method_types: Option<Vec<String>>,
+            capture_method: Option<CaptureMethod>,
+            excluded_payment_method_types: Option<Vec<String>>,
+            expand: Option<Vec<String>>,
+            /// A stored method, or a test card such as `pm_card_visa`.
+            payment_method: Option<Line>,
+            payment_method_data: Option<MethodParams>,
+            payment_method_options: Option<MethodOptions>,
+            payment_method_types: Option<Vec<String>>,
+            receipt_email: Option<Email>,
+            /// A card that is approved is attached to the intent's customer.
+            setup_future_usage: Option<FutureUsage>,
+            #[schema(value_type = Option<Shipping>)]
+            shipping: Option<Clearable<Shipping>>,
+        }
+
+        impl $name {
+            fn take_shared(&mut self) -> Shared {
+                Shared {
+                    allowed_types: self.allowed_payment_method_types.take(),
+                    capture_method: self.capture_method.take(),
+                    excluded_types: self.excluded_payment_method_types.take(),
+                    method: self.payment_method.take(),
+                    method_data: self.payment_method_data.take(),
+                    options: self.payment_method_options.take().unwrap_or_default(),
+                    types: self.payment_method_types.take(),
+                    receipt_email: self.receipt_email.take(),
+                    future_usage: self.setup_future_usage.take(),
+                    shipping: self.shipping.take(),
+                }
+            }
+        }
+    };
+}
+
+struct Shared {
+    allowed_types: Option<Vec<String>>,
+    capture_method: Option<CaptureMethod>,
+    excluded_types: Option<Vec<String>>,
+    method: Option<Line>,
+    method_data: Option<MethodParams>,
+    options: MethodOptions,
+    types: Option<Vec<String>>,
+    receipt_email: Option<Email>,
+    future_usage: Option<FutureUsage>,
+    shipping: Option<Clearable<Shipping>>,
+}
+
+intent_form! {
+    /// A new payment intent.
+    CreateParams {
+        amount: Cents,
+        currency: Currency,
+        automatic_payment_methods: Option<AutomaticMethods>,
+        confirm: Option<bool>,
+        /// `manual` only with `confirm`, and it then declines a card that needs 3DS.
+        confirmation_method: Option<ConfirmationMethod>,
+        customer: Option<Line>,
+        description: Option<Line>,
+        error_on_requires_action: Option<bool>,
+        metadata: Option<Metadata>,
+        off_session: Option<OffSession>,
+        return_url: Option<ReturnUrl>,
+        statement_descriptor: Option<Descriptor>,
+        statement_descriptor_suffix: Option<Descriptor>,
+        transfer_group: Option<Line>,
+        use_stripe_sdk: Option<bool>,
+    }
+}
+
+intent_form! {
+    /// Changes to a payment intent. Once it is paid, only what describes it can change.
+    UpdateParams {
+        amount: Option<Cents>,
+        currency: Option<Currency>,
+        customer: Option<Line>,
+        description: Option<Line>,
+        metadata: Option<Metadata>,
+        statement_descriptor: Option<Descriptor>,
+        statement_descriptor_suffix: Option<Descriptor>,
+        transfer_group: Option<Line>,
+    }
+}
+
+intent_form! {
+    /// Last changes to a payment intent, before an attempt to pay it.
+    ConfirmParams {
+        error_on_requires_action: Option<bool>,
+        off_session: Option<OffSession>,
+        return_url: Option<ReturnUrl>,
+        use_stripe_sdk: Option<bool>,
+    }
+}
+
+/// How much of an authorization to take. The rest is released.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CaptureParams {
+    amount_to_capture: Option<Cents>,
+    expand: Option<Vec<String>>,
+    /// It must be true, since an authorization is captured once.
+    final_capture: Option<bool>,
+    metadata: Option<Metadata>,
+    statement_descriptor: Option<Descriptor>,
+    statement_descriptor_suffix: Option<Descriptor>,
+}
+
+/// Why an intent is canceled.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CancelParams {
+    cancellation_reason: Option<CancellationReason>,
+    expand: Option<Vec<String>>,
+}
+
+impl CreateParams {
+    pub fn command(mut self, vault: &Vault) -> Parsed {
+        let confirm = self.confirm.unwrap_or(false);
+        let is_manual =
+            self.confirmation_method.as_ref().is_some_and(|method| method.0 == "manual");
+        for (param, is_given) in [
+            ("error_on_requires_action", self.error_on_requires_action == Some(true)),
+            ("off_session", self.off_session.as_ref().is_some_and(|flag| flag.0)),
+            ("return_url", self.return_url.is_some()),
+        ] {
+            if is_given && !confirm {
+                return Err(invalid(param, "can only be used with confirm=true"));
+            }
+        }
+        if is_manual && !confirm {
+            return Err(unimplemented(
+                "confirmation_method",
+                "manual confirmation without confirm=true",
+            ));
+        }
+        let mut shared = self.take_shared();
+        let mut order =
+            described(self.metadata, self.statement_descriptor, self.statement_descriptor_suffix);
+        match (self.automatic_payment_methods, &shared.types) {
+            (Some(AutomaticMethods { enabled: true, .. }), Some(_)) => {
+                return Err(invalid(
+                    "payment_method_types",
+                    "cannot be used with automatic_payment_methods",
+                ));
+            }
+            (Some(AutomaticMethods { enabled: false, .. }), None) => {
+                shared.types = Some(vec!["card".into()])
+            }
+            (automatic, _) => {
+                order.set("allow_redirects", automatic.and_then(|each| each.allow_redirects))
+            }
+        }
+        order.set("confirmation_method", self.confirmation_method);
+        own(&mut order, self.customer, self.description, self.transfer_group)?;
+        let confirmation = Confirmation {
+            is_unattended: is_manual
+                || is_unattended(self.off_session, self.error_on_requires_action),
+            return_url: self.return_url,
+            use_stripe_sdk: self.use_stripe_sdk,
+        };
+        let ChargeChange { order, plan: change, method } =
+            shared.change(order, Some(confirmation), vault)?;
+
+        let cents = chargeable(self.amount, Some(&self.currency))?;
+        let amount = Amount::new(cents, self.currency.0).expect("a chargeable amount is in range");
+        let mut plan = Plan { pix_lifetime_seconds: PIX_LIFETIME_SECONDS, ..Plan::default() };
+        plan.change(&change);
+        let (order, method) = (Change(order).into_order()?, method.flatten());
+        Ok((
+            Command::PlanCharge { order, amount, plan, method, confirm },
+            Shape::Intent.check(self.expand)?,
+        ))
+    }
+}
+
+impl UpdateParams {
+    pub fn command(mut self, id: Uuid, vault: &Vault) -> Parsed {
+        let shared = self.take_shared();
+        let mut order =
+            described(self.metadata, self.statement_descriptor, self.statement_descriptor_suffix);
+        own(&mut order, self.customer, self.description, self.transfer_group)?;
+        let mut change = shared.change(order, None, vault)?;
+        change.plan.amount_cents =
+            self.amount.map(|amount| chargeable(amount, self.currency.as_ref())).transpose()?;
+        change.plan.currency = self.currency.map(|currency| currency.0);
+        act(id, change, ChargeAction::Keep, self.expand)
+    }
+}
+
+impl ConfirmParams {
+    pub fn command(mut self, id: Uuid, vault: &Vault) -> Parsed {
+        let shared = self.take_shared();
+        let confirmation = Confirmation {
+            is_unattended: is_unattended(self.off_session, self.error_on_requires_action),
+            return_url: self.return_url,
+            use_stripe_sdk: self.use_stripe_sdk,
+        };
+        let change = shared.change(Change::default(), Some(confirmation), vault)?;
+        act(id, change, ChargeAction::Confirm, self.expand)
+    }
+}
+
+impl CaptureParams {
+    pub fn command(self, id: Uuid) -> Parsed {
+        if self.final_capture == Some(false) {
+            return Err(unimplemented("final_capture", "several captures of one authorization"));
+        }
+        let order =
+            described(self.metadata, self.statement_descriptor, self.statement_descriptor_suffix).0;
+        let action = ChargeAction::Capture(self.amount_to_capture.map(|amount| amount.0));
+        act(id, ChargeChange { order, ..ChargeChange::default() }, action, self.expand)
+    }
+}
+
+impl CancelParams {
+    pub fn command(self, id: Uuid) -> Parsed {
+        let mut order = Change::default();
+        order.set("cancellation_reason", self.cancellation_reason);
+        act(
+            id,
+            ChargeChange { order: order.0, ..ChargeChange::default() },
+            ChargeAction::Cancel,
+            self.expand,
+        )
+    }
+}
+
+/// How the buyer can be reached for a 3DS challenge.
+struct Confirmation {
+    is_unattended: bool,
+    return_url: Option<ReturnUrl>,
+    use_stripe_sdk: Option<bool>,
+}
+
+impl Shared {
+    fn change(
+        self,
+        mut order: Change,
+        confirmation: Option<Confirmation>,
+        vault: &Vault,
+    ) -> Result<ChargeChange, Failure> {
+        let MethodOptions { boleto, card, pix } = &self.options;
+        let mut plan = PlanChange {
+            boleto_term_days: boleto
+                .as_ref()
+                .and_then(|boleto| Some(boleto.expires_after_days.as_ref()?.0)),
+            capture: self.capture_method.as_ref().map(|method| method.0 != "manual"),
+            methods: self.methods()?,
+            pix_lifetime_seconds: pix
+                .as_ref()
+                .and_then(|pix| Some(pix.expires_after_seconds.as_ref()?.0)),
+            saves_method: self.future_usage.as_ref().map(|usage| !usage.0.is_empty()),
+            ..PlanChange::default()
+        };
+        if let Some(Confirmation { is_unattended, return_url, use_stripe_sdk }) = confirmation {
+            plan.allows_challenge = Some(!is_unattended);
+            plan.return_url =
+                Some(return_url.filter(|_| use_stripe_sdk != Some(true)).map(|url| url.0));
+            order.set("allows_challenge", plan.allows_challenge);
+        }
+        order.set(
+            "request_three_d_secure",
+            card.as_ref().and_then(|card| card.request_three_d_secure.as_ref()),
+        );
+        order.set("allowed_payment_method_types", self.allowed_types);
+        order.set("capture_method", self.capture_method);
+        order.set("excluded_payment_method_types", self.excluded_types);
+        order.set("payment_method_types", self.types);
+        order.set("receipt_email", self.receipt_email.map(Line::from));
+        order.set("setup_future_usage", self.future_usage);
+        order.set("shipping", self.shipping);
+        let method = match (self.method.map(Line::filled), self.method_data) {
+            (Some(Some(_)), Some(_)) => {
+                return Err(invalid("payment_method_data", "cannot be used with payment_method"));
+            }
+            (_, Some(data)) => Some(Some(vault.typed("payment_method_data.", data)?)),
+            (Some(Some(id)), None) => Some(Some(vault.named(&id, Some("payment_method"))?)),
+            (Some(None), None) => Some(None),
+            (None, None) => None,
+        };
+        Ok(ChargeChange { order: order.0, plan, method })
+    }
+
+    /// The kinds of method that may pay, if the form limits them.
+    fn methods(&self) -> Result<Option<Vec<Method>>, Failure> {
+        let mut methods = vec![Method::CreditCard, Method::Pix, Method::Boleto];
+        let mut is_limited = false;
+        for (param, names, is_wanted) in [
+            ("payment_method_types", &self.types, true),
+            ("allowed_payment_method_types", &self.allowed_types, true),
+            ("excluded_payment_method_types", &self.excluded_types, false),
+        ] {
+            let Some(names) = names else { continue };
+            let named: Vec<MethodType> = Deserialize::deserialize(json!(names))
+                .map_err(|problem| invalid(param, problem))?;
+            methods
+                .retain(|method| named.iter().any(|named| named.0 == Some(*method)) == is_wanted);
+            if methods.is_empty() {
+                return Err(unimplemented(param, "any payment method but card, pix and boleto"));
+            }
+            is_limited = true;
+        }
+        Ok(is_limited.then_some(methods))
+    }
+}
+
+fn is_unattended(off_session: Option<OffSession>, error_on_requires_action: Option<bool>) -> bool {
+    off_session.is_some_and(|flag| flag.0) || error_on_requires_action == Some(true)
+}
+
+fn described(
+    metadata: Option<Metadata>,
+    descriptor: Option<Descriptor>,
+    suffix: Option<Descriptor>,
+) -> Change {
+    let mut order = Change::of(metadata).with_reference();
+    order.set("statement_descriptor", descriptor.map(|text| Line(text.0)));
+    order.set("statement_descriptor_suffix", suffix.map(|text| Line(text.0)));
+    order
+}
+
+fn own(
+    order: &mut Change,
+    customer: Option<Line>,
+    description: Option<Line>,
+    transfer_group: Option<Line>,
+) -> Result<(), Failure> {
+    order.0.customer_id = customer.map(|id| id.id(Kind::Customer, "customer")).transpose()?;
+    order.0.description = description.map(Line::filled);
+    order.set("transfer_group", transfer_group);
+    Ok(())
+}
+
+/// Stripe's least amount is about half a dollar. Nothing is converted here, so it is 50 cents of
+/// any currency but the pound, which is also the limit where the form names no currency.
+fn chargeable(Cents(cents): Cents, currency: Option<&Currency>) -> Result<i64, Failure> {
+    let least = if currency.is_none_or(|currency| currency.0.as_str() == "GBP") { 30 } else { 50 };
+    let (code, message) = match cents {
+        _ if cents < least => {
+            ("amount_too_small", format!("Amount must be at least {least} cents."))
+        }
+        _ if cents > MAX_CENTS => {
+            ("amount_too_large", format!("Amount must be no more than {MAX_CENTS} cents."))
+        }
+        _ => return Ok(cents),
+    };
+    Err(Cause::Invalid.because(message).at("amount").with_code(code))
+}
+
+fn act(
+    charge_id: Uuid,
+    change: ChargeChange,
+    action: ChargeAction,
+    expand: Option<Vec<String>>,
+) -> Parsed {
+    Ok((Command::ChangeCharge { charge_id, change, action }, Shape::Intent.check(expand)?))
+}

@@ -1,0 +1,1 @@
+"""Suites that run the providers' own SDKs. See tools/sdks.sh."""

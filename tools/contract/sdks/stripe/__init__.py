@@ -1,0 +1,1 @@
+"""Stripe's SDKs for Python and Node, changed in nothing but their base URL."""
