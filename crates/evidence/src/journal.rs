@@ -34,6 +34,9 @@ pub struct JournalEntry {
     /// Where the route reads its key, when the request put it somewhere else.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key_place: Option<String>,
+    /// How the SDK that sent it is given a key of the caller's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key_advice: Option<String>,
     pub fingerprint: Option<String>,
     pub decision: Decision,
     pub rule: String,

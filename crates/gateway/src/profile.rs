@@ -75,11 +75,6 @@ pub trait Profile: Send + Sync {
         kind.noun()
     }
 
-    /// How the provider's SDKs are given a key of the caller's own. It ends the fix of a finding.
-    fn key_advice(&self) -> Option<&'static str> {
-        None
-    }
-
     /// The profile's own word for a status.
     fn status_name(&self, kind: Kind, status: Status) -> &'static str;
 
@@ -113,7 +108,8 @@ pub trait Profile: Send + Sync {
         Vec::new()
     }
 
-    /// A sentence on how to give a key to the official SDK that sends this `User-Agent`.
+    /// How the official SDK that sends this `User-Agent` is given a key of the caller's own. The
+    /// sentence ends the fix of a finding.
     fn sdk_advice(&self, _user_agent: &str) -> Option<&'static str> {
         None
     }

@@ -57,8 +57,6 @@ impl<'a> EvidenceBuilder<'a> {
         };
         let (searched, asked_for) =
             entry.search.map(|search| (search.kinds, search.name)).unwrap_or_default();
-        let key_advice =
-            self.gateway.profile(&entry.profile).ok().and_then(|profile| profile.key_advice());
         let key = entry.key.map(|key| self.share(&key));
         let request = Request {
             id: entry.id,
@@ -80,7 +78,7 @@ impl<'a> EvidenceBuilder<'a> {
                 .map(|(space, value)| Key { space: self.share(&space), value }),
             takes_key: entry.takes_key,
             key_place: entry.key_place.map(|place| self.share(&place)),
-            key_advice: key_advice.map(|advice| self.share(advice)),
+            key_advice: entry.key_advice.map(|advice| self.share(&advice)),
             key_retention_seconds: entry.key_retention_seconds,
             fingerprint: entry.fingerprint.map(Into::into),
             decision: entry.decision,
