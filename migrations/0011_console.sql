@@ -14,12 +14,13 @@ CREATE TABLE submissions (
 
 CREATE INDEX submissions_by_age ON submissions (created_at);
 
--- One row for each time that a fault has made a request wait.
+-- One row for each time that a fault has made something wait for a limited time.
 CREATE TABLE holds (
     account_id  uuid NOT NULL,
     fault_id    uuid NOT NULL,
     hit         integer NOT NULL,
-    request_id  uuid NOT NULL,
+    -- Null where it is not a request that waits, but an event that will be forged.
+    request_id  uuid,
     gateway_id  integer NOT NULL,
     -- In real time. A release can end it sooner.
     ends_at     timestamptz NOT NULL,
@@ -85,8 +86,3 @@ CREATE INDEX journal_by_name ON journal (
     account_id, (entry ->> 'method' = 'GET'),
     (left(coalesce(entry #>> '{purchase,identity}', entry #>> '{search,name}'), 250) COLLATE "C"), id
 ) WHERE operation_id IS NULL OR status IS NULL OR status >= 300;
-
--- The console prints an operation by the end of its id.
-CREATE INDEX charges_by_short_id ON charges ((right(id::text, 8) COLLATE "C"));
-CREATE INDEX payments_by_short_id ON payments ((right(id::text, 8) COLLATE "C"));
-CREATE INDEX payouts_by_short_id ON payouts ((right(id::text, 8) COLLATE "C"));

@@ -31,8 +31,14 @@ fn the_status_filter_takes_the_words_of_the_badges() {
         let badge = |row: &String| text_of(&format!("<{}", between(row, "class=\"badge", "</")[0]));
         Vec::from_iter(rows.iter().map(|row| badge(row).to_lowercase()))
     };
-    let (all, offered) =
-        (badges("/operations"), between(&visitor.page("/operations"), "<option>", "<"));
+    let (all, offered) = (
+        badges("/operations"),
+        between(
+            &between(&visitor.page("/operations"), "name=\"status\"", "</select>")[0],
+            "<option>",
+            "<",
+        ),
+    );
 
     assert!(all.contains(&"processing".into()) && all.iter().all(|word| offered.contains(word)));
     for word in offered {

@@ -5,7 +5,7 @@ use std::process::Command;
 use super::*;
 
 /// The command for a request, and what its page says of how it differs.
-fn copied(app: &TestApp, entry: &Value) -> (String, String) {
+pub fn copied(app: &TestApp, entry: &Value) -> (String, String) {
     let page = Visitor::owner_of(app).page(&format!("/requests/{}", entry.string("/id")));
     assert!(!page.contains(&app.api_key));
     let command = text_of(&format!("<{}", between(&page, " id=\"curl-", "</pre>")[0]));

@@ -6,6 +6,7 @@ mod controls;
 mod curl;
 mod once;
 mod payer;
+mod providers;
 mod search;
 mod text;
 mod timeline;

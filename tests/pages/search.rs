@@ -33,14 +33,15 @@ fn each_short_id_that_a_page_prints_finds_its_purchase_in_its_own_account() {
     Purchase::new(&app, Route::Refund).run();
 
     for rest in ["", "/operations", "/ledger", "/webhooks"] {
-        let printed = between(&visitor.page(rest), "<code>…", "<");
+        let mut printed = between(&visitor.page(rest), "<code>", "<");
+        printed.retain(|code| code.contains('…') && !code.starts_with("export"));
         assert!(!printed.is_empty(), "{rest}");
-        for digits in printed {
-            for text in [format!("…{digits}"), digits.to_uppercase()] {
+        for id in printed {
+            for text in [id.clone(), id.replace('…', "...").to_uppercase()] {
                 let found = visitor.search(&text);
-                assert!(found.len() == 1 && found[0].contains(&digits), "{text}");
+                assert!(found.len() == 1 && found[0].contains(&id), "{text}");
             }
-            assert!(Visitor::owner_of(&other).search(&digits).is_empty());
+            assert!(Visitor::owner_of(&other).search(&id).is_empty());
         }
     }
 }

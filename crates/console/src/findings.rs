@@ -1,10 +1,8 @@
 //! A finding, wherever it is shown.
 
 use maud::{Markup, html};
-use umavez_gateway::Flag;
+use umavez_gateway::{Flag, short_id};
 use umavez_verdict::{Movement, Rule};
-
-use crate::names;
 
 /// What was doubled is named, since a card holds a payment together with its refunds.
 pub fn title(flag: &Flag) -> String {
@@ -30,13 +28,18 @@ pub fn stamps(flags: &[Flag]) -> Markup {
     html! { @for title in titles { span.stamp { (title) } } }
 }
 
-/// A strip across a card. It spells the operations with these ids as the card does.
-pub fn strip(flag: &Flag, public_ids: &[String]) -> Markup {
-    let shorten = |text: String, id: &String| text.replace(id, &names::short(id));
+/// It spells the operations with these ids as a card does.
+pub fn sentence(flag: &Flag, public_ids: &[String]) -> Markup {
+    let shorten = |text: String, id: &String| text.replace(id, &short_id(id));
     let explanation = public_ids.iter().fold(flag.finding.explanation.clone(), shorten);
+    html! { b { (title(flag)) "." } " " (explanation) }
+}
+
+/// A strip across a card, which opens to show the fix.
+pub fn strip(flag: &Flag, public_ids: &[String]) -> Markup {
     html! {
         details.(tone(flag)) {
-            summary { b { (title(flag)) "." } " " (explanation) " " u { "How to fix it" } }
+            summary { (sentence(flag, public_ids)) " " u { "How to fix it" } }
             p { (flag.finding.advice) }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use maud::{Markup, html};
 use umavez_domain::{Kind, Resource};
-use umavez_gateway::{Failure, Gateway};
+use umavez_gateway::{Failure, Gateway, short_id};
 use uuid::Uuid;
 
 use crate::scope::Scope;
@@ -24,18 +24,9 @@ pub fn public_id(gateway: &Gateway, operation: &Resource) -> String {
     profile.map_or_else(|_| id.to_string(), |profile| profile.public_id(operation.kind(), id))
 }
 
-/// A UUID starts with its time, so its end is what tells it from its neighbours, and the search
-/// takes that end. An id of any other form is left whole.
-pub fn short(public_id: &str) -> String {
-    match public_id.parse::<uuid::fmt::Hyphenated>() {
-        Ok(_) => format!("…{}", &public_id[28..]),
-        Err(_) => public_id.to_owned(),
-    }
-}
-
 pub fn link(scope: &Scope, operation: &Resource) -> Markup {
     let id = public_id(&scope.gateway, operation);
-    html! { a.id href=(scope.url_of("operations", operation.id())) title=(id) { code { (short(&id)) } } }
+    html! { a.id href=(scope.url_of("operations", operation.id())) title=(id) { code { (short_id(&id)) } } }
 }
 
 /// Links to operations that a page knows only by their ids.

@@ -57,7 +57,10 @@ fn cards(scope: &Scope, Timeline { page, coverage }: &Timeline, length: Length) 
 
 async fn search(scope: &Scope, text: &str) -> Shown<Response> {
     let (gateway, account, cursor) = (&scope.gateway, &scope.account, scope.query.paging()?.cursor);
-    let find = |text| gateway.search(account, text, scope.profiles.parse_id(text), cursor);
+    // A profile may spell the id of an event or a request as a prefix and then the UUID.
+    let id_in =
+        |text: &str| scope.profiles.parse_id(text).or_else(|| text.split_once('_')?.1.parse().ok());
+    let find = |text| gateway.search(account, text, id_in(text), cursor);
     let is_empty = |results: &SearchResults| results.timeline.page.items.is_empty();
     // Text copied from JSON or from a finding comes with its quotes.
     let bare = text.trim_matches(['"', '\'', ',']).trim();
@@ -65,7 +68,7 @@ async fn search(scope: &Scope, text: &str) -> Shown<Response> {
     if is_empty(&results) && bare != text && !bare.is_empty() {
         results = find(bare).await?;
     }
-    if let (true, Some(id)) = (is_empty(&results), scope.profiles.parse_id(bare))
+    if let (true, Some(id)) = (is_empty(&results), id_in(bare))
         && gateway.find_event(account, id).await?.is_some()
     {
         return Ok(Redirect::to(&scope.url_of("webhooks", id)).into_response());

@@ -45,7 +45,9 @@ pub use processor::{
 pub use profile::{Answer, KeySource, KeyUse, Message, Notice, Profile, Route, Rules};
 pub use request::{ActiveRequest, Delivery, Request, RequestLine};
 pub use submissions::FORM_LIFETIME;
-pub use timeline::{Coverage, Flag, PurchaseHistory, SearchResults, Timeline, VerdictView};
+pub use timeline::{
+    Coverage, Flag, PurchaseHistory, SearchResults, Timeline, VerdictView, short_id,
+};
 pub use umavez_evidence::Evidence;
 pub use umavez_postgres::{
     Account, Audit, Bodies, Decision, DeliveryAttempt, DeliveryState, Event, EventSummary, Fault,

@@ -112,13 +112,14 @@ impl Store {
         Ok(paging.cut(with_timeout(query.fetch_all(&self.pool)).await?, |fault| fault.id))
     }
 
+    /// `request_id` is the request that the hit may make wait.
     pub async fn hit_fault(
         &self,
         account: &Account,
         matching: &[Uuid],
-        request_id: Uuid,
+        request_id: Option<Uuid>,
     ) -> Result<Option<Hit>> {
-        hit(&self.pool, account, matching, Some(request_id)).await
+        hit(&self.pool, account, matching, request_id).await
     }
 
     /// Lets go of the requests and events of its hits up to `last_hit`, and removes it if asked to.

@@ -60,7 +60,7 @@ impl Store {
     ) -> Result<Vec<RequestHold>> {
         let query = sqlx::query_as!(
             RequestHold,
-            r#"SELECT request_id, bool_or(client_left) AS "client_left!", bool_or(timed_out) AS "timed_out!",
+            r#"SELECT request_id AS "request_id!", bool_or(client_left) AS "client_left!", bool_or(timed_out) AS "timed_out!",
                       bool_or(gateway_id IN (TABLE running_gateways)) AS "gateway_is_running!"
                FROM holds WHERE account_id = $1 AND request_id = ANY ($2) GROUP BY request_id"#,
             account_id,

@@ -1,5 +1,7 @@
 //! Finding operations and requests by what a person types or picks in the console.
 
+use std::ops::RangeInclusive;
+
 use umavez_domain::{Kind, Status};
 use uuid::Uuid;
 
@@ -71,13 +73,21 @@ impl Store {
         Ok(paging.cut(ids, |id| *id))
     }
 
-    /// The operations whose id ends in these eight lower-case digits.
-    pub async fn by_short_id(&self, account_id: Uuid, digits: &str) -> Result<Vec<Uuid>> {
+    /// The operations whose id lies in `range` and ends in `ending`.
+    pub async fn by_id_range(
+        &self,
+        account_id: Uuid,
+        range: RangeInclusive<Uuid>,
+        ending: &str,
+    ) -> Result<Vec<Uuid>> {
         let query = sqlx::query_scalar!(
-            r#"WITH found AS MATERIALIZED (SELECT id, account_id FROM operations WHERE right(id::text, 8) COLLATE "C" = $2)
-               SELECT id AS "id!" FROM found WHERE account_id = $1 ORDER BY id DESC LIMIT $3"#,
+            r#"WITH found AS MATERIALIZED (SELECT id, account_id FROM operations WHERE id BETWEEN $2 AND $3)
+               SELECT id AS "id!" FROM found WHERE account_id = $1 AND right(id::text, length($4)) = $4
+               ORDER BY id DESC LIMIT $5"#,
             account_id,
-            digits,
+            range.start(),
+            range.end(),
+            ending,
             i64::from(MAX_RELATED_ROWS)
         );
         with_timeout(query.fetch_all(&mut *self.begin_report().await?)).await

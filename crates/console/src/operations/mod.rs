@@ -16,40 +16,36 @@ use crate::purchase::{self, Length};
 use crate::scope::Scope;
 use crate::{Shown, badges, names, verdict};
 
+/// Profiles have their own words for kinds and statuses, so the filters take the words that the rows show.
 #[derive(Deserialize)]
 struct Choice {
-    kind: Option<Kind>,
-    /// A word that a badge has, in any case.
+    kind: Option<String>,
     status: Option<String>,
 }
+
+type Wording = fn(&dyn Profile, Kind, Status) -> &'static str;
+
+const NOUN: Wording = |profile, kind, _| profile.noun(kind);
+const STATUS: Wording = |profile, kind, status| profile.status_name(kind, status);
 
 pub async fn list(scope: Scope) -> Shown {
     let (gateway, account, paging) = (&scope.gateway, &scope.account, scope.query.paging()?);
     let Choice { kind, status } = scope.query.read()?;
-    let kinds = Kind::OPERATIONS.into_iter().filter(|each| kind.is_none_or(|kind| kind == *each));
-    let (kinds, word) = (Vec::from_iter(kinds), status.map(|word| word.to_lowercase()));
-    let page = match &word {
-        None => gateway.operations(account, &Filter::of(&kinds), paging).await?,
-        Some(word) => {
-            let has_word = |profile: &dyn Profile, kind, status| {
-                kinds.contains(&kind)
-                    && profile.status_name(kind, status).eq_ignore_ascii_case(word)
-            };
-            gateway.operations_where(account, has_word, paging).await?
-        }
+    let is_filtered = kind.is_some() || status.is_some();
+    let is_chosen = |profile: &dyn Profile, its_kind, its_status| {
+        [(&kind, NOUN), (&status, STATUS)].iter().all(|(chosen, word)| {
+            let word = word(profile, its_kind, its_status);
+            chosen.as_ref().is_none_or(|chosen| chosen.eq_ignore_ascii_case(word))
+        })
+    };
+    let page = match is_filtered {
+        true => gateway.operations_where(account, is_chosen, paging).await?,
+        false => gateway.operations(account, &Filter::of(&Kind::OPERATIONS), paging).await?,
     };
     let filters = html! {
         form.row.filters {
-            select name="kind" aria-label="Kind" {
-                option value="" { "Any kind" }
-                @for each in Kind::OPERATIONS {
-                    option value=(each) selected[kind == Some(each)] { (names::capitalized(each.noun())) }
-                }
-            }
-            select name="status" aria-label="Status" {
-                option value="" { "Any status" }
-                @for each in status_words(gateway) { option selected[word.as_ref() == Some(&each)] { (each) } }
-            }
+            (select(gateway, "kind", NOUN, kind.as_deref()))
+            (select(gateway, "status", STATUS, status.as_deref()))
             button { "Filter" }
         }
     };
@@ -59,8 +55,8 @@ pub async fn list(scope: Scope) -> Shown {
         @if !page.items.is_empty() {
             (table(&["Operation", "Status", "Amount", "Reference", "Created (UTC)", ""], rows))
         } @else if page.next_cursor.is_some() {
-            (empty("None among these", "Older operations may have this status."))
-        } @else if kind.is_some() || word.is_some() {
+            (empty("None among these", "Older operations may have this kind and status."))
+        } @else if is_filtered {
             (empty("No such operations", "None has this kind and status."))
         } @else {
             (empty("No operations", "Each charge, payment, refund and payout that is made appears here."))
@@ -70,13 +66,20 @@ pub async fn list(scope: Scope) -> Shown {
     Frame::of("Operations").around(&scope, content).await
 }
 
-/// Every word that a badge can have, in lower case.
-fn status_words(gateway: &Gateway) -> BTreeSet<String> {
+/// It offers every word that a row can have.
+fn select(gateway: &Gateway, name: &str, word: Wording, chosen: Option<&str>) -> Markup {
     let states = Kind::OPERATIONS.into_iter().flat_map(|kind| Status::ALL.map(|each| (kind, each)));
     let words = states.flat_map(|(kind, status)| {
-        gateway.profiles().iter().map(move |profile| profile.status_name(kind, status))
+        gateway.profiles().iter().map(move |profile| word(*profile, kind, status).to_lowercase())
     });
-    words.map(str::to_lowercase).collect()
+    html! {
+        select name=(name) aria-label=(names::capitalized(name)) {
+            option value="" { "Any " (name) }
+            @for word in BTreeSet::from_iter(words) {
+                option selected[chosen.is_some_and(|chosen| chosen.eq_ignore_ascii_case(&word))] { (word) }
+            }
+        }
+    }
 }
 
 fn row(scope: &Scope, operation: &Resource) -> Markup {

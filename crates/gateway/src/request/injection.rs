@@ -120,7 +120,8 @@ impl ActiveRequest {
         if armed.is_empty() {
             return Ok(None);
         }
-        let hit = self.gateway.store.hit_fault(&self.account, &armed, self.log.entry.id).await?;
+        let waiter = (point != Point::Forgery).then_some(self.log.entry.id);
+        let hit = self.gateway.store.hit_fault(&self.account, &armed, waiter).await?;
         if let Some(hit) = &hit {
             self.log.entry.faults.push(hit.plan.kind);
             self.log.is_stored = false;

@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub use findings::{Coverage, Flag, VerdictView};
 pub use grouping::PurchaseHistory;
 use loader::HistoryLoader;
-pub use search::SearchResults;
+pub use search::{SearchResults, short_id};
 use uuid::Uuid;
 
 use crate::{Account, Failure, Gateway, JournalEntry, Page};

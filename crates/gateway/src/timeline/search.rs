@@ -1,5 +1,6 @@
 //! Finding purchases and operations by what the console shows of them.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use umavez_domain::{Kind, Resource, Status};
@@ -17,6 +18,23 @@ pub struct SearchResults {
     pub timeline: Timeline,
     /// Nothing had the whole text, so these have a reference that starts with it.
     pub is_by_prefix: bool,
+}
+
+/// A UUID as its time, by which an index can find it, and its last digits, which tell it from those
+/// of the same millisecond. An id of any other form is left whole.
+pub fn short_id(id: &str) -> String {
+    match id.parse::<uuid::fmt::Hyphenated>() {
+        Ok(_) => format!("{}…{}", &id[..13], &id[32..]),
+        Err(_) => id.to_owned(),
+    }
+}
+
+/// The ids of a short id's millisecond, and its last digits. Its ellipsis may be typed as dots.
+fn read_short_id(text: &str) -> Option<(RangeInclusive<Uuid>, String)> {
+    let (time, rest) = text.split_at_checked(13)?;
+    let bound = |rest: &str| Uuid::try_parse(&format!("{time}-{rest}")).ok();
+    let range = bound("0000-0000-000000000000")?..=bound("ffff-ffff-ffffffffffff")?;
+    Some((range, rest.trim_start_matches(['…', '.']).to_ascii_lowercase()))
 }
 
 impl Gateway {
@@ -68,9 +86,8 @@ impl Gateway {
         let mut operation_ids = Vec::from_iter(named.map(|each| each.id));
         let by_id = self.store.resources_by_id(account.id, ids.clone(), &Kind::OPERATIONS).await?;
         operation_ids.extend(by_id.iter().map(Resource::id));
-        let digits = text.trim_start_matches(['…', '.']).to_ascii_lowercase();
-        if digits.len() == 8 {
-            operation_ids.extend(self.store.by_short_id(account.id, &digits).await?);
+        if let Some((range, ending)) = read_short_id(text) {
+            operation_ids.extend(self.store.by_id_range(account.id, range, &ending).await?);
         }
         // The journal has a UUID key in one spelling, whichever the client sent.
         let keys = ids.iter().map(Uuid::to_string).chain(names.clone()).collect();
