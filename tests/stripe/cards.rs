@@ -59,7 +59,10 @@ fn str_24_a_test_card_does_the_same_by_name_and_by_number() {
         ("br", json!({"brand": "visa", "country": "BR", "checks": {"cvc_check": "pass"}})),
         ("cvcCheckFail", json!({"checks": {"cvc_check": "fail"}})),
     ] {
+        let method = app.read(&format!("/payment_methods/pm_card_{name}"));
         let intent = app.pay(&format!("{name}&expand[]=latest_charge")).send().expect(200);
+        let charged = &intent["latest_charge"]["payment_method_details"]["card"];
+        assert_eq!(method["card"]["fingerprint"], charged["fingerprint"]);
         intent["latest_charge"]
             .has(json!({"paid": true, "payment_method_details": {"card": card}}));
     }

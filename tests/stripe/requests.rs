@@ -75,6 +75,7 @@ fn str_10_what_we_lack_is_refused_in_so_many_words() {
         (app.submit(INTENTS, "amount=900&currency=jpy"), 400),
         (app.submit(INTENTS, "amount=900&currency=usd&confirmation_method=manual"), 400),
         (app.submit(&format!("{INTENTS}/{held}/capture"), "final_capture=false"), 400),
+        (app.submit(&format!("{INTENTS}/{held}/capture?amount_to_capture=100"), ""), 400),
         (app.submit("/payment_methods", "type=acss_debit&acss_debit[transit_number]=1"), 400),
         (app.submit("/customers", "balance=-500"), 400),
         (app.call("GET", "/stripe/v1/payment_intents/search?query=a"), 400),

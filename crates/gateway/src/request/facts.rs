@@ -14,7 +14,8 @@ impl ActiveRequest {
         let Some(policy) = route.policy() else { return };
         let mut headers = self.log.bodies.request_headers.iter();
         let user_agent = headers.find(|(name, _)| name == "User-Agent").map(|(_, value)| value);
-        entry.key_advice = user_agent.and_then(|agent| self.profile.sdk_advice(agent)).map(Into::into);
+        entry.key_advice =
+            user_agent.and_then(|agent| self.profile.sdk_advice(agent)).map(Into::into);
         let Some(key) = &request.key else {
             entry.key_place = entry.key.as_ref().map(|_| {
                 Vec::from_iter(route.key_sources.iter().map(ToString::to_string)).join(" or ")

@@ -15,7 +15,12 @@ pub fn parse(text: &str, schema: &Schema) -> Result<Value, Failure> {
     for pair in text.split('&').filter(|pair| !pair.is_empty()) {
         let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
         let key = decode(key)?;
-        let names = Vec::from_iter(key.split('[').map(|name| name.trim_end_matches(']')));
+        let mut names = Vec::from_iter(key.split('[').map(|name| name.trim_end_matches(']')));
+        // Generated clients write a list as `tags=a&tags=b`.
+        let field = names.iter().fold(schema, |schema, name| schema.field(name));
+        if matches!(field.kind, Kind::List(_)) && !value.is_empty() {
+            names.push("");
+        }
         values += names.len();
         if names.len() > MAX_DEPTH || values > MAX_VALUES {
             return Err(invalid("", if values > MAX_VALUES { TOO_MANY_VALUES } else { TOO_DEEP }));
@@ -68,6 +73,7 @@ pub fn with_types(json: Value, schema: &Schema) -> Value {
             };
             fields.into_iter().map(typed).collect()
         }
+        (Value::String(text), Kind::List(_)) if text.is_empty() => Value::Array(Vec::new()),
         (Value::String(text), Kind::Number { .. }) => {
             text.parse::<Number>().map_or_else(|_| text.into(), Value::from)
         }
@@ -122,6 +128,11 @@ mod tests {
         });
         assert_eq!(read(form), Ok(json.clone()));
         assert_eq!(read(&encode(&json)), Ok(json));
+    }
+
+    #[test]
+    fn a_list_may_repeat_its_name_and_an_empty_value_is_an_empty_list() {
+        assert_eq!(read("tags=a&tags=b&lines="), Ok(json!({"tags": ["a", "b"], "lines": []})));
     }
 
     #[test]

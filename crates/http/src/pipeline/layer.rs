@@ -111,7 +111,8 @@ impl Pipeline {
         }
         active.bodies().request_bytes = body.as_ref().map_or(0, Bytes::len);
         // The body is only borrowed, since it holds its share of the account's budget for large ones.
-        if let Some(failure) = body.as_ref().err().cloned().or_else(|| self.refused_header(&parts)) {
+        if let Some(failure) = body.as_ref().err().cloned().or_else(|| self.refused_header(&parts))
+        {
             return active.close(Err(failure)).await;
         }
 

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use umavez_domain::{Kind, Method, MethodState, Payment, VaultedCard};
+use umavez_domain::{Expiry, Kind, Method, MethodState, Payment, VaultedCard};
+use umavez_gateway::{NewMeans, NewPaymentMethod};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -42,20 +43,29 @@ impl PaymentMethod {
         Self {
             customer: Link::to(Kind::Customer, method.customer_id()),
             metadata: Metadata::of(&head.order),
-            ..Self::new(head.id, method.method(), method.card(), &details, is_checked)
+            ..Self::new(head.id, method.method(), method.card().map(face), &details, is_checked)
         }
     }
 
     /// As the attempt remembers it, which is without its customer and metadata.
     pub fn of_attempt(attempt: &Payment) -> Option<Self> {
         let (id, details) = (attempt.used_method.as_ref()?.id, MethodDetails::of_attempt(attempt));
-        Some(Self::new(id, attempt.method(), attempt.card(), &details, true))
+        Some(Self::new(id, attempt.method(), attempt.card().map(face), &details, true))
+    }
+
+    pub fn of_test_card(name: String, new: &NewPaymentMethod) -> Option<Self> {
+        let (NewMeans::Card(card), details) = (&new.means, MethodDetails::read(&new.order.details))
+        else {
+            return None;
+        };
+        let face = Some((card.number.last4(), card.expiry));
+        Some(Self { id: name, ..Self::new(Uuid::nil(), Method::CreditCard, face, &details, false) })
     }
 
     fn new(
         id: Uuid,
         method: Method,
-        card: Option<&VaultedCard>,
+        card: Option<(&str, Expiry)>,
         details: &MethodDetails,
         is_checked: bool,
     ) -> Self {
@@ -76,6 +86,10 @@ impl PaymentMethod {
             ..Self::default()
         }
     }
+}
+
+fn face(card: &VaultedCard) -> (&str, Expiry) {
+    (&card.last4, card.expiry)
 }
 
 impl MethodDetails {
@@ -104,7 +118,7 @@ impl MethodDetails {
         })
     }
 
-    fn card(&self, card: &VaultedCard, is_checked: bool) -> Value {
+    fn card(&self, (last4, expiry): (&str, Expiry), is_checked: bool) -> Value {
         let display_brand = match self.brand.as_str() {
             "amex" => "american_express",
             "diners" => "diners_club",
@@ -117,12 +131,12 @@ impl MethodDetails {
             "checks": self.checks(is_checked),
             "country": self.country,
             "display_brand": display_brand,
-            "exp_month": card.expiry.month,
-            "exp_year": card.expiry.year,
+            "exp_month": expiry.month,
+            "exp_year": expiry.year,
             "fingerprint": self.fingerprint,
             "funding": self.funding,
             "generated_from": null,
-            "last4": card.last4,
+            "last4": last4,
             "networks": { "available": [self.brand], "preferred": null },
             "regulated_status": "unregulated",
             "three_d_secure_usage": { "supported": true },

@@ -69,7 +69,7 @@ field!(
     { "type": "integer", "format": "int64", "minimum": 1, "maximum": Amount::MAX_CENTS, "description": "In cents.", ROLE: Role::Amount },
     |json| {
         let cents = json.as_i64().filter(|cents| (1..=Amount::MAX_CENTS).contains(cents));
-        cents.ok_or_else(|| format!("must be an integer from 1 to {}, in cents", Amount::MAX_CENTS))
+        cents.ok_or_else(|| "must be a positive whole number of cents, with at most 8 digits".into())
     }
 );
 

@@ -23,15 +23,15 @@ pub type Parsed = Result<(Command, Vec<String>), Failure>;
 
 /// Parameters that Stripe takes on one of our routes, at any depth, and that we do not.
 const UNIMPLEMENTED: &str = "\
-    amount_details amount_includes_iof amount_to_confirm application_fee_amount balance capture_method \
-    cash_balance client_secret confirmation_token custom_fields customer_account cvc_token default_source \
-    expires_at footer hooks installments instructions_email mandate mandate_data mandate_options moto network \
-    networks next_invoice_sequence on_behalf_of origin payment_details payment_method_configuration \
-    radar_options refund_application_fee rendering_options request_extended_authorization \
-    request_incremental_authorization request_multicapture request_overcapture require_cvc_recollection \
-    reverse_transfer setup_credential_usage setup_future_usage source statement_descriptor_suffix_kana \
-    statement_descriptor_suffix_kanji stored_credential_usage tax tax_id_data test_clock three_d_secure \
-    transfer_data transfer_group validate";
+    allow_redisplay amount_details amount_includes_iof amount_to_confirm application_fee_amount balance \
+    capture_method cash_balance client_secret confirmation_token currency custom_fields customer \
+    customer_account cvc_token default_source expires_at footer hooks installments instructions_email \
+    mandate mandate_data mandate_options moto network networks next_invoice_sequence on_behalf_of origin \
+    payment_details payment_method_configuration radar_options refund_application_fee rendering_options \
+    request_extended_authorization request_incremental_authorization request_multicapture \
+    request_overcapture require_cvc_recollection reverse_transfer setup_credential_usage setup_future_usage \
+    source statement_descriptor_suffix_kana statement_descriptor_suffix_kanji stored_credential_usage tax \
+    tax_id_data test_clock three_d_secure transfer_data transfer_group validate";
 
 /// Stripe's other kinds of payment method, each of which is also a parameter.
 const OTHER_METHODS: &str = "\

@@ -6,7 +6,7 @@ use umavez_http::pipeline::{Reply, RequestContext};
 use umavez_http::profile::{Api, Endpoint};
 use utoipa_axum::routes;
 
-use super::{list, listing, post, show};
+use super::{list, listing, post, run, show};
 use crate::stripe::ids::PathText;
 use crate::stripe::objects::{Balance, Charge, List, Refund};
 use crate::stripe::params::{ChargeQuery, ExpandQuery, RefundParams, RefundQuery};
@@ -67,7 +67,7 @@ async fn get_charge(context: RequestContext, path: PathText) -> Result<Reply, Re
 )]
 async fn refund_charge(mut context: RequestContext, path: PathText) -> Result<Reply, Reply> {
     let id = path.id(Kind::Transaction)?;
-    Ok(context.run_expanding(|form: RefundParams| form.command(Some(id))).await)
+    run(&mut context, |form: RefundParams| form.command(Some(id))).await
 }
 
 /// List a charge's refunds
@@ -95,8 +95,8 @@ async fn list_charge_refunds(context: RequestContext, path: PathText) -> Result<
     }))))),
     responses((status = 200, body = Refund, description = "The refund."))
 )]
-async fn create_refund(mut context: RequestContext) -> Reply {
-    context.run_expanding(|form: RefundParams| form.command(None)).await
+async fn create_refund(mut context: RequestContext) -> Result<Reply, Reply> {
+    run(&mut context, |form: RefundParams| form.command(None)).await
 }
 
 /// List refunds

@@ -8,7 +8,7 @@ use umavez_http::profile::{Api, Endpoint};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::{answer, list, listing, post, show};
+use super::{answer, list, listing, post, run, show};
 use crate::stripe::ids::PathText;
 use crate::stripe::objects::{Customer, DeletedCustomer, List, PaymentMethod};
 use crate::stripe::params::{
@@ -57,9 +57,9 @@ pub fn add(api: Api<()>) -> Api<()> {
     }))))),
     responses((status = 200, body = Customer, description = "The customer."))
 )]
-async fn create_customer(mut context: RequestContext) -> Reply {
+async fn create_customer(mut context: RequestContext) -> Result<Reply, Reply> {
     let vault = Vault::of(&context.active);
-    context.run_expanding(|form: CustomerParams| form.command(None, &vault)).await
+    run(&mut context, |form: CustomerParams| form.command(None, &vault)).await
 }
 
 /// List customers
@@ -97,7 +97,7 @@ async fn get_customer(context: RequestContext, path: PathText) -> Result<Reply, 
 )]
 async fn update_customer(mut context: RequestContext, path: PathText) -> Result<Reply, Reply> {
     let (id, vault) = (path.id(Kind::Customer)?, Vault::of(&context.active));
-    Ok(context.run_expanding(|form: CustomerParams| form.command(Some(id), &vault)).await)
+    run(&mut context, |form: CustomerParams| form.command(Some(id), &vault)).await
 }
 
 /// Delete a customer

@@ -8,7 +8,7 @@ mod payment_methods;
 use chrono::TimeDelta;
 pub use payment_intents::IntentAction;
 use serde::de::DeserializeOwned;
-use umavez_domain::{Kind, Resource};
+use umavez_domain::{Fields, Kind, Resource};
 use umavez_gateway::{Answer, Cause, Failure, Filter, KeySource, KeyUse, Occasion, Route, View};
 use umavez_http::pipeline::{Reply, RequestContext};
 use umavez_http::profile::{Api, Conventions, Endpoint};
@@ -20,7 +20,7 @@ use super::expand::{self, Shape};
 use super::headers;
 use super::ids::PathText;
 use super::objects::{Charge, List, Object, PaymentError, PaymentIntent, failed_attempt};
-use super::params::{ExpandQuery, Listing};
+use super::params::{ExpandQuery, Listing, Parsed};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -98,6 +98,21 @@ fn shape(kind: Kind) -> &'static Shape {
         Kind::Customer => &Shape::Customer,
         _ => &Shape::Method,
     }
+}
+
+async fn run<F: DeserializeOwned>(
+    context: &mut RequestContext,
+    command: impl Fn(F) -> Parsed,
+) -> Result<Reply, Reply> {
+    // Stripe reads a POST's query too, so to ignore `?amount=100` would refund everything.
+    if !context.query::<Fields>()?.is_empty() {
+        return Err(errors::unimplemented(
+            "",
+            "parameters in the query of a POST, so send them as a form",
+        )
+        .into());
+    }
+    Ok(context.run_expanding(command).await)
 }
 
 async fn show(mut context: RequestContext, kind: Kind, path: PathText) -> Result<Reply, Reply> {

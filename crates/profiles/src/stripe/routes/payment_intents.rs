@@ -7,7 +7,7 @@ use umavez_http::pipeline::{Reply, RequestContext};
 use umavez_http::profile::{Api, Endpoint};
 use utoipa_axum::routes;
 
-use super::{list, listing, post, show};
+use super::{list, listing, post, run, show};
 use crate::stripe::ids::PathText;
 use crate::stripe::objects::{List, PaymentIntent};
 use crate::stripe::params::{
@@ -68,9 +68,9 @@ pub fn add(api: Api<()>) -> Api<()> {
     )),
     responses((status = 200, body = PaymentIntent, description = "The intent."))
 )]
-async fn create_payment_intent(mut context: RequestContext) -> Reply {
+async fn create_payment_intent(mut context: RequestContext) -> Result<Reply, Reply> {
     let vault = Vault::of(&context.active);
-    context.run_expanding(|form: CreateParams| form.command(&vault)).await
+    run(&mut context, |form: CreateParams| form.command(&vault)).await
 }
 
 /// List payment intents
@@ -111,7 +111,7 @@ async fn update_payment_intent(
     path: PathText,
 ) -> Result<Reply, Reply> {
     let (id, vault) = (path.id(Kind::Charge)?, Vault::of(&context.active));
-    Ok(context.run_expanding(|form: UpdateParams| form.command(id, &vault)).await)
+    run(&mut context, |form: UpdateParams| form.command(id, &vault)).await
 }
 
 /// Confirm a payment intent
@@ -128,7 +128,7 @@ async fn confirm_payment_intent(
     path: PathText,
 ) -> Result<Reply, Reply> {
     let (id, vault) = (path.id(Kind::Charge)?, Vault::of(&context.active));
-    Ok(context.run_expanding(|form: ConfirmParams| form.command(id, &vault)).await)
+    run(&mut context, |form: ConfirmParams| form.command(id, &vault)).await
 }
 
 /// Capture a payment intent
@@ -145,7 +145,7 @@ async fn capture_payment_intent(
     path: PathText,
 ) -> Result<Reply, Reply> {
     let id = path.id(Kind::Charge)?;
-    Ok(context.run_expanding(|form: CaptureParams| form.command(id)).await)
+    run(&mut context, |form: CaptureParams| form.command(id)).await
 }
 
 /// Cancel a payment intent
@@ -162,5 +162,5 @@ async fn cancel_payment_intent(
     path: PathText,
 ) -> Result<Reply, Reply> {
     let id = path.id(Kind::Charge)?;
-    Ok(context.run_expanding(|form: CancelParams| form.command(id)).await)
+    run(&mut context, |form: CancelParams| form.command(id)).await
 }

@@ -1,13 +1,14 @@
 //! `/v1/payment_methods`.
 
 use umavez_domain::Kind;
-use umavez_gateway::Cause::{Declined, InvalidState};
-use umavez_gateway::MethodSource;
+use umavez_gateway::Cause::{Declined, InvalidState, NotFound};
+use umavez_gateway::{Answer, MethodSource};
 use umavez_http::pipeline::{Reply, RequestContext};
 use umavez_http::profile::{Api, Endpoint};
 use utoipa_axum::routes;
+use uuid::Uuid;
 
-use super::{list, listing, post, show};
+use super::{list, listing, post, run, show};
 use crate::stripe::ids::PathText;
 use crate::stripe::objects::{List, PaymentMethod};
 use crate::stripe::params::{
@@ -39,9 +40,9 @@ pub fn add(api: Api<()>) -> Api<()> {
     )),
     responses((status = 200, body = PaymentMethod, description = "The method."))
 )]
-async fn create_payment_method(mut context: RequestContext) -> Reply {
+async fn create_payment_method(mut context: RequestContext) -> Result<Reply, Reply> {
     let vault = Vault::of(&context.active);
-    context.run_expanding(|form: MethodParams| form.command(&vault)).await
+    run(&mut context, |form: MethodParams| form.command(&vault)).await
 }
 
 /// List payment methods
@@ -58,14 +59,21 @@ async fn list_payment_methods(context: RequestContext) -> Result<Reply, Reply> {
 
 /// Retrieve a payment method
 ///
-/// Of a card it has only the brand, expiry and last four digits.
+/// Of a card it has only the brand, expiry and last four digits. A test card such as `pm_card_visa` keeps its name as its id.
 #[utoipa::path(
     get, path = "/v1/payment_methods/{id}", tag = "payment-methods",
     params(("id" = String, Path, description = "The method."), ExpandQuery),
     responses((status = 200, body = PaymentMethod, description = "The method."))
 )]
-async fn get_payment_method(context: RequestContext, path: PathText) -> Result<Reply, Reply> {
-    show(context, Kind::PaymentMethod, path).await
+async fn get_payment_method(mut context: RequestContext, path: PathText) -> Result<Reply, Reply> {
+    let MethodSource::New(test_card) = Vault::of(&context.active).named(&path.0, None)? else {
+        return show(context, Kind::PaymentMethod, path).await;
+    };
+    // Nothing is stored under that name, but the lookup meets its faults as any other does.
+    match context.active.find(Kind::PaymentMethod, Uuid::nil()).await {
+        Err(failure) if failure.cause != NotFound => Err(failure.into()),
+        _ => Ok(Reply(Ok(Answer::json(200, &PaymentMethod::of_test_card(path.0, &test_card))))),
+    }
 }
 
 /// Attach a payment method to a customer
@@ -84,7 +92,7 @@ async fn attach_payment_method(
     path: PathText,
 ) -> Result<Reply, Reply> {
     let method = Vault::of(&context.active).named(&path.0, None)?;
-    Ok(context.run_expanding(|form: AttachParams| form.command(method.clone())).await)
+    run(&mut context, |form: AttachParams| form.command(method.clone())).await
 }
 
 /// Detach a payment method from its customer
@@ -101,5 +109,5 @@ async fn detach_payment_method(
     path: PathText,
 ) -> Result<Reply, Reply> {
     let id = path.id(Kind::PaymentMethod)?;
-    Ok(context.run_expanding(|form: DetachParams| form.command(MethodSource::Stored(id))).await)
+    run(&mut context, |form: DetachParams| form.command(MethodSource::Stored(id))).await
 }
