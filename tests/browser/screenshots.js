@@ -1,9 +1,11 @@
 // Saves a picture of every page in light, dark and a phone's width, and the one that the README shows.
 //
 //   tools/browser-tests.sh --screenshots DIRECTORY
+import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { BUYER, CARDS, card, charge, client, shop, start } from "./harness.js";
+import { pathToFileURL } from "node:url";
+import { ADMIN_TOKEN, BUYER, CARDS, card, charge, client, shop, start } from "./harness.js";
 
 const LOOKS = {
   light: { viewport: { width: 1200, height: 890 } },
@@ -15,6 +17,7 @@ const directory = process.argv[2];
 const [umavez, merchant] = await Promise.all([start(), shop()]);
 try {
   const pages = await stage(client(umavez.url, "sk_test_demo"));
+  Object.assign(pages, await stageTrouble(await umavez.newAccount({ name: "trouble" })), { report: writeReport() });
   for (const [look, options] of Object.entries(LOOKS)) {
     const page = await umavez.newPage(null, options);
     const save = (name, fullPage = true) => page.screenshot({ path: join(directory, `${name}-${look}.png`), fullPage });
@@ -24,10 +27,15 @@ try {
     const home = page.url();
     await save("readme", false);
     for (const [name, address] of Object.entries(pages)) {
-      await page.goto(address.startsWith("http") ? address : home + address);
+      await page.goto(/^(http|file)/.test(address) ? address : home + address);
       if (name === "mismatch") {
         await page.locator("summary", { hasText: "mismatch" }).click();
         await page.locator("mark").first().waitFor();
+      }
+      if (name === "payer-mistake") {
+        for (const field of await page.locator("input").all()) await field.fill("3");
+        await page.getByRole("button", { name: "Pagar" }).click();
+        await page.getByRole("alert").waitFor();
       }
       await save(name);
     }
@@ -96,6 +104,52 @@ async function stage(api) {
     ...payerPages,
     "payer-challenge": challenge.three_ds.challenge_url,
     "payer-form": form.smart_form.url,
+    "payer-mistake": form.smart_form.url,
+    "payer-missing": `${umavez.url}/payer/wrong`,
     "payer-paid": answered.three_ds.challenge_url,
   };
+}
+
+/** Polls, waits, a doubled refund, and the profiles that have ids and currencies of their own. */
+async function stageTrouble(api) {
+  const post = (path, type, body, key = {}) =>
+    fetch(umavez.url + path, { method: "POST", body, headers: { Authorization: `Bearer ${api.apiKey}`, "Content-Type": type, ...key } });
+  const stripe = (path, form) => post(`/stripe/v1${path}`, "application/x-www-form-urlencoded", form, { "Idempotency-Key": randomUUID() });
+  const held = await stripe("/payment_intents", "amount=20000&currency=usd&confirm=true&capture_method=manual&payment_method=pm_card_visa");
+  await stripe(`/payment_intents/${(await held.json()).id}/capture`, "amount_to_capture=15000");
+  await stripe("/payment_intents", "amount=4200&currency=eur&confirm=true&payment_method=pm_card_threeDSecure2Required&return_url=https://shop.invalid");
+  const payment = { transaction_amount: 59.9, payment_method_id: "pix", payer: { email: "cliente@example.com" }, external_reference: "order-2001" };
+  await post("/mercadopago/v1/payments", "application/json", JSON.stringify(payment), { "X-Idempotency-Key": "order-2001-t1" });
+
+  const { id } = await api.create("/api/v1/paymentintents", { amount: 14990, paymentMethod: "Pix", customer: BUYER, reference: "order-2002" });
+  const [{ payerUrl }] = (await api.get("/sandbox/v1/operations?reference=order-2002")).data;
+  for (let poll = 0; poll < 14; poll++) await api.get(`/api/v1/paymentintents/${id}`);
+  await api.control(`/operations/${id}/settle`, { outcome: "succeeded" });
+  await api.control("/faults", { kind: "drop_response" });
+  for (const idempotencyKey of ["refund-1", "refund-2"]) {
+    await api.send("POST", `/api/v1/paymentintents/${id}/refund-requests`, { amount: 2000, idempotencyKey });
+  }
+  await api.control("/clock/advance", { seconds: 1 });
+  await api.control("/faults", { kind: "hold", ms: 1 });
+  await api.create("/v1/charges", charge({ method: "credit_card", card: card("5200828282828210") }, { reference: "order-2003" }));
+  const [withCard] = (await api.get("/sandbox/v1/requests")).data;
+  const hold = await api.control("/faults", { kind: "hold", ms: 600000 });
+  api.pix("order-2004-t1");
+  await api.get(`/sandbox/v1/faults/${hold.id}?wait=30`);
+
+  const pages = { timeline: "", operations: "/operations", ledger: "/ledger", faults: "/faults", request: `/requests/${withCard.id}` };
+  return {
+    ...Object.fromEntries(Object.entries(pages).map(([name, path]) => [`trouble-${name}`, api.home + path])),
+    "payer-refunded": payerUrl,
+  };
+}
+
+/** Checks a client that takes a new key for each of its two tries. */
+function writeReport() {
+  const file = join(directory, "report.html");
+  const pay = `curl -sf -m 2 "$UMAVEZ_BASE_URL/transactions" -H "Authorization: Bearer $UMAVEZ_API_KEY" -H "Idempotency-Key: $UMAVEZ_ORDER_ID-t$try" \
+    --json '{"amount": 59.9, "payer": ${JSON.stringify(BUYER)}}'`;
+  const options = ["--url", umavez.url, "--admin-token", ADMIN_TOKEN, "--profile", "pix", "--html", file];
+  spawnSync("umavez", ["check", ...options, "--", "sh", "-c", `for try in 1 2; do ${pay} && exit; done`], { cwd: directory });
+  return pathToFileURL(file).href;
 }

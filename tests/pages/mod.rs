@@ -7,6 +7,7 @@ mod curl;
 mod once;
 mod payer;
 mod providers;
+mod report;
 mod search;
 mod text;
 mod timeline;

@@ -19,6 +19,7 @@ mod operations;
 mod page;
 mod payer;
 mod purchase;
+mod report;
 mod requests;
 mod scope;
 mod secrets;
@@ -39,6 +40,7 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::{Next, from_fn_with_state, map_request};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{any, get, post};
+pub use report::check_report;
 use umavez_gateway::{Cause, Failure, Gateway};
 use umavez_http::errors;
 

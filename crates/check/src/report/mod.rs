@@ -5,6 +5,7 @@
 
 mod causes;
 mod junit;
+pub mod outline;
 mod progress;
 mod text;
 mod timeline;
@@ -19,10 +20,12 @@ use umavez_verdict::Outcome;
 pub use junit::verdict as verdict_junit;
 pub use progress::Progress;
 pub use text::verdict as verdict_text;
+pub use timeline::{Entry, deed};
 
 use crate::Plan;
 use crate::judgement::Baseline;
-use crate::trial::{Trial, TrialResult};
+use crate::trial::Trial;
+pub use crate::trial::TrialResult;
 
 pub struct Report {
     pub result: Outcome,

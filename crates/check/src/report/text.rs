@@ -129,12 +129,9 @@ pub fn details(trial: &Trial, others: usize) -> String {
         Vec::from_iter(trial.sequence.kinds().map(|kind| kind.description())).join(" Then: ");
     text += &paragraph("Scenario", if story.is_empty() { "Nothing goes wrong." } else { &story });
     text += &block("Timeline", timeline::lines(&trial.record));
-    let exit = trial.record.exits().filter(|exit| !exit.succeeded() || trial.note.is_some()).last();
-    if trial.result != TrialResult::Pass {
-        text += &block("Output", exit.map(|exit| excerpt(&exit.output)).unwrap_or_default());
-    }
+    text += &block("Output", command_output(trial));
+    text += &block("App", application_output(trial));
     if let Some(note) = &trial.note {
-        text += &block("App", excerpt(&trial.record.application_output));
         text += &paragraph("Problem", note);
     }
     text += &String::from_iter(trial.findings.iter().map(cause));
@@ -148,6 +145,16 @@ pub fn details(trial: &Trial, others: usize) -> String {
         );
     }
     text + &block("Repeat", [trial.repeat.clone()])
+}
+
+pub fn command_output(trial: &Trial) -> Vec<String> {
+    let exit = trial.record.exits().filter(|exit| !exit.succeeded() || trial.note.is_some()).last();
+    let exit = exit.filter(|_| trial.result != TrialResult::Pass);
+    exit.map(|exit| excerpt(&exit.output)).unwrap_or_default()
+}
+
+pub fn application_output(trial: &Trial) -> Vec<String> {
+    excerpt(if trial.note.is_some() { &trial.record.application_output } else { "" })
 }
 
 fn excerpt(output: &str) -> Vec<String> {

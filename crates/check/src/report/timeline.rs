@@ -10,38 +10,58 @@ use crate::record::Record;
 /// A long trial is shown by its first and last entries.
 const SHOWN_AT_EACH_END: usize = 7;
 
-pub fn lines(record: &Record) -> Vec<String> {
+pub enum Entry<'a> {
+    /// It stands for `times` retries or polls that went the same way. `number` counts from 1.
+    Request {
+        request: &'a Request,
+        number: usize,
+        times: usize,
+    },
+    Note(String),
+}
+
+pub fn entries(record: &Record) -> Vec<Entry<'_>> {
     let evidence = record.evidence();
     let notes_at = |position: usize| {
         let notes = record
             .notes
             .iter()
             .filter(move |note| note.requests_before.min(evidence.requests.len()) == position);
-        notes.map(|note| vec![format!("-- {}", printable(&note.text))])
+        notes.map(|note| Entry::Note(printable(&note.text)))
     };
-    let mut entries: Vec<Vec<String>> = notes_at(0).collect();
+    let mut entries = Vec::from_iter(notes_at(0));
     let mut position = 0;
-    // Retries and polls that went the same way share an entry.
     while let Some(request) = evidence.requests.get(position) {
         let told = |request| (sent(request), did(request, evidence), got(request));
         let rest = evidence.requests.iter().enumerate().skip(position + 1);
         let repeats = rest
             .take_while(|(at, next)| notes_at(*at).next().is_none() && told(next) == told(request))
             .count();
-        let since = (request.arrived_at - evidence.requests[0].arrived_at).num_milliseconds();
-        let times = if repeats > 0 { format!(", {} times", repeats + 1) } else { String::new() };
-        let mut entry = vec![format!("{}. {} (at {since} ms{times})", position + 1, sent(request))];
-        entry.extend(did(request, evidence).into_iter().map(|deed| format!("   gateway: {deed}")));
-        entry.push(format!("   client:  {}", got(request)));
-        entries.push(entry);
+        entries.push(Entry::Request { request, number: position + 1, times: repeats + 1 });
         position += repeats + 1;
         entries.extend(notes_at(position));
     }
     let middle = SHOWN_AT_EACH_END..entries.len().saturating_sub(SHOWN_AT_EACH_END);
     if middle.len() > 1 {
-        entries.splice(middle.clone(), [vec![format!("-- {} more left out", middle.len())]]);
+        entries.splice(middle.clone(), [Entry::Note(format!("{} more left out", middle.len()))]);
     }
-    entries.concat()
+    entries
+}
+
+pub fn lines(record: &Record) -> Vec<String> {
+    let evidence = record.evidence();
+    let lines = |entry| match entry {
+        Entry::Note(text) => vec![format!("-- {text}")],
+        Entry::Request { request, number, times } => {
+            let since = (request.arrived_at - evidence.requests[0].arrived_at).num_milliseconds();
+            let times = if times > 1 { format!(", {times} times") } else { String::new() };
+            let mut lines = vec![format!("{number}. {} (at {since} ms{times})", sent(request))];
+            lines.extend(did(request, evidence).iter().map(|deed| format!("   gateway: {deed}")));
+            lines.push(format!("   client:  {}", got(request)));
+            lines
+        }
+    };
+    entries(record).into_iter().flat_map(lines).collect()
 }
 
 fn sent(request: &Request) -> String {
@@ -58,8 +78,12 @@ fn sent(request: &Request) -> String {
 fn did(request: &Request, evidence: &Evidence) -> Vec<String> {
     let made = evidence.operations.iter().filter(|operation| operation.request_id == request.id);
     let made: Vec<_> = made.map(|each| format!("made {}", wording::operation(each))).collect();
-    let deed = match request.decision {
-        _ if !made.is_empty() => return made,
+    if made.is_empty() { Vec::from_iter(deed(request)) } else { made }
+}
+
+/// What the gateway did with a request, other than make operations.
+pub fn deed(request: &Request) -> Option<String> {
+    Some(match request.decision {
         _ if request.was_hit_by(FaultKind::Crash) => "died after claiming the key".to_owned(),
         Decision::Replayed => "knew the key, and made nothing new".to_owned(),
         Decision::InFlight => "was still working on this key".to_owned(),
@@ -72,9 +96,8 @@ fn did(request: &Request, evidence: &Evidence) -> Vec<String> {
         Decision::Refused if !request.faults.is_empty() => "did nothing".to_owned(),
         // The gateway's own words are what mends a request that it would not take.
         Decision::Refused => printable(request.refusal.as_deref().unwrap_or_default()),
-        _ => return Vec::new(),
-    };
-    vec![deed]
+        _ => return None,
+    })
 }
 
 fn got(request: &Request) -> String {

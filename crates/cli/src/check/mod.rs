@@ -65,6 +65,9 @@ pub async fn run(given: Options, profiles: Profiles) -> anyhow::Result<Outcome> 
     if let Some(path) = &options.junit {
         report::save(path, &report.junit()?)?;
     }
+    if let Some(path) = &options.html {
+        report::save(path, &umavez_console::check_report(&report.outline()))?;
+    }
     Ok(report.result)
 }
 

@@ -84,6 +84,10 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
 
+    /// Also write a self-contained HTML report to this file
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+
     /// Print JSON, and send the text to standard error
     #[arg(long)]
     pub json: bool,
@@ -150,6 +154,7 @@ impl Options {
             timeout: self.timeout.or(file.timeout),
             jobs: self.jobs.or(file.jobs),
             junit: self.junit.or(file.junit),
+            html: self.html.or(file.html),
             json: self.json || file.json,
             url: self.url.or(file.url),
             admin_token: self.admin_token.or(file.admin_token).filter(|token| !token.is_empty()),
