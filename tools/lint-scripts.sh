@@ -10,7 +10,9 @@ files '*.sh' .ci/run | xargs -0 shellcheck
 files '*.lua' | xargs -0 luacheck --quiet
 ruff check --config tools/pyproject.toml
 ruff format --check --config tools/pyproject.toml
-files '*.py' ':!tools/contract/clients' ':!*/test_*.py' | xargs -0 mypy --config-file tools/pyproject.toml
+files '*.py' ':!tools/contract/clients' ':!examples/stripe' ':!*/test_*.py' | xargs -0 mypy --config-file tools/pyproject.toml
+# Its buy.py has the name of another example's, and one run takes each name once.
+mypy --config-file tools/pyproject.toml examples/stripe
 eslint --config tools/eslint.config.js --max-warnings 0
 tsc --project tools/tsconfig.json
 tsc --project tools/tsconfig.browser.json

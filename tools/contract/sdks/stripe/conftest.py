@@ -37,5 +37,5 @@ def shop() -> Iterator[Shop]:
 
 
 @pytest.fixture
-def api(shop: Shop) -> Any:
+def api(shop: Shop) -> object:
     return shop.client().v1

@@ -8,9 +8,8 @@ STEPS = "response_lost,response_truncated,in_flight,gateway_error,declined,undec
 
 def check(example, steps):
     command = [sys.executable, ROOT / "examples" / "stripe" / example]
-    done = subprocess.run(
-        ["umavez", "check", "--profile", "stripe", "--scenario", steps, "--", *command], capture_output=True, text=True
-    )
+    options = ["--profile", "stripe", "--scenario", steps]
+    done = subprocess.run(["umavez", "check", *options, "--", *command], capture_output=True, text=True, check=False)
     return done.returncode, done.stdout + done.stderr
 
 

@@ -1,16 +1,16 @@
 //! The five forms of a payment intent.
 
 use serde::Deserialize;
-use serde_json::json;
-use umavez_domain::{Amount, Kind, Method, Plan, PlanChange};
+use umavez_domain::{Amount, Kind, Plan};
 use umavez_gateway::{Cause, ChargeAction, ChargeChange, Command, Failure};
 use umavez_http::input::invalid;
-use umavez_http::wire::{field, integer_field, text_field};
+use umavez_http::wire::{field, text_field};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::fields::{Cents, Change, Clearable, Currency, Email, Line, Metadata, Shipping, choice};
-use super::methods::{MethodParams, MethodType};
+use super::methods::MethodParams;
+use super::plan::{CaptureMethod, Confirmation, FutureUsage, MethodOptions, ReturnUrl, Shared};
 use super::{Parsed, Vault};
 use crate::stripe::errors::unimplemented;
 use crate::stripe::expand::Shape;
@@ -18,22 +18,11 @@ use crate::stripe::expand::Shape;
 const MAX_CENTS: i64 = 99_999_999;
 const PIX_LIFETIME_SECONDS: u32 = 14_400;
 
-choice!(CaptureMethod, ["automatic", "automatic_async", "manual"]);
 choice!(ConfirmationMethod, ["automatic", "manual"]);
-choice!(FutureUsage, ["off_session", "on_session", ""]);
 choice!(Redirects, ["always", "never"]);
-choice!(ThreeDSecure, ["any", "automatic", "challenge"]);
 choice!(CancellationReason, ["abandoned", "duplicate", "fraudulent", "requested_by_customer"]);
 
-integer_field!(PixSeconds(u32), min = 60, max = 1_209_600, { "description": "4 hours by default." });
-integer_field!(BoletoDays(u16), min = 0, max = 60, { "description": "3 by default." });
 text_field!(Descriptor(String), max = 22, {});
-
-// An app may be returned to by a scheme of its own, but a script must not be.
-text_field!(ReturnUrl(String), max = 2000, { "format": "uri" }, parse = |text| {
-    let url = url::Url::parse(text).ok().filter(|url| url.has_host() && url.scheme() != "javascript");
-    url.map(|_| text.into()).ok_or_else(|| "must be a whole URL, with its scheme".into())
-});
 
 field!(
     OffSession(bool),
@@ -50,36 +39,6 @@ field!(
 struct AutomaticMethods {
     enabled: bool,
     allow_redirects: Option<Redirects>,
-}
-
-/// Settings for each kind of method.
-#[derive(Default, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct MethodOptions {
-    boleto: Option<BoletoOptions>,
-    card: Option<CardOptions>,
-    pix: Option<PixOptions>,
-}
-
-/// When a boleto falls due.
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct BoletoOptions {
-    expires_after_days: Option<BoletoDays>,
-}
-
-/// It is only shown again: the test card decides whether there is a challenge.
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct CardOptions {
-    request_three_d_secure: Option<ThreeDSecure>,
-}
-
-/// How long a Pix can be paid.
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct PixOptions {
-    expires_after_seconds: Option<PixSeconds>,
 }
 
 /// Declares a form with the fields that creating, updating and confirming share. Serde cannot
@@ -124,19 +83,6 @@ macro_rules! intent_form {
             }
         }
     };
-}
-
-struct Shared {
-    allowed_types: Option<Vec<String>>,
-    capture_method: Option<CaptureMethod>,
-    excluded_types: Option<Vec<String>>,
-    method: Option<Line>,
-    method_data: Option<MethodParams>,
-    options: MethodOptions,
-    types: Option<Vec<String>>,
-    receipt_email: Option<Email>,
-    future_usage: Option<FutureUsage>,
-    shipping: Option<Clearable<Shipping>>,
 }
 
 intent_form! {
@@ -315,85 +261,6 @@ impl CancelParams {
             ChargeAction::Cancel,
             self.expand,
         )
-    }
-}
-
-/// How the buyer can be reached for a 3DS challenge.
-struct Confirmation {
-    is_unattended: bool,
-    return_url: Option<ReturnUrl>,
-    use_stripe_sdk: Option<bool>,
-}
-
-impl Shared {
-    fn change(
-        self,
-        mut order: Change,
-        confirmation: Option<Confirmation>,
-        vault: &Vault,
-    ) -> Result<ChargeChange, Failure> {
-        let MethodOptions { boleto, card, pix } = &self.options;
-        let mut plan = PlanChange {
-            boleto_term_days: boleto
-                .as_ref()
-                .and_then(|boleto| Some(boleto.expires_after_days.as_ref()?.0)),
-            capture: self.capture_method.as_ref().map(|method| method.0 != "manual"),
-            methods: self.methods()?,
-            pix_lifetime_seconds: pix
-                .as_ref()
-                .and_then(|pix| Some(pix.expires_after_seconds.as_ref()?.0)),
-            saves_method: self.future_usage.as_ref().map(|usage| !usage.0.is_empty()),
-            ..PlanChange::default()
-        };
-        if let Some(Confirmation { is_unattended, return_url, use_stripe_sdk }) = confirmation {
-            plan.allows_challenge = Some(!is_unattended);
-            plan.return_url =
-                Some(return_url.filter(|_| use_stripe_sdk != Some(true)).map(|url| url.0));
-            order.set("allows_challenge", plan.allows_challenge);
-        }
-        order.set(
-            "request_three_d_secure",
-            card.as_ref().and_then(|card| card.request_three_d_secure.as_ref()),
-        );
-        order.set("allowed_payment_method_types", self.allowed_types);
-        order.set("capture_method", self.capture_method);
-        order.set("excluded_payment_method_types", self.excluded_types);
-        order.set("payment_method_types", self.types);
-        order.set("receipt_email", self.receipt_email.map(Line::from));
-        order.set("setup_future_usage", self.future_usage);
-        order.set("shipping", self.shipping);
-        let method = match (self.method.map(Line::filled), self.method_data) {
-            (Some(Some(_)), Some(_)) => {
-                return Err(invalid("payment_method_data", "cannot be used with payment_method"));
-            }
-            (_, Some(data)) => Some(Some(vault.typed("payment_method_data.", data)?)),
-            (Some(Some(id)), None) => Some(Some(vault.named(&id, Some("payment_method"))?)),
-            (Some(None), None) => Some(None),
-            (None, None) => None,
-        };
-        Ok(ChargeChange { order: order.0, plan, method })
-    }
-
-    /// The kinds of method that may pay, if the form limits them.
-    fn methods(&self) -> Result<Option<Vec<Method>>, Failure> {
-        let mut methods = vec![Method::CreditCard, Method::Pix, Method::Boleto];
-        let mut is_limited = false;
-        for (param, names, is_wanted) in [
-            ("payment_method_types", &self.types, true),
-            ("allowed_payment_method_types", &self.allowed_types, true),
-            ("excluded_payment_method_types", &self.excluded_types, false),
-        ] {
-            let Some(names) = names else { continue };
-            let named: Vec<MethodType> = Deserialize::deserialize(json!(names))
-                .map_err(|problem| invalid(param, problem))?;
-            methods
-                .retain(|method| named.iter().any(|named| named.0 == Some(*method)) == is_wanted);
-            if methods.is_empty() {
-                return Err(unimplemented(param, "any payment method but card, pix and boleto"));
-            }
-            is_limited = true;
-        }
-        Ok(is_limited.then_some(methods))
     }
 }
 

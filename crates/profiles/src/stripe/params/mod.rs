@@ -5,6 +5,7 @@ mod fields;
 mod intents;
 mod lists;
 mod methods;
+mod plan;
 mod refunds;
 
 pub use customers::CustomerParams;
