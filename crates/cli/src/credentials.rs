@@ -9,8 +9,9 @@ use std::net::IpAddr;
 use std::path::Path;
 
 use anyhow::{anyhow, bail};
-use umavez_gateway::{DEMO_ADMIN_TOKEN, DEMO_API_KEY, check_api_key, check_secret};
-use umavez_http::CONTAINER_NAMES_FOR_HOST;
+use umavez_gateway::{
+    CONTAINER_NAMES_FOR_HOST, DEMO_ADMIN_TOKEN, DEMO_API_KEY, check_api_key, check_secret,
+};
 use url::{Host, Url};
 use uuid::Uuid;
 

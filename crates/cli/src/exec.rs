@@ -11,7 +11,6 @@ use tokio::signal::unix::{SignalKind, signal};
 use umavez_http::profile::Profiles;
 
 use crate::instance::Instance;
-use crate::intercept::Interception;
 use crate::log;
 use crate::options::{self, AllowedHost};
 
@@ -76,7 +75,7 @@ pub async fn run(options: Options, profiles: Profiles) -> anyhow::Result<u8> {
 }
 
 async fn intercept(mut command: Command, url: &str, profiles: &Profiles) -> anyhow::Result<u8> {
-    let interception = Interception::start(url, profiles, None).await?;
+    let interception = crate::intercept::start(url, profiles, None).await?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
     let mut hang_up = signal(SignalKind::hangup())?;

@@ -9,7 +9,7 @@ use umavez_http::{Hosts, Listener};
 
 use crate::files;
 use crate::options::{AllowedHost, Options, ProfileAddress};
-use crate::tls::{CA_FILE, Identity};
+use crate::tls::{self, CA_FILE};
 
 /// Room for a burst of connections while earlier ones are being accepted.
 const BACKLOG: u32 = 4096;
@@ -46,8 +46,7 @@ impl Listeners {
             let (socket, address) = listen(address, "--tls-listen")?;
             let usual = || files::default_folder("umavez-tls", "--tls-dir");
             let folder = options.tls_dir.clone().map_or_else(usual, Ok)?;
-            let identity =
-                Identity::kept_in(&folder, &Vec::from_iter(hosts.names().map(String::from)));
+            let identity = tls::identity(&folder, &Vec::from_iter(hosts.names().map(String::from)));
             let acceptor =
                 identity.and_then(|identity| identity.acceptor()).with_context(|| {
                     format!("cannot keep a certificate in {} (--tls-dir)", folder.display())

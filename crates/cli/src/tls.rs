@@ -1,118 +1,39 @@
-//! A certificate for the providers' host names, and the CA that signs it.
-//!
-//! The CA can vouch for those names alone. It signs once, and its key is then thrown away, so whoever
-//! trusts it trusts one certificate.
+//! The folder in which `serve` keeps its certificate.
 
 use std::fs::{self, File};
 use std::path::Path;
-use std::sync::Arc;
 
-use anyhow::Context;
-use rcgen::{
-    BasicConstraints, CertificateParams, CertifiedIssuer, CidrSubnet, DnType,
-    ExtendedKeyUsagePurpose, GeneralSubtree, IsCa, KeyPair, KeyUsagePurpose, NameConstraints,
-};
-use serde::{Deserialize, Serialize};
-use time::{Duration, OffsetDateTime};
-use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::ServerConfig;
-use tokio_rustls::rustls::pki_types::pem::PemObject;
-use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use uuid::Uuid;
+use umavez_intercept::Identity;
 
 use crate::files;
 
 pub const CA_FILE: &str = "ca.pem";
 const IDENTITY_FILE: &str = "server.json";
 
-/// Apple's systems refuse a server's certificate that lasts more than 825 days.
-const LIFETIME: Duration = Duration::days(820);
-/// A gateway that starts with less than this left makes a new one.
-const LEAST_LIFE_LEFT: Duration = Duration::days(180);
-/// A client's clock may be behind ours.
-const BACKDATING: Duration = Duration::days(2);
-
-/// The certificates and the key are in PEM.
-#[derive(Serialize, Deserialize)]
-pub struct Identity {
-    names: Vec<String>,
-    expires_at_unix: i64,
-    pub ca: String,
-    certificate: String,
-    key: String,
-}
-
-impl Identity {
-    pub fn new(names: &[String]) -> anyhow::Result<Self> {
-        let now = OffsetDateTime::now_utc();
-        let lasting = |mut params: CertificateParams, name: &str| {
-            params.distinguished_name.push(DnType::CommonName, name);
-            (params.not_before, params.not_after) = (now - BACKDATING, now + LIFETIME);
-            params
-        };
-
-        // Clients look a CA up by its name, so no two have the same one.
-        let ca_name = format!("Umavez sandbox {}", Uuid::new_v4().simple());
-        let mut ca = lasting(CertificateParams::default(), &ca_name);
-        ca.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
-        ca.key_usages = vec![KeyUsagePurpose::KeyCertSign];
-        let every_address = [CidrSubnet::V4([0; 4], [0; 4]), CidrSubnet::V6([0; 16], [0; 16])];
-        ca.name_constraints = Some(NameConstraints {
-            permitted_subtrees: names.iter().cloned().map(GeneralSubtree::DnsName).collect(),
-            excluded_subtrees: every_address.map(GeneralSubtree::IpAddress).into(),
-        });
-        let ca = CertifiedIssuer::self_signed(ca, KeyPair::generate()?)?;
-
-        let mut server = lasting(CertificateParams::new(names)?, "Umavez sandbox");
-        server.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
-        server.use_authority_key_identifier_extension = true;
-        let key = KeyPair::generate()?;
-        Ok(Self {
-            names: names.into(),
-            expires_at_unix: server.not_after.unix_timestamp(),
-            ca: ca.pem(),
-            certificate: server.signed_by(&key, &ca)?.pem(),
-            key: key.serialize_pem(),
-        })
-    }
-
-    /// The one in `folder` while it fits `names`, or else a new one. Gateways may share the folder.
-    pub fn kept_in(folder: &Path, names: &[String]) -> anyhow::Result<Self> {
-        fs::create_dir_all(folder)?;
-        let lock = File::open(folder)?;
-        lock.lock()?;
-        let needed_until = (OffsetDateTime::now_utc() + LEAST_LIFE_LEFT).unix_timestamp();
-        let identity = match files::read_json::<Self>(&folder.join(IDENTITY_FILE))? {
-            Some(kept) if kept.names == names && kept.expires_at_unix > needed_until => kept,
-            former => {
-                if former.is_some() {
-                    tracing::warn!(
-                        "the host names have changed or the certificate is old, so {CA_FILE} is a new CA: \
-                         restart the clients that trust it"
-                    );
-                }
-                let made = Self::new(names)?;
-                files::save(
-                    &folder.join(IDENTITY_FILE),
-                    &serde_json::to_vec(&made)?,
-                    files::SECRET,
-                )?;
-                made
+/// The one in `folder` while it fits `names`, or else a new one. Gateways may share the folder.
+pub fn identity(folder: &Path, names: &[String]) -> anyhow::Result<Identity> {
+    fs::create_dir_all(folder)?;
+    let lock = File::open(folder)?;
+    lock.lock()?;
+    let file = folder.join(IDENTITY_FILE);
+    let identity = match files::read_json::<Identity>(&file)? {
+        Some(kept) if kept.fits(names) => kept,
+        former => {
+            if former.is_some() {
+                tracing::warn!(
+                    "the host names have changed or the certificate is old, so {CA_FILE} is a new CA: \
+                     restart the clients that trust it"
+                );
             }
-        };
-        // A container may have mounted this one file, and would not see another put in its place.
-        let ca = folder.join(CA_FILE);
-        if fs::read_to_string(&ca).ok().as_ref() != Some(&identity.ca) {
-            files::save(&ca, identity.ca.as_bytes(), files::PUBLIC)?;
+            let made = Identity::new(names)?;
+            files::save(&file, &serde_json::to_vec(&made)?, files::SECRET)?;
+            made
         }
-        Ok(identity)
+    };
+    // A container may have mounted this one file, and would not see another put in its place.
+    let ca = folder.join(CA_FILE);
+    if fs::read_to_string(&ca).ok().as_ref() != Some(&identity.ca) {
+        files::save(&ca, identity.ca.as_bytes(), files::PUBLIC)?;
     }
-
-    pub fn acceptor(&self) -> anyhow::Result<TlsAcceptor> {
-        let chain = vec![CertificateDer::from_pem_slice(self.certificate.as_bytes())?];
-        let key = PrivateKeyDer::from_pem_slice(self.key.as_bytes())?;
-        #[expect(deprecated, reason = "it takes the cryptography that the build's features choose")]
-        let config = ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key);
-        Ok(Arc::new(config.context("the certificate and its key do not fit")?).into())
-    }
+    Ok(identity)
 }

@@ -15,7 +15,7 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderValue, Uri};
 use axum::middleware::Next;
 use axum::response::Response;
-use umavez_gateway::Cause;
+use umavez_gateway::{CONTAINER_NAMES_FOR_HOST, Cause};
 use url::Host;
 
 use crate::errors;
@@ -95,10 +95,6 @@ impl Hosts {
         }
     }
 }
-
-/// What Docker's and Podman's containers call the machine that runs them.
-pub const CONTAINER_NAMES_FOR_HOST: [&str; 2] =
-    ["host.docker.internal", "host.containers.internal"];
 
 /// The start of a prefix that is ours and not the provider's: the profile's name, if it is there.
 fn added_part(profile: &HttpProfile) -> &'static str {

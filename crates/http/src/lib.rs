@@ -27,5 +27,5 @@ pub mod wire;
 
 pub use access_log::LogEntry;
 pub use app::{document, document_names, router};
-pub use host::{CONTAINER_NAMES_FOR_HOST, Hosts};
+pub use host::Hosts;
 pub use server::{Listener, serve};
