@@ -17,7 +17,6 @@ use umavez_http::profile::Profiles;
 use umavez_verdict::Outcome;
 
 use crate::instance::Instance;
-use crate::intercept::Interception;
 
 /// Above the 10 seconds that many clients wait, and low enough for two such waits in a quick check.
 const DEFAULT_PATIENCE_SECONDS: u64 = 12;
@@ -113,7 +112,9 @@ impl Options {
         stop: &CancellationToken,
     ) -> anyhow::Result<Report> {
         let interception = match self.intercept {
-            true => Some(Interception::start(&plan.url, profiles, Some(&plan.profile.name)).await?),
+            true => {
+                Some(crate::intercept::start(&plan.url, profiles, Some(&plan.profile.name)).await?)
+            }
             false => None,
         };
         plan.interception.extend(interception.iter().flat_map(|it| it.environment.clone()));
