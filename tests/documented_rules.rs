@@ -6,7 +6,7 @@ use std::path::Path;
 
 type Rule = (String, u32);
 
-const FAMILIES: [&str; 4] = ["ALL", "CH", "IN", "PX"];
+const FAMILIES: [&str; 6] = ["ALL", "CH", "IN", "PX", "STR", "MP"];
 
 /// The text of the files directly inside a folder of the repository.
 fn read(folder: &str, extension: &str) -> String {
@@ -30,11 +30,11 @@ fn every_rule_in_the_docs_has_a_contract_test_and_every_tested_rule_is_documente
     let documented: BTreeSet<Rule> = words.filter_map(|word| rule(word, '-')).collect();
 
     // A claim that no attribute or macro turns into a test is dead code, which clippy refuses.
-    let tests = read("tests/rules", "rs");
+    let tests = ["tests/rules", "tests/stripe", "tests/mercadopago"].map(|at| read(at, "rs")).concat();
     let functions = tests.lines().filter_map(|line| line.strip_prefix("fn "));
     let tested: BTreeSet<Rule> = functions.filter_map(|name| rule(name, '_')).collect();
 
     assert!(!tested.is_empty());
     let one_sided: Vec<&Rule> = documented.symmetric_difference(&tested).collect();
-    assert!(one_sided.is_empty(), "in the docs or in tests/rules, but not both: {one_sided:?}");
+    assert!(one_sided.is_empty(), "in the docs or in the tests, but not both: {one_sided:?}");
 }

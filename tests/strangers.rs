@@ -8,6 +8,8 @@ struct Owner {
     app: TestApp,
     /// By the path segment that comes before such an id, with its profile's prefix.
     ids: Vec<(&'static str, String)>,
+    /// Mercado Pago has it under its payment.
+    refund_id: i64,
 }
 
 impl Owner {
@@ -19,6 +21,13 @@ impl Owner {
         let intent = id(INTENTS, card_intent(100, &token));
         let refunds = format!("{INTENTS}/{intent}/refund-requests");
         let pix = id(PIX_CHARGES, pix_charge(100));
+        let customer = id(stripe::CUSTOMERS, json!({}));
+        let method = id(&format!("{}/pm_card_visa/attach", stripe::METHODS), json!({"customer": customer}));
+        let paid = app.create(stripe::INTENTS, stripe::payment(500));
+        let card = || app.single_use_token("APRO");
+        let payment = app.create(mercadopago::PAYMENTS, mercadopago::card_payment(500, &card())).int("/id");
+        let payments_refunds = format!("{}/{payment}/refunds", mercadopago::PAYMENTS);
+        let refund_id = app.create(&payments_refunds, json!({"amount": 1})).int("/id");
         let ids = vec![
             (CHARGES, charge.string("/uuid")),
             ("/v1/transactions", charge.string("/transactions/0/uuid")),
@@ -27,6 +36,14 @@ impl Owner {
             (INTENTS, intent),
             (WITHDRAWALS, id(WITHDRAWALS, withdrawal(100, PIX_KEY))),
             (PIX_CHARGES, pix.clone()),
+            (stripe::INTENTS, paid.string("/id")),
+            (stripe::CHARGES, paid.string("/latest_charge")),
+            (stripe::REFUNDS, id(stripe::REFUNDS, json!({"payment_intent": paid["id"], "amount": 1}))),
+            (stripe::CUSTOMERS, customer),
+            (stripe::METHODS, method),
+            (mercadopago::TOKENS, card()),
+            (mercadopago::PAYMENTS, payment.to_string()),
+            (mercadopago::ORDERS, id(mercadopago::ORDERS, mercadopago::pix_order(500))),
             ("/sandbox/v1/operations", pix),
             ("/sandbox/v1/events", app.events()[0].string("/id")),
             ("/sandbox/v1/requests", app.journal()[0].string("/id")),
@@ -34,7 +51,7 @@ impl Owner {
             ("/sandbox/v1/accounts", app.id.clone()),
         ];
         app.advance(0);
-        Self { app, ids }
+        Self { app, ids, refund_id }
     }
 
     /// A valid call to the operation, aimed at this account's resource.
@@ -46,12 +63,18 @@ impl Owner {
                 id.unwrap_or_else(|| panic!("give the owner something under {collection}"));
             path = format!("{collection}/{id}{}", rest.split_once('}').unwrap().1);
         }
+        if let Some((refunds, _)) = path.split_once("/{") {
+            path = format!("{refunds}/{}", self.refund_id);
+        }
+        let customer = self.ids.iter().find(|(known, _)| *known == stripe::CUSTOMERS);
         let body = match path.rsplit('/').next() {
+            _ if operation.method == "PUT" => json!({"status": "cancelled"}),
+            Some("attach") => json!({"customer": customer.unwrap().1}),
             Some("pay") => json!([card(100, APPROVED)]),
             Some("settle") => json!({"outcome": "succeeded"}),
             _ => json!({}),
         };
-        let call = self.app.call(&operation.method, &path);
+        let call = self.app.call(&operation.method, &path).key(&new_key());
         if operation.definition["requestBody"].is_null() { call } else { call.json(&body) }
     }
 
@@ -99,7 +122,10 @@ fn every_route_with_an_id_hides_another_accounts_resource() {
     operations.sort_by_key(|operation| operation.method == "DELETE");
     for operation in operations {
         let reply = owner.call(operation).send();
-        assert!(reply.status < 300 || [409, 422].contains(&reply.status), "{reply:?}");
+        // Stripe and Mercado Pago refuse what a state does not allow with a 400.
+        let is_real = matches!(Profile::of(&reply.path), Some(Profile::Stripe | Profile::MercadoPago));
+        let is_refused = [409, if is_real { 400 } else { 422 }].contains(&reply.status);
+        assert!(reply.status < 300 || is_refused, "{reply:?}");
     }
 }
 
@@ -109,7 +135,11 @@ fn no_list_shows_another_accounts_resources() {
     let (owner, stranger) = (Owner::new(&receiver), TestApp::new());
     for operation in operations().into_iter().filter(|o| o.method == "GET" && !o.path.contains('{'))
     {
-        let reply = stranger.get(&operation.path);
+        let query = match operation.path.strip_suffix("/orders") {
+            Some(_) => "?begin_date=2020-01-01T00:00:00Z&end_date=2099-01-01T00:00:00Z",
+            None => "",
+        };
+        let reply = stranger.get(&format!("{}{query}", operation.path));
         assert!(reply.status == 200 || operation.path.ends_with("/accounts"), "{reply:?}");
         assert!(owner.ids.iter().all(|(_, id)| !reply.text.contains(id)), "{reply:?}");
     }
@@ -123,7 +153,9 @@ fn a_resource_is_visible_only_where_it_was_made() {
     for (path, _) in of_profiles() {
         let list = owner.app.get(path);
         for (_, id) in of_profiles().filter(|(other, _)| other != path) {
-            owner.app.get(&format!("{path}/{id}")).refused(404);
+            // An order's id has a form of its own, and any other is refused as malformed.
+            let is_malformed = *path == mercadopago::ORDERS;
+            owner.app.get(&format!("{path}/{id}")).refused(if is_malformed { 400 } else { 404 });
         }
         for (_, id) in of_profiles().filter(|(other, _)| Profile::of(other) != Profile::of(path)) {
             assert!(!list.text.contains(id), "{list:?}");

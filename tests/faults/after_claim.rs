@@ -67,10 +67,10 @@ fn fail_answers_500_and_spends_or_frees_the_key(route: Route) {
     entry_hit_by(&app, "fail").has(json!({"status": 500, "delivered": true}));
     app.advance(LEASE);
     purchase.assert_made(0);
-    if purchase.profile == Profile::Charges {
-        purchase.call.send().fails(409, "idempotency_key.failed");
-    } else {
-        purchase.run();
+    match purchase.profile {
+        Profile::Charges => _ = purchase.call.send().fails(409, "idempotency_key.failed"),
+        Profile::Stripe => _ = purchase.call.send().refused(500),
+        _ => _ = purchase.run(),
     }
 }
 

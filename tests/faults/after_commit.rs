@@ -98,14 +98,14 @@ fn replays_are_hit_too(route: Route) {
     purchase.assert_made(1);
 }
 
-each_route!(a_keyless_retry_after_a_lost_response_pays_twice: Charge, Intent, Refund);
+each_route!(a_keyless_retry_after_a_lost_response_pays_twice: Charge, Intent, Refund, StripePayment, StripeRefund);
 fn a_keyless_retry_after_a_lost_response_pays_twice(route: Route) {
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);
     app.arm("drop_response");
 
     purchase.keyless().try_send().unwrap_err();
-    purchase.keyless().send().expect(201);
+    purchase.keyless().send().expect(route.first_status());
 
     purchase.assert_made(2);
 }

@@ -14,7 +14,8 @@ fn pay(app: &TestApp, route: Route) {
 fn event(route: Route) -> &'static str {
     match route.profile() {
         Profile::Charges => "charge.paid",
-        Profile::Intents => "payment_intent.succeeded",
+        Profile::MercadoPago => "payment.created",
+        Profile::Intents | Profile::Stripe => "payment_intent.succeeded",
         Profile::Pix => "transaction.approved",
     }
 }
@@ -67,11 +68,16 @@ fn webhook_hold_lets_later_events_overtake(route: Route) {
     hold.release();
 
     let arrivals = receiver.wait_for(event(route), 2);
-    let at = if route == Route::PixCharge { "/createdAt" } else { "/timestamp" };
-    assert!(arrivals[0].json.string(at) > arrivals[1].json.string(at), "{arrivals:#?}");
+    let at = match route.profile() {
+        Profile::Charges | Profile::Intents => "timestamp",
+        Profile::Pix => "createdAt",
+        Profile::Stripe => "created",
+        Profile::MercadoPago => "date_created",
+    };
+    assert!(arrivals[0].json[at].to_string() > arrivals[1].json[at].to_string(), "{arrivals:#?}");
 }
 
-each_route!(webhook_early_is_delivered_before_the_response_that_caused_it: Charge, Intent);
+each_route!(webhook_early_is_delivered_before_the_response_that_caused_it: Charge, Intent, StripePayment, MpPayment);
 fn webhook_early_is_delivered_before_the_response_that_caused_it(route: Route) {
     let (app, receiver) = TestApp::with_receiver();
     let purchase = Purchase::new(&app, route);
@@ -84,7 +90,7 @@ fn webhook_early_is_delivered_before_the_response_that_caused_it(route: Route) {
     assert!(pending.is_waiting());
 
     receiver.answer_with(200);
-    pending.reply().expect(201);
+    pending.reply().expect(route.first_status());
     app.advance(HOUR);
     assert_eq!(heard(&receiver, route), 1);
 }

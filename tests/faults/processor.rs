@@ -5,7 +5,7 @@ use crate::harness::*;
 
 /// The status of the newest operation that the route's money went through.
 fn status(app: &TestApp, route: Route) -> String {
-    let kind = if route == Route::Charge { "transaction" } else { route.kind() };
+    let kind = if route.kind() == "charge" { "transaction" } else { route.kind() };
     app.operations(kind)[0].string("/status")
 }
 
@@ -16,7 +16,10 @@ fn decline_ends_the_operation_with_no_money_moved(route: Route) {
     let before = app.balance();
     let fault = app.arm("decline");
 
-    purchase.call.send().expect(if route == Route::PayCharge { 402 } else { 201 });
+    purchase.call.send().expect(match route {
+        Route::PayCharge | Route::StripePayment | Route::MpOrder => 402,
+        _ => route.first_status(),
+    });
     // Taken with the request: a payout's job needs the fault no longer.
     assert_eq!(fault.fired(), 1);
     fault.delete();
@@ -25,14 +28,15 @@ fn decline_ends_the_operation_with_no_money_moved(route: Route) {
     let ended = match purchase.profile {
         Profile::Charges => "declined",
         Profile::Intents => "Failed",
-        Profile::Pix => "failed",
+        Profile::MercadoPago if route != Route::MpOrder => "rejected",
+        Profile::Pix | Profile::Stripe | Profile::MercadoPago => "failed",
     };
     assert_eq!(status(&app, route), ended);
     assert_eq!(app.balance(), before);
     entry_hit_by(&app, "decline").has(json!({"decision": "executed"}));
 }
 
-each_route!(undecided_waits_until_it_is_settled: Charge, PayCharge, Intent, Refund, Withdrawal, Transfer);
+each_route!(undecided_waits_until_it_is_settled: Charge, PayCharge, Intent, Refund, Withdrawal, Transfer, StripePayment, StripeRefund, MpPayment, MpRefund);
 fn undecided_waits_until_it_is_settled(route: Route) {
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);
@@ -40,6 +44,8 @@ fn undecided_waits_until_it_is_settled(route: Route) {
         Profile::Charges => ("processing", "paid"),
         Profile::Intents => ("Processing", "Succeeded"),
         Profile::Pix => ("pending", "approved"),
+        Profile::Stripe => ("pending", "succeeded"),
+        Profile::MercadoPago => ("in_process", "approved"),
     };
     app.arm("undecided");
 

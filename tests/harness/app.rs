@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicUsize;
 use chrono::{DateTime, Datelike, NaiveDate, Utc, Weekday};
 use serde_json::{Value, json};
 
-use super::{Call, Fault, Json, Receiver, Reply, Target, body, ledger, new_key};
+use super::{Call, Fault, Json, Profile, Receiver, Reply, Target, body, ledger, new_key};
 
 /// The default `balanceCents` of a new account.
 pub const OPENING_BALANCE: i64 = 1_000_000;
@@ -97,7 +97,18 @@ impl TestApp {
     #[track_caller]
     pub fn create(&self, path: &str, body: Value) -> Value {
         let reply = self.post(path, body).key(&new_key()).send();
-        if path.starts_with("/pix/") { reply.data(201) } else { reply.expect(201) }
+        match Profile::of(path) {
+            Some(Profile::Pix) => reply.data(201),
+            Some(Profile::Stripe) => reply.expect(200),
+            _ => reply.expect(201),
+        }
+    }
+
+    /// One of Mercado Pago's, whose holder's name chooses the outcome.
+    #[track_caller]
+    pub fn single_use_token(&self, holder: &str) -> String {
+        let card = body::mercadopago::card(body::mercadopago::MASTERCARD, holder);
+        self.create(body::mercadopago::TOKENS, card).string("/id")
     }
 
     #[track_caller]

@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::Value;
 use tokio::task::JoinHandle;
 
-use super::{RUNTIME, Reply, Target};
+use super::{Profile, RUNTIME, Reply, Target};
+
+const FORM: &str = "application/x-www-form-urlencoded";
 
 #[derive(Clone)]
 pub struct Call {
@@ -15,6 +17,8 @@ pub struct Call {
     pub path: String,
     pub headers: Vec<(String, String)>,
     pub body: Vec<u8>,
+    /// What a form was made from.
+    fields: Option<Value>,
     gateway: Option<usize>,
     turn: Arc<AtomicUsize>,
     checked: bool,
@@ -34,6 +38,7 @@ impl Call {
             path: path.into(),
             headers: Vec::new(),
             body: Vec::new(),
+            fields: None,
             gateway: None,
             turn: Arc::default(),
             checked: true,
@@ -64,11 +69,11 @@ impl Call {
     }
 
     pub fn key(&self, key: &str) -> Self {
-        self.header("Idempotency-Key", key)
+        self.header(Profile::key_header(&self.path), key)
     }
 
     pub fn keyless(&self) -> Self {
-        self.without("Idempotency-Key")
+        self.without(Profile::key_header(&self.path))
     }
 
     pub fn anonymous(&self) -> Self {
@@ -86,21 +91,27 @@ impl Call {
 
     /// Sends these very bytes as JSON.
     pub fn raw(&self, body: impl Into<Vec<u8>>) -> Self {
-        Self { body: body.into(), ..self.header("Content-Type", "application/json") }
+        Self { body: body.into(), fields: None, ..self.header("Content-Type", "application/json") }
     }
 
+    /// It goes as a form where the path's profile takes those.
     pub fn json(&self, body: &Value) -> Self {
-        self.raw(body.to_string())
+        if Profile::of(&self.path) != Some(Profile::Stripe) {
+            return self.raw(body.to_string());
+        }
+        let form = self.raw(super::body::stripe::form(body)).header("Content-Type", FORM);
+        Self { fields: Some(body.clone()), ..form }
     }
 
     pub fn form(&self, fields: &[(&str, &str)]) -> Self {
         let body =
             url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
-        self.raw(body).header("Content-Type", "application/x-www-form-urlencoded")
+        self.raw(body).header("Content-Type", FORM)
     }
 
     pub fn json_body(&self) -> Value {
-        serde_json::from_slice(&self.body).expect("the call has a JSON body")
+        let sent = || serde_json::from_slice(&self.body).expect("the call has a JSON body");
+        self.fields.clone().unwrap_or_else(sent)
     }
 
     /// The same call with one value of its body set, by JSON pointer.

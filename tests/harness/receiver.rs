@@ -19,9 +19,10 @@ pub struct Delivery {
 }
 
 impl Delivery {
-    /// `pix` calls it `event`, and the others `type`.
+    /// `pix` calls it `event`, Mercado Pago `action`, and the others `type`.
     pub fn event(&self) -> String {
-        self.json.string(if self.json.get("event").is_some() { "/event" } else { "/type" })
+        let field = ["/event", "/action"].into_iter().find(|at| self.json.pointer(at).is_some());
+        self.json.string(field.unwrap_or("/type"))
     }
 
     pub fn header(&self, name: &str) -> &str {

@@ -53,11 +53,19 @@ impl Reply {
         let (content_type, code, message) = match Profile::of(&self.path) {
             Some(Profile::Charges) => ("application/json", "/parameter", "/message"),
             Some(Profile::Pix) => ("application/json", "/error/code", "/error/message"),
+            Some(Profile::Stripe) if self.json["error"]["code"].is_string() => {
+                ("application/json", "/error/code", "/error/message")
+            }
+            Some(Profile::Stripe) => ("application/json", "/error/type", "/error/message"),
+            Some(Profile::MercadoPago) if self.path.starts_with(super::body::mercadopago::ORDERS) => {
+                ("application/json", "/errors/0/code", "/errors/0/message")
+            }
+            Some(Profile::MercadoPago) => ("application/json", "/error", "/message"),
             Some(Profile::Intents) | None => ("application/problem+json", "/type", "/detail"),
         };
         assert_eq!(self.header("content-type"), Some(content_type), "{self:?}");
         match Profile::of(&self.path) {
-            Some(Profile::Charges) => {}
+            Some(Profile::Charges | Profile::Stripe | Profile::MercadoPago) => {}
             Some(Profile::Pix) => assert_eq!(self.json["success"], false, "{self:?}"),
             Some(Profile::Intents) | None => assert_eq!(self.json["status"], self.status),
         }

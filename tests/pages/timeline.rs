@@ -28,7 +28,7 @@ fn a_retry_is_one_story_and_a_new_key_is_a_double_payment(route: Route) {
         assert!(page.contains(stamp) && (stamp == DOUBLE || !page.contains(DOUBLE)), "{page}");
     }
 }
-each_route!(a_retry_is_one_story_and_a_new_key_is_a_double_payment: Charge, PayCharge, Intent, Refund, Withdrawal, PixCharge, Transfer);
+each_route!(a_retry_is_one_story_and_a_new_key_is_a_double_payment: Charge, PayCharge, Intent, Refund, Withdrawal, PixCharge, Transfer, StripePayment, StripeRefund, MpPayment, MpRefund, MpOrder);
 
 #[test]
 fn equal_purchases_and_a_new_key_after_a_decline_are_not_flagged() {

@@ -9,7 +9,7 @@ fn buyer_field(route: Route, field: &str) -> (String, String) {
     (format!("/{party}/{field}"), format!("{party}.{field}"))
 }
 
-each_route!(all_08_documents_are_accepted_as_people_type_them per profile);
+each_route!(all_08_documents_are_accepted_as_people_type_them per profile with our own body);
 fn all_08_documents_are_accepted_as_people_type_them(route: Route) {
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);
@@ -61,7 +61,7 @@ fn all_08_pix_keys_may_have_punctuation_capitals_or_outer_spaces() {
     app.get(&format!("{WITHDRAWALS}/{id}")).expect(200).has(json!({"status": "Failed"}));
 }
 
-each_route!(all_08_a_byte_order_mark_and_crlf_read_the_same with a body);
+each_route!(all_08_a_byte_order_mark_and_crlf_read_the_same with our own body);
 fn all_08_a_byte_order_mark_and_crlf_read_the_same(route: Route) {
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);
@@ -73,7 +73,7 @@ fn all_08_a_byte_order_mark_and_crlf_read_the_same(route: Route) {
     purchase.assert_made(1);
 }
 
-each_route!(all_09_a_malformed_amount_is_refused_never_rounded with a body);
+each_route!(all_09_a_malformed_amount_is_refused_never_rounded with our own body);
 fn all_09_a_malformed_amount_is_refused_never_rounded(route: Route) {
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);
@@ -97,7 +97,7 @@ fn all_09_a_malformed_amount_is_refused_never_rounded(route: Route) {
     purchase.run();
 }
 
-each_route!(all_09_a_bad_buyer_is_refused_by_field per profile);
+each_route!(all_09_a_bad_buyer_is_refused_by_field per profile with our own body);
 fn all_09_a_bad_buyer_is_refused_by_field(route: Route) {
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);
@@ -120,7 +120,7 @@ fn all_09_a_bad_buyer_is_refused_by_field(route: Route) {
     purchase.run();
 }
 
-each_route!(all_09_a_body_that_is_not_one_json_value_is_refused with a body);
+each_route!(all_09_a_body_that_is_not_one_json_value_is_refused with our own body);
 fn all_09_a_body_that_is_not_one_json_value_is_refused(route: Route) {
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);
@@ -139,7 +139,7 @@ fn all_09_a_body_that_is_not_one_json_value_is_refused(route: Route) {
     purchase.run();
 }
 
-each_route!(all_09_a_nul_is_refused_even_in_an_unknown_field per profile);
+each_route!(all_09_a_nul_is_refused_even_in_an_unknown_field per profile with our own body);
 fn all_09_a_nul_is_refused_even_in_an_unknown_field(route: Route) {
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);
@@ -154,7 +154,7 @@ fn all_09_a_nul_is_refused_even_in_an_unknown_field(route: Route) {
     purchase.assert_made(0);
 }
 
-each_route!(all_09_two_different_key_headers_are_refused per profile);
+each_route!(all_09_two_different_key_headers_are_refused per profile with our own body);
 fn all_09_two_different_key_headers_are_refused(route: Route) {
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);
@@ -167,7 +167,7 @@ fn all_09_two_different_key_headers_are_refused(route: Route) {
     purchase.assert_made(1);
 }
 
-each_route!(all_09_a_wrong_content_type_is_415 with a body);
+each_route!(all_09_a_wrong_content_type_is_415 with our own body);
 fn all_09_a_wrong_content_type_is_415(route: Route) {
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);

@@ -120,10 +120,11 @@ fn spellings(profile: Profile) -> (&'static str, [&'static str; 5]) {
                 r#"{"amount":149.9,"description":null,"payer":{"name":"José","document":"12345678909","email":null}}"#,
             ],
         ),
+        Profile::Stripe | Profile::MercadoPago => unreachable!("their own tests have their spellings"),
     }
 }
 
-each_route!(all_03_another_spelling_of_the_same_json_is_a_replay per profile);
+each_route!(all_03_another_spelling_of_the_same_json_is_a_replay per profile with our own body);
 fn all_03_another_spelling_of_the_same_json_is_a_replay(route: Route) {
     let app = TestApp::new();
     let (path, [first, others @ ..]) = spellings(route.profile());
@@ -169,10 +170,10 @@ fn all_04_accounts_do_not_share_keys(route: Route) {
 #[test]
 fn all_04_profiles_do_not_share_keys() {
     let (app, key) = (TestApp::new(), new_key());
-    for route in [Route::Charge, Route::Intent, Route::PixCharge] {
+    for route in [Route::Charge, Route::Intent, Route::PixCharge, Route::StripePayment, Route::MpPayment] {
         let purchase = Purchase::new(&app, route);
-        purchase.under(&key).send().expect(201);
-        purchase.assert_made(1);
+        let reply = purchase.under(&key).send();
+        app.entry(&reply).has(json!({"decision": "executed", "status": route.first_status()}));
     }
 }
 
@@ -206,7 +207,7 @@ fn all_05_an_abandoned_key_runs_once_when_its_lease_ends(route: Route) {
     purchase.assert_made(1);
 }
 
-each_route!(all_05_only_one_of_many_retries_takes_over: Charge, Intent, Withdrawal);
+each_route!(all_05_only_one_of_many_retries_takes_over: Charge, Intent, Withdrawal, StripePayment, MpPayment);
 fn all_05_only_one_of_many_retries_takes_over(route: Route) {
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);
@@ -215,7 +216,7 @@ fn all_05_only_one_of_many_retries_takes_over(route: Route) {
     app.advance(LEASE);
 
     for reply in all_at_once(vec![purchase.call.clone(); 12]) {
-        assert!(reply.status == 201 || purchase.profile.is_in_flight(&reply), "{reply:?}");
+        assert!(reply.status == route.first_status() || purchase.profile.is_in_flight(&reply), "{reply:?}");
     }
     purchase.assert_made(1);
 }
@@ -363,6 +364,8 @@ fn all_12_explanations_go_in_the_journal_not_the_body(route: Route) {
         Profile::Charges => "CH-9",
         Profile::Intents => "IN-4",
         Profile::Pix => "PX-6",
+        Profile::Stripe => "STR-4",
+        Profile::MercadoPago => "MP-5",
     };
     assert!(app.entry(&mismatch).string("/explanation").contains(rule));
     assert!(

@@ -6,7 +6,7 @@ use crate::harness::*;
 const BODY_LIMIT: usize = 256 * 1024;
 const MOST_CENTAVOS: i64 = 9_999_999_999;
 
-each_route!(all_10_a_body_may_have_256_kib per profile);
+each_route!(all_10_a_body_may_have_256_kib per profile with our own body);
 fn all_10_a_body_may_have_256_kib(route: Route) {
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);
@@ -24,7 +24,7 @@ fn all_10_a_body_may_have_256_kib(route: Route) {
     padded_to(BODY_LIMIT).send().expect(201);
 }
 
-each_route!(all_10_json_may_nest_32_deep per profile);
+each_route!(all_10_json_may_nest_32_deep per profile with our own body);
 fn all_10_json_may_nest_32_deep(route: Route) {
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);

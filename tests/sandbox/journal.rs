@@ -39,9 +39,11 @@ fn each_decision_cites_its_rule(route: Route) {
         Profile::Charges => ["CH-2", "CH-11", "CH-7", "CH-9", "CH-5"],
         Profile::Intents => ["IN-1", "IN-5", "IN-3", "IN-4", "IN-2"],
         Profile::Pix => ["PX-2", "PX-12", "PX-9", "PX-6", "PX-5"],
+        Profile::Stripe => ["STR-1", "STR-8", "STR-3", "STR-4", "STR-2"],
+        Profile::MercadoPago => ["MP-1", "MP-9", "MP-4", "MP-5", "MP-3"],
     };
     assert_decided(&app, &purchase.under(&"k".repeat(300)).send(), "refused", bad_key);
-    assert_decided(&app, &purchase.call.set("/amount", "cem").send(), "refused", "-");
+    assert_decided(&app, &purchase.call.set(purchase.amount_at(), "cem").send(), "refused", "-");
     app.arm("store_unavailable");
     assert_decided(&app, &purchase.call.send(), "refused", unavailable);
 
@@ -54,7 +56,7 @@ fn each_decision_cites_its_rule(route: Route) {
 
     assert_decided(&app, &purchase.changed().send(), "mismatch", mismatch);
     assert_decided(&app, &purchase.replay(), "replayed", replay);
-    app.entry(&app.get(&purchase.call.path)).has(json!({"decision": "read", "key": null}));
+    app.entry(&app.get(&purchase.list_path())).has(json!({"decision": "read", "key": null}));
 }
 
 #[test]

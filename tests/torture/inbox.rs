@@ -8,13 +8,14 @@ use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 
-use crate::harness::RUNTIME;
+use crate::harness::{RUNTIME, Value};
 
 const FAIL_ONE_EVENT_IN: usize = 20;
 
 #[derive(Default)]
 pub struct Received {
-    /// Whether each event that arrived has been answered with a 200.
+    /// Whether each event that arrived has been answered with a 200, by the id in its header or,
+    /// where it has none, in its body.
     pub acknowledged: HashMap<String, bool>,
     pub failed_attempts: usize,
 }
@@ -28,14 +29,16 @@ pub struct Inbox {
 async fn receive(
     State(received): State<Arc<Mutex<Received>>>,
     headers: HeaderMap,
-    _whole_body: Bytes,
+    body: Bytes,
 ) -> StatusCode {
-    let id = headers.get("webhook-id").or(headers.get("x-nyxpag-delivery"));
-    let Some(id) = id.and_then(|id| id.to_str().ok()) else { return StatusCode::BAD_REQUEST };
+    let id = match headers.get("webhook-id").or(headers.get("x-nyxpag-delivery")) {
+        Some(id) => id.to_str().unwrap().to_owned(),
+        None => serde_json::from_slice::<Value>(&body).unwrap()["id"].to_string(),
+    };
     let mut received = received.lock().unwrap();
-    let fails = !received.acknowledged.contains_key(id)
+    let fails = !received.acknowledged.contains_key(&id)
         && received.acknowledged.len().is_multiple_of(FAIL_ONE_EVENT_IN);
-    received.acknowledged.insert(id.into(), !fails);
+    received.acknowledged.insert(id, !fails);
     received.failed_attempts += usize::from(fails);
     if fails { StatusCode::INTERNAL_SERVER_ERROR } else { StatusCode::OK }
 }

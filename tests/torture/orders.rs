@@ -6,12 +6,13 @@
 use std::sync::Arc;
 
 use rand::RngExt;
+use reqwest::Method;
 
 use super::client::Client;
 use super::request::{Errand, Request, Route};
 use super::world::{Account, Role};
-use crate::harness::body::{self, set};
-use crate::harness::{Value, json};
+use crate::harness::body::{self, mercadopago, set, stripe};
+use crate::harness::{Json, Profile, Value, json};
 
 const PIX_LIFETIME_SECONDS: u32 = 300;
 
@@ -33,6 +34,22 @@ impl Client {
             Route::Intent => return Some(self.intent(&order)),
             Route::PixCharge => return Some(self.pix_charge(&order)),
             Route::Withdrawal | Route::Transfer => return Some(self.payout(route, account, cents)),
+            Route::StripeIntent => return Some(self.stripe(route, &order, stripe::intent(cents))),
+            Route::StripePayment => return Some(self.stripe(route, &order, stripe::payment(cents))),
+            Route::MpPayment | Route::MpOrder => return Some(self.mercadopago(route, &order).await),
+            Route::StripeConfirm => {
+                let open = self.stripe(Route::StripeIntent, &order, stripe::intent(cents));
+                (open, "requires_confirmation")
+            }
+            Route::StripeCapture => {
+                let held = set(stripe::payment(cents), "/capture_method", "manual");
+                (self.stripe(Route::StripePayment, &order, held), "requires_capture")
+            }
+            Route::StripeRefund => {
+                (self.stripe(Route::StripePayment, &order, stripe::payment(cents)), "succeeded")
+            }
+            Route::MpRefund => (self.mercadopago(Route::MpPayment, &order).await, "approved"),
+            Route::MpOrderRefund => (self.mercadopago(Route::MpOrder, &order).await, "processed"),
             Route::PayCharge => (self.charge(&order, None), "pending"),
             Route::Capture => {
                 (self.charge(&order, Some(set(card, "/capture", false))), "authorized")
@@ -55,9 +72,23 @@ impl Client {
                 format!("{}/{id}/refund-requests", body::INTENTS),
                 json!({"amount": third, "idempotencyKey": key}),
             ),
+            Route::StripeConfirm => (format!("{}/{id}/confirm", stripe::INTENTS), json!({})),
+            Route::StripeCapture => (format!("{}/{id}/capture", stripe::INTENTS), json!({})),
+            Route::StripeRefund => {
+                (stripe::REFUNDS.into(), json!({"payment_intent": id, "amount": third}))
+            }
+            Route::MpRefund => (
+                format!("{}/{id}/refunds", mercadopago::PAYMENTS),
+                json!({"amount": body::reais(third)}),
+            ),
+            Route::MpOrderRefund => {
+                let part = json!({"id": id.replacen("ORD", "PAY", 1), "amount": body::reais(third).to_string()});
+                (format!("{}/{id}/refund", mercadopago::ORDERS), json!({"transactions": [part]}))
+            }
             _ => (format!("/sandbox/v1/operations/{id}/settle"), json!({"outcome": "succeeded"})),
         };
-        Some(self.errand(route, &Order { cents: third, ..order }, key, &path, body))
+        let cents = if route == Route::StripeConfirm { cents } else { third };
+        Some(self.errand(route, &Order { cents, ..order }, key, &path, body))
     }
 
     pub fn payout(&mut self, route: Route, account: &Arc<Account>, cents: i64) -> Errand {
@@ -89,10 +120,28 @@ impl Client {
         self.opening(Route::PixCharge, order, body::PIX_CHARGES, body)
     }
 
+    fn stripe(&self, route: Route, order: &Order, body: Value) -> Errand {
+        self.opening(route, order, stripe::INTENTS, body)
+    }
+
+    async fn mercadopago(&self, route: Route, order: &Order<'_>) -> Errand {
+        let card = mercadopago::card(mercadopago::MASTERCARD, "APRO");
+        let token = self.world.call(order.account, None, Method::POST, mercadopago::TOKENS, Some(card));
+        let token = token.await.1.string("/id");
+        let (path, body) = match route {
+            Route::MpOrder => (mercadopago::ORDERS, mercadopago::card_order(order.cents, &token)),
+            _ => (mercadopago::PAYMENTS, mercadopago::card_payment(order.cents, &token)),
+        };
+        self.opening(route, order, path, body)
+    }
+
     /// An order's first request has its reference for a key, since in `pix` the two are one.
     fn opening(&self, route: Route, order: &Order, path: &str, mut body: Value) -> Errand {
-        if !path.starts_with("/pix/") {
-            body["reference"] = order.reference.as_str().into();
+        match Profile::of(path) {
+            Some(Profile::Pix) => {}
+            Some(Profile::Stripe) => body["metadata"] = json!({"order_id": order.reference}),
+            Some(Profile::MercadoPago) => body["external_reference"] = json!(order.reference),
+            _ => body["reference"] = json!(order.reference),
         }
         self.errand(route, order, order.reference.clone(), path, body)
     }
@@ -104,7 +153,10 @@ impl Client {
             amount_cents: order.cents,
             key,
             path: path.into(),
-            body: body.to_string(),
+            body: match Profile::of(path) {
+                Some(Profile::Stripe) => stripe::form(&body),
+                _ => body.to_string(),
+            },
         };
         Errand {
             world: self.world.clone(),

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use super::world::{Account, LEASE, Role, World};
-use crate::harness::{Json, PATIENCE, Value};
+use crate::harness::{Json, PATIENCE, Profile, Value};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 
@@ -24,10 +24,19 @@ pub enum Route {
     /// The payer's side, through the control API.
     PayPix,
     Transfer,
+    StripeIntent,
+    StripePayment,
+    StripeConfirm,
+    StripeCapture,
+    StripeRefund,
+    MpPayment,
+    MpRefund,
+    MpOrder,
+    MpOrderRefund,
 }
 
 impl Route {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 20] = [
         Self::OpenCharge,
         Self::PaidCharge,
         Self::PayCharge,
@@ -39,6 +48,15 @@ impl Route {
         Self::PixCharge,
         Self::PayPix,
         Self::Transfer,
+        Self::StripeIntent,
+        Self::StripePayment,
+        Self::StripeConfirm,
+        Self::StripeCapture,
+        Self::StripeRefund,
+        Self::MpPayment,
+        Self::MpRefund,
+        Self::MpOrder,
+        Self::MpOrderRefund,
     ];
 
     pub fn figure(self) -> String {
@@ -49,23 +67,28 @@ impl Route {
         !matches!(self, Self::ChargeRefund | Self::PayPix)
     }
 
-    /// In `charges` a refusal is for good (CH-8). Elsewhere it frees the key (IN-7, PX-12).
+    /// In `charges` a refusal is for good (CH-8), and Stripe replays it (STR-5). Elsewhere it frees
+    /// the key (IN-7, PX-12, MP-7).
     pub fn spends_key(self) -> bool {
-        matches!(self, Self::OpenCharge | Self::PaidCharge | Self::PayCharge | Self::Capture)
+        use Route::*;
+        matches!(self, OpenCharge | PaidCharge | PayCharge | Capture)
+            || matches!(self, StripeIntent | StripePayment | StripeConfirm | StripeCapture | StripeRefund)
     }
 
     /// The kinds of operation that it makes. Its answer speaks of the first.
     pub fn makes(self) -> &'static [&'static str] {
         match self {
-            Self::OpenCharge => &["charge"],
+            Self::OpenCharge | Self::StripeIntent => &["charge"],
+            Self::StripePayment | Self::MpOrder => &["charge", "transaction"],
+            Self::StripeRefund | Self::MpRefund | Self::MpOrderRefund => &["refund"],
             Self::PaidCharge => &["transaction", "charge"],
-            Self::PayCharge => &["transaction"],
+            Self::PayCharge | Self::StripeConfirm => &["transaction"],
             Self::ChargeRefund | Self::Refund => &["refund"],
-            Self::Intent => &["payment_intent"],
+            Self::Intent | Self::MpPayment => &["payment_intent"],
             Self::Withdrawal => &["withdrawal"],
             Self::PixCharge => &["pix_charge"],
             Self::Transfer => &["pix_transfer"],
-            Self::Capture | Self::PayPix => &[],
+            Self::Capture | Self::StripeCapture | Self::PayPix => &[],
         }
     }
 
@@ -75,9 +98,15 @@ impl Route {
             Self::PaidCharge | Self::PayCharge => (&body["transactions"][0], "/uuid"),
             Self::Intent | Self::Refund | Self::Withdrawal => (body, "/id"),
             Self::PixCharge | Self::Transfer => (&body["data"], "/id"),
+            Self::StripeIntent | Self::StripePayment | Self::StripeRefund => (body, "/id"),
+            Self::StripeConfirm => (body, "/latest_charge"),
+            Self::MpPayment | Self::MpRefund | Self::MpOrder => (body, "/id"),
             Self::Capture | Self::ChargeRefund | Self::PayPix => return None,
+            Self::StripeCapture | Self::MpOrderRefund => return None,
         };
-        Some(Shown { id: operation.string(id), status: operation.string("/status") })
+        let number = operation.pointer(id).and_then(Value::as_u64);
+        let id = number.map_or_else(|| operation.string(id), |number| number.to_string());
+        Some(Shown { id, status: operation.string("/status") })
     }
 }
 
@@ -143,30 +172,43 @@ impl Errand {
             true => post.header("api_key", &account.api_key),
             false => post.bearer_auth(&account.api_key),
         };
-        let post = post.header("Idempotency-Key", &request.key);
-        let post = post.header("Content-Type", "application/json").body(request.body.clone());
+        let post = post.header(Profile::key_header(&request.path), &request.key);
+        let content_type = match Profile::of(&request.path) {
+            Some(Profile::Stripe) => "application/x-www-form-urlencoded",
+            _ => "application/json",
+        };
+        let post = post.header("Content-Type", content_type).body(request.body.clone());
         let Ok(response) = post.send().await else { return Answer::Unknown(FIRST_BACKOFF) };
         let status = response.status().as_u16();
         let wait = response.headers().get("Retry-After").map_or(FIRST_BACKOFF, |seconds| {
             Duration::from_secs(seconds.to_str().unwrap().parse().unwrap())
         });
+        let is_final = response.headers().get("Stripe-Should-Retry").is_some_and(|is| is == "false");
+        let is_replay = response.headers().contains_key("Idempotent-Replayed");
         let Ok(body) = response.bytes().await else { return Answer::Unknown(wait) };
+        if status == 500 && is_final {
+            account.errors.fetch_add(usize::from(!is_replay), Ordering::Relaxed);
+            return Answer::Refused;
+        }
         self.read(status, &serde_json::from_slice(&body).unwrap_or_default(), wait)
     }
 
     fn read(&self, status: u16, body: &Value, wait: Duration) -> Answer {
         let code = [&body["parameter"], &body["type"], &body["error"]["code"]];
+        let code = code.into_iter().chain([&body["error"], &body["errors"][0]["code"]]);
         match (status, code.into_iter().find_map(Value::as_str).unwrap_or_default()) {
             (200 | 201 | 204, _) => Answer::Accepted(self.request.route.shown(body)),
             (202, _) => Answer::Reconciling,
             (402, "payment.declined") | (409, "idempotency_key.failed") => Answer::Refused,
+            // The decline is recorded, with its intent or order.
+            (402, "card_declined" | "failed") => Answer::Accepted(None),
             (422, "insufficient_balance") if self.account.role == Role::Till => {
                 self.world.add("payouts refused for balance", 1);
                 Answer::Refused
             }
-            (409, "idempotency_key.processing" | "idempotency_key_in_flight") => {
-                Answer::InFlight(wait)
-            }
+            (409, "idempotency_key.processing" | "idempotency_key_in_flight")
+            | (409, "idempotency_key_in_use")
+            | (423, "resource_locked") => Answer::InFlight(wait),
             (400, "idempotency_key.create_error")
             | (409, "idempotency_key.result_not_found")
             | (429 | 503 | 504, _) => Answer::Unknown(wait),

@@ -97,8 +97,19 @@ impl World {
         urls[wanted].as_ref().or(urls[1 - wanted].as_ref()).expect("one gateway is up").clone()
     }
 
-    /// Calls the control API until it gives an answer that is not an outage.
     pub async fn control(
+        &self,
+        account: &Account,
+        via: Option<usize>,
+        method: Method,
+        path: &str,
+        body: Option<Value>,
+    ) -> (u16, Value) {
+        self.call(account, via, method, &format!("/sandbox/v1{path}"), body).await
+    }
+
+    /// Repeats a call that moves no money until its answer is not an outage.
+    pub async fn call(
         &self,
         account: &Account,
         via: Option<usize>,
@@ -108,7 +119,7 @@ impl World {
     ) -> (u16, Value) {
         let deadline = Instant::now() + 2 * PATIENCE;
         loop {
-            let url = format!("{}/sandbox/v1{path}", self.url(via));
+            let url = self.url(via) + path;
             let mut request = self.http.request(method.clone(), url).timeout(CONTROL_TIMEOUT);
             if let Some(body) = &body {
                 request = request.json(body);

@@ -46,7 +46,8 @@ fn a_new_key_after_a_lost_response_is_a_duplicate(route: Route) {
     lose(&app, "drop_response", &purchase.call);
     purchase.under(&new_key()).send();
     assert_finds(&app, &[DUPLICATE, NEW_KEY]);
-    let journal = app.journal();
+    let mut journal = app.journal();
+    journal.retain(|entry| entry["path"] == purchase.call.path);
     assert_eq!(
         verdict(&app)["findings"][0]["requestIds"],
         json!([journal[1]["id"], journal[0]["id"]])
@@ -78,14 +79,14 @@ fn a_changed_body_is_a_bad_retry_in_doubt_and_a_reused_key_otherwise(route: Rout
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);
     lose(&app, "drop_response", &purchase.call);
-    purchase.changed().send().expect(409);
+    purchase.profile.assert_mismatch(&purchase.changed().send());
     purchase.replay();
     assert_finds(&app, &["body_changed_on_retry"]);
 
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);
     purchase.run();
-    purchase.changed().send().expect(409);
+    purchase.profile.assert_mismatch(&purchase.changed().send());
     assert_finds(&app, &["key_reused"]);
 }
 each_route!(a_changed_body_is_a_bad_retry_in_doubt_and_a_reused_key_otherwise with a body);
@@ -95,14 +96,14 @@ fn moving_money_without_a_key_is_a_warning(route: Route) {
     Purchase::new(&app, route).keyless().send();
     assert_finds(&app, &["missing_key"]);
 }
-each_route!(moving_money_without_a_key_is_a_warning: Charge, PayCharge, PayTransaction, Intent, Refund);
+each_route!(moving_money_without_a_key_is_a_warning: Charge, PayCharge, PayTransaction, Intent, Refund, StripePayment, StripeRefund);
 
 fn a_payment_is_left_behind_until_a_list_shows_it(route: Route) {
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);
     lose(&app, "drop_response", &purchase.call);
     assert_finds(&app, &["outcome_never_learnt"]);
-    app.get(&purchase.call.path).expect(200);
+    app.get(&purchase.list_path()).expect(200);
     assert_finds(&app, &[]);
 }
 each_route!(a_payment_is_left_behind_until_a_list_shows_it per profile);

@@ -77,7 +77,7 @@ fn pix_tells_of_each_ending() {
     assert_eq!(heard(), ["transaction.approved", "transaction.cancelled", "transaction.failed"]);
 }
 
-each_route!(the_data_is_the_resource_as_its_lookup_showed_it per profile);
+each_route!(the_data_is_the_resource_as_its_lookup_showed_it per profile with our own body);
 fn the_data_is_the_resource_as_its_lookup_showed_it(route: Route) {
     let (app, receiver) = TestApp::with_receiver();
     let purchase = Purchase::new(&app, route);

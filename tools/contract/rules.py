@@ -1,4 +1,4 @@
-"""`make contract`: runs tests/rules against a running gateway, and reports by rule."""
+"""`make contract`: runs the tests of the rules against a running gateway, and reports by rule."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 
 from contract.sandbox import DEMO_ADMIN_TOKEN, REPORTS, ROOT
 
-RESULT = re.compile(r"^test (rules::\w+::([a-z]+)_(\d+)_\S+) \.\.\. (\w+)$", re.MULTILINE)
+RESULT = re.compile(r"^test (\w+::\w+::(all|ch|in|px|str|mp)_(\d+)_\S+) \.\.\. (\w+)$", re.MULTILINE)
 FAILURE = re.compile(r"^---- (\S+) stdout ----\n(.*?)(?=^---- |^failures:$)", re.MULTILINE | re.DOTALL)
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -45,7 +45,7 @@ def run_tests(url: str, token: str) -> tuple[int, str]:
         "RUST_TEST_NOCAPTURE": "0",
     }
     done = subprocess.run(
-        [*command, "--skip=documented_rules::", "rules::"],
+        [*command, "--skip=documented_rules::", "rules::", "::str_", "::mp_"],
         cwd=ROOT,
         env=environment,
         stdout=subprocess.PIPE,

@@ -8,12 +8,54 @@ use crate::torture::world::{Account, World};
 
 struct Event {
     id: String,
+    /// What the merchant knows it by.
+    delivered_as: String,
     operation_id: String,
     name: String,
     dropped: bool,
 }
 
-fn announcement(operation: &Operation) -> Option<&'static str> {
+/// Events about a step on the way, whose number depends on the faults that an operation met.
+const INTERIM: [&str; 8] = [
+    "payment_intent.processing",
+    "payment_intent.amount_capturable_updated",
+    "payment_intent.payment_failed",
+    "charge.pending",
+    "charge.captured",
+    "refund.updated",
+    "payment.updated",
+    "order.action_required",
+];
+
+/// The events that the operation must have caused, each with the operation that it is about.
+fn announcements<'a>(
+    operation: &'a Operation,
+    parents: &HashMap<&str, &'a str>,
+) -> Vec<(&'a str, &'static str)> {
+    let (id, parent) = (operation.id.as_str(), operation.parent_id.as_deref().unwrap_or_default());
+    match (operation.profile.as_str(), operation.kind.as_str(), operation.standing.as_str()) {
+        ("charges", "refund", "paid") => vec![(parent, "transaction.refunded")],
+        ("stripe", "charge", "paid") => {
+            vec![(id, "payment_intent.created"), (id, "payment_intent.succeeded")]
+        }
+        ("stripe", "charge", _) => vec![(id, "payment_intent.created")],
+        // One that is payable has been authorized.
+        ("stripe", "transaction", "paid" | "payable") => vec![(id, "charge.succeeded")],
+        ("stripe", "transaction", _) => vec![(id, "charge.failed")],
+        ("stripe", _, "paid") => vec![(id, "refund.created"), (parent, "charge.refunded")],
+        ("stripe", ..) => vec![(id, "refund.created"), (id, "refund.failed")],
+        ("mercadopago", "payment_intent", _) => vec![(id, "payment.created")],
+        ("mercadopago", "charge", "paid") => vec![(id, "order.processed")],
+        ("mercadopago", "charge", _) => vec![(id, "order.failed")],
+        ("mercadopago", "refund", "paid") => {
+            Vec::from_iter(parents.get(parent).map(|order| (*order, "order.refunded")))
+        }
+        ("mercadopago", ..) => Vec::new(),
+        _ => Vec::from_iter(ending(operation).map(|name| (id, name))),
+    }
+}
+
+fn ending(operation: &Operation) -> Option<&'static str> {
     Some(match (operation.kind.as_str(), operation.status.as_str()) {
         ("charge", "paid") => "charge.paid",
         ("transaction", "paid") => "transaction.paid",
@@ -34,6 +76,10 @@ fn announcement(operation: &Operation) -> Option<&'static str> {
 pub async fn check(world: &World, account: &Account, operations: &[Operation]) {
     let keep = |event: &Value| Event {
         id: event.string("/id"),
+        delivered_as: match event["profile"].as_str() {
+            Some("stripe" | "mercadopago") => event["body"]["id"].to_string(),
+            _ => event.string("/id"),
+        },
         operation_id: event.string("/operationId"),
         name: event.string("/type"),
         dropped: event["fault"] == "webhook_drop",
@@ -42,17 +88,12 @@ pub async fn check(world: &World, account: &Account, operations: &[Operation]) {
     world.add("events audited", events.len());
 
     let mut surplus = HashMap::<(&str, &str), i32>::new();
-    for operation in operations {
-        let expected = match &operation.parent_id {
-            // `charges` announces a refund on its transaction.
-            Some(parent) if operation.kind == "refund" && operation.status == "paid" => {
-                Some((parent.as_str(), "transaction.refunded"))
-            }
-            _ => announcement(operation).map(|name| (operation.id.as_str(), name)),
-        };
-        surplus.extend(expected.map(|expected| (expected, -1)));
+    let parents = operations.iter().filter_map(|each| Some((&*each.id, each.parent_id.as_deref()?)));
+    let parents = HashMap::from_iter(parents);
+    for expected in operations.iter().flat_map(|operation| announcements(operation, &parents)) {
+        *surplus.entry(expected).or_default() -= 1;
     }
-    for event in &events {
+    for event in events.iter().filter(|event| !INTERIM.contains(&event.name.as_str())) {
         *surplus.entry((&event.operation_id, &event.name)).or_default() += 1;
     }
     for (event, surplus) in surplus {
@@ -61,13 +102,13 @@ pub async fn check(world: &World, account: &Account, operations: &[Operation]) {
 
     let acknowledged =
         |id: &str| world.inbox.received.lock().unwrap().acknowledged.get(id) == Some(&true);
-    for Event { id, name, dropped, .. } in &events {
+    for Event { id, delivered_as, name, dropped, .. } in &events {
         // A fault kept it back for good. Twice, since the inbox fails some first attempts.
         for _ in 0..2 {
-            if *dropped && !acknowledged(id) {
+            if *dropped && !acknowledged(delivered_as) {
                 world.post(account, &format!("/events/{id}/resend"), None).await;
             }
         }
-        world.check(acknowledged(id), "every event is delivered", || format!("{name} {id}"));
+        world.check(acknowledged(delivered_as), "every event is delivered", || format!("{name} {id}"));
     }
 }

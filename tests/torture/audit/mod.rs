@@ -18,6 +18,9 @@ use crate::harness::{HOUR, Json, PATIENCE, Value, json};
 #[derive(Debug)]
 struct Operation {
     id: String,
+    /// As its profile spells it.
+    public_id: String,
+    profile: String,
     kind: String,
     status: String,
     standing: String,
@@ -30,6 +33,8 @@ impl Operation {
     fn of(json: &Value) -> Self {
         Self {
             id: json.string("/id"),
+            public_id: json.string("/publicId"),
+            profile: json.string("/profile"),
             kind: json.string("/kind"),
             status: json.string("/status"),
             standing: json.string("/standing"),

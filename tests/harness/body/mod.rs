@@ -1,5 +1,8 @@
 //! Paths, test data and the smallest valid request bodies. Amounts are in centavos.
 
+pub mod mercadopago;
+pub mod stripe;
+
 use serde_json::{Value, json};
 
 pub const CHARGES: &str = "/v1/charges";
