@@ -9,10 +9,12 @@ from bench.neighbours import neighbours
 from bench.rivals import rivals
 from bench.scale import scale
 from bench.speed import startup, throughput
+from bench.storage import storage
 
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
     "throughput": lambda options: throughput(options.binary, options.seconds, options.rounds),
     "startup": lambda options: startup(options.binary),
+    "storage": lambda options: storage(options.binary),
     "rivals": lambda options: rivals(options.binary, options.seconds),
     "bounds": lambda options: bounds(options.binary),
     "neighbours": lambda options: neighbours(options.binary, options.seconds, options.size),

@@ -198,3 +198,13 @@ fn only_authenticated_requests_to_a_profile_are_journalled_and_all_of_those_are(
         app.get(&format!("/sandbox/v1/requests?cursor={}", first_page.string("/nextCursor")));
     rest.expect(200).has(json!({"data": [{"path": "/v1/nothing"}], "nextCursor": null}));
 }
+
+#[test]
+fn a_journalled_answer_is_whole_but_for_its_qr_image() {
+    let app = TestApp::new();
+    let reply = Purchase::new(&app, Route::PixCharge).run();
+
+    let without_image = body::set(reply.json.clone(), "/data/pix/qrCodeBase64", "[PNG image]");
+    assert_ne!(without_image, reply.json);
+    assert_eq!(app.entry(&reply)["response"], without_image);
+}

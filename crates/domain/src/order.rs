@@ -12,15 +12,20 @@ pub type Fields = serde_json::Map<String, Value>;
 /// None of it decides how much money moves.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Order {
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub reference: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     pub customer: Option<Buyer>,
     /// The stored [`Customer`](crate::Customer) that it belongs to.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub customer_id: Option<Uuid>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub webhook_url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub metadata: Option<Fields>,
     /// The fields that a provider's API only stores and shows again, such as a shipping address.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Fields::is_empty")]
     pub details: Fields,
 }
 

@@ -20,6 +20,7 @@ pub struct JournalEntry {
     pub profile: String,
     pub method: String,
     pub path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub query: Option<String>,
     /// The path as the OpenAPI document writes it, with the profile's prefix.
     pub route: Option<String>,
@@ -41,17 +42,23 @@ pub struct JournalEntry {
     pub decision: Decision,
     pub rule: String,
     pub explanation: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ignored_fields: Vec<String>,
     /// The request that first used the key, when this one met its record.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub first_request_id: Option<Uuid>,
     /// What the gateway answered, whether or not a fault then kept it from the client.
     pub status: Option<u16>,
     /// What that answer means. It is set together with the status.
     pub told: Option<Told>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub error_code: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub retry_after_seconds: Option<u32>,
     pub delivered: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub faults: Vec<FaultKind>,
     /// For a claimed create, also the id that the operation will have if it ever commits.
     pub operation_id: Option<Uuid>,
@@ -72,6 +79,7 @@ pub struct Bodies {
     pub request_headers: Vec<(String, String)>,
     pub request: Option<Value>,
     pub request_bytes: usize,
+    /// Less its images.
     pub response: Option<Box<RawValue>>,
     pub response_bytes: usize,
 }

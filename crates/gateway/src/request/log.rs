@@ -6,6 +6,7 @@
 //! it just before it sends the answer. If the commit's reply is lost, or the gateway dies, nobody does.
 
 use chrono::Utc;
+use serde_json::value::RawValue;
 use umavez_evidence::Told;
 use umavez_postgres::{Store, StoreError};
 use uuid::Uuid;
@@ -18,6 +19,9 @@ use crate::{Account, Answer, Bodies, Cause, Decision, Failure, JournalEntry};
 const MAX_JOURNALLED_RESPONSE_BYTES: usize = 16 * 1024;
 /// Clients poll lists, and storing each page would cost more than reading it.
 const MAX_JOURNALLED_READ_BYTES: usize = 4 * 1024;
+
+/// How every PNG begins, in Base64.
+const PNG_START: &str = "iVBORw0KGgo";
 
 pub(crate) struct RequestLog {
     pub entry: JournalEntry,
@@ -82,7 +86,7 @@ impl RequestLog {
             Decision::Read => MAX_JOURNALLED_READ_BYTES,
             _ => MAX_JOURNALLED_RESPONSE_BYTES,
         };
-        bodies.response = answer.body.as_ref().filter(|_| bodies.response_bytes <= limit).cloned();
+        bodies.response = answer.body.as_ref().filter(|_| bodies.response_bytes <= limit).map(|body| without_images(body));
         self.note_meaning();
     }
 
@@ -140,6 +144,17 @@ impl RequestLog {
         }
         Ok(())
     }
+}
+
+/// A QR image would be half of the entry, and says no more than the code beside it.
+fn without_images(body: &RawValue) -> Box<RawValue> {
+    let is_base64 = |each: char| each.is_ascii_alphanumeric() || "+/=".contains(each);
+    let mut parts = body.get().split(PNG_START);
+    let mut kept = String::from(parts.next().unwrap_or_default());
+    for rest in parts {
+        kept.extend(["[PNG image]", rest.trim_start_matches(is_base64)]);
+    }
+    RawValue::from_string(kept).unwrap_or_else(|_| body.to_owned())
 }
 
 fn error_meaning(outcome: &Outcome) -> Option<Told> {

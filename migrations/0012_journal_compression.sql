@@ -1,0 +1,10 @@
+-- A journal row of over a quarter of a page is compressed where it lies, so that several share a page.
+ALTER TABLE journal RESET (toast_tuple_target), ALTER entry SET STORAGE MAIN, ALTER bodies SET STORAGE MAIN;
+
+-- LZ4 is several times quicker than PostgreSQL's own method, which stays on a server built without it.
+DO $$
+BEGIN
+    ALTER TABLE journal ALTER entry SET COMPRESSION lz4, ALTER bodies SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN
+END
+$$;
