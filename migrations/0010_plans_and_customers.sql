@@ -98,9 +98,9 @@ FROM payment_methods;
 CREATE SEQUENCE numeric_id_counter;
 
 -- The simulator's reference for a card that declines now spells the reason.
-CREATE TEMPORARY TABLE renamed (old, new) ON COMMIT DROP AS
-VALUES ('sim_declined', 'sim_declined:generic'), ('sim_no_funds', 'sim_declined:insufficient_funds'),
-       ('sim_stolen', 'sim_declined:stolen_card');
-
-UPDATE card_tokens SET card_reference = renamed.new FROM renamed WHERE card_reference = renamed.old;
-UPDATE payments SET card_reference = renamed.new FROM renamed WHERE card_reference = renamed.old;
+WITH renamed (old_name, new_name) AS (
+    VALUES ('sim_declined', 'sim_declined:generic'), ('sim_no_funds', 'sim_declined:insufficient_funds'),
+           ('sim_stolen', 'sim_declined:stolen_card')
+),
+tokens AS (UPDATE card_tokens SET card_reference = new_name FROM renamed WHERE card_reference = old_name)
+UPDATE payments SET card_reference = new_name FROM renamed WHERE card_reference = old_name;
