@@ -54,7 +54,7 @@ clients: build tools ## Generate clients with three generators, type-check them 
 	@tools/install.sh java
 	$(WITH_GATEWAY) tools/contract/clients/run.sh
 
-schemathesis: build tools ## Fuzz all four APIs from their documents; options go in ARGS="--seed 7"
+schemathesis: build tools ## Fuzz each API from its document; options go in ARGS="--seed 7"
 	$(WITH_GATEWAY) python -m contract.fuzz $(ARGS)
 
 checkers: build tools ## Have outside libraries read our webhooks, QR images, BR Codes and boletos

@@ -30,7 +30,8 @@ fn every_rule_in_the_docs_has_a_contract_test_and_every_tested_rule_is_documente
     let documented: BTreeSet<Rule> = words.filter_map(|word| rule(word, '-')).collect();
 
     // A claim that no attribute or macro turns into a test is dead code, which clippy refuses.
-    let tests = ["tests/rules", "tests/stripe", "tests/mercadopago"].map(|at| read(at, "rs")).concat();
+    let tests =
+        ["tests/rules", "tests/stripe", "tests/mercadopago"].map(|at| read(at, "rs")).concat();
     let functions = tests.lines().filter_map(|line| line.strip_prefix("fn "));
     let tested: BTreeSet<Rule> = functions.filter_map(|name| rule(name, '_')).collect();
 

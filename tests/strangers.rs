@@ -22,10 +22,12 @@ impl Owner {
         let refunds = format!("{INTENTS}/{intent}/refund-requests");
         let pix = id(PIX_CHARGES, pix_charge(100));
         let customer = id(stripe::CUSTOMERS, json!({}));
-        let method = id(&format!("{}/pm_card_visa/attach", stripe::METHODS), json!({"customer": customer}));
+        let method =
+            id(&format!("{}/pm_card_visa/attach", stripe::METHODS), json!({"customer": customer}));
         let paid = app.create(stripe::INTENTS, stripe::payment(500));
         let card = || app.single_use_token("APRO");
-        let payment = app.create(mercadopago::PAYMENTS, mercadopago::card_payment(500, &card())).int("/id");
+        let payment =
+            app.create(mercadopago::PAYMENTS, mercadopago::card_payment(500, &card())).int("/id");
         let payments_refunds = format!("{}/{payment}/refunds", mercadopago::PAYMENTS);
         let refund_id = app.create(&payments_refunds, json!({"amount": 1})).int("/id");
         let ids = vec![
@@ -38,7 +40,10 @@ impl Owner {
             (PIX_CHARGES, pix.clone()),
             (stripe::INTENTS, paid.string("/id")),
             (stripe::CHARGES, paid.string("/latest_charge")),
-            (stripe::REFUNDS, id(stripe::REFUNDS, json!({"payment_intent": paid["id"], "amount": 1}))),
+            (
+                stripe::REFUNDS,
+                id(stripe::REFUNDS, json!({"payment_intent": paid["id"], "amount": 1})),
+            ),
             (stripe::CUSTOMERS, customer),
             (stripe::METHODS, method),
             (mercadopago::TOKENS, card()),
@@ -123,7 +128,8 @@ fn every_route_with_an_id_hides_another_accounts_resource() {
     for operation in operations {
         let reply = owner.call(operation).send();
         // Stripe and Mercado Pago refuse what a state does not allow with a 400.
-        let is_real = matches!(Profile::of(&reply.path), Some(Profile::Stripe | Profile::MercadoPago));
+        let is_real =
+            matches!(Profile::of(&reply.path), Some(Profile::Stripe | Profile::MercadoPago));
         let is_refused = [409, if is_real { 400 } else { 422 }].contains(&reply.status);
         assert!(reply.status < 300 || is_refused, "{reply:?}");
     }
@@ -153,9 +159,7 @@ fn a_resource_is_visible_only_where_it_was_made() {
     for (path, _) in of_profiles() {
         let list = owner.app.get(path);
         for (_, id) in of_profiles().filter(|(other, _)| other != path) {
-            // An order's id has a form of its own, and any other is refused as malformed.
-            let is_malformed = *path == mercadopago::ORDERS;
-            owner.app.get(&format!("{path}/{id}")).refused(if is_malformed { 400 } else { 404 });
+            owner.app.get(&format!("{path}/{id}")).refused(404);
         }
         for (_, id) in of_profiles().filter(|(other, _)| Profile::of(other) != Profile::of(path)) {
             assert!(!list.text.contains(id), "{list:?}");

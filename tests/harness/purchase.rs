@@ -54,7 +54,9 @@ impl<'a> Purchase<'a> {
                 let id = app.create(stripe::INTENTS, stripe::payment(100 * AMOUNT)).string("/id");
                 app.post(stripe::REFUNDS, json!({"payment_intent": id, "amount": AMOUNT}))
             }
-            Route::MpPayment => app.post(mercadopago::PAYMENTS, mercadopago::card_payment(AMOUNT, "")),
+            Route::MpPayment => {
+                app.post(mercadopago::PAYMENTS, mercadopago::card_payment(AMOUNT, ""))
+            }
             Route::MpRefund => {
                 let paid = mercadopago::card_payment(100 * AMOUNT, &app.single_use_token("APRO"));
                 let id = app.create(mercadopago::PAYMENTS, paid).int("/id");
@@ -76,7 +78,8 @@ impl<'a> Purchase<'a> {
             Route::Refund => self.call.set("/idempotencyKey", key),
             Route::MpPayment => {
                 let mut tokens = self.card_tokens.lock().unwrap();
-                let token = tokens.entry(key.into()).or_insert_with(|| self.app.single_use_token("APRO"));
+                let token =
+                    tokens.entry(key.into()).or_insert_with(|| self.app.single_use_token("APRO"));
                 self.call.set("/token", token.as_str()).key(key)
             }
             _ => self.call.key(key),
@@ -109,7 +112,9 @@ impl<'a> Purchase<'a> {
     /// The same key with another amount.
     pub fn changed(&self) -> Call {
         let other = match self.profile {
-            _ if self.route == Route::MpOrder => return self.call.json(&mercadopago::pix_order(20_000)),
+            _ if self.route == Route::MpOrder => {
+                return self.call.json(&mercadopago::pix_order(20_000));
+            }
             Profile::Pix | Profile::MercadoPago => body::reais(20_000),
             _ => json!(20_000),
         };
@@ -122,8 +127,12 @@ impl<'a> Purchase<'a> {
         match self.profile {
             _ if self.route == Route::PayTransaction => None,
             Profile::Charges => Some(reply.json.string("/uuid")),
-            Profile::MercadoPago if self.route != Route::MpOrder => Some(reply.json.int("/id").to_string()),
-            Profile::Intents | Profile::Stripe | Profile::MercadoPago => Some(reply.json.string("/id")),
+            Profile::MercadoPago if self.route != Route::MpOrder => {
+                Some(reply.json.int("/id").to_string())
+            }
+            Profile::Intents | Profile::Stripe | Profile::MercadoPago => {
+                Some(reply.json.string("/id"))
+            }
             Profile::Pix => Some(reply.json.string("/data/id")),
         }
     }

@@ -57,7 +57,9 @@ impl Reply {
                 ("application/json", "/error/code", "/error/message")
             }
             Some(Profile::Stripe) => ("application/json", "/error/type", "/error/message"),
-            Some(Profile::MercadoPago) if self.path.starts_with(super::body::mercadopago::ORDERS) => {
+            Some(Profile::MercadoPago)
+                if self.path.starts_with(super::body::mercadopago::ORDERS) =>
+            {
                 ("application/json", "/errors/0/code", "/errors/0/message")
             }
             Some(Profile::MercadoPago) => ("application/json", "/error", "/message"),

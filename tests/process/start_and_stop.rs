@@ -125,8 +125,9 @@ fn a_port_in_use_is_named() {
 
 #[test]
 fn the_openapi_command_prints_the_documents_that_are_served() {
-    for (name, served) in
-        ["charges", "intents", "pix", "stripe", "mercadopago", "sandbox"].iter().zip(Target::shared().documents())
+    for (name, served) in ["charges", "intents", "pix", "stripe", "mercadopago", "sandbox"]
+        .iter()
+        .zip(Target::shared().documents())
     {
         let printed = Command::new(env!("CARGO_BIN_EXE_umavez")).args(["openapi", name]).output();
         let printed: Value = serde_json::from_slice(&printed.unwrap().stdout).unwrap();

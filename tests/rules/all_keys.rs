@@ -120,7 +120,9 @@ fn spellings(profile: Profile) -> (&'static str, [&'static str; 5]) {
                 r#"{"amount":149.9,"description":null,"payer":{"name":"José","document":"12345678909","email":null}}"#,
             ],
         ),
-        Profile::Stripe | Profile::MercadoPago => unreachable!("their own tests have their spellings"),
+        Profile::Stripe | Profile::MercadoPago => {
+            unreachable!("their own tests have their spellings")
+        }
     }
 }
 
@@ -170,7 +172,9 @@ fn all_04_accounts_do_not_share_keys(route: Route) {
 #[test]
 fn all_04_profiles_do_not_share_keys() {
     let (app, key) = (TestApp::new(), new_key());
-    for route in [Route::Charge, Route::Intent, Route::PixCharge, Route::StripePayment, Route::MpPayment] {
+    for route in
+        [Route::Charge, Route::Intent, Route::PixCharge, Route::StripePayment, Route::MpPayment]
+    {
         let purchase = Purchase::new(&app, route);
         let reply = purchase.under(&key).send();
         app.entry(&reply).has(json!({"decision": "executed", "status": route.first_status()}));
@@ -216,7 +220,10 @@ fn all_05_only_one_of_many_retries_takes_over(route: Route) {
     app.advance(LEASE);
 
     for reply in all_at_once(vec![purchase.call.clone(); 12]) {
-        assert!(reply.status == route.first_status() || purchase.profile.is_in_flight(&reply), "{reply:?}");
+        assert!(
+            reply.status == route.first_status() || purchase.profile.is_in_flight(&reply),
+            "{reply:?}"
+        );
     }
     purchase.assert_made(1);
 }

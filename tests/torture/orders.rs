@@ -35,8 +35,12 @@ impl Client {
             Route::PixCharge => return Some(self.pix_charge(&order)),
             Route::Withdrawal | Route::Transfer => return Some(self.payout(route, account, cents)),
             Route::StripeIntent => return Some(self.stripe(route, &order, stripe::intent(cents))),
-            Route::StripePayment => return Some(self.stripe(route, &order, stripe::payment(cents))),
-            Route::MpPayment | Route::MpOrder => return Some(self.mercadopago(route, &order).await),
+            Route::StripePayment => {
+                return Some(self.stripe(route, &order, stripe::payment(cents)));
+            }
+            Route::MpPayment | Route::MpOrder => {
+                return Some(self.mercadopago(route, &order).await);
+            }
             Route::StripeConfirm => {
                 let open = self.stripe(Route::StripeIntent, &order, stripe::intent(cents));
                 (open, "requires_confirmation")
@@ -126,7 +130,8 @@ impl Client {
 
     async fn mercadopago(&self, route: Route, order: &Order<'_>) -> Errand {
         let card = mercadopago::card(mercadopago::MASTERCARD, "APRO");
-        let token = self.world.call(order.account, None, Method::POST, mercadopago::TOKENS, Some(card));
+        let token =
+            self.world.call(order.account, None, Method::POST, mercadopago::TOKENS, Some(card));
         let token = token.await.1.string("/id");
         let (path, body) = match route {
             Route::MpOrder => (mercadopago::ORDERS, mercadopago::card_order(order.cents, &token)),

@@ -72,7 +72,10 @@ impl Route {
     pub fn spends_key(self) -> bool {
         use Route::*;
         matches!(self, OpenCharge | PaidCharge | PayCharge | Capture)
-            || matches!(self, StripeIntent | StripePayment | StripeConfirm | StripeCapture | StripeRefund)
+            || matches!(
+                self,
+                StripeIntent | StripePayment | StripeConfirm | StripeCapture | StripeRefund
+            )
     }
 
     /// The kinds of operation that it makes. Its answer speaks of the first.
@@ -183,7 +186,8 @@ impl Errand {
         let wait = response.headers().get("Retry-After").map_or(FIRST_BACKOFF, |seconds| {
             Duration::from_secs(seconds.to_str().unwrap().parse().unwrap())
         });
-        let is_final = response.headers().get("Stripe-Should-Retry").is_some_and(|is| is == "false");
+        let is_final =
+            response.headers().get("Stripe-Should-Retry").is_some_and(|is| is == "false");
         let is_replay = response.headers().contains_key("Idempotent-Replayed");
         let Ok(body) = response.bytes().await else { return Answer::Unknown(wait) };
         if status == 500 && is_final {

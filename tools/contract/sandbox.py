@@ -4,12 +4,14 @@ import json
 import os
 import threading
 import urllib.request
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 ROOT = Path(__file__).resolve().parents[2]
 REPORTS = ROOT / "target" / "reports"
@@ -19,7 +21,10 @@ DEMO_ADMIN_TOKEN = "admin_test_demo"
 def call(token: str, path: str, body: object = None) -> dict[str, Any]:
     """A GET, or a POST when there is a body. The token goes in the headers of all the profiles."""
     headers = {"Authorization": f"Bearer {token}", "api_key": token, "Content-Type": "application/json"}
+    headers["X-Idempotency-Key"] = str(uuid.uuid4())
     data = None if body is None else json.dumps(body).encode()
+    if path.startswith("/stripe/") and isinstance(body, dict):
+        headers["Content-Type"], data = "application/x-www-form-urlencoded", urlencode(body).encode()
     with urllib.request.urlopen(urllib.request.Request(os.environ["UMAVEZ_URL"] + path, data, headers)) as response:
         return dict(json.load(response))
 

@@ -23,7 +23,9 @@ pub fn form(body: &Value) -> String {
         match value {
             Value::Null => {}
             Value::Object(parts) => {
-                parts.iter().for_each(|(part, value)| add(fields, format!("{name}[{part}]"), value));
+                parts
+                    .iter()
+                    .for_each(|(part, value)| add(fields, format!("{name}[{part}]"), value));
             }
             Value::Array(items) => {
                 (0..).zip(items).for_each(|(at, item)| add(fields, format!("{name}[{at}]"), item));

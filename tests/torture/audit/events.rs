@@ -88,7 +88,8 @@ pub async fn check(world: &World, account: &Account, operations: &[Operation]) {
     world.add("events audited", events.len());
 
     let mut surplus = HashMap::<(&str, &str), i32>::new();
-    let parents = operations.iter().filter_map(|each| Some((&*each.id, each.parent_id.as_deref()?)));
+    let parents =
+        operations.iter().filter_map(|each| Some((&*each.id, each.parent_id.as_deref()?)));
     let parents = HashMap::from_iter(parents);
     for expected in operations.iter().flat_map(|operation| announcements(operation, &parents)) {
         *surplus.entry(expected).or_default() -= 1;
@@ -109,6 +110,8 @@ pub async fn check(world: &World, account: &Account, operations: &[Operation]) {
                 world.post(account, &format!("/events/{id}/resend"), None).await;
             }
         }
-        world.check(acknowledged(delivered_as), "every event is delivered", || format!("{name} {id}"));
+        world.check(acknowledged(delivered_as), "every event is delivered", || {
+            format!("{name} {id}")
+        });
     }
 }

@@ -13,7 +13,17 @@ use crate::torture::world::{Account, World};
 const AT_ONCE: usize = 4;
 
 /// The statuses, in each profile's words, that nothing in this run can change.
-const FINAL: [&str; 9] = ["paid", "declined", "Succeeded", "Failed", "approved", "failed", "succeeded", "rejected", "processed"];
+const FINAL: [&str; 9] = [
+    "paid",
+    "declined",
+    "Succeeded",
+    "Failed",
+    "approved",
+    "failed",
+    "succeeded",
+    "rejected",
+    "processed",
+];
 
 /// Every lease has ended, so each key must answer at once. That also settles those whose client
 /// never learnt the outcome.
@@ -57,7 +67,9 @@ pub fn check(world: &World, records: &[Record], operations: &[Operation]) {
             check_made(world, record, outcome, of_kind(kind), index == 0);
         }
         match route {
-            Route::Capture | Route::StripeCapture => check_paid(world, record, outcome, of_kind("transaction")),
+            Route::Capture | Route::StripeCapture => {
+                check_paid(world, record, outcome, of_kind("transaction"))
+            }
             Route::PayPix => check_paid(world, record, outcome, of_kind("pix_charge")),
             _ => {}
         }
@@ -100,7 +112,8 @@ fn check_made(world: &World, record: &Record, outcome: Outcome, made: &[&Operati
         Outcome::Accepted => {
             let is_there = |Shown { id, status }: &Shown| {
                 let may_change = !FINAL.contains(&status.as_str());
-                made.iter().any(|made| made.public_id == *id && (may_change || made.status == *status))
+                made.iter()
+                    .any(|made| made.public_id == *id && (may_change || made.status == *status))
             };
             let as_shown = record.answers.iter().all(|answer| match answer {
                 Answer::Accepted(Some(operation)) if shown => is_there(operation),

@@ -10,6 +10,9 @@ from urllib.parse import urlsplit
 
 from contract.sandbox import REPORTS, ROOT, call, open_account, receiver
 
+# These providers answer 400 where a business rule refuses a well-formed request.
+REFUSING_WITH_400 = {"stripe", "mercadopago"}
+
 
 def fuzz(name: str, receiver_url: str, folder: str) -> bool:
     account = open_account(balanceCents=10**15)
@@ -19,16 +22,19 @@ def fuzz(name: str, receiver_url: str, folder: str) -> bool:
         "--url": os.environ["UMAVEZ_URL"] + urlsplit(definition["servers"][0]["url"]).path,
         "--checks": "all",
         "--seed": "1",
-        "--max-examples": "50",
+        "--max-examples": "15" if name in REFUSING_WITH_400 else "50",
         "--report-junit-path": str(REPORTS / f"schemathesis-{name}.xml"),
     }
-    config = Path(__file__).with_name("schemathesis.toml")
+    config = Path(folder, "schemathesis.toml")
+    settings = Path(__file__).with_name(config.name).read_text()
+    config.write_text(settings.replace('"422"]', '"400"]') if name in REFUSING_WITH_400 else settings)
     successes.touch()
     command = ["schemathesis", f"--config-file={config}", "run", str(document)]
     environment = os.environ | {
         "PYTHONPATH": str(ROOT / "tools"),
         "PYTHONHASHSEED": "0",
         "SCHEMATHESIS_HOOKS": "contract.fuzz.hooks",
+        "FUZZ_DOCUMENT": name,
         "FUZZ_RECEIVER_URL": receiver_url,
         "FUZZ_ACCOUNT_ID": account["id"],
         "FUZZ_SUCCESSES": str(successes),

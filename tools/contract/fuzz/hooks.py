@@ -9,7 +9,7 @@ import schemathesis
 from schemathesis import AuthContext, Case, HookContext, Response
 
 from contract.fuzz.bodies import Json, mend
-from contract.fuzz.targets import API_KEY, RECEIVER_URL, aim
+from contract.fuzz.targets import API_KEY, RECEIVER_URL, aim, fill_in_ids
 from contract.sandbox import DEMO_ADMIN_TOKEN, open_account
 
 KEY_HEADER = "Idempotency-Key"
@@ -50,6 +50,8 @@ def before_call(context: HookContext, case: Case[Any], kwargs: dict[str, Any]) -
     if "requestBody" in operation:
         [media] = operation["requestBody"]["content"].values()
         mend(body, media["schema"], document["components"])
+    if isinstance(body, dict):
+        fill_in_ids(body)
     # A case with a wrong credential would pass for a valid one if its headers were judged anew.
     if any(API_KEY in str(value) for value in case.headers.values()):
         mend_key(case, body if isinstance(body, dict) else {}, operation["description"])

@@ -86,7 +86,11 @@ impl RequestLog {
             Decision::Read => MAX_JOURNALLED_READ_BYTES,
             _ => MAX_JOURNALLED_RESPONSE_BYTES,
         };
-        bodies.response = answer.body.as_ref().filter(|_| bodies.response_bytes <= limit).map(|body| without_images(body));
+        bodies.response = answer
+            .body
+            .as_ref()
+            .filter(|_| bodies.response_bytes <= limit)
+            .map(|body| without_images(body));
         self.note_meaning();
     }
 
