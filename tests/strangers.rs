@@ -23,7 +23,7 @@ impl Owner {
         let pix = id(PIX_CHARGES, pix_charge(100));
         let customer = id(stripe::CUSTOMERS, json!({}));
         let method =
-            id(&format!("{}/pm_card_visa/attach", stripe::METHODS), json!({"customer": customer}));
+            id("/stripe/v1/payment_methods/pm_card_visa/attach", json!({"customer": customer}));
         let paid = app.create(stripe::INTENTS, stripe::payment(500));
         let card = || app.single_use_token("APRO");
         let payment =

@@ -24,7 +24,11 @@ fn hits_are_counted_exactly_across_gateways(route: Route) {
         let replies = all_at_once((0..20).map(|_| purchase.under(&new_key()).unchecked()));
 
         let count = |status| replies.iter().filter(|reply| reply.status == status).count();
-        assert_eq!((count(status), count(201), fault.fired()), (7, 13, 7), "{kind}");
+        assert_eq!(
+            (count(status), count(route.first_status()), fault.fired()),
+            (7, 13, 7),
+            "{kind}"
+        );
         purchase.assert_made(if kind == "error_after_commit" { 20 } else { 13 });
     }
 }

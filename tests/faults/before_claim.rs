@@ -9,7 +9,10 @@ fn reject_answers_503_in_the_profiles_own_body(route: Route) {
     let purchase = Purchase::new(&app, route);
     app.arm("reject");
 
-    assert_eq!(purchase.call.send().refused(503).header("Retry-After"), Some("1"));
+    assert_eq!(
+        purchase.call.send().refused(503).header("Retry-After"),
+        purchase.profile.retry_after()
+    );
 
     entry_hit_by(&app, "reject")
         .has(json!({"decision": "refused", "status": 503, "delivered": true}));
@@ -22,7 +25,7 @@ each_route!(reject_takes_a_status_and_only_429_and_503_state_a_wait per profile)
 fn reject_takes_a_status_and_only_429_and_503_state_a_wait(route: Route) {
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);
-    for (status, wait) in [(429, Some("1")), (500, None)] {
+    for (status, wait) in [(429, purchase.profile.retry_after()), (500, None)] {
         app.arm_with(json!({"kind": "reject", "status": status}));
         assert_eq!(purchase.call.send().refused(status).header("Retry-After"), wait);
     }

@@ -40,6 +40,11 @@ impl Profile {
         }
     }
 
+    /// The `Retry-After` of a 429 or 503. Stripe sends none.
+    pub fn retry_after(self) -> Option<&'static str> {
+        (self != Self::Stripe).then_some("1")
+    }
+
     pub fn is_in_flight(self, reply: &Reply) -> bool {
         let (status, code) = match self {
             Self::Charges => (409, "idempotency_key.processing"),
@@ -77,6 +82,9 @@ impl Profile {
             Self::Intents => reply.fails(503, "idempotency_unavailable"),
             Self::Pix => reply.fails(503, "service_unavailable"),
             Self::Stripe => reply.fails(503, "api_error"),
+            Self::MercadoPago if reply.path.contains("/orders") => {
+                reply.fails(500, "idempotency_validation_failed")
+            }
             Self::MercadoPago => reply.refused(503),
         };
     }

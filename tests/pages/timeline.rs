@@ -19,7 +19,7 @@ fn a_retry_is_one_story_and_a_new_key_is_a_double_payment(route: Route) {
     purchase.under(&new_key()).send().expect(route.first_status());
 
     let stamp = match route {
-        Route::Refund => "Double refund",
+        Route::Refund | Route::StripeRefund | Route::MpRefund => "Double refund",
         Route::Withdrawal | Route::Transfer => "Double payout",
         _ => DOUBLE,
     };

@@ -215,6 +215,7 @@ impl Errand {
             | (423, "resource_locked") => Answer::InFlight(wait),
             (400, "idempotency_key.create_error")
             | (409, "idempotency_key.result_not_found")
+            | (500, "idempotency_validation_failed")
             | (429 | 503 | 504, _) => Answer::Unknown(wait),
             (500, _) => {
                 self.account.errors.fetch_add(1, Ordering::Relaxed);

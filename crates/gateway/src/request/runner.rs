@@ -55,18 +55,20 @@ impl ActiveRequest {
         command: &Command,
         keyed: Option<&KeyedRequest<'_>>,
     ) -> Result<Outcome, Failure> {
+        // This comes before any fault, so that a request that is lost is journalled as its retry will be.
+        let named = self.load_named(command).await;
+        if let Ok(named @ [_, ..]) = named.as_deref() {
+            self.log.entry.purchase = command.purchase(self.profile, named);
+        }
         self.arrive().await?;
 
         // 1. What the request names must exist. If it does not, a used key still gets its answer.
-        let named = match (self.load_named(command).await, keyed) {
+        let named = match (named, keyed) {
             (Err(missing), Some(keyed)) if missing.cause == Cause::NotFound => {
                 return self.recall(keyed).await?.ok_or(missing);
             }
             (named, _) => named?,
         };
-        if !named.is_empty() {
-            self.log.entry.purchase = command.purchase(self.profile, &named);
-        }
         let new_id = self.new_id(command).await?;
 
         // 2. Claim the key, with a committed insert. Of any number of rivals, one gets past here.
