@@ -3,7 +3,7 @@
 //!
 //! ```text
 //! Held ─> Sending ─> Sent or Failed
-//!   └── settled by a test ──┘
+//!   └── settled at once ────┘
 //! ```
 
 use chrono::{DateTime, Utc};
@@ -91,7 +91,8 @@ impl Payout {
         }
     }
 
-    /// Ends a payout that the bank was never told to send, as a test or a fault decides.
+    /// Ends a payout that the bank has not been told to send: as a test or a fault decides, or as a
+    /// refund that succeeds at once.
     pub fn settle(&mut self, arrived: bool, now: DateTime<Utc>) -> Result<Posting, Refusal> {
         match self.state {
             PayoutState::Held { .. } => Ok(self.end(arrived, now)),

@@ -145,7 +145,7 @@ async fn get_withdrawal(mut context: RequestContext, PathId(id): PathId) -> Repl
 
 /// Get the balance
 ///
-/// One balance serves all three profiles of an account.
+/// One balance serves every profile of an account.
 #[utoipa::path(get, path = "/balance", tag = "withdrawals", responses((status = 200, body = Balance, description = "The balance.")))]
 async fn get_balance(mut context: RequestContext) -> Reply {
     Reply(

@@ -179,7 +179,7 @@ async fn get_transaction(
 
 /// Get the balance
 ///
-/// One balance serves all three profiles of an account.
+/// One balance serves every profile of an account.
 #[utoipa::path(get, path = "/balance", tag = "balance", responses((status = 200, body = BalanceResponse, description = "The balance.")))]
 async fn get_balance(mut context: RequestContext) -> Reply {
     let body =
