@@ -90,8 +90,13 @@ fn a_forged_notification_looks_real_but_for_its_signature() {
     app.advance(0);
     app.call("POST", &format!("/sandbox/v1/operations/{id}/forge-event")).send().expect(200);
 
-    let forged = receiver.deliveries().pop().unwrap();
-    forged.json.has(json!({"action": "payment.updated"}));
-    assert!(forged.path.ends_with(&format!("?data.id={id}&type=payment")));
-    assert!(!is_signed(&forged, &app.webhook_secret));
+    let forgeries = receiver.deliveries().split_off(1);
+    assert!(forgeries.iter().any(|forged| forged.headers.contains_key("x-signature")));
+    for forged in forgeries {
+        forged.json.has(json!({"action": "payment.updated"}));
+        assert!(forged.path.ends_with(&format!("?data.id={id}&type=payment")));
+        assert!(
+            !forged.headers.contains_key("x-signature") || !is_signed(&forged, &app.webhook_secret)
+        );
+    }
 }

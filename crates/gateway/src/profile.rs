@@ -32,7 +32,7 @@ pub trait Profile: Send + Sync {
 
     /// For a command that ran and failed, whose key may store this answer. The view's `related`
     /// holds what the request named, its target first.
-    fn refuse_stored(&self, _route: &Route, failure: &Failure, _view: View<'_>) -> Answer {
+    fn refuse_command(&self, _route: &Route, failure: &Failure, _view: View<'_>) -> Answer {
         self.refuse(failure)
     }
 

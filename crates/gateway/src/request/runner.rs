@@ -30,13 +30,21 @@ pub struct Request {
 }
 
 impl ActiveRequest {
-    pub async fn run(&mut self, mut request: Request) -> Result<Answer, Failure> {
-        let route = self.route.ok_or_else(Failure::internal)?;
-        if self.profile.compares_path() {
-            for payload in [&mut request.payload, &mut request.redacted_payload] {
-                payload[PATH_IN_PAYLOAD] = self.log.entry.path.as_str().into();
-            }
+    /// Makes the path part of the payload, if the profile compares it.
+    pub fn add_path(&self, request: &mut Request) {
+        if !self.profile.compares_path() {
+            return;
         }
+        for payload in [&mut request.payload, &mut request.redacted_payload] {
+            if !payload.is_object() {
+                *payload = serde_json::json!({ "(body)": payload.take() });
+            }
+            payload[PATH_IN_PAYLOAD] = self.log.entry.path.as_str().into();
+        }
+    }
+
+    pub async fn run(&mut self, request: Request) -> Result<Answer, Failure> {
+        let route = self.route.ok_or_else(Failure::internal)?;
         let keyed = self.keyed(route, &request);
         self.note_purchase(route, &request);
         let outcome = match self.run_once(route, &request.command, keyed.as_ref()).await {

@@ -143,7 +143,7 @@ impl Execution<'_> {
         }
         let policy = self.claim.map(|key| key.policy);
         self.end_resume_job(&mut unit);
-        let answer = self.profile.refuse_stored(self.route, &failure, self.view(named));
+        let answer = self.profile.refuse_command(self.route, &failure, self.view(named));
         let (ending, outcome) = match policy {
             Some(policy) if self.profile.replays_failure(self.route, failure.cause) => {
                 (self.completed(policy, Some(&answer))?, Outcome::FailureStored { failure, answer })

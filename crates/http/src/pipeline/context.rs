@@ -1,13 +1,12 @@
 //! What a profile's handler works with.
 
 use std::ops::{Deref, DerefMut};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
-use chrono::{DateTime, Utc};
 use serde::de::DeserializeOwned;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 use umavez_domain::{Kind, Resource};
@@ -15,9 +14,9 @@ use umavez_gateway::{ActiveRequest, Answer, Command, Failure, View};
 use umavez_idempotency::Key;
 use uuid::Uuid;
 
-use super::journal;
 use super::upgrade::Validated;
-use super::validation::{Compared, Input};
+use super::validation::Input;
+use super::{Prepared, journal};
 use crate::input::{BodyFormat, Schema};
 
 /// An authenticated request that has yet to be validated.
@@ -38,70 +37,19 @@ pub struct RequestContext(OwnedMutexGuard<RequestState>);
 #[derive(Clone)]
 pub struct Reply(pub Result<Answer, Failure>);
 
-/// A command, and its refusal if a time in it does not fit the clock. The retry of a request that
-/// was in time must still replay, so only a new request gets that refusal.
-pub struct Timed {
-    pub command: Command,
-    pub refusal: Option<Failure>,
-}
-
 impl RequestState {
-    /// Runs a command whose payload is the whole body, less the key.
-    pub async fn run<B: DeserializeOwned>(
+    /// Runs the command that `build` makes of the body.
+    pub async fn run<B: DeserializeOwned, P: Into<Prepared>>(
         &mut self,
-        build: impl Fn(B) -> Result<Command, Failure>,
+        build: impl Fn(B) -> Result<P, Failure>,
     ) -> Reply {
-        let whole = |body, _: Option<&Key>| {
-            Ok(Compared { command: build(body)?, payload: None, former_payload: None })
-        };
-        let validated = self.input.validate(&mut self.active, whole);
-        Reply(self.submit(validated).await)
+        self.run_with_key(|body, _| build(body).map(Into::into)).await
     }
 
-    /// As `run`, where the body also says which links the answer is to show whole.
-    pub async fn run_expanding<B: DeserializeOwned>(
+    /// As `run`, for a command that needs its key.
+    pub async fn run_with_key<B: DeserializeOwned>(
         &mut self,
-        build: impl Fn(B) -> Result<(Command, Vec<String>), Failure>,
-    ) -> Reply {
-        let paths = OnceLock::new();
-        let whole = |body, _: Option<&Key>| {
-            let (command, expand) = build(body)?;
-            paths.get_or_init(|| expand);
-            Ok(Compared { command, payload: None, former_payload: None })
-        };
-        let validated = self.input.validate(&mut self.active, whole);
-        self.active.expand(paths.into_inner().unwrap_or_default());
-        Reply(self.submit(validated).await)
-    }
-
-    /// As `run`, where the body holds a time that must fit the account's clock.
-    pub async fn run_timed<B: DeserializeOwned>(
-        &mut self,
-        build: impl Fn(B, DateTime<Utc>) -> Result<Timed, Failure>,
-    ) -> Reply {
-        let (now, untimely) = (self.active.now(), OnceLock::new());
-        let whole = |body, _: Option<&Key>| {
-            let Timed { command, refusal } = build(body, now)?;
-            untimely.get_or_init(|| refusal);
-            Ok(Compared { command, payload: None, former_payload: None })
-        };
-        let validated = self.input.validate(&mut self.active, whole);
-        if let (Ok(Validated { request, .. }), Some(Some(refusal))) =
-            (&validated, untimely.into_inner())
-        {
-            let Some(key) = &request.key else { return refusal.into() };
-            match self.active.recorded(key, &request.command).await {
-                Ok(Some(_)) => {}
-                unrecorded => return unrecorded.err().unwrap_or(refusal).into(),
-            }
-        }
-        Reply(self.submit(validated).await)
-    }
-
-    /// Runs a command that needs its key, or whose payload `build` picks out.
-    pub async fn run_comparing<B: DeserializeOwned>(
-        &mut self,
-        build: impl Fn(B, Option<&Key>) -> Result<Compared, Failure>,
+        build: impl Fn(B, Option<&Key>) -> Result<Prepared, Failure>,
     ) -> Reply {
         let validated = self.input.validate(&mut self.active, build);
         Reply(self.submit(validated).await)

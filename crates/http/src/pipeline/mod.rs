@@ -7,6 +7,7 @@ mod journal;
 mod keys;
 mod layer;
 mod lists;
+mod prepared;
 mod upgrade;
 mod validation;
 
@@ -17,10 +18,10 @@ use axum::Router;
 use axum::extract::OriginalUri;
 use axum::http::{Method, Uri};
 use axum::middleware::from_fn_with_state;
-pub use context::{Reply, RequestContext, RequestState, Timed};
+pub use context::{Reply, RequestContext, RequestState};
 pub use lists::{PageQuery, statuses_shown_as};
+pub use prepared::Prepared;
 use umavez_gateway::{Gateway, KeySource};
-pub use validation::Compared;
 
 use crate::profile::{Api, HttpProfile, Operation, Profiles, no_route, wrong_method};
 

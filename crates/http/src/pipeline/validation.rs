@@ -7,6 +7,7 @@ use serde_json::Value;
 use umavez_gateway::{ActiveRequest, Command, Failure, Request};
 use umavez_idempotency::{Fingerprint, Key};
 
+use super::Prepared;
 use super::keys::Keys;
 use super::upgrade::Validated;
 use crate::input::{self, Schema, Secrets, Typed};
@@ -22,15 +23,6 @@ pub struct Input {
     pub schema: Option<Arc<Schema>>,
     pub secrets: Arc<Secrets>,
     pub json: Result<Value, Failure>,
-}
-
-/// A command, and the fields that a retry must repeat where a provider compares only some.
-pub struct Compared {
-    pub command: Command,
-    /// It holds no card data. `None` compares the whole body, less the key.
-    pub payload: Option<Value>,
-    /// What version 0.1.0 compared for the same request, where that differs.
-    pub former_payload: Option<Value>,
 }
 
 impl Input {
@@ -52,7 +44,7 @@ impl Input {
         let key = sent_key.as_ref().map(|key| self.stored_key(key));
         let (payload, redacted_payload, secret_paths) = (Value::Null, Value::Null, Vec::new());
         let request = Request { key, payload, redacted_payload, secret_paths, command };
-        Ok(Validated { request, sent_key, former_payload: None, near_miss: None })
+        Ok(Validated { request, sent_key, former_payload: None, refusal_if_new: None })
     }
 
     /// The command is built from a body that has been cleared of the request's secrets, so nothing
@@ -60,7 +52,7 @@ impl Input {
     pub fn validate<B: DeserializeOwned>(
         &mut self,
         active: &mut ActiveRequest,
-        build: impl Fn(B, Option<&Key>) -> Result<Compared, Failure>,
+        build: impl Fn(B, Option<&Key>) -> Result<Prepared, Failure>,
     ) -> Result<Validated, Failure> {
         // With no schema nothing could tell which fields are secret.
         let schema =
@@ -73,9 +65,13 @@ impl Input {
             let Typed { value, unknown_paths } = input::read(&cleared, &schema)?;
             Ok((build(value, key.as_ref())?, sent_key, key, unknown_paths))
         });
-        let (Compared { command, payload, mut former_payload }, sent_key, key, unknown_paths) =
+        let (prepared, sent_key, key, unknown_paths) =
             checked.inspect_err(|_| journal(active, input::outline(&cleared)))?;
-        let near_miss = input::near_miss(&cleared, &schema);
+        let Prepared { command, payload, mut former_payload, expand, refusal_if_new } = prepared;
+        if !expand.is_empty() {
+            active.expand(expand);
+        }
+        let refusal_if_new = input::near_miss(&cleared, &schema).or(refusal_if_new);
         journal(active, input::redact(&cleared, &schema, &unknown_paths, &|_| None).json);
         active.ignored_fields(
             unknown_paths.iter().take(MAX_JOURNALLED_UNKNOWN_FIELDS).cloned().collect(),
@@ -102,7 +98,7 @@ impl Input {
             }
         };
         let request = Request { key, payload, redacted_payload, secret_paths, command };
-        Ok(Validated { request, sent_key, former_payload, near_miss })
+        Ok(Validated { request, sent_key, former_payload, refusal_if_new })
     }
 }
 

@@ -3,7 +3,7 @@
 use axum::http::Method;
 use serde::Serialize;
 use umavez_domain::{Kind, Refusal as Rule};
-use umavez_gateway::{Answer, Cause, Failure};
+use umavez_gateway::{Answer, Cause, Failure, Flaw};
 use umavez_http::errors::{self, Refusal, refusal};
 use umavez_http::input::invalid;
 use umavez_http::wire::ErrorCode;
@@ -33,14 +33,6 @@ struct ErrorCause<'a> {
     description: &'a str,
     /// What the gateway found.
     data: &'a str,
-}
-
-/// What is wrong with a field, as far as the provider's codes tell it apart.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Flaw {
-    Missing,
-    Unknown,
-    Value,
 }
 
 pub fn refusal_of(cause: Cause) -> Refusal {
@@ -84,6 +76,11 @@ pub fn not_found(kind: Kind, is_target: bool) -> Failure {
     }
 }
 
+/// For a field that only some requests need.
+pub fn required(path: &str, when: &str) -> Failure {
+    invalid(path, format_args!("is required {when}")).with_flaw(Flaw::Missing)
+}
+
 pub fn not_implemented(path: &str, what: &str) -> Failure {
     invalid(path, format_args!("is refused: {NOT_IMPLEMENTED} {what}"))
 }
@@ -94,18 +91,10 @@ pub fn no_route(_: &Method, _: &str) -> Failure {
     Cause::NotFound.because(message).with_code("not_found")
 }
 
-pub fn flaw(failure: &Failure) -> Flaw {
-    match failure.field.as_ref().and_then(|field| failure.message.strip_prefix(field)) {
-        Some(problem) if problem.starts_with(" is required") => Flaw::Missing,
-        Some(problem) if problem.starts_with(" is unknown") => Flaw::Unknown,
-        _ => Flaw::Value,
-    }
-}
-
 /// An unknown field may be a misspelling, or one of the provider's that we lack.
 pub fn explanation(failure: &Failure) -> String {
-    match (flaw(failure), &failure.refusal) {
-        (Flaw::Unknown, _) => format!("{}. {NOT_IMPLEMENTED} any other", failure.message),
+    match (failure.flaw, &failure.refusal) {
+        (Some(Flaw::Unknown), _) => format!("{}. {NOT_IMPLEMENTED} any other", failure.message),
         (_, Some(Rule::MethodSpent)) => {
             "the card token was used; each attempt needs a new one".into()
         }
@@ -138,7 +127,7 @@ fn numbered(failure: &Failure) -> Option<(u16, &'static str)> {
 }
 
 fn of_field(failure: &Failure) -> (u16, &'static str) {
-    match (failure.field.as_deref().unwrap_or_default(), flaw(failure)) {
+    match (failure.field.as_deref().unwrap_or_default(), failure.flaw.unwrap_or(Flaw::Value)) {
         (_, Flaw::Unknown) => (8, "The name of a parameter is wrong"),
         ("transaction_amount", Flaw::Missing) => {
             (4002, "transaction_amount attribute can't be null")

@@ -127,7 +127,7 @@ impl Profile for MercadoPago {
         }
     }
 
-    fn refuse_stored(&self, route: &Route, failure: &Failure, view: View<'_>) -> Answer {
+    fn refuse_command(&self, route: &Route, failure: &Failure, view: View<'_>) -> Answer {
         match route.name.strip_suffix("_order") {
             Some(action) => orders::refuse(action, failure, view.related.first()),
             None => errors::answer(failure),

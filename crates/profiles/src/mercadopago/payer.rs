@@ -10,7 +10,7 @@ use umavez_http::wire::text_field;
 use utoipa::ToSchema;
 use validator::ValidateEmail;
 
-use super::errors::not_implemented;
+use super::errors::{not_implemented, required};
 use super::fields::{Digits, Echoed, Label, Unimplemented};
 
 text_field!(Email(String), max = 254, { "format": "email", ROLE: Role::Label }, parse = |text| {
@@ -103,7 +103,7 @@ impl PayerInput {
             ("payer.identification.number", &payer.identification.number),
         ];
         match for_boleto.iter().find(|(_, value)| method == Method::Boleto && value.is_none()) {
-            Some((path, _)) => Err(invalid(path, "is required for a boleto")),
+            Some((path, _)) => Err(required(path, "for a boleto")),
             None => Ok(payer),
         }
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use strum::IntoStaticStr;
 use umavez_domain::{self as domain, Kind, OrderChange, Resource, Status, numeric_id};
-use umavez_gateway::{Answer, Cause, Command, RefundRequest, Route, Target};
+use umavez_gateway::{Cause, Command, Filter, Paging, RefundRequest, Route, Target};
 use umavez_http::pipeline::{Reply, RequestContext};
 use umavez_http::profile::{Api, Endpoint, PathId, answer_with};
 use umavez_http::wire::Metadata;
@@ -14,7 +14,10 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::fields::{Money, PartAmount, Timestamp};
-use super::{KEY_SOURCES, KEYS, errors, ids, payments, with_refunds};
+use super::{KEY_SOURCES, KEYS, errors, ids};
+
+/// The provider's list has no pages.
+const MAX_LISTED: u16 = 10_000;
 
 pub fn add_routes(api: Api<()>) -> Api<()> {
     api.endpoint(routes!(create_refund), &CREATE)
@@ -66,17 +69,16 @@ async fn create_refund(mut context: RequestContext, PathId(id): PathId) -> Reply
 
 /// List a payment's refunds
 ///
-/// All of them, oldest first.
+/// Oldest first, and at most 10,000. The payment itself shows only its latest 100.
 #[utoipa::path(
     get, path = "/v1/payments/{id}/refunds", tag = "refunds", params(("id" = u64, Path, description = "The payment.")),
     responses((status = 200, body = Vec<Refund>, description = "The refunds."))
 )]
 async fn list_refunds(mut context: RequestContext, PathId(id): PathId) -> Result<Reply, Reply> {
-    context.active.expand(with_refunds());
-    context.active.find(Kind::PaymentIntent, id).await?;
-    let view = context.active.lookup_view();
-    let refunds = Vec::from_iter(view.refunds_of(id).into_iter().map(Refund::of));
-    Ok(Reply(Ok(Answer::json(200, &refunds).showing(payments::refunds(view)))))
+    let payment_id = Some(context.active.require(Kind::PaymentIntent, id).await?);
+    let filter = Filter { payment_id, oldest_first: true, ..Filter::of(&[Kind::Refund]) };
+    let page = context.active.list(&filter, Paging { cursor: None, limit: MAX_LISTED }).await?;
+    Ok(Reply::list(&page, &Vec::from_iter(page.items.iter().filter_map(Refund::in_resource))))
 }
 
 /// List a payment's refunds, as the Node SDK does

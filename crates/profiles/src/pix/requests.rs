@@ -7,7 +7,7 @@ use umavez_domain::brazil::{self, BrCode, PixKey};
 use umavez_domain::{Amount, Buyer, Destination, Method, Order, Portion, Rate, SplitRule, Terms};
 use umavez_gateway::{Command, Failure, PaymentRequest};
 use umavez_http::input::{ROLE, Role, invalid};
-use umavez_http::pipeline::Compared;
+use umavez_http::pipeline::Prepared;
 use umavez_http::profile::key_field;
 use umavez_http::wire::{
     CustomerInput, Description, Percentage, PixKeyText, Reais, Reference, Text, WebhookUrl,
@@ -112,7 +112,7 @@ pub struct TransactionFilter {
 }
 
 impl ChargeInput {
-    pub fn command(self, key: Option<&Key>) -> Result<Compared, Failure> {
+    pub fn command(self, key: Option<&Key>) -> Result<Prepared, Failure> {
         let (amount, cover_fee, payer) =
             (self.amount.0, self.cover_fee.unwrap_or(false), Buyer::from(self.payer));
         let split = split_rules(self.split.unwrap_or_default(), amount)?;
@@ -139,13 +139,13 @@ impl ChargeInput {
             Terms { cover_fee, split, pix_lifetime_seconds, ..Terms::new(Method::Pix, amount) };
         let payment = PaymentRequest { terms, card: None };
         let command = Command::CreatePixCharge { order, payment };
-        Ok(Compared { command, payload: Some(payload), former_payload: None })
+        Ok(Prepared { payload: Some(payload), ..command.into() })
     }
 }
 
 impl TransferInput {
     /// Its payload has a `destination` and a charge's never does, so their keys always conflict (PX-11).
-    pub fn command(self, key: Option<&Key>) -> Result<Compared, Failure> {
+    pub fn command(self, key: Option<&Key>) -> Result<Prepared, Failure> {
         let (amount, cover_fee) = (self.amount.0, self.cover_fee.unwrap_or(false));
         let destination = self.destination.destination(self.pix_key_type, amount)?;
         let order = order(key, self.description, self.webhook_url);
@@ -172,7 +172,7 @@ impl TransferInput {
             former
         });
         let command = Command::TransferPix { order, amount, cover_fee, destination };
-        Ok(Compared { command, payload: Some(payload), former_payload })
+        Ok(Prepared { payload: Some(payload), former_payload, ..command.into() })
     }
 }
 

@@ -105,7 +105,7 @@ fn answer(resource: &Resource, view: View<'_>) -> Answer {
     )
 )]
 async fn create_charge(mut context: RequestContext) -> Reply {
-    context.run_comparing(ChargeInput::command).await
+    context.run_with_key(ChargeInput::command).await
 }
 
 /// Create a Pix transfer
@@ -131,7 +131,7 @@ async fn create_charge(mut context: RequestContext) -> Reply {
     )
 )]
 async fn create_transfer(mut context: RequestContext) -> Reply {
-    context.run_comparing(TransferInput::command).await
+    context.run_with_key(TransferInput::command).await
 }
 
 /// List transactions

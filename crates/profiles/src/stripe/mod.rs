@@ -83,7 +83,7 @@ impl Profile for Stripe {
         errors::refuse(failure)
     }
 
-    fn refuse_stored(&self, route: &Route, failure: &Failure, view: View<'_>) -> Answer {
+    fn refuse_command(&self, route: &Route, failure: &Failure, view: View<'_>) -> Answer {
         let answer = refusals::refuse(route, failure, view);
         if self.replays_failure(route, failure.cause) {
             headers::settled(answer, view)

@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 use umavez_domain::{Refusal as Rule, Resource};
-use umavez_gateway::{Answer, Cause, Failure};
+use umavez_gateway::{Answer, Cause, Failure, Flaw};
 use umavez_http::errors::{Refusal, refusal};
 use utoipa::ToSchema;
 
 use super::{Order, OrderStatus, status};
-use crate::mercadopago::errors::{self, Flaw};
+use crate::mercadopago::errors;
 
 /// An error of Orders.
 #[derive(Serialize, ToSchema)]
@@ -88,7 +88,7 @@ fn refusal_of(action: &str, failure: &Failure, status: Option<OrderStatus>) -> R
 }
 
 fn of_field(failure: &Failure) -> &'static str {
-    match (failure.code, &failure.field, errors::flaw(failure)) {
+    match (failure.code, &failure.field, failure.flaw.unwrap_or(Flaw::Value)) {
         (Some(code), ..) => code,
         (_, None, _) => "json_syntax_error",
         (.., Flaw::Missing) => "required_properties",

@@ -69,7 +69,8 @@ static REFUND: Endpoint = Endpoint {
     )
 )]
 async fn create_order(mut context: RequestContext) -> Reply {
-    context.run_timed(OrderInput::command).await
+    let now = context.active.now();
+    context.run(|body: OrderInput| body.command(now)).await
 }
 
 /// Get an order

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use umavez_domain::{Kind, Order, Plan};
 use umavez_gateway::{Command, Failure, RefundRequest, Target};
 use umavez_http::input::invalid;
-use umavez_http::pipeline::Timed;
+use umavez_http::pipeline::Prepared;
 use umavez_http::wire::{Description, ReturnUrl};
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -123,7 +123,7 @@ pub struct OrderDetails {
 impl Details for OrderDetails {}
 
 impl OrderInput {
-    pub fn command(self, now: DateTime<Utc>) -> Result<Timed, Failure> {
+    pub fn command(self, now: DateTime<Utc>) -> Result<Prepared, Failure> {
         if self.r#type.0 != "online" {
             return Err(
                 not_implemented("type", "any type but online").with_code("invalid_order_type")
@@ -174,7 +174,7 @@ impl OrderInput {
         let confirm = details.processing_mode == ProcessingMode::Automatic;
         let (amount, method) = (terms.amount, Some(planned.method));
         let command = Command::PlanCharge { order, amount, plan, method, confirm };
-        Ok(Timed { command, refusal: planned.refusal })
+        Ok(Prepared { refusal_if_new: planned.refusal, ..command.into() })
     }
 }
 

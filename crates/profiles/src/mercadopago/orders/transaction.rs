@@ -9,7 +9,7 @@ use umavez_http::wire::{self, Installments};
 use utoipa::ToSchema;
 
 use super::request::Security;
-use crate::mercadopago::errors::not_implemented;
+use crate::mercadopago::errors::{not_implemented, required};
 use crate::mercadopago::fields::{
     AmountText, Ignored, Instant, Label, Lifetime, Token, Unimplemented,
 };
@@ -113,7 +113,7 @@ impl OrderPaymentInput {
             (Method::Pix, _) => (new(NewMeans::Pix), None),
             (Method::Boleto, _) => (new(NewMeans::Boleto), None),
             (_, Some(Token(id))) => (MethodSource::Stored(id), Some(ids::token(id))),
-            (_, None) => return Err(invalid(&format!("{METHOD}.token"), "is required for a card")),
+            (_, None) => return Err(required(&format!("{METHOD}.token"), "for a card")),
         };
         let installments = wire::installments(METHOD, input.installments, method)?;
         let mut terms = Terms { installments, capture, ..Terms::new(method, self.amount.0) };

@@ -62,7 +62,8 @@ static CREATE: Endpoint = Endpoint {
     responses((status = 201, body = Payment, description = "The payment. A replay is this same response, however the payment has changed."))
 )]
 async fn create_payment(mut context: RequestContext) -> Reply {
-    context.run_timed(PaymentInput::command).await
+    let now = context.active.now();
+    context.run(|body: PaymentInput| body.command(now)).await
 }
 
 /// Get a payment

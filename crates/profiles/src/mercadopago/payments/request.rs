@@ -6,12 +6,12 @@ use serde_json::{Map, Value};
 use umavez_domain::{Kind, Method, Order, Terms};
 use umavez_gateway::{CardSource, Command, Failure, PaymentRequest, Target};
 use umavez_http::input::invalid;
-use umavez_http::pipeline::Timed;
+use umavez_http::pipeline::Prepared;
 use umavez_http::wire::{self, Description, Installments, Metadata, Reais, ReturnUrl, WebhookUrl};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::mercadopago::errors::not_implemented;
+use crate::mercadopago::errors::{not_implemented, required};
 use crate::mercadopago::fields::{
     Details, Digits, Echoed, ExternalReference, Ignored, Instant, Label, PartAmount, Token,
     Unimplemented,
@@ -96,7 +96,7 @@ pub struct PaymentDetails {
 impl Details for PaymentDetails {}
 
 impl PaymentInput {
-    pub fn command(self, now: DateTime<Utc>) -> Result<Timed, Failure> {
+    pub fn command(self, now: DateTime<Utc>) -> Result<Prepared, Failure> {
         let (method, card) = self.method()?;
         let binary_mode = self.binary_mode.unwrap_or(false);
         let mode = self.three_d_secure_mode.unwrap_or(ThreeDSecureMode::NotSupported);
@@ -132,24 +132,22 @@ impl PaymentInput {
         };
         let command =
             Command::CreatePaymentIntent { order, payment: PaymentRequest { terms, card } };
-        Ok(Timed { command, refusal })
+        Ok(Prepared { refusal_if_new: refusal, ..command.into() })
     }
 
     fn method(&self) -> Result<(Method, Option<CardSource>), Failure> {
         let method = match (&self.payment_method_id, &self.token) {
             (Some(MethodId((_, method))), _) => *method,
             (None, Some(_)) => Method::CreditCard,
-            (None, None) => return Err(invalid("payment_method_id", "is required with no token")),
+            (None, None) => return Err(required("payment_method_id", "with no token")),
         };
         if self.capture == Some(false) && method != Method::CreditCard {
             return Err(invalid("capture", "can be false only for a credit card"));
         }
         match (method.uses_card(), &self.token, &self.installments) {
             (false, ..) => Ok((method, None)),
-            (true, None, _) => Err(invalid("token", "is required for a card")),
-            (true, _, None) => {
-                Err(invalid("installments", "is required for a card, even if it is 1"))
-            }
+            (true, None, _) => Err(required("token", "for a card")),
+            (true, _, None) => Err(required("installments", "for a card, even if it is 1")),
             (true, Some(token), _) => Ok((method, Some(CardSource::Method(token.0)))),
         }
     }

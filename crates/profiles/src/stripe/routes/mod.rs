@@ -112,7 +112,7 @@ async fn run<F: DeserializeOwned>(
         )
         .into());
     }
-    Ok(context.run_expanding(command).await)
+    Ok(context.run(command).await)
 }
 
 async fn show(mut context: RequestContext, kind: Kind, path: PathText) -> Result<Reply, Reply> {
