@@ -47,6 +47,10 @@ middle=order-$((requests / 20))
 request=$(sql -c "SELECT id FROM umavez.journal WHERE account_id = '$account' AND key = '$middle-c-t1' LIMIT 1")
 operation=$(sql -c "SELECT id FROM umavez.operations WHERE account_id = '$account' AND reference = '$middle-b' LIMIT 1")
 
+# The first page starts the verdict on the whole journal, which then runs in the background.
+until call "$home/verdict" && grep --quiet 'last judged' "$output"; do sleep 1; done
+sql -c "SELECT 'the whole journal was judged in ' || took_ms || ' ms' FROM umavez.verdicts"
+
 printf '\n%-28s %10s %10s\n' page 'median ms' 'worst ms'
 # The third argument is text that the page must have, so that a quick but wrong one does not count.
 measure() {
@@ -58,10 +62,12 @@ measure timeline '' 'Double payment'
 measure 'timeline, halfway back' "?before=$request" 'Double payment'
 measure 'search by key' "?q=$middle-c-t1" replayed
 measure 'search by reference' "?q=$middle-b" 'Double payment'
+measure 'search by a common prefix' '?q=order-' 'newest first'
 measure 'search with no result' '?q=missing' 'Nothing found'
 measure request "/requests/$request" 'Copy as curl'
 measure operation "/operations/$operation" 'Double payment'
 measure operations /operations order-0-e
+measure 'operations, filtered' '/operations?status=processing' order-0-e
 measure ledger /ledger Payment
 measure webhooks /webhooks charge.paid
 measure faults /faults Arm
@@ -69,4 +75,3 @@ measure clock /clock Advance
 measure settings /settings Reset
 measure verdict /verdict Fail
 measure 'on request: audit' '/ledger?audit' Balanced 3
-measure 'on request: whole verdict' '/verdict?all' Fail 3
