@@ -196,6 +196,8 @@ test("every page fits a phone, with the longest text that a client may send", as
   const { account, page } = await umavez.signIn(t, { name: "n".repeat(200) }, phone);
   const long = { reference: "r".repeat(200), description: "d".repeat(1000) };
   const { uuid } = await account.create("/v1/charges", charge({ method: "credit_card", card: card(CARDS.approved) }, long));
+  await account.stripe("/payment_intents", "amount=4200&currency=eur&confirm=true&payment_method=pm_card_threeDSecure2Required");
+  await account.stripe("/payment_intents", "amount=99999999&currency=usd&confirm=true&payment_method=pm_card_visa");
   await account.pix("k".repeat(100), { amount: 99999999.99 });
   await account.control("/faults", { kind: "hold", path: "/api/v1/paymentintents/*/refund-requests" });
   const [request] = (await account.get("/sandbox/v1/requests")).data;
@@ -212,6 +214,8 @@ test("no table is cut off on a laptop", async (t) => {
   const { account, page } = await umavez.signIn(t);
   const challenged = charge({ method: "credit_card", card: card(CARDS.challenged) }, { reference: "order-2027-000123" });
   await account.create("/v1/charges", challenged);
+  await account.stripe("/payment_intents", "amount=4200&currency=eur&confirm=true&payment_method=pm_card_threeDSecure2Required");
+  await account.stripe("/payment_intents", "amount=99999999&currency=usd&confirm=true&payment_method=pm_card_visa");
   await account.create("/api/v1/paymentintents", { amount: 9999999999, paymentMethod: "Pix", customer: BUYER });
   await account.create("/v1/charges", charge({ method: "credit_card", card: card(CARDS.approved) }));
   await account.control("/faults", { kind: "hold", path: "/api/v1/paymentintents/*/refund-requests" });

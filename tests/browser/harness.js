@@ -97,6 +97,12 @@ export function client(url, apiKey) {
     get: (path) => expect("GET", path),
     create: (path, body, key = randomUUID()) => expect("POST", path, body, key),
     control: (path, body) => expect("POST", `/sandbox/v1${path}`, body),
+    stripe: async (path, body) => {
+      const headers = { Authorization: `Bearer ${apiKey}`, "Content-Type": "application/x-www-form-urlencoded", "Idempotency-Key": randomUUID() };
+      const response = await fetch(`${url}/stripe/v1${path}`, { method: "POST", headers, body });
+      assert.equal(response.status, 200, path);
+      return response.json();
+    },
     pix: (key, more = {}) => send("POST", "/pix/v1/transactions", { amount: 1234.56, payer: BUYER, ...more }, key),
   };
 }

@@ -1,8 +1,9 @@
 // Saves a picture of every page in light, dark and a phone's width, and the one that the README shows.
 //
 //   tools/browser-tests.sh --screenshots DIRECTORY
-import { spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { ADMIN_TOKEN, BUYER, CARDS, card, charge, client, shop, start } from "./harness.js";
@@ -17,7 +18,7 @@ const directory = process.argv[2];
 const [umavez, merchant] = await Promise.all([start(), shop()]);
 try {
   const pages = await stage(client(umavez.url, "sk_test_demo"));
-  Object.assign(pages, await stageTrouble(await umavez.newAccount({ name: "trouble" })), { report: writeReport() });
+  Object.assign(pages, await stageTrouble(await umavez.newAccount({ name: "trouble" })), { report: await writeReport() });
   for (const [look, options] of Object.entries(LOOKS)) {
     const page = await umavez.newPage(null, options);
     const save = (name, fullPage = true) => page.screenshot({ path: join(directory, `${name}-${look}.png`), fullPage });
@@ -112,14 +113,12 @@ async function stage(api) {
 
 /** Polls, waits, a doubled refund, and the profiles that have ids and currencies of their own. */
 async function stageTrouble(api) {
-  const post = (path, type, body, key = {}) =>
-    fetch(umavez.url + path, { method: "POST", body, headers: { Authorization: `Bearer ${api.apiKey}`, "Content-Type": type, ...key } });
-  const stripe = (path, form) => post(`/stripe/v1${path}`, "application/x-www-form-urlencoded", form, { "Idempotency-Key": randomUUID() });
-  const held = await stripe("/payment_intents", "amount=20000&currency=usd&confirm=true&capture_method=manual&payment_method=pm_card_visa");
-  await stripe(`/payment_intents/${(await held.json()).id}/capture`, "amount_to_capture=15000");
-  await stripe("/payment_intents", "amount=4200&currency=eur&confirm=true&payment_method=pm_card_threeDSecure2Required&return_url=https://shop.invalid");
+  const held = await api.stripe("/payment_intents", "amount=20000&currency=usd&confirm=true&capture_method=manual&payment_method=pm_card_visa");
+  await api.stripe(`/payment_intents/${held.id}/capture`, "amount_to_capture=15000");
+  await api.stripe("/payment_intents", "amount=4200&currency=eur&confirm=true&payment_method=pm_card_threeDSecure2Required");
   const payment = { transaction_amount: 59.9, payment_method_id: "pix", payer: { email: "cliente@example.com" }, external_reference: "order-2001" };
-  await post("/mercadopago/v1/payments", "application/json", JSON.stringify(payment), { "X-Idempotency-Key": "order-2001-t1" });
+  const headers = { Authorization: `Bearer ${api.apiKey}`, "Content-Type": "application/json", "X-Idempotency-Key": "order-2001-t1" };
+  await fetch(`${umavez.url}/mercadopago/v1/payments`, { method: "POST", headers, body: JSON.stringify(payment) });
 
   const { id } = await api.create("/api/v1/paymentintents", { amount: 14990, paymentMethod: "Pix", customer: BUYER, reference: "order-2002" });
   const [{ payerUrl }] = (await api.get("/sandbox/v1/operations?reference=order-2002")).data;
@@ -137,7 +136,7 @@ async function stageTrouble(api) {
   api.pix("order-2004-t1");
   await api.get(`/sandbox/v1/faults/${hold.id}?wait=30`);
 
-  const pages = { timeline: "", operations: "/operations", ledger: "/ledger", faults: "/faults", request: `/requests/${withCard.id}` };
+  const pages = { timeline: "", operations: "/operations", ledger: "/ledger", webhooks: "/webhooks", faults: "/faults", request: `/requests/${withCard.id}` };
   return {
     ...Object.fromEntries(Object.entries(pages).map(([name, path]) => [`trouble-${name}`, api.home + path])),
     "payer-refunded": payerUrl,
@@ -145,11 +144,13 @@ async function stageTrouble(api) {
 }
 
 /** Checks a client that takes a new key for each of its two tries. */
-function writeReport() {
+async function writeReport() {
   const file = join(directory, "report.html");
   const pay = `curl -sf -m 2 "$UMAVEZ_BASE_URL/transactions" -H "Authorization: Bearer $UMAVEZ_API_KEY" -H "Idempotency-Key: $UMAVEZ_ORDER_ID-t$try" \
     --json '{"amount": 59.9, "payer": ${JSON.stringify(BUYER)}}'`;
-  const options = ["--url", umavez.url, "--admin-token", ADMIN_TOKEN, "--profile", "pix", "--html", file];
-  spawnSync("umavez", ["check", ...options, "--", "sh", "-c", `for try in 1 2; do ${pay} && exit; done`], { cwd: directory });
+  const scenarios = "response_lost,rate_limited,declined,reload,proxy_403@POST:/pix/v1/transactions+response_lost@POST:/pix/v1/transactions";
+  const options = ["--scenario", scenarios, "--url", umavez.url, "--admin-token", ADMIN_TOKEN, "--profile", "pix", "--html", file];
+  const check = spawn("umavez", ["check", ...options, "--", "sh", "-c", `for try in 1 2; do ${pay} && exit; done`], { cwd: directory, stdio: "ignore" });
+  await once(check, "exit");
   return pathToFileURL(file).href;
 }

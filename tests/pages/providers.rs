@@ -8,6 +8,11 @@ fn mercadopago(app: &TestApp, path: &str, body: Value) -> Value {
     call.header("X-Idempotency-Key", &new_key()).send().expect(201)
 }
 
+fn stripe(app: &TestApp, path: &str, form: &str) -> Call {
+    let call = app.call("POST", &format!("/stripe/v1{path}")).raw(form).key(&new_key());
+    call.header("Content-Type", "application/x-www-form-urlencoded")
+}
+
 /// The text of each row of the Operations page.
 fn rows(visitor: &Visitor, query: &str) -> Vec<String> {
     let rows = between(&visitor.page(&format!("/operations?{query}")), "<tr ", "</tr>");
@@ -48,4 +53,82 @@ fn mercadopago_is_shown_found_and_filtered_by_its_own_ids_and_words() {
     assert!(
         visitor.page("/ledger").contains(&payment) && rows(&visitor, "status=approved").len() == 1
     );
+}
+
+#[test]
+fn a_partial_capture_in_dollars_is_shown_in_dollars_under_stripes_own_ids() {
+    let app = TestApp::new();
+    let visitor = Visitor::owner_of(&app);
+    let form =
+        "amount=20000&currency=usd&confirm=true&capture_method=manual&payment_method=pm_card_visa";
+    let id = stripe(&app, "/payment_intents", form).send().expect(200).string("/id");
+    let capture =
+        stripe(&app, &format!("/payment_intents/{id}/capture"), "amount_to_capture=15000").send();
+    let charge = capture.expect(200).string("/latest_charge");
+
+    let cards = visitor.cards();
+    assert!(
+        cards.len() == 1 && !cards[0].contains("R$") && !cards[0].contains("How to fix it"),
+        "{cards:?}"
+    );
+    for words in [
+        &format!("Payment intent {id}"),
+        &format!("Charge {charge}"),
+        "captured of USD 200.00, +USD 148.50",
+    ] {
+        assert!(cards[0].contains(words), "no {words} in {cards:?}");
+    }
+    for text in [&id, &charge, capture.header("Request-Id").unwrap()] {
+        assert_eq!(visitor.search(text).len(), 1, "{text}");
+    }
+    let event = app.events()[0].string("/body/id");
+    visitor.get(&format!("?q={event}")).expect(303);
+    let ledger = text_of(&visitor.page("/ledger?audit"));
+    assert!(
+        ledger.contains("Balance R$ 10.000,00 USD 148.50") && ledger.contains("+USD 148.50"),
+        "{ledger}"
+    );
+    let balances = json!([{"currency": "BRL"}, {"currency": "USD", "availableCents": 14_850}]);
+    app.get("/sandbox/v1/account").expect(200).has(json!({"balances": balances}));
+    let receipt =
+        app.get(&format!("/stripe/v1/charges/{charge}")).expect(200).string("/receipt_url");
+    let receipt = text_of(&app.visit("GET", &receipt).send().text);
+    assert!(
+        receipt.contains("USD 150.00") && receipt.contains("não cobradoUSD 50.00"),
+        "{receipt}"
+    );
+}
+
+#[test]
+fn a_copied_form_replays_and_a_mismatch_marks_its_field() {
+    let app = TestApp::new();
+    let card = "type=card&card[number]=378282246310005&card[exp_month]=3&card[exp_year]=2060&card[cvc]=1234";
+    stripe(&app, "/payment_methods", card).send().expect(200);
+    let form = "amount=2000&currency=eur&payment_method_types[]=card&metadata[order_id]=a+%26+%27b%27&description=";
+    let intent = stripe(&app, "/payment_intents", form);
+    intent.send().expect(200);
+    for entry in app.journal() {
+        repeat(&app, &entry).has(json!({"decision": "replayed"}));
+    }
+
+    let changed = intent
+        .raw(form.replace("2000", "3000"))
+        .header("Content-Type", "application/x-www-form-urlencoded");
+    let page = Visitor::owner_of(&app)
+        .page(&format!("/requests/{}", app.entry(&changed.send()).string("/id")));
+    let marks =
+        Vec::from_iter(between(&page, "<mark>", "</mark>").iter().map(|mark| text_of(mark)));
+    assert_eq!(marks, ["\"amount\": 2000", "\"amount\": 3000"]);
+}
+
+#[test]
+fn a_stripe_payment_that_made_nothing_has_its_own_noun_and_currency() {
+    let app = TestApp::new();
+    app.arm("reject");
+    let form = "amount=2000&currency=eur&confirm=true&payment_method=pm_card_visa&metadata[order_id]=order-9";
+    stripe(&app, "/payment_intents", form).send().expect(503);
+
+    let found = Visitor::owner_of(&app).search("order-9");
+
+    assert!(text_of(&found.concat()).contains("Payment intent of EUR 20.00"), "{found:?}");
 }

@@ -47,7 +47,7 @@ pub async fn show(scope: Scope) -> Shown {
                     (pane("As curl", html! {
                         pre.block id=(command_id) { (command.text) }
                         @for difference in &command.differences { p.notice.warn { (difference) } }
-                        p.muted { "It has the headers that the journal keeps: the key, the content type and the user agent." }
+                        p.muted { "Its fields are sorted by name, and of the headers it has the key, the content type and the user agent." }
                         (target.key_advice())
                     }))
                 }
@@ -78,7 +78,7 @@ fn facts(
             dd {
                 (reception.answer())
                 @if let Some(code) = &entry.error_code { " " code { (code) } }
-                @if let Some(remark) = reception.remark() { " " span.muted { (remark) } }
+                @if let Some(remark) = reception.remark() { p.muted { (remark) } }
             }
             @if !entry.faults.is_empty() {
                 dt { "Faults" } dd.row { @for kind in &entry.faults { (badges::fault(*kind)) } }

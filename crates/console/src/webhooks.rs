@@ -24,7 +24,7 @@ pub async fn list(scope: Scope) -> Shown {
                 td { (state(event)) }
                 td.wide {
                     @if let Some(last) = event.attempts.last() {
-                        (reply(last)) " " span.kind.muted { "(" (wording::count(event.attempts.len(), "attempt")) ")" }
+                        (reply(last)) " " span.count.muted { "(" (wording::count(event.attempts.len(), "attempt")) ")" }
                     }
                 }
                 td { (links.get(content.operation_id)) }

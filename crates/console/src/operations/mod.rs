@@ -35,7 +35,7 @@ pub async fn list(scope: Scope) -> Shown {
     let is_chosen = |profile: &dyn Profile, its_kind, its_status| {
         [(&kind, NOUN), (&status, STATUS)].iter().all(|(chosen, word)| {
             let word = word(profile, its_kind, its_status);
-            chosen.as_ref().is_none_or(|chosen| chosen.eq_ignore_ascii_case(word))
+            chosen.as_ref().is_none_or(|chosen| is_same_word(chosen, word))
         })
     };
     let page = match is_filtered {
@@ -66,6 +66,10 @@ pub async fn list(scope: Scope) -> Shown {
     Frame::of("Operations").around(&scope, content).await
 }
 
+fn is_same_word(one: &str, other: &str) -> bool {
+    one.replace('_', " ").eq_ignore_ascii_case(&other.replace('_', " "))
+}
+
 /// It offers every word that a row can have.
 fn select(gateway: &Gateway, name: &str, word: Wording, chosen: Option<&str>) -> Markup {
     let states = Kind::OPERATIONS.into_iter().flat_map(|kind| Status::ALL.map(|each| (kind, each)));
@@ -76,7 +80,7 @@ fn select(gateway: &Gateway, name: &str, word: Wording, chosen: Option<&str>) ->
         select name=(name) aria-label=(names::capitalized(name)) {
             option value="" { "Any " (name) }
             @for word in BTreeSet::from_iter(words) {
-                option selected[chosen.is_some_and(|chosen| chosen.eq_ignore_ascii_case(&word))] { (word) }
+                option selected[chosen.is_some_and(|chosen| is_same_word(chosen, &word))] { (word) }
             }
         }
     }

@@ -44,7 +44,7 @@ fn cut_off(payment: &Payment) -> Markup {
     html! {
         @if let Some(due_at) = payment.due_at().filter(|_| waits) {
             @let last = sao_paulo_time(due_at - TimeDelta::milliseconds(1));
-            p.cut-off { "Válido até " b { (last.format("%d/%m/%Y, às %H:%M")) } " (horário de Brasília)" }
+            p.cut-off { "Válido até " b { (last.format("%d/%m/%Y, às %H:%M")) } " " span { "(horário de Brasília)" } }
         }
     }
 }

@@ -32,7 +32,7 @@ pub fn section(cause: &Cause) -> Markup {
                 @for flag in &flags { div.(findings::tone(flag)) { (findings::sentence(flag, &ids)) } }
             }
             (timeline(&cause.timeline, evidence))
-            dl.facts.attempt.padded {
+            dl.facts.attempt {
                 @if let Some(fix) = &cause.fix { dt { "Fix" } dd { (fix) } }
                 @if !cause.output.is_empty() { dt { "Output" } dd { pre.block { (cause.output.join("\n")) } } }
                 dt { "Repeat" } dd { pre.block { (case.repeat) } }

@@ -22,7 +22,7 @@ pub fn all(cases: &[Case]) -> Markup {
             h2 { "What was tried" }
             p.row.links.muted {
                 @for grade in Grade::ALL { span { (sign(grade, "")) " " (grade.look().0) } }
-                span { "An empty cell was not tried." }
+                span { "An empty cell was not tried. A sequence that fails is not made longer." }
             }
             h3 { "Each step alone, by where it struck" }
             (alone.table(false))

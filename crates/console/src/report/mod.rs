@@ -65,7 +65,9 @@ fn counts(outline: &Outline) -> String {
     let played = wording::count(outline.cases.len() - count(TrialResult::Skipped), "sequence");
     let depth = outline.depth.map(|depth| format!(" to depth {depth}")).unwrap_or_default();
     let (failed, unjudged) = (count(TrialResult::Fail), count(TrialResult::Inconclusive));
-    format!("{played}{depth}: {failed} failed, and {unjudged} could not be judged.")
+    let unjudged =
+        if unjudged > 0 { format!(", and {unjudged} could not be judged") } else { String::new() };
+    format!("{played}{depth}: {failed} failed{unjudged}.")
 }
 
 /// How a sequence ended, the worst last.
