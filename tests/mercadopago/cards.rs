@@ -17,7 +17,7 @@ fn mp_10_a_token_serves_one_attempt_within_seven_days() {
 
         lookup().has(json!({"status": "used"}));
         app.keyed(PAYMENTS, card_payment(&token)).send().has_cause(400, 3003);
-        app.keyed(ORDERS, card_order(&token)).send().has_code(400, "invalid_card_token");
+        app.keyed(ORDERS, card_order(&token)).send().fails(400, "invalid_card_token");
     }
     let [in_time, late] = [(); 2].map(|()| card_payment(&app.token("APRO")));
     app.advance(7 * DAY - 1);
@@ -54,8 +54,8 @@ fn a_token_alone_takes_the_key_as_public_key_and_the_journal_does_not_keep_it() 
 
     let made = public(TOKENS, &app.api_key, card(MASTERCARD, "APRO"));
     app.make(PAYMENTS, card_payment(&made.expect(201).string("/id")));
-    public(TOKENS, "TEST-stranger", card(MASTERCARD, "APRO")).has_code(401, "unauthorized");
-    public(PAYMENTS, &app.api_key, payment("pix")).has_code(401, "unauthorized");
+    public(TOKENS, "TEST-stranger", card(MASTERCARD, "APRO")).fails(401, "unauthorized");
+    public(PAYMENTS, &app.api_key, payment("pix")).fails(401, "unauthorized");
     assert!(!app.entry(&made).to_string().contains(&app.api_key));
 }
 
@@ -156,8 +156,8 @@ fn mp_12_an_order_is_challenged_by_its_holders_name() {
         app.fetch(&made)["transactions"]["payments"][0].has(ending);
     }
     order("APRO-AUTH").expect(201).has(status("processed", "accredited"));
-    order("OTHE-NAUT").has_code(402, "failed");
-    app.keyed(ORDERS, card_order(&app.token("APRO-CHOK"))).send().has_code(402, "failed");
+    order("OTHE-NAUT").fails(402, "failed");
+    app.keyed(ORDERS, card_order(&app.token("APRO-CHOK"))).send().fails(402, "failed");
 }
 
 #[test]

@@ -31,9 +31,11 @@ fn mp_01_payments_and_refunds_need_a_key_and_it_need_not_be_a_uuid() {
     let app = TestApp::new();
     for (call, status) in &keyed_calls(&app)[..2] {
         let balance = app.balance();
-        for keyless in
-            [call.without(KEY), call.header(KEY, " "), call.without(KEY).key("other-header")]
-        {
+        for keyless in [
+            call.without(KEY),
+            call.header(KEY, " "),
+            call.without(KEY).header("Idempotency-Key", "other"),
+        ] {
             keyless.send().has_cause(400, 4292).mentions("X-Idempotency-Key can't be null");
         }
         call.header(KEY, &"k".repeat(129)).send().has_cause(400, 1).mentions("1 to 128");
@@ -48,8 +50,8 @@ fn mp_01_payments_and_refunds_need_a_key_and_it_need_not_be_a_uuid() {
 fn mp_02_each_change_to_an_order_needs_a_key_of_up_to_128_characters() {
     let app = TestApp::new();
     for (index, (call, status)) in keyed_calls(&app)[2..].iter().enumerate() {
-        call.without(KEY).send().has_code(400, "empty_required_header");
-        call.header(KEY, &"k".repeat(129)).send().has_code(400, "invalid_idempotency_key_length");
+        call.without(KEY).send().fails(400, "empty_required_header");
+        call.header(KEY, &"k".repeat(129)).send().fails(400, "invalid_idempotency_key_length");
         call.header(KEY, &index.to_string().repeat(128)).send().expect(*status);
     }
 }
@@ -89,7 +91,7 @@ fn mp_04_a_key_in_flight_is_locked() {
         hold.wait(1);
 
         let second = call.send();
-        second.has_code(423, "resource_locked");
+        second.fails(423, "resource_locked");
         assert_eq!(second.header("Retry-After"), None);
         hold.release();
         assert_eq!(first.reply().expect(status), call.send().json);
@@ -109,7 +111,7 @@ fn mp_05_a_key_is_refused_with_another_body_another_target_or_on_another_route()
         app.act(&other_payment, "refunds", json!({"amount": 10})).header(KEY, "one-key"),
     ];
     for call in others.iter().chain(&calls[..1]).chain(&calls[2..]) {
-        call.send().has_code(409, mismatch_code(call));
+        call.send().fails(409, mismatch_code(call));
     }
     assert_eq!(app.balance(), balance);
     assert_eq!(calls[1].set("/amount", reais(1_000)).send().expect(201), refund);
@@ -124,7 +126,7 @@ fn mp_05_a_key_that_processed_one_order_does_not_answer_for_another() {
 
     for (order, action) in [(&other, "process"), (&one, "cancel")] {
         let call = app.act(order, action, json!({})).header(KEY, "key");
-        call.send().has_code(409, "idempotency_key_already_used");
+        call.send().fails(409, "idempotency_key_already_used");
     }
 }
 
@@ -149,12 +151,12 @@ fn mp_07_a_decline_replays_and_an_error_leaves_the_key_free() {
     {
         let call = app.keyed(path, body(&app.token("OTHE")));
         assert_eq!(call.send().expect(declined), call.send().expect(declined));
-        call.json(&body(&app.token("APRO"))).send().has_code(409, mismatch_code(&call));
+        call.json(&body(&app.token("APRO"))).send().fails(409, mismatch_code(&call));
 
         let call = app.keyed(path, body(&app.token("APRO")));
         call.set("/payer/email", "nobody").send().expect(400);
         app.arm("fail");
-        call.send().has_code(500, "internal_error");
+        call.send().fails(500, "internal_error");
         call.send().expect(201);
     }
     assert_eq!(app.earned(), 2 * NET);
@@ -181,7 +183,7 @@ fn mp_09_a_key_that_cannot_be_recorded_is_a_server_error_and_can_be_sent_again()
         (app.keyed(ORDERS, pix_order()), 500, "idempotency_validation_failed"),
     ] {
         app.arm("store_unavailable");
-        call.send().has_code(status, code);
+        call.send().fails(status, code);
         call.send().expect(201);
     }
 }

@@ -7,5 +7,5 @@ mod payments;
 mod refusals;
 mod sandbox;
 mod search;
-pub mod support;
+mod support;
 mod webhooks;

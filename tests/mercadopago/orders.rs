@@ -29,10 +29,10 @@ fn mp_17_an_order_is_processed_at_once_or_when_asked_and_only_once() {
     assert_eq!(processed.pointer(PAYMENT).unwrap()["id"], later.pointer(PAYMENT).unwrap()["id"]);
 
     for done in [at_once, later, app.make(ORDERS, pix_order())] {
-        act(&app, &done, "process").has_code(409, "operation_not_supported");
+        act(&app, &done, "process").fails(409, "operation_not_supported");
     }
     assert_eq!(app.earned(), 2 * NET);
-    TestApp::new().get(&path_of(&processed)).has_code(404, "order_not_found");
+    TestApp::new().get(&path_of(&processed)).fails(404, "order_not_found");
 }
 
 #[test]
@@ -43,12 +43,12 @@ fn mp_17_a_declined_order_is_a_402_that_holds_it_and_is_final() {
     for reply in
         [app.keyed(ORDERS, card_order(&app.token("FUND"))).send(), act(&app, &manual, "process")]
     {
-        let order = reply.has_code(402, "failed").data(402);
+        let order = reply.fails(402, "failed").data(402);
         let detail = format!("{}: insufficient_amount", order.string(&format!("{PAYMENT}/id")));
         reply.json.has(json!({"errors": [{"details": [detail]}]}));
 
-        act(&app, &order, "process").has_code(409, "operation_not_supported");
-        act(&app, &order, "cancel").has_code(409, "cannot_cancel_order");
+        act(&app, &order, "process").fails(409, "operation_not_supported");
+        act(&app, &order, "cancel").fails(409, "cannot_cancel_order");
         assert_eq!(app.fetch(&order), order);
     }
 }
@@ -74,7 +74,7 @@ fn mp_17_a_pix_or_boleto_order_waits_for_its_payer_until_it_expires() {
     app.fetch(&brief).has(json!({"status": "action_required"}));
     app.advance(1);
     app.fetch(&brief).has(status("expired", "expired"));
-    act(&app, &brief, "cancel").has_code(409, "cannot_cancel_order");
+    act(&app, &brief, "cancel").fails(409, "cannot_cancel_order");
 }
 
 #[test]
@@ -86,17 +86,17 @@ fn mp_18_an_order_is_captured_whole_and_canceled_only_while_it_waits() {
     held.has(status("action_required", "waiting_capture"));
     app.act(&held, "capture", json!({"amount": "10.00"}))
         .send()
-        .has_code(400, "unsupported_properties");
+        .fails(400, "unsupported_properties");
     assert_eq!(app.earned(), 0);
     act(&app, &held, "capture").expect(200).has(status("processed", "accredited"));
-    act(&app, &held, "capture").has_code(409, "cannot_capture_order");
-    act(&app, &held, "cancel").has_code(409, "cannot_cancel_order");
+    act(&app, &held, "capture").fails(409, "cannot_capture_order");
+    act(&app, &held, "cancel").fails(409, "cannot_cancel_order");
 
     let created = app.make(ORDERS, set(pix_order(), "/processing_mode", "manual"));
     for open in [authorize(), app.make(ORDERS, pix_order()), created] {
         act(&app, &open, "cancel").expect(200).has(status("canceled", "canceled"));
-        act(&app, &open, "cancel").has_code(409, "order_already_canceled");
-        act(&app, &open, "capture").has_code(409, "cannot_capture_order");
+        act(&app, &open, "cancel").fails(409, "order_already_canceled");
+        act(&app, &open, "capture").fails(409, "cannot_capture_order");
         act(&app, &open, "process").expect(409);
     }
     assert_eq!(app.earned(), NET);
@@ -111,13 +111,13 @@ fn mp_18_an_order_is_refunded_in_part_by_its_payments_id_or_whole_with_no_body()
         app.act(&order, "refund", json!({"transactions": [{"id": id, "amount": amount}]})).send()
     };
 
-    refund(&other_id, "10.00").has_code(400, "invalid_transaction_id");
-    refund(&id, "100.01").has_code(400, "refund_amount_exceeds");
-    refund(&id, "").has_code(400, "property_value");
+    refund(&other_id, "10.00").fails(400, "invalid_transaction_id");
+    refund(&id, "100.01").fails(400, "refund_amount_exceeds");
+    refund(&id, "").fails(400, "property_value");
     app.act(&order, "refund", json!({"amount": "10.00"}))
         .send()
-        .has_code(400, "unsupported_properties");
-    app.act(&order, "refund", json!({"transactions": []})).send().has_code(400, "property_value");
+        .fails(400, "unsupported_properties");
+    app.act(&order, "refund", json!({"transactions": []})).send().fails(400, "property_value");
     let part = json!({"transaction_id": id, "amount": "30.00", "status": "processed"});
     let partly = refund(&id, "30").expect(201);
     partly
@@ -129,7 +129,7 @@ fn mp_18_an_order_is_refunded_in_part_by_its_payments_id_or_whole_with_no_body()
         .has(json!({"transactions": {"refunds": [part, {"amount": "70.00"}]}}));
 
     assert_eq!(app.fetch(&order), wholly);
-    act(&app, &order, "refund").has_code(409, "order_already_refunded");
-    act(&app, &app.make(ORDERS, pix_order()), "refund").has_code(409, "cannot_refund_order");
+    act(&app, &order, "refund").fails(409, "order_already_refunded");
+    act(&app, &app.make(ORDERS, pix_order()), "refund").fails(409, "cannot_refund_order");
     assert_eq!(app.earned(), 2 * NET - AMOUNT);
 }

@@ -148,7 +148,7 @@ fn mp_15_refunds_are_approved_at_once_up_to_the_amount_paid() {
     for unclear in
         [json!({"amount": 0}), json!({"amount": ""}), json!({"amount": "10"}), json!({"value": 10})]
     {
-        refund(unclear).has_code(400, "bad_request");
+        refund(unclear).fails(400, "bad_request");
     }
     let rest = app.act(&paid, "refunds", json!({})).raw("").send().expect(201);
     rest.has(json!({"amount": 69.5}));
@@ -177,4 +177,32 @@ fn mp_15_a_refund_needs_an_approved_payment_and_the_balance_for_it() {
     let paid = app.pay("APRO");
     app.set_balance(0);
     app.act(&paid, "refunds", json!({})).send().has_cause(400, 2031);
+}
+
+#[test]
+fn mp_15_an_amount_in_the_query_is_refused_and_not_taken_for_a_whole_refund() {
+    let app = TestApp::new();
+    let order = app.make(ORDERS, card_order(&app.token("APRO")));
+    for (paid, action) in [(app.pay("APRO"), "refunds?amount=1"), (order, "refund?amount=1")] {
+        app.act(&paid, action, json!({})).send().refused(400).says("in the body");
+    }
+    assert_eq!(app.earned(), 2 * NET);
+}
+
+#[test]
+fn refunds_that_race_on_two_gateways_get_their_own_numbers_and_are_all_listed() {
+    let app = TestApp::new();
+    let paid = app.pay("APRO");
+    let mut ids = Vec::new();
+    // One more than a payment's own body shows.
+    for count in [25, 25, 25, 26] {
+        let cent = || app.act(&paid, "refunds", json!({"amount": number("0.01")}));
+        let replies = all_at_once((0..count).map(|_| cent()));
+        ids.extend(replies.iter().map(|reply| reply.expect(201).int("/id")));
+    }
+    ids.sort_unstable();
+
+    let listed = app.get(&format!("{}/refunds", path_of(&paid))).expect(200).list("");
+    assert_eq!(Vec::from_iter(listed.iter().map(|refund| refund.int("/id"))), ids);
+    assert_eq!(app.earned(), NET - 101);
 }

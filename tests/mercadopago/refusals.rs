@@ -31,14 +31,14 @@ fn mp_20_what_we_lack_is_refused_in_each_apis_own_form_and_says_so() {
         (order.set("/transactions/payments", json!([two, two])), "exceeded_number_of_transactions"),
         (app.keyed(TOKENS, json!({"card_id": "1", "security_code": "123"})), "bad_request"),
     ] {
-        call.send().has_code(400, code).mentions(LACKING);
+        call.send().fails(400, code).mentions(LACKING);
     }
     for (method, path) in [
         ("POST", "/mercadopago/checkout/preferences"),
         ("DELETE", &format!("{PAYMENTS}/1")),
         ("POST", &format!("{ORDERS}/ORD1/transactions")),
     ] {
-        app.call(method, path).send().has_code(404, "not_found").mentions(LACKING);
+        app.call(method, path).send().fails(404, "not_found").mentions(LACKING);
     }
     assert_eq!(app.list("/sandbox/v1/operations"), [Value::Null; 0]);
 }
@@ -68,10 +68,10 @@ fn mp_21_amounts_are_exact_numbers_in_payments_and_exact_strings_in_orders() {
         call.set("/transactions/payments/0/amount", part).send()
     };
     order("8".into(), "8.00".into()).expect(201).has(json!({"total_amount": "8.00"}));
-    order("8.01".into(), "8.00".into()).has_code(400, "invalid_total_amount");
+    order("8.01".into(), "8.00".into()).fails(400, "invalid_total_amount");
     for wrong in [json!(8), json!("8.5"), json!("8,50"), json!("0.00"), json!("1_0"), json!("1e2")]
     {
-        order(wrong.clone(), wrong).has_code(400, "property_value");
+        order(wrong.clone(), wrong).fails(400, "property_value");
     }
 }
 
@@ -123,7 +123,7 @@ fn mp_21_a_bad_field_gets_the_providers_code_and_a_message_that_names_it() {
         ),
         (order.raw("{"), "json_syntax_error", "JSON"),
     ] {
-        call.send().has_code(400, code).mentions(words);
+        call.send().fails(400, code).mentions(words);
     }
     // None of them has used the token or the key.
     payment.send().expect(201);

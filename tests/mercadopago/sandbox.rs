@@ -1,4 +1,4 @@
-//! What every profile gets: faults, the verdict and the payer's pages.
+//! What every profile gets: faults, the verdict, the payer's pages and the console.
 
 use super::support::*;
 use crate::harness::body::set;
@@ -63,4 +63,46 @@ fn the_payer_pays_on_the_tickets_page() {
         app.fetch(made).has(json!({"status_detail": "accredited"}));
     }
     assert_eq!(app.earned(), 3 * NET);
+}
+
+#[test]
+fn a_challenge_returns_to_the_shop_with_an_id_that_the_shop_can_look_up() {
+    let app = TestApp::new();
+    let shop = "http://127.0.0.1:9/back";
+    let body = set(card_payment(&app.token("APRO-CHOK")), "/three_d_secure_mode", "optional");
+    let payment = app.make(PAYMENTS, set(body, "/callback_url", shop));
+    let online =
+        json!({"online": {"callback_url": shop, "transaction_security": {"validation": "always"}}});
+    let order = app.make(ORDERS, set(card_order(&app.token("APRO-CHOK")), "/config", online));
+
+    for (page, query) in [
+        (
+            payment.string("/three_ds_info/external_resource_url"),
+            format!("payment_id={}", payment["id"]),
+        ),
+        (
+            order.string("/transactions/payments/0/payment_method/transaction_security/url"),
+            format!("order_id={}", order.string("/id")),
+        ),
+    ] {
+        let back = app.visit("POST", &page).form(&[("outcome", "pass")]).send();
+        assert_eq!(back.header("Location"), Some(&*format!("{shop}?{query}")));
+    }
+}
+
+#[test]
+fn the_console_shows_and_finds_payments_and_orders_by_the_providers_ids() {
+    let app = TestApp::new();
+    let ids = [app.pay("APRO").int("/id").to_string(), app.make(ORDERS, pix_order()).string("/id")];
+    let signed_in =
+        app.target.call("POST", "/console/sign-in").form(&[("key", &app.api_key)]).send();
+    let cookie = signed_in.header("Set-Cookie").unwrap().split(';').next().unwrap();
+
+    for (id, status, other) in
+        [(&ids[0], ">approved<", &ids[1]), (&ids[1], ">action_required<", &ids[0])]
+    {
+        let search = app.target.call("GET", &format!("/console/accounts/{}?q={id}", app.id));
+        let page = search.header("Cookie", cookie).send();
+        assert!(!page.mentions("1 result").mentions(status).text.contains(other), "{page:?}");
+    }
 }

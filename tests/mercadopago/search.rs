@@ -42,7 +42,7 @@ fn mp_16_payments_are_found_oldest_first_by_filters_and_offsets() {
 
     // A filter that was ignored would show another buyer's payment as this one's.
     for lacking in ["payer.email=a@example.com", "sort=date_approved", "payment_method_id=visa"] {
-        search(lacking).has_code(400, "bad_request").mentions("Umavez does not implement");
+        search(lacking).fails(400, "bad_request").mentions("Umavez does not implement");
     }
 }
 
@@ -70,6 +70,6 @@ fn mp_16_orders_are_found_newest_first_between_two_dates() {
     }
     let paging = json!({"total": "3", "total_pages": "2", "limit": "2", "offset": "2"});
     search("page=2&page_size=2").expect(200).has(json!({"paging": paging}));
-    app.get(ORDERS).has_code(400, "required_properties").mentions("begin_date");
+    app.get(ORDERS).fails(400, "required_properties").mentions("begin_date");
     search("status=created").mentions("Umavez does not implement").expect(400);
 }

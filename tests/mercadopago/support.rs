@@ -1,54 +1,33 @@
-//! Paths, the smallest valid bodies, and assertions on the two error bodies. Amounts are in centavos.
+//! Requests for one amount, and assertions on the two error bodies. Amounts are in centavos.
 
-use crate::harness::body::{CPF, reais, set};
+pub use crate::harness::body::mercadopago::{MASTERCARD, ORDERS, PAYMENTS, TOKENS, card};
+use crate::harness::body::{mercadopago as body, set};
 use crate::harness::*;
 
-pub const TOKENS: &str = "/mercadopago/v1/card_tokens";
-pub const PAYMENTS: &str = "/mercadopago/v1/payments";
-pub const ORDERS: &str = "/mercadopago/v1/orders";
 pub const KEY: &str = "X-Idempotency-Key";
 
-pub const MASTERCARD: &str = "5031433215406351";
 pub const AMOUNT: i64 = 10_000;
 /// What a payment of [`AMOUNT`] adds to the balance, at the default fee.
 pub const NET: i64 = 9_900;
 
-pub fn card(number: &str, holder: &str) -> Value {
-    json!({
-        "card_number": number, "expiration_month": "11", "expiration_year": "2060", "security_code": "123",
-        "cardholder": {"name": holder, "identification": {"type": "CPF", "number": CPF}},
-    })
-}
-
-pub fn payer() -> Value {
-    json!({
-        "email": "compradora@example.com", "first_name": "Compradora", "last_name": "de Teste",
-        "identification": {"type": "CPF", "number": CPF},
-    })
-}
-
-/// By `pix` or `bolbradesco`.
 pub fn payment(method: &str) -> Value {
-    json!({"transaction_amount": reais(AMOUNT), "payment_method_id": method, "payer": payer()})
+    body::payment(method, AMOUNT)
 }
 
 pub fn card_payment(token: &str) -> Value {
-    set(set(payment("master"), "/token", token), "/installments", 1)
+    body::card_payment(AMOUNT, token)
 }
 
 pub fn order(payment_method: Value) -> Value {
-    json!({
-        "type": "online", "total_amount": "100.00", "payer": payer(),
-        "transactions": {"payments": [{"amount": "100.00", "payment_method": payment_method}]},
-    })
+    body::order(AMOUNT, payment_method)
 }
 
 pub fn pix_order() -> Value {
-    order(json!({"id": "pix", "type": "bank_transfer"}))
+    body::pix_order(AMOUNT)
 }
 
 pub fn card_order(token: &str) -> Value {
-    order(json!({"id": "master", "type": "credit_card", "token": token, "installments": 1}))
+    body::card_order(AMOUNT, token)
 }
 
 /// The path of a payment or an order.
@@ -126,8 +105,6 @@ impl Merchant for TestApp {
 pub trait Refused {
     /// Asserts an error of Payments by the number of its cause.
     fn has_cause(&self, status: u16, code: u16) -> &Self;
-    /// Asserts an error of either API by its word.
-    fn has_code(&self, status: u16, code: &str) -> &Self;
     fn mentions(&self, words: &str) -> &Self;
 }
 
@@ -135,15 +112,6 @@ impl Refused for Reply {
     #[track_caller]
     fn has_cause(&self, status: u16, code: u16) -> &Self {
         self.expect(status).has(json!({"status": status, "cause": [{"code": code}]}));
-        self
-    }
-
-    #[track_caller]
-    fn has_code(&self, status: u16, code: &str) -> &Self {
-        self.expect(status).has(match self.path.starts_with(ORDERS) {
-            true => json!({"errors": [{"code": code}]}),
-            false => json!({"status": status, "error": code}),
-        });
         self
     }
 

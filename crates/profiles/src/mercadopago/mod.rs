@@ -199,6 +199,13 @@ impl Profile for MercadoPago {
         }
     }
 
+    fn return_query(&self, payment: &Resource) -> Vec<(&'static str, String)> {
+        vec![match payment.parent_id() {
+            Some(order_id) => ("order_id", self.public_id(Kind::Charge, order_id)),
+            None => ("payment_id", self.public_id(Kind::PaymentIntent, payment.id())),
+        }]
+    }
+
     fn webhook_body(&self, notice: &Notice<'_>) -> Box<RawValue> {
         webhooks::body(notice)
     }

@@ -129,11 +129,12 @@ async fn cancel_order(mut context: RequestContext, PathId(id): PathId) -> Reply 
 #[utoipa::path(
     post, path = "/v1/orders/{id}/refund", tag = "orders", params(("id" = String, Path, description = "The order.")),
     request_body = OrderRefundInput,
-    responses((status = 201, body = Order, description = "The order, with all its refunds."))
+    responses((status = 201, body = Order, description = "The order, with its latest 100 refunds."))
 )]
-async fn refund_order(mut context: RequestContext, PathId(id): PathId) -> Reply {
+async fn refund_order(mut context: RequestContext, PathId(id): PathId) -> Result<Reply, Reply> {
+    refunds::refuse_query(&context)?;
     context.active.expand(with_refunds());
-    context.run(|body: OrderRefundInput| body.command(id)).await
+    Ok(context.run(|body: OrderRefundInput| body.command(id)).await)
 }
 
 fn act(charge_id: Uuid, action: ChargeAction) -> Command {
