@@ -1,0 +1,1 @@
+"""Mercado Pago's official SDKs, changed in nothing but where they point."""
