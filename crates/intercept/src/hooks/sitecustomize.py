@@ -52,12 +52,18 @@ def patch_ssl(ssl: Any) -> None:
 
 
 def patch_urllib(request: Any) -> None:
-    """Keeps urllib and requests off our proxy: through one, urllib3 resends a POST that it otherwise would not."""
+    """Keeps requests off every proxy for a provider: through one, urllib3 may resend a POST."""
     bypass = request.proxy_bypass
-    request.proxy_bypass = lambda host, *rest: is_provider(host) or not SETTINGS["hasUsersProxy"] or bypass(host, *rest)
+    request.proxy_bypass = lambda host, *rest: is_provider(host) or bypass(host, *rest)
 
 
-PATCHES = {"socket": patch_socket, "ssl": patch_ssl, "urllib.request": patch_urllib}
+def patch_requests(utils: Any) -> None:
+    """The same for its other hosts, unless our proxy is the way to the user's own."""
+    if not SETTINGS["hasUsersProxy"]:
+        utils.proxy_bypass = lambda host: True
+
+
+PATCHES = {"socket": patch_socket, "ssl": patch_ssl, "urllib.request": patch_urllib, "requests.utils": patch_requests}
 
 
 class PatchingFinder:

@@ -102,6 +102,14 @@ def test_the_users_proxy_never_hears_of_a_provider(name, proxy):
     assert proxy.tunnels == []
 
 
+def test_a_proxy_that_is_named_in_the_code_is_still_used(shop, proxy):
+    address, trust = shop
+    script = "import sys, urllib.request as u; u.build_opener(u.ProxyHandler({'https': sys.argv[1]})).open(sys.argv[2])"
+    command = [sys.executable, "-c", script, proxy.variables["HTTPS_PROXY"], f"https://{address}/"]
+    run(EXEC + command, {"SSL_CERT_FILE": trust["CURL_CA_BUNDLE"]}).check_returncode()
+    assert len(proxy.tunnels) == 1
+
+
 def test_node_sees_only_the_users_own_proxy(proxy):
     command = [*EXEC, "node", "-p", "process.env.https_proxy ?? process.env.HTTPS_PROXY"]
     assert run(command).stdout.strip() == "undefined"
