@@ -2,6 +2,7 @@
 //! with a profile of its own.
 
 mod check;
+mod contract;
 mod credentials;
 mod exec;
 mod files;
@@ -42,6 +43,8 @@ enum Command {
     Serve(Box<options::Options>),
     /// Put a payment client through every failure, and say whether it can pay twice
     Check(Box<check::Options>),
+    /// Hold any server to a profile's rules: Umavez, your own mock, or a provider's sandbox
+    Contract(contract::Options),
     /// Run a command with its calls to the providers' host names sent to the sandbox
     Exec(exec::Options),
     /// Judge all that an account's client has done so far
@@ -93,6 +96,7 @@ async fn run(command: Command, profiles: Profiles) -> ExitCode {
     let outcome = match command {
         Command::Serve(options) => serve::run(*options, profiles).await,
         Command::Check(options) => return judged(check::run(*options, profiles).await),
+        Command::Contract(options) => return ExitCode::from(contract::run(options).await),
         Command::Exec(options) => {
             return ExitCode::from(exec::run(options, profiles).await.unwrap_or_else(|error| {
                 eprintln!("umavez: {error:#}");
