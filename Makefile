@@ -7,6 +7,8 @@ VENV := target/venv
 # Puts that binary and the pinned tools on the PATH of a command, and tools/contract on Python's.
 TOOLS := PATH="$(abspath $(BIN)):$(CURDIR)/$(VENV)/bin:$(CURDIR)/tools/node_modules/.bin:$(CURDIR)/target/tools/bin:$$PATH" \
 	PYTHONPATH="$(CURDIR)/tools" RUFF_CACHE_DIR="$(CURDIR)/target/ruff"
+# With the tests' features, so that nothing is compiled twice.
+BUILD := cargo build --locked --workspace --bins --tests
 WITH_GATEWAY := $(TOOLS) tools/with-gateway.sh
 
 .DEFAULT_GOAL := help
@@ -47,8 +49,9 @@ sqlx: postgres ## Check the SQL and rewrite crates/postgres/.sqlx
 	tools/prepare-queries.sh
 
 contract: ## Test every rule on a running gateway: URL=http://localhost:8080 ADMIN_TOKEN=admin_test_demo
-	@tools/install.sh python3
-	@PYTHONPATH=tools python3 -m contract.rules
+	$(BUILD)
+	@UMAVEZ_ADMIN_TOKEN="$${ADMIN_TOKEN:-$${UMAVEZ_ADMIN_TOKEN:-admin_test_demo}}" "$(BIN)/umavez" contract --profile all --payouts \
+		--base-url "$${URL:-$${UMAVEZ_URL:-http://localhost:8080}}" --junit "$${JUNIT:-target/reports/contract.xml}"
 
 clients: build tools ## Generate clients with three generators, type-check them and run them
 	@tools/install.sh java
@@ -96,9 +99,8 @@ dist: ## Build a release archive in dist/
 install-test: postgres ## Install from git and from an archive, and try each binary
 	tools/install-test.sh
 
-# With the tests' features, so that nothing is compiled twice.
 build: postgres
-	cargo build --locked --workspace --bins --tests
+	$(BUILD)
 
 tools: $(VENV)/installed tools/node_modules/.package-lock.json
 

@@ -1,14 +1,7 @@
-//! The contract: every rule in the docs has a test here whose name starts with its id.
-//!
-//! These tests use HTTP alone, so they also run against any gateway that is already up, named by
-//! `UMAVEZ_CONTRACT_URL` and `UMAVEZ_CONTRACT_ADMIN_TOKEN`. Where a rule is about a dead process or
-//! database, a fault stands in for it here, and `outages` does the real thing.
+//! The parts of the rules for all profiles that `umavez contract` cannot test, since they take a bare
+//! socket, a stored database, the OpenAPI documents or more than one API.
 
-mod all_input;
-mod all_keys;
-mod all_limits;
-mod all_spellings;
-mod charges;
-mod intents;
-mod pix;
+mod sockets;
+mod spellings;
 mod upgrade;
+mod whole_gateway;
