@@ -44,7 +44,7 @@ expect "$(image_of gateway)" "$(image_of gateway-2)"
 expect 201 "$(charge "$proxy" sk_test_demo)"
 team logs --no-log-prefix gateway gateway-2 | grep '^{.*"path":"/pix/v1/transactions"'
 expect 403 "$(curl --silent --output /dev/null --write-out '%{http_code}' "$proxy/metrics")"
-make contract URL="$gateway" ADMIN_TOKEN=admin_test_demo
+team run --rm --no-deps -T gateway contract --profile all --payouts --base-url http://gateway:8080
 
 step "The image checks a client against that gateway"
 team run --rm --no-deps -T gateway check --url http://gateway:8080 --profile pix --intercept \

@@ -47,12 +47,8 @@ jobs:
   containers:
     runs-on: ubuntu-24.04
     timeout-minutes: 40
-    env:
-      RUSTUP_TOOLCHAIN: "1.95"
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - uses: Swatinem/rust-cache@v2
       - run: make test-containers

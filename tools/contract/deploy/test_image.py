@@ -100,3 +100,8 @@ def test_it_can_check_a_client(image, options):
     client = (ROOT / "tools/contract/sdks/hosts/clients/pix.sh").read_text()
     check = ["check", "--profile", "pix", "--scenario", "response_lost", "--intercept", *options]
     subprocess.run(image(*check, "--", "sh", "-c", client), check=True)
+
+
+def test_it_can_run_the_contract(image):
+    gateway = ["--base-url", os.environ["UMAVEZ_URL"], "--api-key", "sk_test_demo"]
+    subprocess.run(image("contract", "--profile", "pix", *gateway), check=True)
