@@ -83,8 +83,11 @@ deploy-tests: build tools lint-config ## Test the image's arrangement, the compo
 test-containers: ## Try the image and the compose files on a Docker engine
 	tools/test-containers.sh
 
-test-postgres: build ## Run the rules and the storage tests on another PostgreSQL: VERSION=17
-	$(TOOLS) tools/with-postgres.sh $(or $(VERSION),17) \
+WITH_POSTGRES = $(TOOLS) tools/with-postgres.sh $(or $(VERSION),17)
+test-postgres: build ## Run the contract and the storage tests on another PostgreSQL: VERSION=17
+	$(WITH_POSTGRES) tools/with-gateway.sh sh -c \
+		'umavez contract --profile all --payouts --base-url "$$UMAVEZ_URL" --admin-token admin_test_demo'
+	$(WITH_POSTGRES) \
 		cargo test --locked --workspace --test blackbox -- rules:: stored:: query_plans:: users_database::
 
 torture: postgres ## Kill gateways and PostgreSQL under load, then audit; options go in ARGS
