@@ -2,6 +2,7 @@
 
 mod harness;
 
+mod contract;
 mod documented_rules;
 mod documents;
 mod faults;

@@ -39,9 +39,6 @@ macro_rules! each_route {
         each_route!($claim: Charge, Intent, PixCharge, StripePayment, MpPayment);
     };
     // The providers of these three leave bodies and errors unspecified, so they share ours.
-    ($claim:ident with our own body) => {
-        each_route!($claim: Charge, PayCharge, Intent, Refund, Withdrawal, PixCharge, Transfer);
-    };
     ($claim:ident per profile with our own body) => {
         each_route!($claim: Charge, Intent, PixCharge);
     };

@@ -1,4 +1,4 @@
-//! What a test talks to: gateways of the run, gateways of its own, or one that is already running.
+//! What a test talks to: gateways of the run, or gateways of its own.
 
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
@@ -62,17 +62,9 @@ impl Target {
         Self::new(vec![gateway.url.clone()], DEMO_ADMIN_TOKEN)
     }
 
-    /// The gateway that `UMAVEZ_CONTRACT_URL` names, or else the pair that the run shares.
+    /// The pair of gateways that the run shares.
     pub fn shared() -> Self {
-        static SHARED: LazyLock<Target> =
-            LazyLock::new(|| match std::env::var("UMAVEZ_CONTRACT_URL") {
-                Ok(url) => {
-                    let token = std::env::var("UMAVEZ_CONTRACT_ADMIN_TOKEN")
-                        .expect("UMAVEZ_CONTRACT_URL needs UMAVEZ_CONTRACT_ADMIN_TOKEN");
-                    Target::new(vec![url.trim_end_matches('/').to_owned()], &token)
-                }
-                Err(_) => Stack::shared().target(),
-            });
+        static SHARED: LazyLock<Target> = LazyLock::new(|| Stack::shared().target());
         SHARED.clone()
     }
 

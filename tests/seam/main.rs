@@ -33,8 +33,7 @@ fn main() -> ExitCode {
             };
             let trials = served::TESTS.iter().chain(judged::TESTS).map(trial).collect();
             let this_program = std::env::current_exe().unwrap().into_os_string();
-            let variables =
-                [("UMAVEZ_TEST_BINARY", Some(this_program)), ("UMAVEZ_CONTRACT_URL", None)];
+            let variables = [("UMAVEZ_TEST_BINARY", Some(this_program))];
             temp_env::with_vars(variables, || libtest_mimic::run(&Arguments::from_args(), trials))
                 .exit_code()
         }
