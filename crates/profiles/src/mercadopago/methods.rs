@@ -64,7 +64,9 @@ pub fn expire_at(
     now: DateTime<Utc>,
 ) -> Option<Failure> {
     let lifetime = (at - now).clamp(TimeDelta::seconds(1), MAX_LIFETIME);
-    terms.pix_lifetime_seconds = lifetime.num_seconds() as u32;
+    // Rounded up, so that a Pix is payable until the date that it shows.
+    let part_of_a_second = u32::from(lifetime.subsec_nanos() > 0);
+    terms.pix_lifetime_seconds = lifetime.num_seconds() as u32 + part_of_a_second;
     terms.boleto_term_days = (sao_paulo_date(now + lifetime) - sao_paulo_date(now)).num_days() as _;
     let is_out_of_range = !terms.method.uses_card() && (at <= now || at - now > MAX_LIFETIME);
     is_out_of_range
