@@ -1,20 +1,19 @@
 """Pays one order by card in the `intents` profile."""
 
 import sys
-from typing import Any
 
-from gateway import CUSTOMER, ORDER, call
+from gateway import CUSTOMER, ORDER, Json, call
 
 CARD = {"number": "4242424242424242", "holderName": "CLIENTE TESTE", "expMonth": 12, "expYear": 2060, "cvv": "123"}
 ACCEPTED = ("Succeeded", "Processing", "RequiresAction")
 
 
-def pay() -> Any:
+def pay() -> Json:
     """Returns the intent that stands for the order. Each declined intent ends one attempt."""
     earlier = call(f"/paymentintents?reference={ORDER}")["data"]
     for intent in earlier:
         if intent["status"] in ACCEPTED:
-            return intent
+            return dict(intent)
     attempt = len(earlier) + 1
     token = call("/card-tokens", f"{ORDER}-card-{attempt}", CARD)
     sale = {"amount": 5990, "customer": CUSTOMER, "reference": ORDER}

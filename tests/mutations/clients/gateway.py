@@ -8,6 +8,8 @@ import urllib.error
 import urllib.request
 from typing import Any
 
+Json = dict[str, Any]
+
 TRIES = 5
 ORDER = os.environ["UMAVEZ_ORDER_ID"]
 CUSTOMER = {"name": "Cliente Teste", "document": "12345678909"}
@@ -26,7 +28,7 @@ class Unknown(Exception):
     """The gateway may have done it."""
 
 
-def call(path: str, key: str | None = None, body: object = None, tries: int = TRIES) -> Any:
+def call(path: str, key: str | None = None, body: object = None, tries: int = TRIES) -> Json:
     api_key = os.environ["UMAVEZ_API_KEY"]
     headers = {"Authorization": f"Bearer {api_key}", "api_key": api_key, "Content-Type": "application/json"}
     if key is not None:
@@ -39,7 +41,7 @@ def call(path: str, key: str | None = None, body: object = None, tries: int = TR
         wait = 0.25 * 2**tried
         try:
             with urllib.request.urlopen(request, timeout=3) as response:
-                return json.load(response)
+                return dict(json.load(response))
         except urllib.error.HTTPError as error:
             text = error.read().decode()
             if error.code < 500 and error.code != 429 and not any(code in text for code in NOT_REFUSALS):

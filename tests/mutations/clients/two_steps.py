@@ -1,9 +1,8 @@
 """Makes a charge and then pays it by card, in the `charges` profile, as examples/charges/buy.rs does."""
 
 import uuid
-from typing import Any
 
-from gateway import CUSTOMER, ORDER, call
+from gateway import CUSTOMER, ORDER, Json, call
 
 CARD = {"number": "4242424242424242", "holder_name": "CLIENTE TESTE", "exp_month": 12, "exp_year": 2060, "cvv": "123"}
 SALE = {"amount": 5990, "reference": ORDER, "customer": CUSTOMER}
@@ -14,7 +13,7 @@ def key(step: str) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_URL, f"{ORDER}/{step}"))
 
 
-def buy() -> Any:
+def buy() -> Json:
     charge = call("/charges", key("create"), SALE)
     return call(f"/charges/{charge['uuid']}/pay", key("pay"), PAYMENTS)
 

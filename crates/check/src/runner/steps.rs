@@ -186,8 +186,10 @@ impl ScenarioRunner<'_> {
                 };
                 self.record.steps[self.armed[index].index].outlasted |= was_cut_short;
                 let fails = matches!(kind, StepKind::LateDecline | StepKind::WebhookForged);
-                // A later event may put the status right, but by then the goods have gone.
-                self.read_state().await?;
+                if fails {
+                    // A later event may put the status right, but by then the goods have gone.
+                    self.read_state().await?;
+                }
                 for operation in self.made_by(&self.armed[index]) {
                     self.settle_operation(&operation, if fails { "failed" } else { "succeeded" })
                         .await?;

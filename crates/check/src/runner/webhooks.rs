@@ -170,8 +170,9 @@ impl ScenarioRunner<'_> {
         if is_first_try && position.run == self.record.events[index].position.run {
             self.record.events[index].position = position;
         }
-        if is_first_try {
-            // The event may put right what the shop has believed until now.
+        // The event may put right what the shop has believed until now. A shop that is waiting for an
+        // answer is not asked, since it may hold the order's lock meanwhile.
+        if is_first_try && !self.watch.has_open_request() {
             let status = self.read_state().await?.map(|state| state.status);
             let (id, operations) =
                 (self.outbox.events[index].operation_id, &self.watch.evidence.operations);
