@@ -13,7 +13,7 @@ WITH_GATEWAY := $(TOOLS) tools/with-gateway.sh
 
 .DEFAULT_GOAL := help
 .PHONY: help run test lint lint-rust lint-scripts lint-config openapi openapi-check sqlx contract clients \
-	schemathesis checkers sdks docs-test examples browser-tests torture bench dist install-test \
+	schemathesis checkers sdks docs-test examples mutations browser-tests torture bench dist install-test \
 	deploy-tests test-containers test-postgres build tools postgres
 
 help: ## List these commands
@@ -73,6 +73,9 @@ docs-test: build tools ## Run the commands in the README and docs/, on port 8080
 
 examples: postgres ## Put the example clients through `umavez check`
 	tools/examples.sh
+
+mutations: build ## Score `umavez check` on planted bugs and correct variants, for about an hour; patterns go in ARGS
+	python3 tests/mutations/run.py --umavez $(BIN)/umavez $(ARGS)
 
 browser-tests: postgres ## Test the console in headless Chromium
 	tools/browser-tests.sh

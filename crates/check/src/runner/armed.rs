@@ -34,6 +34,8 @@ pub struct ArmedStep<'a> {
 pub struct Hit {
     pub request_id: Uuid,
     pub seen_at: Instant,
+    /// The watch's lag at that time.
+    pub lag_before: Duration,
 }
 
 impl ArmedStep<'_> {
@@ -156,8 +158,11 @@ impl ScenarioRunner<'_> {
                     }),
                 };
                 let Some((number, request)) = found else { continue };
-                self.armed[index].hit =
-                    Some(Hit { request_id: request.id, seen_at: Instant::now() });
+                self.armed[index].hit = Some(Hit {
+                    request_id: request.id,
+                    seen_at: Instant::now(),
+                    lag_before: self.watch.lag,
+                });
                 let position = Position {
                     run: step.run,
                     request: number,

@@ -106,6 +106,8 @@ impl ScenarioRunner<'_> {
         let answered = || later.iter().filter(|request| request.answered_at.is_some());
         let has_met_it = answered().any(|request| meets(held, request));
         let (age, patience) = (hit.seen_at.elapsed(), self.plan.patience);
+        // A busy machine slows the client's retries too, so it gets up to twice as long to give up.
+        let is_past_cap = age >= patience + (self.watch.lag - hit.lag_before).min(patience);
         let has_come_back = || {
             has_met_it
                 || answered().filter(|request| request.method == "GET").count() >= LOOKUPS_ENOUGH
@@ -140,10 +142,8 @@ impl ScenarioRunner<'_> {
                 let all_sent = !self.outbox.has_unsent() && self.outbox.sending.is_empty();
                 all_sent || armed.acted_at.is_some_and(|since| since.elapsed() >= BEHIND_A_LOCK)
             }
-            StepKind::LateApproval | StepKind::LateDecline | StepKind::WebhookForged => {
-                age >= patience
-            }
-            kind if kind.is_outage() => age >= patience,
+            StepKind::LateApproval | StepKind::LateDecline | StepKind::WebhookForged => is_past_cap,
+            kind if kind.is_outage() => is_past_cap,
             kind if kind.kills() => {
                 !self.plan.has_background() || self.commands.is_empty() || age >= TIME_TO_QUEUE
             }

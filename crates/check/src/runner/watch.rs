@@ -22,6 +22,8 @@ pub struct Watch {
     pub evidence: Evidence,
     /// Goes up whenever the evidence changes in a way that may have caused an event.
     pub version: usize,
+    /// All the time spent waiting for the gateway, which is next to none on an idle machine.
+    pub lag: Duration,
     /// The evidence shows all that happened before this.
     known_until: Instant,
     last_request: Instant,
@@ -37,6 +39,7 @@ impl Watch {
         Self {
             evidence,
             version: 0,
+            lag: Duration::ZERO,
             known_until: now,
             last_request: now,
             last_change: now,
@@ -51,6 +54,7 @@ impl Watch {
         // A gateway that is slow to answer this is as slow to record the client's requests. Only
         // time that is known to have been quiet may count as quiet.
         self.known_until = asked_at - asked_at.elapsed();
+        self.lag += asked_at.elapsed();
         Ok(())
     }
 
