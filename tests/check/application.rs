@@ -169,7 +169,7 @@ tests! {
 
     /// duncanmcclean/statamic-cargo#190
     fn dropping_an_event_that_comes_before_the_payment_is_saved_fails() {
-        let saves = ("orders.record(charge(order))", r#"intent = charge(order); os.mkdir(intent["id"]); orders.record(intent)"#);
+        let saves = ("orders.record(charge(order))", r#"intent = charge(order); os.mkdir(intent["id"]); return orders.record(intent)"#);
         let looks = (r#".startswith("payment_intent.")"#, r#" and os.path.exists(event["data"]["id"])"#);
         Shop::with(&[BY_PIX[0], BY_PIX[1], saves, looks]).check("webhook_early").finds(&["order_left_pending"]);
     }

@@ -39,7 +39,8 @@ tests! {
     }
 
     fn a_refund_may_be_reported_as_accepted_by_an_answer_that_shows_only_its_payment() {
-        Check::shop("charge-then-refund").only("declined@POST:/v1/transactions/{uuid}/refund").json().finds(&[]);
+        let steps = ["declined", "late_decline"].map(|step| format!("{step}@POST:/v1/transactions/{{uuid}}/refund"));
+        Check::shop("charge-then-refund").only(&steps.join(",")).json().is_spotless(&[]);
     }
 
     fn a_payment_may_be_followed_by_its_refund() {

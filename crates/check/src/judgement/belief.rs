@@ -90,7 +90,7 @@ impl Case<'_> {
                 _ if is_taken(each.id) => true,
                 Some(seen) => seen.is_live(),
                 // The answer to a refund may show only its payment.
-                None => each.routine && requests.iter().any(|request| was_accepted(request, each)),
+                None => requests.iter().any(|request| was_accepted(request, each)),
             };
             run.evidence.operations.iter().filter(|each| each.kind == kind).filter(counts).count()
         };
