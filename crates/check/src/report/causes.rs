@@ -78,8 +78,10 @@ pub fn rules(trial: &Trial) -> BTreeSet<Rule> {
 
 /// The fix that applies first. What led to the harm says more about it than the harm does.
 pub fn fix(trial: &Trial, gravest: &Finding) -> String {
-    let is_repeated = gravest.rule == Rule::DuplicatePayment;
-    let acted_twice = is_repeated || gravest.rule == Rule::FulfilledTwice;
+    // Sending the same key again is no fix where no key protected the request.
+    let had_keys = trial.findings.iter().all(|each| each.rule != Rule::MissingKey);
+    let is_repeated = gravest.rule == Rule::DuplicatePayment && had_keys;
+    let acted_twice = matches!(gravest.rule, Rule::DuplicatePayment | Rule::FulfilledTwice);
     let by_step = |kind: StepKind| match kind {
         StepKind::WebhookForged if gravest.is_error() => Some(
             "Check each event's signature against the raw body with the account's secret, and refuse the event when \
