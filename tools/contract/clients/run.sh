@@ -7,9 +7,11 @@ documents=$PWD/../../../openapi
 names=$(umavez documents)
 
 # A generator must take the documents without complaint, but two of them only print theirs.
-# openapi-generator calls its support a beta for any document in OpenAPI 3.1.
+# openapi-generator calls its support a beta for any document in OpenAPI 3.1. It also complains of any
+# list in a form and any object in a query.
+harmless='support is still in beta|datatypeWithEnum from string, null|Failed to get the schema name: null'
 without_warnings() {
-    if ! "$@" >generated/log 2>&1 || grep -v 'support is still in beta' generated/log | grep -qiE '\bwarn|⚠'; then
+    if ! "$@" >generated/log 2>&1 || grep -vE "$harmless" generated/log | grep -qiE '\bwarn|⚠'; then
         cat generated/log >&2
         exit 1
     fi

@@ -12,6 +12,8 @@ from contract.sandbox import REPORTS, ROOT, call, open_account, receiver
 
 # These providers answer 400 where a business rule refuses a well-formed request.
 REFUSING_WITH_400 = {"stripe", "mercadopago"}
+# A form has only text, so a wrong type is often a right value. And Stripe answers 404 to a wrong method.
+SKIPPED_CHECKS = {"stripe": "negative_data_rejection,unsupported_method,allow_header_conformance"}
 
 
 def fuzz(name: str, receiver_url: str, folder: str) -> bool:
@@ -25,6 +27,8 @@ def fuzz(name: str, receiver_url: str, folder: str) -> bool:
         "--max-examples": "15" if name in REFUSING_WITH_400 else "50",
         "--report-junit-path": str(REPORTS / f"schemathesis-{name}.xml"),
     }
+    if name in SKIPPED_CHECKS:
+        options["--exclude-checks"] = SKIPPED_CHECKS[name]
     config = Path(folder, "schemathesis.toml")
     settings = Path(__file__).with_name(config.name).read_text()
     config.write_text(settings.replace('"422"]', '"400"]') if name in REFUSING_WITH_400 else settings)

@@ -3,10 +3,12 @@
 import copy
 import os
 import uuid
+from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlencode
 
 import schemathesis
-from schemathesis import AuthContext, Case, HookContext, Response
+from schemathesis import AuthContext, Case, HookContext, Response, SerializationContext
 
 from contract.fuzz.bodies import Json, mend
 from contract.fuzz.targets import API_KEY, RECEIVER_URL, aim, fill_in_ids
@@ -33,6 +35,20 @@ class Credentials:
             case.headers[scheme["name"]] = data
         else:
             case.headers["Authorization"] = f"Bearer {data}"
+
+
+@schemathesis.serializer("application/x-www-form-urlencoded")
+def nested_form(context: SerializationContext, body: Json) -> bytes:
+    """Schemathesis would send only the names inside a nested object."""
+    return body if isinstance(body, bytes) else urlencode(list(pairs("", body)), errors="replace").encode()
+
+
+def pairs(key: str, value: Json) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict | list):
+        for name, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from pairs(f"{key}[{name}]" if key else str(name), item)
+    elif value is not None:
+        yield key, str(value)
 
 
 @schemathesis.hook

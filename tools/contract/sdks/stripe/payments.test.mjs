@@ -117,7 +117,8 @@ test("the SDK's verifier accepts our events and no other", async (t) => {
   await advance(31 * 86_400);
   const intent = await stripe.paymentIntents.create(PAYMENT);
   await advance();
-  const events = deliveries.map(({ body, signature }) => {
+  const events = deliveries.map(({ body, headers }) => {
+    const signature = headers["stripe-signature"];
     const forged = () => stripe.webhooks.constructEvent(`${body} `, signature, webhookSecret);
     assert.throws(forged, { type: "StripeSignatureVerificationError" });
     return stripe.webhooks.constructEvent(body, signature, webhookSecret);
