@@ -9,7 +9,9 @@ use umavez_gateway::{
     ActiveRequest, Attachment, Command, Failure, MethodSource, NewMeans, NewPaymentMethod,
 };
 use umavez_http::input::{invalid, missing};
-use umavez_http::wire::{CardNumber, ExpiryMonth, ExpiryYear, SecurityCode, field, text_field};
+use umavez_http::wire::{
+    CardNumber, ExpiryMonth, ExpiryYear, SecurityCode, field, text_field, unquoted,
+};
 use umavez_idempotency::Fingerprint;
 use utoipa::ToSchema;
 
@@ -35,6 +37,15 @@ field!(
         _ => Err("must be a kind of payment method, such as card, pix or boleto".into()),
     }
 );
+
+// A form has no quotes, so `03` is a number as much as `3` is.
+field!(Month(u32), { "type": "integer", "minimum": 1, "maximum": 12 }, |json| {
+    ExpiryMonth::deserialize(unquoted(json)).map(|month| month.0).map_err(|error| error.to_string())
+});
+
+field!(Year(i32), { "type": "integer", "minimum": 0, "maximum": 2199, "description": "In full, or its last two digits." }, |json| {
+    ExpiryYear::deserialize(unquoted(json)).map(|year| year.0).map_err(|error| error.to_string())
+});
 
 text_field!(
     TaxId(String),
@@ -66,8 +77,8 @@ pub struct MethodParams {
 #[serde(deny_unknown_fields)]
 struct CardParams {
     cvc: Option<SecurityCode>,
-    exp_month: Option<ExpiryMonth>,
-    exp_year: Option<ExpiryYear>,
+    exp_month: Option<Month>,
+    exp_year: Option<Year>,
     number: Option<CardNumber>,
     token: Option<Line>,
 }
