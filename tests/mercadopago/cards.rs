@@ -1,49 +1,8 @@
-//! Card tokens, the holder names that choose an outcome, and 3DS.
+//! Card tokens, 3DS on the payer's page, and what is kept of a card.
 
 use super::support::*;
 use crate::harness::body::set;
 use crate::harness::*;
-
-#[test]
-fn mp_10_a_token_serves_one_attempt_within_seven_days() {
-    let app = TestApp::new();
-    for holder in ["APRO", "OTHE"] {
-        let token = app.token(holder);
-        let lookup = || app.get(&format!("{TOKENS}/{token}")).expect(200);
-        lookup().has(
-            json!({"status": "active", "first_six_digits": "503143", "last_four_digits": "6351"}),
-        );
-        app.make(PAYMENTS, card_payment(&token));
-
-        lookup().has(json!({"status": "used"}));
-        app.keyed(PAYMENTS, card_payment(&token)).send().has_cause(400, 3003);
-        app.keyed(ORDERS, card_order(&token)).send().fails(400, "invalid_card_token");
-    }
-    let [in_time, late] = [(); 2].map(|()| card_payment(&app.token("APRO")));
-    app.advance(7 * DAY - 1);
-    app.make(PAYMENTS, in_time);
-    app.advance(1);
-    app.keyed(PAYMENTS, late).send().has_cause(400, 3003);
-    assert_eq!(app.earned(), 2 * NET);
-
-    for unknown in ["ff8080814c11e237014c1ff593b57b4d", "garbage", &TestApp::new().token("APRO")] {
-        app.keyed(PAYMENTS, card_payment(unknown)).send().has_cause(400, 2006);
-    }
-}
-
-#[test]
-fn mp_10_rivals_for_one_token_pay_once() {
-    let app = TestApp::new();
-    let token = app.token("APRO");
-    let rivals = (0..4).flat_map(|_| {
-        [app.keyed(PAYMENTS, card_payment(&token)), app.keyed(ORDERS, card_order(&token))]
-    });
-
-    let mut statuses = Vec::from_iter(all_at_once(rivals).iter().map(|reply| reply.status));
-    statuses.sort_unstable();
-    assert_eq!(statuses, [201, 400, 400, 400, 400, 400, 400, 400]);
-    assert_eq!(app.earned(), NET);
-}
 
 #[test]
 fn a_token_alone_takes_the_key_as_public_key_and_the_journal_does_not_keep_it() {
@@ -57,55 +16,6 @@ fn a_token_alone_takes_the_key_as_public_key_and_the_journal_does_not_keep_it() 
     public(TOKENS, "TEST-stranger", card(MASTERCARD, "APRO")).fails(401, "unauthorized");
     public(PAYMENTS, &app.api_key, payment("pix")).fails(401, "unauthorized");
     assert!(!app.entry(&made).to_string().contains(&app.api_key));
-}
-
-#[test]
-fn mp_11_the_holders_first_name_chooses_the_outcome() {
-    let app = TestApp::new();
-    for (holder, in_payments, in_orders) in [
-        ("OTHE", "cc_rejected_other_reason", "rejected_by_issuer"),
-        ("CALL", "cc_rejected_call_for_authorize", "required_call_for_authorize"),
-        ("FUND da Silva", "cc_rejected_insufficient_amount", "insufficient_amount"),
-        ("SECU", "cc_rejected_bad_filled_security_code", "bad_filled_card_data"),
-        ("EXPI", "cc_rejected_bad_filled_date", "bad_filled_card_data"),
-        ("FORM", "cc_rejected_bad_filled_other", "bad_filled_card_data"),
-        ("CARD", "cc_rejected_bad_filled_card_number", "bad_filled_card_data"),
-        ("INST", "cc_rejected_invalid_installments", "invalid_installments"),
-        ("DUPL", "cc_rejected_duplicated_payment", "rejected_by_issuer"),
-        ("LOCK", "cc_rejected_card_disabled", "card_disabled"),
-        ("CTNA", "cc_rejected_card_type_not_allowed", "rejected_by_issuer"),
-        ("ATTE", "cc_rejected_max_attempts", "max_attempts_exceeded"),
-        ("BLAC", "cc_rejected_blacklist", "high_risk"),
-        ("UNSU", "cc_rejected_other_reason", "processing_error"),
-    ] {
-        app.pay(holder).has(status("rejected", in_payments));
-        let failed = app.keyed(ORDERS, card_order(&app.token(holder))).send().data(402);
-        failed.has(status("failed", "failed"));
-        failed["transactions"]["payments"][0].has(status("failed", in_orders));
-    }
-    assert_eq!(app.earned(), 0);
-
-    for holder in ["APRO", "TEST", "CARDOSO NETO", "Maria"] {
-        app.pay(holder).has(status("approved", "accredited"));
-    }
-    // A fault declines for its own reason, whatever the name.
-    app.arm("decline");
-    app.pay("APRO").has(status("rejected", "cc_rejected_other_reason"));
-}
-
-#[test]
-fn mp_11_cont_is_undecided_for_five_minutes_unless_the_mode_is_binary() {
-    let app = TestApp::new();
-    let (payment, order) = (app.pay("CONT"), app.make(ORDERS, card_order(&app.token("CONT"))));
-    payment.has(status("in_process", "pending_contingency"));
-    order.has(status("processing", "in_process"));
-    let binary = app.make(PAYMENTS, set(card_payment(&app.token("CONT")), "/binary_mode", true));
-
-    app.advance(5 * MINUTE);
-    app.fetch(&payment).has(status("approved", "accredited"));
-    app.fetch(&order).has(status("processed", "accredited"));
-    app.fetch(&binary).has(json!({"status": "rejected", "binary_mode": true}));
-    assert_eq!(app.earned(), 2 * NET);
 }
 
 #[test]
@@ -130,10 +40,6 @@ fn mp_12_a_payment_is_challenged_only_if_it_allows_that() {
         page.form(&[("outcome", outcome)]).send().expect(303);
         app.fetch(&payment).has(ending).has(json!({"three_ds_info": null}));
     }
-    pay(passing, "not_supported").has(status("rejected", "cc_rejected_3ds_mandatory"));
-    let abandoned = pay(passing, "mandatory");
-    app.advance(HOUR);
-    app.fetch(&abandoned).has(status("cancelled", "expired"));
     assert_eq!(app.earned(), NET);
 }
 

@@ -1,11 +1,8 @@
-//! The `mercadopago` profile. A test named `mp_NN_...` holds rule MP-NN of docs/mercadopago.md.
+//! What `umavez contract` cannot test of the `mercadopago` profile, such as webhooks and the payer's pages.
 
 mod cards;
 mod keys;
-mod orders;
 mod payments;
-mod refusals;
 mod sandbox;
-mod search;
 mod support;
 mod webhooks;

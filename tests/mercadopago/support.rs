@@ -1,7 +1,7 @@
 //! Requests for one amount, and assertions on the two error bodies. Amounts are in centavos.
 
+use crate::harness::body::mercadopago as body;
 pub use crate::harness::body::mercadopago::{MASTERCARD, ORDERS, PAYMENTS, TOKENS, card};
-use crate::harness::body::{mercadopago as body, set};
 use crate::harness::*;
 
 pub const KEY: &str = "X-Idempotency-Key";
@@ -49,8 +49,6 @@ pub trait Merchant {
     fn token(&self, holder: &str) -> String;
     /// Pays by a card of this holder's.
     fn pay(&self, holder: &str) -> Value;
-    fn authorize(&self) -> Value;
-    fn update(&self, payment: &Value, body: Value) -> Reply;
     /// Posts to `refunds` under a payment, or to an action of an order.
     fn act(&self, made: &Value, action: &str, body: Value) -> Call;
     fn fetch(&self, made: &Value) -> Value;
@@ -75,16 +73,6 @@ impl Merchant for TestApp {
     #[track_caller]
     fn pay(&self, holder: &str) -> Value {
         self.make(PAYMENTS, card_payment(&self.token(holder)))
-    }
-
-    #[track_caller]
-    fn authorize(&self) -> Value {
-        self.make(PAYMENTS, set(card_payment(&self.token("APRO")), "/capture", false))
-    }
-
-    #[track_caller]
-    fn update(&self, payment: &Value, body: Value) -> Reply {
-        self.call("PUT", &path_of(payment)).json(&body).send()
     }
 
     fn act(&self, made: &Value, action: &str, body: Value) -> Call {

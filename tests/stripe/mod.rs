@@ -1,14 +1,11 @@
-//! The `stripe` profile. A test whose name begins with a rule's id holds that rule of `docs/stripe.md`.
+//! What `umavez contract` cannot test of the `stripe` profile: webhooks, the payer's pages and races.
 //! `tools/contract/sdks/stripe` has the same routes as Stripe's own SDKs call them.
 
 mod cards;
-mod customers;
 mod events;
 mod intents;
-mod keys;
 mod races;
 mod refunds;
-mod requests;
 mod support;
 
 use support::*;

@@ -1,4 +1,4 @@
-//! Calls in Stripe's forms, and assertions on its errors.
+//! Calls in Stripe's forms.
 
 use crate::harness::*;
 
@@ -63,17 +63,4 @@ pub fn id(object: &Value) -> String {
 #[track_caller]
 pub fn ids(list: &Value) -> Vec<String> {
     list.list("/data").iter().map(id).collect()
-}
-
-/// Asserts the status and part of the error, and gives the error.
-#[track_caller]
-pub fn error(reply: &Reply, status: u16, part: Value) -> Value {
-    reply.expect(status)["error"].has(part).clone()
-}
-
-#[track_caller]
-pub fn unexpected_state(reply: &Reply, status: &str) {
-    let part =
-        json!({"code": "payment_intent_unexpected_state", "payment_intent": {"status": status}});
-    error(reply, 400, part);
 }
