@@ -197,7 +197,7 @@ test("every page fits a phone, with the longest text that a client may send", as
   const long = { reference: "r".repeat(200), description: "d".repeat(1000) };
   const { uuid } = await account.create("/v1/charges", charge({ method: "credit_card", card: card(CARDS.approved) }, long));
   await account.stripe("/payment_intents", "amount=4200&currency=eur&confirm=true&payment_method=pm_card_threeDSecure2Required");
-  await account.stripe("/payment_intents", "amount=99999999&currency=usd&confirm=true&payment_method=pm_card_visa");
+  await account.stripe("/payment_intents", "amount=99999999&currency=usd&confirm=true&capture_method=manual&payment_method=pm_card_visa");
   await account.pix("k".repeat(100), { amount: 99999999.99 });
   await account.control("/faults", { kind: "hold", path: "/api/v1/paymentintents/*/refund-requests" });
   const [request] = (await account.get("/sandbox/v1/requests")).data;
@@ -207,6 +207,7 @@ test("every page fits a phone, with the longest text that a client may send", as
   for (const path of [...sections, `/operations/${uuid}`, `/requests/${request.id}`, `/webhooks/${event.id}`]) {
     assert.equal((await page.goto(account.home + path)).status(), 200);
     assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 360, path);
+    assert.ok(await page.locator(".table").evaluateAll((all) => all.every((box) => box.scrollWidth === box.clientWidth)), path);
   }
 });
 

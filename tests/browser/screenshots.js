@@ -9,7 +9,7 @@ import { pathToFileURL } from "node:url";
 import { ADMIN_TOKEN, BUYER, CARDS, card, charge, client, shop, start } from "./harness.js";
 
 const LOOKS = {
-  light: { viewport: { width: 1200, height: 890 } },
+  light: { viewport: { width: 1200, height: 912 } },
   dark: { viewport: { width: 1200, height: 760 }, colorScheme: "dark" },
   phone: { viewport: { width: 375, height: 700 }, isMobile: true },
 };

@@ -78,6 +78,8 @@ fn a_partial_capture_in_dollars_is_shown_in_dollars_under_stripes_own_ids() {
     ] {
         assert!(cards[0].contains(words), "no {words} in {cards:?}");
     }
+    let order = ["amount_capturable_updated", "/capture", "charge.captured", "intent.succeeded"];
+    assert!(order.map(|words| cards[0].find(words).unwrap()).is_sorted(), "{cards:?}");
     for text in [&id, &charge, capture.header("Request-Id").unwrap()] {
         assert_eq!(visitor.search(text).len(), 1, "{text}");
     }

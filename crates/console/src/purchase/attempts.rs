@@ -50,13 +50,27 @@ pub fn of(history: &PurchaseHistory) -> Vec<Attempt<'_>> {
         attempt.steps.insert(entry.id, Step::Request { entry, times: 1 });
     }
     for operation in &history.operations {
-        let position = holder_of(&attempts, operation.id());
-        let attempt = at(&mut attempts, position);
-        attempt.operations.push(operation);
-        let events = history.events.iter().filter(|event| event.operation_id == operation.id());
-        attempt.steps.extend(events.map(|event| (event.id, Step::Event(event))));
+        let home = holder_of(&attempts, operation.id()).unwrap_or(attempts.len());
+        at(&mut attempts, Some(home)).operations.push(operation);
+        for event in history.events.iter().filter(|event| event.operation_id == operation.id()) {
+            let cause = last_to_change(history, operation, event.id);
+            let position = attempts.iter().position(|each| each.steps.contains_key(&cause));
+            attempts[position.unwrap_or(home)].steps.insert(event.id, Step::Event(event));
+        }
     }
     attempts
+}
+
+/// The last request before the id `before` that made or changed the operation, as a capture under a
+/// key of its own does. A request to its charge counts, unless it made another transaction.
+fn last_to_change(history: &PurchaseHistory, operation: &Resource, before: Uuid) -> Uuid {
+    let made_one = |id| history.operations.iter().any(|each| each.head().request_id == id);
+    let changes = history.requests.iter().filter(|entry| {
+        let is_on_parent = || entry.operation_id == operation.parent_id() && !made_one(entry.id);
+        let is_on_it = entry.operation_id.is_some_and(|id| id == operation.id() || is_on_parent());
+        entry.id < before && entry.decision.ran() && is_on_it
+    });
+    changes.map(|entry| entry.id).fold(operation.head().request_id, Ord::max)
 }
 
 /// `None` adds one.
