@@ -74,7 +74,8 @@ fn webhook_hold_lets_later_events_overtake(route: Route) {
         Profile::Stripe => "created",
         Profile::MercadoPago => "date_created",
     };
-    assert!(arrivals[0].json[at].to_string() > arrivals[1].json[at].to_string(), "{arrivals:#?}");
+    let times = [0, 1].map(|index| arrivals[index].json[at].to_string());
+    assert!(times[0] > times[1], "{arrivals:#?}");
 }
 
 each_route!(webhook_early_is_delivered_before_the_response_that_caused_it: Charge, Intent, StripePayment, MpPayment);
