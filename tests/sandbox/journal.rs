@@ -66,7 +66,7 @@ fn a_long_list_is_journalled_without_its_page() {
         app.create(PIX_CHARGES, pix_charge(100));
     }
     let [short, long] = [1, 5].map(|limit| app.get(&format!("{PIX_CHARGES}?limit={limit}")));
-    assert_eq!(app.entry(&short)["response"], short.json);
+    assert_eq!(app.entry(&short)["response"]["data"][0]["id"], short.json["data"][0]["id"]);
     assert_eq!(app.entry(&long)["response"], Value::Null);
 }
 

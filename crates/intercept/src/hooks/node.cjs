@@ -5,15 +5,30 @@ const fs = require("node:fs");
 const { syncBuiltinESMExports } = require("node:module");
 const tls = require("node:tls");
 
-const settings = require("./settings.json");
+/**
+ * @typedef {object} Settings
+ * @property {string[]} hosts
+ * @property {number} port
+ * @property {string} caFile
+ * @property {Record<string, string>} proxyVariables
+ * @property {Record<string, string | null>} usersVariables
+ * @property {string} usersExceptions
+ */
+
+/** @type {Settings} */
+const settings = JSON.parse(fs.readFileSync(`${__dirname}/settings.json`, "utf8"));
 const ca = fs.readFileSync(settings.caFile);
 
+/** @param {unknown} value */
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+/** @param {unknown[]} names */
 const providerAmong = (names) =>
   names.map((name) => String(name).toLowerCase().replace(/\.$/, "")).find((name) => settings.hosts.includes(name));
 
 // fetch and https both end here. Its arguments are ([port, [host]], [options], [callback]).
+/** @type {Function} */
 const connect = tls.connect;
+/** @param {any[]} args */
 tls.connect = (...args) => {
   const options = args.find(isObject) ?? {};
   const servername = providerAmong([args[1], options.host, options.servername].filter((name) => typeof name === "string"));
@@ -35,14 +50,19 @@ const exceptions = [settings.usersExceptions.split(","), settings.hosts, setting
 process.env.no_proxy = process.env.NO_PROXY = exceptions.includes("*") ? "*" : exceptions.filter(Boolean).join(",");
 
 // The programs that it starts do need our proxy, as curl does under `npm test`.
-const spawn = childProcess.ChildProcess.prototype.spawn;
-childProcess.ChildProcess.prototype.spawn = function (options) {
+/** @type {any} Its `spawn` is internal, so Node's types leave it out. */
+const child = childProcess.ChildProcess.prototype;
+const spawn = child.spawn;
+/** @param {{ envPairs: string[] }} options */
+child.spawn = function (options) {
   const others = options.envPairs.filter((pair) => !(pair.split("=")[0] in settings.proxyVariables));
   const ours = Object.entries(settings.proxyVariables).map((pair) => pair.join("="));
   return spawn.call(this, { ...options, envPairs: [...others, ...ours] });
 };
-for (const name of ["spawnSync", "execSync", "execFileSync"]) {
+for (const name of /** @type {const} */ (["spawnSync", "execSync", "execFileSync"])) {
+  /** @type {Function} */
   const run = childProcess[name];
+  /** @type {(command: string, ...rest: any[]) => any} */
   childProcess[name] = (command, ...rest) => {
     const options = rest.find(isObject) ?? {};
     const env = { ...(options.env ?? process.env), ...settings.proxyVariables };
