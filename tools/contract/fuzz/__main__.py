@@ -12,8 +12,9 @@ from contract.sandbox import REPORTS, ROOT, call, open_account, receiver
 
 # These providers answer 400 where a business rule refuses a well-formed request.
 REFUSING_WITH_400 = {"stripe", "mercadopago"}
-# A form has only text, so a wrong type is often a right value. And Stripe answers 404 to a wrong method.
-SKIPPED_CHECKS = {"stripe": "negative_data_rejection,unsupported_method,allow_header_conformance"}
+# Both answer 404 to a wrong method. And a form has only text, so a wrong type is often a right value.
+WRONG_METHOD = "unsupported_method,allow_header_conformance"
+SKIPPED_CHECKS = {"stripe": f"{WRONG_METHOD},negative_data_rejection", "mercadopago": WRONG_METHOD}
 
 
 def fuzz(name: str, receiver_url: str, folder: str) -> bool:

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from typing import Any
@@ -107,6 +108,9 @@ def pinned(value: Json, name: str = "") -> Json:
 
 def mend_key(case: Case[Any], body: dict[str, Json], description: str) -> None:
     """The providers document key rules that JSON Schema cannot state."""
+    # MP-5: all routes share their keys, so one that the generator repeats would only ever get a 409.
+    if re.fullmatch(r"[!-~]{1,128}", str(case.headers.get("X-Idempotency-Key", ""))):
+        case.headers["X-Idempotency-Key"] = str(uuid.uuid4())
     field = next((name for name in KEY_FIELDS if f"`{name}`" in description), None)
     for place, name in [(case.headers, KEY_HEADER), (body, field)]:
         if name and isinstance(key := place.get(name), str):

@@ -116,7 +116,7 @@ MERCADOPAGO_TARGETS: Targets = {
 # With what an id that is not wrong on purpose looks like.
 TARGETS, WELL_FORMED = {
     "stripe": (STRIPE_TARGETS, r"\w+"),
-    "mercadopago": (MERCADOPAGO_TARGETS, r"(?a)\d{1,15}"),
+    "mercadopago": (MERCADOPAGO_TARGETS, r"(?a)\w{1,15}|ORD\w+"),
 }.get(DOCUMENT, (OWN_TARGETS, r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"))
 
 # The ids that the documents' examples hold, by field.

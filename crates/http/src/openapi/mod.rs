@@ -4,6 +4,7 @@
 //! data that the gateway itself runs on: key policies, error mappings and event types.
 
 mod errors;
+mod forms;
 mod operations;
 mod schemas;
 mod spellings;
@@ -78,6 +79,9 @@ pub fn document<S>(declared: Api<S>, api: &ApiDescription<'_>) -> Value {
         webhooks::describe(&mut document, profile);
     }
     schemas::tidy(&mut document);
+    if api.body_format == BodyFormat::Form {
+        forms::describe_nested_fields(&mut document);
+    }
     document
 }
 

@@ -15,7 +15,7 @@ const WRONG_STATE: &str = "The action requested is not valid for the current pay
 
 /// An error of Payments or card tokens.
 #[derive(Serialize, ToSchema)]
-pub struct Error<'a> {
+pub struct ErrorBody<'a> {
     message: &'a str,
     #[schema(value_type = ErrorCode)]
     error: &'a str,
@@ -58,7 +58,7 @@ pub fn answer(failure: &Failure) -> Answer {
     let cause =
         numbered.map(|(code, description)| ErrorCause { code, description, data: &explanation });
     let (error, status) = (refusal.code, refusal.status);
-    refusal.answer(&Error { message, error, status, cause: Vec::from_iter(cause) })
+    refusal.answer(&ErrorBody { message, error, status, cause: Vec::from_iter(cause) })
 }
 
 /// A card token that a body names is a 400. Payments gives each code a number.

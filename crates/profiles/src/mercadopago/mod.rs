@@ -39,7 +39,7 @@ pub static PROFILE: HttpProfile = HttpProfile {
     blank_key_is_absent: true,
     refusal: errors::refusal_of,
     error_media_type: "application/json",
-    error_schema: "Error",
+    error_schema: "ErrorBody",
     webhooks: webhooks::WEBHOOKS,
     api,
     first_payment: None,
@@ -58,7 +58,7 @@ pub static PROFILE: HttpProfile = HttpProfile {
         (name = "refunds", description = "Money given back from an approved payment."),
         (name = "orders", description = "The newer API: one payment, processed at once or later. Its amounts are strings."),
     ),
-    components(schemas(errors::Error, orders::OrderErrors, webhooks::PaymentNotice, webhooks::OrderNotice))
+    components(schemas(errors::ErrorBody, orders::OrderErrors, webhooks::PaymentNotice, webhooks::OrderNotice))
 )]
 struct Document;
 
