@@ -64,9 +64,9 @@ crate::tests! {
         assert_eq!(hinted.header("Acme-Hints"), Some("a, b"));
         app.entry(&hinted).has(json!({"query": "hints[]=a&hints%5B%5D=b"}));
 
-        // One id in ten passes for a card number.
-        let path = format!("/acme/payments/{APPROVED}");
-        app.entry(&app.get(&path)).has(json!({"path": path, "status": 404}));
+        // No id is a card's number, so one that is sent in its place can be kept out.
+        let mistaken = app.get(&format!("/acme/payments/{APPROVED}"));
+        app.entry(&mistaken).has(json!({"path": "/acme/payments/[card]", "status": 404}));
     }
 
     fn an_error_replays_under_a_key_header_of_its_own() {

@@ -202,9 +202,14 @@ impl<'a> TrialRunner<'a> {
         }
         let record = record?;
         closed?;
+        // The clean run paid, so a worker that has yet to try is late, and will meet a later scenario.
+        let is_late = plan.borrows_account()
+            && record.missed_step(sequence).is_some()
+            && money_requests(&record.evidence().requests).next().is_none();
         match baseline {
             Some(baseline)
-                if plan.has_background() && self.has_stray_request(&record, &order, baseline) =>
+                if plan.has_background()
+                    && (is_late || self.has_stray_request(&record, &order, baseline)) =>
             {
                 Err(Error::Overlap)
             }
