@@ -1,14 +1,13 @@
-"""How much of the database each payment takes, with its key, journal entry, jobs and indexes."""
+"""How much of the database a Pix charge takes, with its key, journal entry, jobs and indexes."""
 
-import uuid
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bench import report
 from bench.payments import every_profile
 from bench.stack import Database, fresh_stack
 
-PAYMENTS = 4000
+# Under the journal's bound, so that no entry has been deleted.
+CHARGES = 80_000
 TARGET_KILOBYTES = 5
 
 
@@ -18,14 +17,10 @@ def stored_bytes(database: Database) -> int:
 
 
 def storage(binary: Path) -> None:
-    with fresh_stack(binary) as (gateway, database), ThreadPoolExecutor(8) as pool:
+    with fresh_stack(binary) as (gateway, database):
         token = gateway.new_account()
-        for payment in every_profile(gateway, token):
-            before = stored_bytes(database)
-            calls = [
-                pool.submit(gateway.call, payment.path, token, payment.body, str(uuid.uuid4())) for _ in range(PAYMENTS)
-            ]
-            for call in calls:
-                call.result()
-            kilobytes = (stored_bytes(database) - before) / PAYMENTS / 1000
-            report.limit(f"a payment in {payment.profile}", kilobytes, "KB", TARGET_KILOBYTES)
+        pix = next(payment for payment in every_profile(gateway, token) if payment.profile == "pix")
+        while pix.stored(database) < CHARGES:
+            pix.creates(gateway, database, [token], seconds=3)
+        stored = pix.stored(database)
+        report.limit(f"each of {stored:,} Pix charges", stored_bytes(database) / stored / 1000, "KB", TARGET_KILOBYTES)

@@ -27,7 +27,10 @@ fn visit(json: &Value, original: &Value, components: &mut Value) {
     for (name, property) in properties.into_iter().flatten() {
         visit(property, original, components);
         let field = schema.field(name);
-        if field.empty_text_is_absent() {
+        if property["oneOf"][0]["not"] == json!({ "type": "null" }) {
+            // Anything but null, or null, is any value. openapi-generator understands only the short way to say so.
+            *property = json!({ "description": property["oneOf"][0]["description"] });
+        } else if field.empty_text_is_absent() {
             allow_empty_text(property, field);
         } else if field.empty_list_is_object() {
             allow_empty_list(property);

@@ -65,7 +65,8 @@ text_field!(
 
 field!(
     Instant(DateTime<Utc>),
-    { "type": "string", "format": "date-time" },
+    // With `format: date-time`, openapi-generator writes a client that does not compile, since `""` is accepted too.
+    { "type": "string", "pattern": r"^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?(Z|[+-][0-9]{2}:[0-9]{2})$" },
     |json| {
         let instant = json.as_str().and_then(|text| DateTime::parse_from_rfc3339(text).ok());
         instant.map(Into::into).ok_or_else(|| "must be a date and time with its offset, such as 2030-05-30T23:59:59.000-03:00".into())
