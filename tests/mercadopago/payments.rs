@@ -61,6 +61,18 @@ fn mp_14_a_boleto_needs_its_payer_and_is_payable_to_the_end_of_its_day() {
 }
 
 #[test]
+fn mp_14_a_pix_is_payable_until_a_date_that_is_no_whole_number_of_seconds_away() {
+    let app = TestApp::new();
+    let date = (app.now() + TimeDelta::milliseconds(600_500)).to_rfc3339();
+    let pix = app.make(PAYMENTS, set(payment("pix"), "/date_of_expiration", date));
+
+    app.advance(600);
+    app.fetch(&pix).has(status("pending", "pending_waiting_transfer"));
+    app.advance(1);
+    app.fetch(&pix).has(status("cancelled", "expired"));
+}
+
+#[test]
 fn mp_15_an_amount_in_the_query_is_refused_and_not_taken_for_a_whole_refund() {
     let app = TestApp::new();
     let order = app.make(ORDERS, card_order(&app.token("APRO")));

@@ -119,3 +119,18 @@ fn a_finding_outlasts_the_requests_that_show_it_but_not_a_reset() {
     busy.poll("/api/v1/balance", 600);
     assert!(busy.verdict().contains("PassNothing"), "{}", busy.verdict());
 }
+
+#[test]
+fn a_finding_that_nobody_has_looked_at_outlasts_the_trimming_of_the_journal() {
+    let busy = Busy::new();
+    busy.pay_twice(10_000);
+    busy.poll("/api/v1/balance", 100_000);
+    let database = &busy.stack.database;
+
+    // A gateway sweeps as it starts.
+    let _sweeper = database.serve().start();
+
+    let payments = "SELECT count(*) FROM umavez.journal WHERE key IS NOT NULL";
+    eventually("the payments are trimmed", || (database.query(payments) == "0").then_some(()));
+    eventually("it fails", || busy.verdict().find("2 errors and 0 warnings."));
+}
