@@ -67,7 +67,8 @@ def run(text: str, scratch: Path) -> str | None:
 
 
 def main() -> int:
-    pages = [Path(name) for name in sys.argv[1:]] or [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    every_page = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
+    pages = [Path(name) for name in sys.argv[1:]] or every_page
     failed = False
     for page in pages:
         text = page.read_text()
