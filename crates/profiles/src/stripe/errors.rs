@@ -52,8 +52,8 @@ pub fn refuse(failure: &Failure) -> Answer {
         return answer(402, error);
     }
     let Refusal { status, code, .. } = Refusal::of(failure, refusal);
+    // Stripe types a key that is in use as an invalid request, and not as an `idempotency_error`.
     let r#type = match failure.cause {
-        Cause::KeyInFlight => IDEMPOTENCY_ERROR,
         Cause::Declined => CARD_ERROR,
         _ if [API_ERROR, IDEMPOTENCY_ERROR].contains(&code) => code,
         _ => INVALID_REQUEST,

@@ -9,6 +9,10 @@ pub const API_VERSION: &str = "2026-12-16.endive";
 pub const SHOULD_RETRY: &str = "Stripe-Should-Retry";
 
 pub fn of_every_answer(exchange: &Exchange<'_>) -> Vec<(&'static str, String)> {
+    // Stripe refuses an unknown API key before it gives the request an id or a version.
+    if exchange.answer.status == 401 {
+        return Vec::new();
+    }
     let sent = |name| Some(exchange.request_headers.get(name)?.to_str().ok()?.to_owned());
     let mut headers = vec![
         ("Request-Id", request_id(exchange.request_id)),

@@ -72,6 +72,7 @@ pub fn a_replay_is_the_first_answer_whatever_came_after(s: &Session) -> Outcome 
 
 pub fn a_key_in_flight_is_a_409_that_asks_for_a_retry(s: &Session) -> Outcome {
     shared::in_flight(s, |_, rival| {
+        rival.json.has(json!({"error": {"type": "invalid_request_error"}}))?;
         rival.has_header(SHOULD_RETRY, Some("true"))?;
         audit_close(s, rival)
     })

@@ -45,7 +45,7 @@ fn rules() -> Vec<Rule> {
             check!(Replays, keys::a_replay_is_the_first_answer_whatever_came_after),
             shared::replays().on_every_route(),
         ]),
-        Rule::new("STR-3", &[Recorded, Assumed], "A key in flight is 409", [
+        Rule::new("STR-3", all_three, "A key in flight is 409", [
             check!(Replays, keys::a_key_in_flight_is_a_409_that_asks_for_a_retry).on_every_route(),
             check!(Replays, keys::a_retry_takes_over_from_a_gateway_that_died).admin(),
         ]),
@@ -58,7 +58,7 @@ fn rules() -> Vec<Rule> {
             check!(Replays, keys::a_refusal_by_state_replays_after_the_state_has_changed),
             check!(Replays, keys::a_500_replays).admin(),
         ]),
-        Rule::new("STR-6", &[Documented, Assumed], "A request that never began leaves its key free", [
+        Rule::new("STR-6", all_three, "A request that never began leaves its key free", [
             check!(Compares, keys::an_invalid_request_leaves_its_key_free),
             check!(Replays, keys::a_rate_limit_leaves_the_key_free).admin(),
         ]),
@@ -68,8 +68,8 @@ fn rules() -> Vec<Rule> {
         Rule::new("STR-8", &[Assumed], "A key that cannot be recorded is 503", [
             check!(Replays, keys::a_key_that_cannot_be_recorded_is_a_503_that_pays_nothing).admin(),
         ]),
-        Rule::new("STR-9", all_three, "Bearer or Basic, and every answer has a Request-Id", [
-            check!(Runs, requests::the_key_goes_as_bearer_or_basic_and_every_answer_has_an_id),
+        Rule::new("STR-9", all_three, "Bearer or Basic, and answers have a Request-Id", [
+            check!(Runs, requests::the_key_goes_as_bearer_or_basic_and_its_requests_get_an_id),
         ]),
         Rule::new("STR-10", &[Recorded, Assumed], "A wrong parameter or id is named", [
             check!(Runs, requests::an_unknown_parameter_or_id_is_named),

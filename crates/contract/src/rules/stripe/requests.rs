@@ -5,15 +5,17 @@ use base64::prelude::*;
 use super::routes::*;
 use crate::rules::prelude::*;
 
-pub fn the_key_goes_as_bearer_or_basic_and_every_answer_has_an_id(s: &Session) -> Outcome {
+pub fn the_key_goes_as_bearer_or_basic_and_its_requests_get_an_id(s: &Session) -> Outcome {
     let list = s.get("/customers?limit=1");
     let basic = format!("Basic {}", BASE64_STANDARD.encode(format!("{}:", s.api_key)));
-    for (call, status) in [
-        (list.header("Authorization", &basic), 200),
-        (list.anonymous(), 401),
-        (list.api_key("sk_test_nobody"), 401),
-        (s.get("/nothing"), 404),
-    ] {
+    for stranger in [list.anonymous(), list.api_key("sk_test_nobody")] {
+        let reply = stranger.answers(401)?;
+        reply.has_header("Request-Id", None)?;
+        reply.has_header("Stripe-Version", None)?;
+    }
+    for (call, status) in
+        [(list.header("Authorization", &basic), 200), (s.get("/customers/1"), 404)]
+    {
         let reply = call.header("Stripe-Version", "2024-06-20").answers(status)?;
         ensure(reply.header("Request-Id").is_some(), "a Request-Id")?;
         reply.has_header("Stripe-Version", Some("2024-06-20"))?;
