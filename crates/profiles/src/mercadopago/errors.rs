@@ -136,7 +136,7 @@ fn of_field(failure: &Failure) -> (u16, &'static str) {
         ("amount", _) => (4040, "amount attribute must be positive"),
         ("payment_method_id", Flaw::Missing) => (4001, "payment_method_id attribute can't be null"),
         ("payment_method_id", _) => (3028, "Invalid payment_method_id"),
-        ("token", Flaw::Missing) => (4000, "card attribute can't be null"),
+        ("token", Flaw::Missing) => (4000, "token attribute can't be null"),
         ("token", _) => (2006, "Card Token not found"),
         ("installments", Flaw::Missing) => (4004, "installments attribute can't be null"),
         ("payer", _) => (4006, "payer attribute is malformed"),

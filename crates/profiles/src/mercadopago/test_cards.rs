@@ -27,7 +27,7 @@ const DECLINES: [(&str, DeclineReason, &str, &str); 16] = [
     ("FORM", Generic, "cc_rejected_bad_filled_other", "bad_filled_card_data"),
     ("CARD", Generic, "cc_rejected_bad_filled_card_number", "bad_filled_card_data"),
     ("INST", Generic, "cc_rejected_invalid_installments", "invalid_installments"),
-    ("DUPL", Generic, "cc_rejected_duplicated_payment", "rejected_by_issuer"),
+    ("DUPL", Generic, "cc_rejected_duplicated_payment", "processing_error"),
     ("LOCK", Generic, "cc_rejected_card_disabled", "card_disabled"),
     ("CTNA", Generic, "cc_rejected_card_type_not_allowed", "rejected_by_issuer"),
     ("ATTE", Generic, "cc_rejected_max_attempts", "max_attempts_exceeded"),

@@ -13,7 +13,7 @@ const DECLINES: [[&str; 3]; 14] = [
     ["FORM", "cc_rejected_bad_filled_other", "bad_filled_card_data"],
     ["CARD", "cc_rejected_bad_filled_card_number", "bad_filled_card_data"],
     ["INST", "cc_rejected_invalid_installments", "invalid_installments"],
-    ["DUPL", "cc_rejected_duplicated_payment", "rejected_by_issuer"],
+    ["DUPL", "cc_rejected_duplicated_payment", "processing_error"],
     ["LOCK", "cc_rejected_card_disabled", "card_disabled"],
     ["CTNA", "cc_rejected_card_type_not_allowed", "rejected_by_issuer"],
     ["ATTE", "cc_rejected_max_attempts", "max_attempts_exceeded"],
