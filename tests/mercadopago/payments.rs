@@ -83,6 +83,20 @@ fn mp_15_an_amount_in_the_query_is_refused_and_not_taken_for_a_whole_refund() {
 }
 
 #[test]
+fn mp_13_an_amount_in_the_query_is_refused_and_not_taken_for_a_whole_capture() {
+    let app = TestApp::new();
+    let payment = app.make(PAYMENTS, set(card_payment(&app.token("APRO")), "/capture", false));
+    let order = app.make(ORDERS, set(card_order(&app.token("APRO")), "/capture_mode", "manual"));
+    let update = app.call("PUT", &format!("{}?transaction_amount=1", path_of(&payment)));
+    for capture in
+        [update.json(&json!({"capture": true})), app.act(&order, "capture?amount=1", json!({}))]
+    {
+        capture.send().refused(400).says("in the body");
+    }
+    assert_eq!(app.earned(), 0);
+}
+
+#[test]
 fn refunds_that_race_on_two_gateways_get_their_own_numbers_and_are_all_listed() {
     let app = TestApp::new();
     let paid = app.pay("APRO");

@@ -2,10 +2,11 @@
 
 use axum::http::Method;
 use serde::Serialize;
-use umavez_domain::{Kind, Refusal as Rule};
+use umavez_domain::{Fields, Kind, Refusal as Rule};
 use umavez_gateway::{Answer, Cause, Failure, Flaw};
 use umavez_http::errors::{self, Refusal, refusal};
-use umavez_http::input::invalid;
+use umavez_http::input::{field_path, invalid};
+use umavez_http::pipeline::RequestContext;
 use umavez_http::wire::ErrorCode;
 use utoipa::ToSchema;
 
@@ -83,6 +84,15 @@ pub fn required(path: &str, when: &str) -> Failure {
 
 pub fn not_implemented(path: &str, what: &str) -> Failure {
     invalid(path, format_args!("is refused: {NOT_IMPLEMENTED} {what}"))
+}
+
+/// For a capture or a refund. If an amount in its query were ignored, all of the money would move.
+pub fn refuse_query(context: &RequestContext) -> Result<(), Failure> {
+    let problem = "is in the query; this route takes its fields in the body";
+    match context.query::<Fields>()?.keys().next() {
+        Some(name) => Err(invalid(&field_path("", name), problem)),
+        None => Ok(()),
+    }
 }
 
 pub fn no_route(_: &Method, _: &str) -> Failure {

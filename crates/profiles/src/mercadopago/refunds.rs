@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use strum::IntoStaticStr;
 use umavez_domain::{self as domain, Kind, OrderChange, Resource, Status, numeric_id};
-use umavez_gateway::{Cause, Command, Failure, Filter, Paging, RefundRequest, Route, Target};
-use umavez_http::input::{field_path, invalid};
+use umavez_gateway::{Cause, Command, Filter, Paging, RefundRequest, Route, Target};
 use umavez_http::pipeline::{Reply, RequestContext};
 use umavez_http::profile::{Api, Endpoint, PathId, answer_with};
 use umavez_http::wire::Metadata;
@@ -56,7 +55,7 @@ static CREATE: Endpoint = Endpoint {
     responses((status = 201, body = Refund, description = "The refund."))
 )]
 async fn create_refund(mut context: RequestContext, PathId(id): PathId) -> Result<Reply, Reply> {
-    refuse_query(&context)?;
+    errors::refuse_query(&context)?;
     let refund = |body: RefundInput| {
         let metadata = body.metadata.map(|metadata| metadata.0).unwrap_or_default();
         let payment = Target { kind: Kind::PaymentIntent, id };
@@ -67,17 +66,6 @@ async fn create_refund(mut context: RequestContext, PathId(id): PathId) -> Resul
         }))
     };
     Ok(context.run(refund).await)
-}
-
-/// An amount in the query would be passed over, and then all of the payment refunded.
-pub fn refuse_query(context: &RequestContext) -> Result<(), Failure> {
-    match context.query::<Map<String, Value>>()?.keys().next() {
-        Some(name) => Err(invalid(
-            &field_path("", name),
-            "is in the query; a refund takes its fields in the body",
-        )),
-        None => Ok(()),
-    }
 }
 
 /// List a payment's refunds

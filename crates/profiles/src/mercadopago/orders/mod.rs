@@ -14,6 +14,7 @@ use umavez_http::profile::{Api, Endpoint, PathId, answer_with};
 use utoipa_axum::routes;
 use uuid::Uuid;
 
+use super::errors::refuse_query;
 use super::{KEY_SOURCES, KEYS, payments, refunds, with_refunds};
 use errors::FailedOrder;
 pub use errors::{OrderErrors, refuse};
@@ -107,9 +108,10 @@ async fn process_order(mut context: RequestContext, PathId(id): PathId) -> Reply
     request_body = NoFields,
     responses((status = 200, body = Order, description = "The order."))
 )]
-async fn capture_order(mut context: RequestContext, PathId(id): PathId) -> Reply {
+async fn capture_order(mut context: RequestContext, PathId(id): PathId) -> Result<Reply, Reply> {
     // An amount must be refused, or it would be ignored and all of it captured.
-    context.run(|NoFields {}| Ok(act(id, ChargeAction::Capture(None)))).await
+    refuse_query(&context)?;
+    Ok(context.run(|NoFields {}| Ok(act(id, ChargeAction::Capture(None)))).await)
 }
 
 /// Cancel an order
@@ -132,7 +134,7 @@ async fn cancel_order(mut context: RequestContext, PathId(id): PathId) -> Reply 
     responses((status = 201, body = Order, description = "The order, with its latest 100 refunds."))
 )]
 async fn refund_order(mut context: RequestContext, PathId(id): PathId) -> Result<Reply, Reply> {
-    refunds::refuse_query(&context)?;
+    refuse_query(&context)?;
     context.active.expand(with_refunds());
     Ok(context.run(|body: OrderRefundInput| body.command(id)).await)
 }

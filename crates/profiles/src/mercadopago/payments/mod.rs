@@ -12,6 +12,7 @@ use umavez_http::pipeline::{Reply, RequestContext};
 use umavez_http::profile::{Api, Endpoint, PathId, answer_with};
 use utoipa_axum::routes;
 
+use super::errors::refuse_query;
 use super::{KEY_SOURCES, KEYS, with_refunds};
 pub use instrument::installment_cents;
 use request::{PaymentInput, PaymentUpdate};
@@ -101,8 +102,9 @@ static UPDATE: Endpoint = Endpoint {
     )),
     responses((status = 200, body = Payment, description = "The payment."))
 )]
-async fn update_payment(mut context: RequestContext, PathId(id): PathId) -> Reply {
-    context.run(|body: PaymentUpdate| body.command(id)).await
+async fn update_payment(mut context: RequestContext, PathId(id): PathId) -> Result<Reply, Reply> {
+    refuse_query(&context)?;
+    Ok(context.run(|body: PaymentUpdate| body.command(id)).await)
 }
 
 fn answer(status: u16, resource: &Resource, view: View<'_>) -> Answer {
