@@ -40,7 +40,7 @@ fn str_25_each_change_sends_its_events() {
     app.advance(5 * MINUTE);
     sent("charge.succeeded pi.succeeded");
     app.pay("visa&capture_method=manual").send().expect(200);
-    app.make(INTENTS, "amount=900&currency=brl&confirm=true&payment_method_data[type]=pix");
+    app.make(INTENTS, PIX);
     sent("charge.succeeded pi.amount_capturable_updated pi.created pi.created pi.requires_action");
     app.advance(7 * DAY);
     sent("charge.expired charge.failed pi.canceled pi.payment_failed");

@@ -2,7 +2,6 @@
 
 use super::*;
 
-const PIX: &str = "amount=5990&currency=brl&confirm=true&payment_method_data[type]=pix";
 const BOLETO: &str = "amount=5990&currency=brl&confirm=true&payment_method_data[type]=boleto\
                       &payment_method_data[boleto][tax_id]=000.000.000-00";
 

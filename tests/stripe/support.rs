@@ -5,6 +5,7 @@ use crate::harness::*;
 pub const INTENTS: &str = "/payment_intents";
 /// With a `payment_method` after it, this pays 20 dollars at once.
 pub const PAYMENT: &str = "amount=2000&currency=usd&confirm=true";
+pub const PIX: &str = "amount=5990&currency=brl&confirm=true&payment_method_data[type]=pix";
 
 /// Paths are under `/stripe/v1`, and forms are written as they are sent.
 pub trait Stripe {

@@ -54,9 +54,9 @@ pub fn of_change(before: Option<&Resource>, after: &Resource) -> Vec<&'static st
 }
 
 fn of_intent(before: Option<&Charge>, after: &Charge) -> Option<&'static str> {
-    // A second decline leaves the status as it was, and is still news.
-    let stand = |intent: &Charge| (IntentStatus::of(intent), intent.transactions.len());
-    if before.map(stand) == Some(stand(after)) {
+    // A second decline leaves the status as it was, so the number of attempts is compared too.
+    let progress = |intent: &Charge| (IntentStatus::of(intent), intent.transactions.len());
+    if before.map(progress) == Some(progress(after)) {
         return None;
     }
     match IntentStatus::of(after) {
@@ -66,8 +66,10 @@ fn of_intent(before: Option<&Charge>, after: &Charge) -> Option<&'static str> {
         IntentStatus::Succeeded => Some("payment_intent.succeeded"),
         IntentStatus::Canceled => Some("payment_intent.canceled"),
         IntentStatus::RequiresPaymentMethod | IntentStatus::RequiresConfirmation => {
-            let is_news = before.and_then(Charge::last_attempt) != after.last_attempt();
-            failed_attempt(after).filter(|_| is_news).map(|_| "payment_intent.payment_failed")
+            let has_just_ended = before.and_then(Charge::last_attempt) != after.last_attempt();
+            failed_attempt(after)
+                .filter(|_| has_just_ended)
+                .map(|_| "payment_intent.payment_failed")
         }
     }
 }

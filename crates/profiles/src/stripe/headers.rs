@@ -8,7 +8,7 @@ use uuid::Uuid;
 pub const API_VERSION: &str = "2026-12-16.endive";
 pub const SHOULD_RETRY: &str = "Stripe-Should-Retry";
 
-pub fn of_every_answer(exchange: &Exchange<'_>) -> Vec<(&'static str, String)> {
+pub fn of_answer(exchange: &Exchange<'_>) -> Vec<(&'static str, String)> {
     // Stripe refuses an unknown API key before it gives the request an id or a version.
     if exchange.answer.status == 401 {
         return Vec::new();
@@ -26,8 +26,8 @@ pub fn of_every_answer(exchange: &Exchange<'_>) -> Vec<(&'static str, String)> {
     headers
 }
 
-/// Marks the answer of a command that ran. Its key stores these too, so a retry would get the same.
-pub fn settled(mut answer: Answer, view: View<'_>) -> Answer {
+/// Adds the headers of a request that ran. They are stored with its key, so a replay has them too.
+pub fn mark_as_run(mut answer: Answer, view: View<'_>) -> Answer {
     if let Occasion::First(id) = view.occasion {
         answer.headers.push(("Original-Request".into(), request_id(id)));
         answer.headers.push((SHOULD_RETRY.into(), false.to_string()));

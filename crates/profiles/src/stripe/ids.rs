@@ -42,7 +42,7 @@ pub fn after(prefix: &str, text: &str) -> Option<Uuid> {
 /// Reads the id in the parameter `param`, or in the path if there is none.
 pub fn parse(kind: Kind, text: &str, param: Option<&str>) -> Result<Uuid, Failure> {
     after(names(kind).0, text).ok_or_else(|| {
-        // Text that is no id may be a card number.
+        // The error quotes the text, which may be a card number that was sent by mistake.
         let shown = mask_card_numbers(text).chars().take(64).collect::<String>();
         no_such(kind, &shown.replace(char::is_control, ""), param)
     })
@@ -69,7 +69,7 @@ pub struct PathText(pub String);
 
 impl PathText {
     pub fn id(&self, kind: Kind) -> Result<Uuid, Failure> {
-        // A client that was told "no such payment" would think that its search had found nothing.
+        // Stripe has `/search` where an id would be. A 404 would read as a search that found nothing.
         if self.0 == "search" {
             return Err(unimplemented("", "search"));
         }

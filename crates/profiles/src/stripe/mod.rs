@@ -86,7 +86,7 @@ impl Profile for Stripe {
     fn refuse_command(&self, route: &Route, failure: &Failure, view: View<'_>) -> Answer {
         let answer = refusals::refuse(route, failure, view);
         if self.replays_failure(route, failure.cause) {
-            headers::settled(answer, view)
+            headers::mark_as_run(answer, view)
         } else {
             answer
         }
@@ -123,7 +123,8 @@ impl Profile for Stripe {
         }
     }
 
-    /// An open intent's status depends on its attempt, so it gets the word of Stripe's dashboard.
+    /// Which of Stripe's statuses an open intent has depends on its attempt, which is not known
+    /// here. So it is `incomplete`, as Stripe's dashboard calls them all.
     fn status_name(&self, kind: Kind, status: Status) -> &'static str {
         match (kind, status) {
             (_, Status::Paid | Status::Refunded) => "succeeded",

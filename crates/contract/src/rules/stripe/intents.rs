@@ -72,8 +72,11 @@ pub fn a_card_that_needs_3ds_waits_unless_its_buyer_is_away(s: &Session) -> Outc
     away.iter().try_for_each(|how| is_declined_for_want_of_3ds(s, how))
 }
 
+pub fn a_manual_confirmation_declines_a_card_that_needs_3ds(s: &Session) -> Outcome {
+    is_declined_for_want_of_3ds(s, "confirmation_method=manual")
+}
+
 pub fn a_card_that_was_set_up_needs_no_buyer(s: &Session) -> Outcome {
-    is_declined_for_want_of_3ds(s, "confirmation_method=manual")?;
     let card = "authenticationRequiredSetupForOffSession";
     pay(s, &format!("{card}&off_session=true")).expect(200)?.has(json!({"status": "succeeded"}))?;
     pay(s, card).expect(200)?.has(json!({"next_action": {"type": "use_stripe_sdk"}})).map(drop)

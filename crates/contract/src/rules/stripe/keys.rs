@@ -1,4 +1,4 @@
-//! The key.
+//! `Idempotency-Key`.
 
 use super::routes::*;
 use crate::rules::prelude::*;
@@ -146,7 +146,7 @@ pub fn an_invalid_request_leaves_its_key_free(s: &Session) -> Outcome {
 pub fn a_rate_limit_leaves_the_key_free(s: &Session) -> Outcome {
     let purchase = s.purchase()?;
     s.arm_with(json!({"kind": "reject", "status": 429}))?;
-    // `send` would wait the limit out.
+    // `send` waits and tries again after a 429, so the call is started by hand.
     purchase.call.start()?.reply()?.fails(429, "rate_limit")?;
     purchase.run()?;
     purchase.made(1)

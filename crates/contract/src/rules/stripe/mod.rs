@@ -1,4 +1,4 @@
-//! `stripe`: an optional key that all routes share, and that replays whatever began to run.
+//! `stripe`: an optional key that all routes share, and that replays the answer of any request that began to run.
 
 mod cards;
 mod customers;
@@ -97,6 +97,7 @@ fn rules() -> Vec<Rule> {
         Rule::new("STR-16", all_three, "A card that needs 3DS waits for its buyer", [
             check!(Runs, intents::a_card_that_needs_3ds_waits_unless_its_buyer_is_away),
             check!(Runs, intents::a_card_that_was_set_up_needs_no_buyer).admin(),
+            check!(Runs, intents::a_manual_confirmation_declines_a_card_that_needs_3ds).admin(),
         ]),
         Rule::new("STR-17", &[Documented, Recorded], "An authorization is captured once, or lapses", [
             check!(Runs, intents::an_authorization_is_captured_once_in_whole_or_in_part),

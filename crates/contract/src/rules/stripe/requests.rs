@@ -126,9 +126,9 @@ pub fn a_list_is_newest_first_and_pages_both_ways(s: &Session) -> Outcome {
         true => String::new(),
         false => format!("customer={}&", make(s, "/customers", "")?),
     };
-    let (start, mut made) = (s.now()?.timestamp(), Vec::new());
+    let (start, mut intents) = (s.now()?.timestamp(), Vec::new());
     for _ in 0..12 {
-        made.push(open(s, &theirs)?.id()?);
+        intents.push(open(s, &theirs)?.id()?);
         if s.is_ours() {
             s.advance(1)?;
         }
@@ -136,10 +136,10 @@ pub fn a_list_is_newest_first_and_pages_both_ways(s: &Session) -> Outcome {
     let mut pages = vec![
         (String::new(), 2..12, true),
         ("limit=0".into(), 11..12, true),
-        (format!("limit=2&starting_after={}", made[3]), 1..3, true),
-        (format!("limit=2&starting_after={}", made[2]), 0..2, false),
-        (format!("limit=2&ending_before={}", made[3]), 4..6, true),
-        (format!("limit=2&ending_before={}", made[9]), 10..12, false),
+        (format!("limit=2&starting_after={}", intents[3]), 1..3, true),
+        (format!("limit=2&starting_after={}", intents[2]), 0..2, false),
+        (format!("limit=2&ending_before={}", intents[3]), 4..6, true),
+        (format!("limit=2&ending_before={}", intents[9]), 10..12, false),
     ];
     if s.is_ours() {
         pages.extend([
@@ -150,11 +150,11 @@ pub fn a_list_is_newest_first_and_pages_both_ways(s: &Session) -> Outcome {
         ]);
     }
     for (query, range, has_more) in pages {
-        let data = Value::from_iter(made[range].iter().rev().map(|id| json!({"id": id})));
+        let data = Value::from_iter(intents[range].iter().rev().map(|id| json!({"id": id})));
         let page = s.get(format!("{INTENTS}?{theirs}{query}").trim_end_matches('&')).expect(200)?;
         page.has(json!({"object": "list", "has_more": has_more, "url": "/v1/payment_intents", "data": data}))?;
     }
-    let wrong_kind = s.get(&format!("/charges?starting_after={}", made[0]));
+    let wrong_kind = s.get(&format!("/charges?starting_after={}", intents[0]));
     error(&wrong_kind, 400, json!({"code": "resource_missing", "param": "starting_after"}))
         .map(drop)
 }

@@ -72,6 +72,11 @@ pub fn is_shown(status: Status) -> bool {
     !matches!(status, Status::Pending | Status::RequiresAction)
 }
 
+/// Whether it was authorized or paid, whatever became of it later.
+pub fn was_approved(attempt: &Payment) -> bool {
+    attempt.paid().is_some() || attempt.authorized_cents().is_some()
+}
+
 impl Charge {
     pub fn statuses() -> Vec<Status> {
         Status::ALL.into_iter().filter(|status| is_shown(*status)).collect()
@@ -81,7 +86,7 @@ impl Charge {
         let attempt = &transaction.payment;
         let (head, order) = (&attempt.head, &attempt.head.order);
         let captured = attempt.paid().is_some();
-        let paid = captured || attempt.authorized_cents().is_some();
+        let paid = was_approved(attempt);
         let error =
             (!paid && !attempt.status().is_open()).then(|| PaymentError::of_attempt(attempt));
         let (method, suffix) =

@@ -9,7 +9,7 @@ use umavez_http::wire::qr_png_base64;
 use utoipa::ToSchema;
 
 use super::PaymentError;
-use super::charge::is_shown;
+use super::charge::{is_shown, was_approved};
 use super::fields::{Link, Metadata, Names, Null, Part, Text, Time, currency, detail};
 use crate::stripe::ids;
 use crate::stripe::params::Shipping;
@@ -100,11 +100,8 @@ impl PaymentIntent {
         let (head, order, status) = (&intent.head, &intent.head.order, IntentStatus::of(intent));
         let (id, attempt) = (ids::spell(Kind::Charge, head.id), intent.last_attempt());
         let attempt_if = |wanted| attempt.filter(|_| status == wanted);
-        let standing_attempt = attempt.filter(|attempt| {
-            attempt.status().is_open()
-                || attempt.paid().is_some()
-                || attempt.authorized_cents().is_some()
-        });
+        let standing_attempt =
+            attempt.filter(|attempt| attempt.status().is_open() || was_approved(attempt));
         let used_method_id =
             standing_attempt.and_then(|attempt| Some(attempt.used_method.as_ref()?.id));
         let has_lapsed = attempt.is_some_and(|attempt| {

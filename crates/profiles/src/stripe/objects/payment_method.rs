@@ -43,14 +43,20 @@ impl PaymentMethod {
         Self {
             customer: Link::to(Kind::Customer, method.customer_id()),
             metadata: Metadata::of(&head.order),
-            ..Self::new(head.id, method.method(), method.card().map(face), &details, is_checked)
+            ..Self::new(
+                head.id,
+                method.method(),
+                method.card().map(last4_and_expiry),
+                &details,
+                is_checked,
+            )
         }
     }
 
-    /// As the attempt remembers it, which is without its customer and metadata.
+    /// From the copy that the attempt keeps, which has no customer or metadata.
     pub fn of_attempt(attempt: &Payment) -> Option<Self> {
         let (id, details) = (attempt.used_method.as_ref()?.id, MethodDetails::of_attempt(attempt));
-        Some(Self::new(id, attempt.method(), attempt.card().map(face), &details, true))
+        Some(Self::new(id, attempt.method(), attempt.card().map(last4_and_expiry), &details, true))
     }
 
     pub fn of_test_card(name: String, new: &NewPaymentMethod) -> Option<Self> {
@@ -58,8 +64,11 @@ impl PaymentMethod {
         else {
             return None;
         };
-        let face = Some((card.number.last4(), card.expiry));
-        Some(Self { id: name, ..Self::new(Uuid::nil(), Method::CreditCard, face, &details, false) })
+        let last4_and_expiry = Some((card.number.last4(), card.expiry));
+        Some(Self {
+            id: name,
+            ..Self::new(Uuid::nil(), Method::CreditCard, last4_and_expiry, &details, false)
+        })
     }
 
     fn new(
@@ -88,7 +97,7 @@ impl PaymentMethod {
     }
 }
 
-fn face(card: &VaultedCard) -> (&str, Expiry) {
+fn last4_and_expiry(card: &VaultedCard) -> (&str, Expiry) {
     (&card.last4, card.expiry)
 }
 

@@ -15,7 +15,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 use validator::ValidateEmail;
 
-use super::lists;
+use super::has_word;
 use crate::stripe::ids;
 
 const TWO_DECIMAL_CURRENCIES: &str = "\
@@ -77,8 +77,8 @@ field!(
     Currency(umavez_domain::Currency),
     { "type": "string", "pattern": "^[A-Za-z]{3}$", "examples": ["usd"], "description": "Any that has two decimals." },
     |json| match json.as_str().unwrap_or_default().to_lowercase() {
-        code if lists(TWO_DECIMAL_CURRENCIES, &code) => code.parse().map_err(|error| format!("{error}")),
-        code if lists(OTHER_CURRENCIES, &code) => {
+        code if has_word(TWO_DECIMAL_CURRENCIES, &code) => code.parse().map_err(|error| format!("{error}")),
+        code if has_word(OTHER_CURRENCIES, &code) => {
             Err("must have two decimals: Umavez does not implement other currencies".into())
         }
         _ => Err("must be a currency that Stripe supports, such as usd".into()),

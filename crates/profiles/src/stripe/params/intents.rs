@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::fields::{Cents, Change, Clearable, Currency, Email, Line, Metadata, Shipping, choice};
 use super::methods::MethodParams;
-use super::plan::{CaptureMethod, Confirmation, FutureUsage, MethodOptions, ReturnUrl, Shared};
+use super::plan::{CaptureMethod, Confirmation, FutureUsage, MethodOptions, PlanParams, ReturnUrl};
 use super::{Parsed, Vault};
 use crate::stripe::errors::unimplemented;
 use crate::stripe::expand::Shape;
@@ -67,8 +67,8 @@ macro_rules! intent_form {
         }
 
         impl $name {
-            fn take_shared(&mut self) -> Shared {
-                Shared {
+            fn take_plan(&mut self) -> PlanParams {
+                PlanParams {
                     allowed_types: self.allowed_payment_method_types.take(),
                     capture_method: self.capture_method.take(),
                     excluded_types: self.excluded_payment_method_types.take(),
@@ -172,10 +172,13 @@ impl CreateParams {
                 "manual confirmation without confirm=true",
             ));
         }
-        let mut shared = self.take_shared();
-        let mut order =
-            described(self.metadata, self.statement_descriptor, self.statement_descriptor_suffix);
-        match (self.automatic_payment_methods, &shared.types) {
+        let mut plan_params = self.take_plan();
+        let mut order = metadata_and_descriptors(
+            self.metadata,
+            self.statement_descriptor,
+            self.statement_descriptor_suffix,
+        );
+        match (self.automatic_payment_methods, &plan_params.types) {
             (Some(AutomaticMethods { enabled: true, .. }), Some(_)) => {
                 return Err(invalid(
                     "payment_method_types",
@@ -183,14 +186,14 @@ impl CreateParams {
                 ));
             }
             (Some(AutomaticMethods { enabled: false, .. }), None) => {
-                shared.types = Some(vec!["card".into()])
+                plan_params.types = Some(vec!["card".into()])
             }
             (automatic, _) => {
                 order.set("allow_redirects", automatic.and_then(|each| each.allow_redirects))
             }
         }
         order.set("confirmation_method", self.confirmation_method);
-        own(&mut order, self.customer, self.description, self.transfer_group)?;
+        set_customer_and_labels(&mut order, self.customer, self.description, self.transfer_group)?;
         let confirmation = Confirmation {
             is_unattended: is_manual
                 || is_unattended(self.off_session, self.error_on_requires_action),
@@ -198,7 +201,7 @@ impl CreateParams {
             use_stripe_sdk: self.use_stripe_sdk,
         };
         let ChargeChange { order, plan: change, method } =
-            shared.change(order, Some(confirmation), vault)?;
+            plan_params.change(order, Some(confirmation), vault)?;
 
         let cents = chargeable(self.amount, Some(&self.currency))?;
         let amount = Amount::new(cents, self.currency.0).expect("a chargeable amount is in range");
@@ -214,11 +217,14 @@ impl CreateParams {
 
 impl UpdateParams {
     pub fn command(mut self, id: Uuid, vault: &Vault) -> Parsed {
-        let shared = self.take_shared();
-        let mut order =
-            described(self.metadata, self.statement_descriptor, self.statement_descriptor_suffix);
-        own(&mut order, self.customer, self.description, self.transfer_group)?;
-        let mut change = shared.change(order, None, vault)?;
+        let plan_params = self.take_plan();
+        let mut order = metadata_and_descriptors(
+            self.metadata,
+            self.statement_descriptor,
+            self.statement_descriptor_suffix,
+        );
+        set_customer_and_labels(&mut order, self.customer, self.description, self.transfer_group)?;
+        let mut change = plan_params.change(order, None, vault)?;
         change.plan.amount_cents =
             self.amount.map(|amount| chargeable(amount, self.currency.as_ref())).transpose()?;
         change.plan.currency = self.currency.map(|currency| currency.0);
@@ -228,13 +234,13 @@ impl UpdateParams {
 
 impl ConfirmParams {
     pub fn command(mut self, id: Uuid, vault: &Vault) -> Parsed {
-        let shared = self.take_shared();
+        let plan_params = self.take_plan();
         let confirmation = Confirmation {
             is_unattended: is_unattended(self.off_session, self.error_on_requires_action),
             return_url: self.return_url,
             use_stripe_sdk: self.use_stripe_sdk,
         };
-        let change = shared.change(Change::default(), Some(confirmation), vault)?;
+        let change = plan_params.change(Change::default(), Some(confirmation), vault)?;
         act(id, change, ChargeAction::Confirm, self.expand)
     }
 }
@@ -244,8 +250,12 @@ impl CaptureParams {
         if self.final_capture == Some(false) {
             return Err(unimplemented("final_capture", "several captures of one authorization"));
         }
-        let order =
-            described(self.metadata, self.statement_descriptor, self.statement_descriptor_suffix).0;
+        let order = metadata_and_descriptors(
+            self.metadata,
+            self.statement_descriptor,
+            self.statement_descriptor_suffix,
+        )
+        .0;
         let action = ChargeAction::Capture(self.amount_to_capture.map(|amount| amount.0));
         act(id, ChargeChange { order, ..ChargeChange::default() }, action, self.expand)
     }
@@ -268,7 +278,7 @@ fn is_unattended(off_session: Option<OffSession>, error_on_requires_action: Opti
     off_session.is_some_and(|flag| flag.0) || error_on_requires_action == Some(true)
 }
 
-fn described(
+fn metadata_and_descriptors(
     metadata: Option<Metadata>,
     descriptor: Option<Descriptor>,
     suffix: Option<Descriptor>,
@@ -279,7 +289,7 @@ fn described(
     order
 }
 
-fn own(
+fn set_customer_and_labels(
     order: &mut Change,
     customer: Option<Line>,
     description: Option<Line>,
@@ -291,8 +301,8 @@ fn own(
     Ok(())
 }
 
-/// Stripe's least amount is about half a dollar. Nothing is converted here, so it is 50 cents of
-/// any currency but the pound, which is also the limit where the form names no currency.
+/// Stripe's least amount is about half a dollar. Nothing is converted here, so it is 30 pence, and
+/// 50 cents of any other currency. An update that names no currency is held to the lower of the two.
 fn chargeable(Cents(cents): Cents, currency: Option<&Currency>) -> Result<i64, Failure> {
     let least = if currency.is_none_or(|currency| currency.0.as_str() == "GBP") { 30 } else { 50 };
     let (code, message) = match cents {

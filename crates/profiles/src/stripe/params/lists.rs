@@ -18,7 +18,7 @@ const DEFAULT_LIMIT: u16 = 10;
 /// From this instant, and until that one.
 type Period = (Option<DateTime<Utc>>, Option<DateTime<Utc>>);
 
-// The journal keeps free text exact, and with a pattern it masks a card number that is sent here.
+// The journal masks card numbers in a field that has a pattern, so an id is given one.
 text_field!(Id(String), max = 255, { "pattern": "^[A-Za-z0-9_]*$" });
 
 field!(Limit(u16), { "type": "integer", "default": DEFAULT_LIMIT }, |json| {

@@ -7,6 +7,7 @@ mod lists;
 mod methods;
 mod plan;
 mod refunds;
+mod vault;
 
 pub use customers::CustomerParams;
 pub use fields::{Address, Shipping};
@@ -15,9 +16,10 @@ pub use lists::{
     ChargeQuery, CustomerMethodQuery, CustomerQuery, ExpandQuery, IntentQuery, Listing,
     MethodQuery, RefundQuery,
 };
-pub use methods::{AttachParams, DetachParams, MethodDetails, MethodParams, Vault};
+pub use methods::{AttachParams, DetachParams, MethodParams};
 pub use refunds::RefundParams;
 use umavez_gateway::{Command, Failure};
+pub use vault::{MethodDetails, Vault};
 
 /// A command, and the paths that its answer expands.
 pub type Parsed = Result<(Command, Vec<String>), Failure>;
@@ -45,9 +47,9 @@ const OTHER_METHODS: &str = "\
 pub fn is_unimplemented(path: &str) -> bool {
     let (parent, name) = path.rsplit_once('.').unwrap_or(("", path));
     let takes_methods = ["", "payment_method_data", "payment_method_options"].contains(&parent);
-    lists(UNIMPLEMENTED, name) || takes_methods && lists(OTHER_METHODS, name)
+    has_word(UNIMPLEMENTED, name) || takes_methods && has_word(OTHER_METHODS, name)
 }
 
-fn lists(words: &str, word: &str) -> bool {
+fn has_word(words: &str, word: &str) -> bool {
     words.split(' ').any(|each| each == word)
 }

@@ -56,7 +56,8 @@ struct PixOptions {
     expires_after_seconds: Option<PixSeconds>,
 }
 
-pub struct Shared {
+/// The fields that `intent_form!` gives to each of the three forms.
+pub struct PlanParams {
     pub allowed_types: Option<Vec<String>>,
     pub capture_method: Option<CaptureMethod>,
     pub excluded_types: Option<Vec<String>>,
@@ -71,12 +72,13 @@ pub struct Shared {
 
 /// How the buyer can be reached for a 3DS challenge.
 pub struct Confirmation {
+    /// Nobody is there to pass a challenge, so a card that needs one is declined.
     pub is_unattended: bool,
     pub return_url: Option<ReturnUrl>,
     pub use_stripe_sdk: Option<bool>,
 }
 
-impl Shared {
+impl PlanParams {
     pub fn change(
         self,
         mut order: Change,

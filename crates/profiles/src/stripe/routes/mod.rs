@@ -44,7 +44,7 @@ const CONNECT: &str =
 
 pub fn api() -> Api<()> {
     let api = Api::new(Document::openapi()).with_conventions(Conventions {
-        response_headers: Some(headers::of_every_answer),
+        response_headers: Some(headers::of_answer),
         refused_headers: &[("Stripe-Account", CONNECT), ("Stripe-Context", CONNECT)],
         no_route: Some(errors::no_route),
     });
@@ -87,7 +87,7 @@ fn answer(resource: &Resource, view: View<'_>) -> Answer {
         Some(error) => errors::answer(402, error),
         None => expand::answer(&Object::of(resource, view), view),
     };
-    headers::settled(answer, view)
+    headers::mark_as_run(answer, view)
 }
 
 fn shape(kind: Kind) -> &'static Shape {

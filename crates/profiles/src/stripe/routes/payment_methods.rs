@@ -69,7 +69,7 @@ async fn get_payment_method(mut context: RequestContext, path: PathText) -> Resu
     let MethodSource::New(test_card) = Vault::of(&context.active).named(&path.0, None)? else {
         return show(context, Kind::PaymentMethod, path).await;
     };
-    // Nothing is stored under that name, but the lookup meets its faults as any other does.
+    // A test card is not stored. A lookup is made all the same, so that an armed fault fires here too.
     match context.active.find(Kind::PaymentMethod, Uuid::nil()).await {
         Err(failure) if failure.cause != NotFound => Err(failure.into()),
         _ => Ok(Reply(Ok(Answer::json(200, &PaymentMethod::of_test_card(path.0, &test_card))))),
