@@ -62,7 +62,7 @@ pub fn answer(failure: &Failure) -> Answer {
     refusal.answer(&ErrorBody { message, error, status, cause: Vec::from_iter(cause) })
 }
 
-/// A card token that a body names is a 400. Payments gives each code a number.
+/// A card token that a body names is a 400, and the rest are 404s. [`numbered`] reads the codes.
 pub fn not_found(kind: Kind, is_target: bool) -> Failure {
     match kind {
         Kind::PaymentMethod if is_target => {

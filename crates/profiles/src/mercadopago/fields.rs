@@ -101,7 +101,7 @@ fn duration(text: &str) -> Option<TimeDelta> {
     Some(TimeDelta::seconds(seconds))
 }
 
-// Leaving it out means all of it, so an empty one must be refused.
+// A request with no amount moves all of the money, so an empty amount must not be read as none.
 field!(
     PartAmount(Amount),
     { "type": "number", "minimum": 0.01, "maximum": 99_999_999.99, "description": "In reais, with at most two decimals. By default, all of it.", ROLE: Role::Amount },

@@ -5,7 +5,7 @@ use umavez_domain::numeric_id;
 use uuid::Uuid;
 
 pub const ORDER: &str = "ORD";
-/// An order has one payment, which has its id before it is processed. So it takes the order's ULID.
+/// An order's one payment needs an id before it is attempted, so it has the order's own ULID.
 pub const ORDER_PAYMENT: &str = "PAY";
 pub const ORDER_REFUND: &str = "REF";
 

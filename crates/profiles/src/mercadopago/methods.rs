@@ -55,8 +55,8 @@ pub fn type_of(method: Method) -> &'static str {
     }
 }
 
-/// Makes a Pix or boleto expire at `at`. The refusal that it may return depends on the clock, so
-/// the terms are left fit to run all the same.
+/// Makes a Pix or boleto expire at `at`, and returns a refusal if that is out of range. A retry must
+/// replay even after its date has passed, so the terms stay valid and only a new request is refused.
 pub fn expire_at(
     terms: &mut Terms,
     path: &str,

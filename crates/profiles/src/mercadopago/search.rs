@@ -43,15 +43,14 @@ pub struct Found {
 
 impl Moment {
     fn parse(text: &str) -> Option<Self> {
+        if text == "NOW" {
+            return Some(Self::Ago(TimeDelta::zero()));
+        }
         let Some(ago) = text.strip_prefix("NOW-") else {
             // An offset's plus sign that was not escaped arrives as a space.
             let at = DateTime::parse_from_rfc3339(text)
                 .or_else(|_| DateTime::parse_from_rfc3339(&text.replace(' ', "+")));
-            return if text == "NOW" {
-                Some(Self::MonthsAgo(0))
-            } else {
-                Some(Self::At(at.ok()?.into()))
-            };
+            return Some(Self::At(at.ok()?.into()));
         };
         let (count, unit) = ago.split_at(ago.find(|letter: char| !letter.is_ascii_digit())?);
         let count = count.parse::<u32>().ok().filter(|count| *count < 1000)?;

@@ -34,7 +34,7 @@ const DECLINES: [(&str, DeclineReason, &str, &str); 16] = [
     ("BLAC", StolenCard, "cc_rejected_blacklist", "high_risk"),
     ("UNSU", Generic, "cc_rejected_other_reason", "processing_error"),
     ("OTHE-NAUT", AuthenticationFailed, "cc_rejected_3ds_challenge", "3ds_challenge_failed"),
-    // No holder is named so: it is what becomes of a challenge that the shop does not allow.
+    // No first name is a space. This row words the decline of a challenge that the shop does not allow.
     (" ", AuthenticationRequired, "cc_rejected_3ds_mandatory", "rejected_by_issuer"),
 ];
 

@@ -7,7 +7,7 @@ use crate::rules::shared;
 /// A request for each keyed route of Orders, with all that it needs, and the status of its success.
 fn changes_to_orders<'a>(s: &'a Session) -> Outcome<[(Call<'a>, u16); 5]> {
     let paid = s.create(ORDERS, card_order(&token(s, "APRO")?))?;
-    let part = json!({"transactions": [{"id": paid.string(&format!("{ITS_PAYMENT}/id"))?, "amount": "10.00"}]});
+    let part = json!({"transactions": [{"id": payment_id(&paid)?, "amount": "10.00"}]});
     Ok([
         (s.keyed(ORDERS, card_order(&token(s, "APRO")?)), 201),
         (act(s, &manual_order(s, "processing")?, "process"), 200),

@@ -3,10 +3,6 @@
 use super::routes::*;
 use crate::rules::prelude::*;
 
-fn payment_id(order: &Value) -> Outcome<String> {
-    order.string(&format!("{ITS_PAYMENT}/id"))
-}
-
 fn is_unchanged(s: &Session, order: &Value) -> Outcome {
     s.unchanged(&fetch(s, order)?, order, &["status"])
 }

@@ -3,10 +3,6 @@
 use super::routes::*;
 use crate::rules::prelude::*;
 
-pub fn is_lacking(s: &Session, call: &Call, status: u16, code: &str) -> Outcome {
-    mentions(s, &call.fails(status, code)?, "Umavez does not implement")
-}
-
 pub fn an_unknown_field_is_refused(s: &Session) -> Outcome {
     has_cause(&s.purchase()?.call.set("/captur", false), 400, 8)?.says("captur")?;
     s.keyed(ORDERS, pix_order())

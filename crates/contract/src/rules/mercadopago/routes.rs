@@ -145,6 +145,10 @@ pub fn path_of(made: &Value) -> String {
     made["id"].as_str().map_or(format!("{PAYMENTS}/{}", made["id"]), |id| format!("{ORDERS}/{id}"))
 }
 
+pub fn payment_id(order: &Value) -> Outcome<String> {
+    order.string(&format!("{ITS_PAYMENT}/id"))
+}
+
 pub fn fetch(s: &Session, made: &Value) -> Outcome<Value> {
     s.read(&path_of(made))
 }
@@ -167,6 +171,11 @@ pub fn has_cause(call: &Call, status: u16, cause: u16) -> Outcome<Reply> {
     let reply = call.answers(status)?;
     reply.json.has(json!({"status": status, "cause": [{"code": cause}]}))?;
     Ok(reply)
+}
+
+/// Claims the refusal of something that the provider has and Umavez lacks.
+pub fn is_lacking(s: &Session, call: &Call, status: u16, code: &str) -> Outcome {
+    mentions(s, &call.fails(status, code)?, "Umavez does not implement")
 }
 
 /// On Umavez, also claims that an error has these words, in its message or its details.

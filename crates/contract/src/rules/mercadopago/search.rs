@@ -1,6 +1,5 @@
 //! Searching payments and orders. A provider's search lags, so these run only on Umavez.
 
-use super::refusals::is_lacking;
 use super::routes::*;
 use crate::rules::prelude::*;
 

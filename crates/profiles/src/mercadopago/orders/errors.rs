@@ -49,7 +49,7 @@ pub fn refuse(action: &str, failure: &Failure, target: Option<&Resource>) -> Ans
         _ => None,
     };
     let usual = refusal_of(action, failure, order.map(|(status, _)| status));
-    // The core's own sentences speak of charges.
+    // The core's message would call the order a charge, so a refusal by state is worded here.
     let message =
         match order.filter(|_| usual.status == 409 && failure.cause == Cause::InvalidState) {
             Some((status, detail)) => {

@@ -144,7 +144,7 @@ fn act(charge_id: Uuid, action: ChargeAction) -> Command {
 }
 
 fn answer(status: u16, resource: &Resource, view: View<'_>) -> Answer {
-    answer_with(status, Order::with_image(resource, view)).showing(payments::refunds(view))
+    answer_with(status, Order::with_image(resource, view)).showing(payments::shown_refunds(view))
 }
 
 /// The answer to an attempt to pay, which is an error if that was declined.

@@ -11,7 +11,7 @@ use umavez_http::wire::{Description, ReturnUrl};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::transaction::{PaymentDetails, Transactions};
+use super::transaction::{OrderPaymentDetails, Transactions};
 use crate::mercadopago::errors::not_implemented;
 use crate::mercadopago::fields::{
     AmountText, Details, Echoed, ExternalReference, Ignored, Label, Lifetime, Unimplemented,
@@ -115,7 +115,7 @@ pub struct OrderDetails {
     pub capture_mode: CaptureMode,
     pub security: Security,
     pub payer: Payer,
-    pub payment: PaymentDetails,
+    pub payment: OrderPaymentDetails,
     pub items: Vec<Map<String, Value>>,
     pub integration_data: Map<String, Value>,
 }

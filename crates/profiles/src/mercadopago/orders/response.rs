@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::request::{CaptureMode, OrderDetails, ProcessingMode, Security};
 use super::status::{self, OrderStatus};
-use super::transaction::PaymentDetails;
+use super::transaction::OrderPaymentDetails;
 use crate::mercadopago::fields::{Details, Timestamp};
 use crate::mercadopago::payer::Payer;
 use crate::mercadopago::payments::installment_cents;
@@ -182,7 +182,12 @@ impl<'a> Order<'a> {
 }
 
 impl<'a> OrderPayment<'a> {
-    fn of(order: &'a Charge, details: PaymentDetails, settings: Security, view: View<'_>) -> Self {
+    fn of(
+        order: &'a Charge,
+        details: OrderPaymentDetails,
+        settings: Security,
+        view: View<'_>,
+    ) -> Self {
         let ((status, status_detail), attempt) = (status::of(order), order.last_attempt());
         let is_card = details.token.is_some();
         let challenged = attempt.filter(|attempt| attempt.status() == Status::RequiresAction);

@@ -51,7 +51,9 @@ pub async fn search_orders(mut context: RequestContext) -> Result<Reply, Reply> 
         data: items.iter().filter_map(|each| Order::of(each, view)).collect(),
         paging,
     };
-    Ok(Reply(Ok(Answer::json(200, &body).showing(items.iter().chain(payments::refunds(view))))))
+    Ok(Reply(Ok(
+        Answer::json(200, &body).showing(items.iter().chain(payments::shown_refunds(view)))
+    )))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -56,7 +56,7 @@ struct OrderMethodInput {
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct PaymentDetails {
+pub struct OrderPaymentDetails {
     pub method_id: String,
     pub method_type: String,
     pub token: Option<String>,
@@ -68,8 +68,8 @@ pub struct PlannedPayment {
     pub terms: Terms,
     pub method: MethodSource,
     pub security: Option<Security>,
-    pub details: PaymentDetails,
-    /// Of an expiry that is out of range by the account's clock.
+    pub details: OrderPaymentDetails,
+    /// Set if the expiry is out of range on the account's clock. Only a new request gets it.
     pub refusal: Option<Failure>,
 }
 
@@ -123,7 +123,7 @@ impl OrderPaymentInput {
             (None, lifetime) => lifetime.as_ref().map(|(_, span)| ("expiration_time", now + *span)),
         };
         let refusal = expiry.and_then(|(path, at)| methods::expire_at(&mut terms, path, at, now));
-        let details = PaymentDetails {
+        let details = OrderPaymentDetails {
             method_id: id.into(),
             method_type: methods::type_of(method).into(),
             token,

@@ -90,10 +90,14 @@ impl<'a> TransactionDetails<'a> {
             verification_code: reference.clone(),
             payment_method_reference_id: reference,
             financial_institution: boleto.map(|_| "bradesco"),
-            transaction_id: payment.end_to_end_id().map(|id| format!("PIX{id}")),
+            transaction_id: pix_transaction_id(payment),
             ..Self::default()
         }
     }
+}
+
+fn pix_transaction_id(payment: &Payment) -> Option<String> {
+    payment.end_to_end_id().map(|id| format!("PIX{id}"))
 }
 
 /// Rounded half up. Umavez charges no interest.
@@ -152,7 +156,7 @@ impl<'a> PointOfInteraction<'a> {
             qr_code: code.br_code.as_str(),
             qr_code_base64: None,
             ticket_url: view.payer_url(payment),
-            transaction_id: payment.end_to_end_id().map(|id| format!("PIX{id}")),
+            transaction_id: pix_transaction_id(payment),
             e2e_id: payment.end_to_end_id(),
             bank_transfer_id: None,
             financial_institution: None,

@@ -108,10 +108,10 @@ async fn update_payment(mut context: RequestContext, PathId(id): PathId) -> Resu
 }
 
 fn answer(status: u16, resource: &Resource, view: View<'_>) -> Answer {
-    answer_with(status, Payment::with_image(resource, view)).showing(refunds(view))
+    answer_with(status, Payment::with_image(resource, view)).showing(shown_refunds(view))
 }
 
 /// The refunds that a body lists, for the journal.
-pub fn refunds(view: View<'_>) -> impl Iterator<Item = &Resource> {
+pub fn shown_refunds(view: View<'_>) -> impl Iterator<Item = &Resource> {
     view.related.iter().filter(|related| related.kind() == Kind::Refund)
 }

@@ -41,7 +41,7 @@ pub async fn search_payments(mut context: RequestContext) -> Result<Reply, Reply
     let view = context.active.lookup_view();
     let results = items.iter().filter_map(|each| Payment::of(each, view)).collect();
     let body = PaymentSearch { paging: PaymentPaging { total, limit, offset }, results };
-    Ok(Reply(Ok(Answer::json(200, &body).showing(items.iter().chain(super::refunds(view))))))
+    Ok(Reply(Ok(Answer::json(200, &body).showing(items.iter().chain(super::shown_refunds(view))))))
 }
 
 #[derive(Deserialize, IntoParams)]
