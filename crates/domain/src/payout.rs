@@ -12,10 +12,11 @@ use strum::{EnumString, IntoStaticStr};
 use crate::LedgerAccount::{Clearing, Fees, Held, Merchant};
 use crate::{Head, Posting, Price, Refusal, Status, brazil};
 
-/// What was known of a payout's fate when it was accepted.
+/// What the processor expected of a payout when it was accepted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Outlook {
+    /// Nothing is known against it, though the bank may still refuse it.
     Clear,
     /// The network cannot say yet whether it will go through.
     Undecided,

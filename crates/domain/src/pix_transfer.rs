@@ -48,14 +48,6 @@ impl Destination {
         }
     }
 
-    /// The Pix key that receives the money. A dynamic BR Code does not show it.
-    pub fn key(&self) -> Option<&str> {
-        match self {
-            Self::PixKey(key) => Some(key.as_str()),
-            Self::BrCode(code) => code.key(),
-        }
-    }
-
     pub fn br_code(&self) -> Option<&BrCode> {
         match self {
             Self::PixKey(_) => None,

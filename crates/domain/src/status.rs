@@ -73,6 +73,11 @@ impl Status {
         }
     }
 
+    /// The payer has something to do: pay a code, type a card or pass a challenge.
+    pub fn awaits_payer(self) -> bool {
+        matches!(self, Self::Pending | Self::RequiresAction)
+    }
+
     /// Money may still move.
     pub fn is_open(self) -> bool {
         matches!(self.standing(), Standing::Payable | Standing::Undecided)

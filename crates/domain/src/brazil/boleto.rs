@@ -3,6 +3,7 @@
 
 use chrono::{DateTime, NaiveDate, Utc};
 
+use super::check_digits::{luhn_sum, modulo_11};
 use super::{calendar, typed};
 
 /// No bank has this code, so the boleto cannot be paid with real money.
@@ -33,7 +34,7 @@ impl Boleto {
     ///
     /// # Panics
     /// If the amount is not 0.01 to 99,999,999.99 reais.
-    pub fn issue(amount_cents: i64, due_date: NaiveDate, serial: u128) -> Self {
+    pub(crate) fn issue(amount_cents: i64, due_date: NaiveDate, serial: u128) -> Self {
         assert!((1..=MAX_AMOUNT_CENTS).contains(&amount_cents), "the amount does not fit a boleto");
         let head = format!("{PLACEHOLDER_BANK}{CURRENCY_REAL}");
         let tail =
@@ -97,20 +98,12 @@ fn line_of(barcode: &str) -> String {
 }
 
 fn field_digit(field: &str) -> u32 {
-    let products = field
-        .bytes()
-        .rev()
-        .zip([2, 1].into_iter().cycle())
-        .map(|(byte, weight)| u32::from(byte - b'0') * weight);
-    (10 - products.map(|product| product / 10 + product % 10).sum::<u32>() % 10) % 10
+    (10 - luhn_sum(field, [2, 1]) % 10) % 10
 }
 
-/// Modulo 11 over the digits before and after its own place.
+/// It covers the digits before and after its own place.
 fn general_digit(head: &str, tail: &str) -> char {
-    let digits = head.bytes().chain(tail.bytes()).rev();
-    let sum: u32 =
-        digits.zip((2..=9).cycle()).map(|(byte, weight)| u32::from(byte - b'0') * weight).sum();
-    char::from_digit(11 - sum % 11, 10).unwrap_or('1')
+    char::from_digit(11 - modulo_11(&[head, tail].concat(), 9), 10).unwrap_or('1')
 }
 
 #[cfg(test)]

@@ -57,7 +57,12 @@ impl BrCode {
     ///
     /// # Panics
     /// If the location is over 77 characters, or the amount is not 0.01 to 9,999,999,999.99 reais.
-    pub fn dynamic(location: &str, merchant_name: &str, city: &str, amount_cents: i64) -> Self {
+    pub(crate) fn dynamic(
+        location: &str,
+        merchant_name: &str,
+        city: &str,
+        amount_cents: i64,
+    ) -> Self {
         assert!(
             fits(location, MAX_ADDRESS),
             "a BR Code's location has 1 to {MAX_ADDRESS} characters"

@@ -1,9 +1,12 @@
+//! Card numbers, and the brands that their prefixes show.
+
 use std::fmt;
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
+use super::check_digits::luhn_sum;
 use super::typed;
 
 pub(super) const LENGTHS: RangeInclusive<usize> = 13..=19;
@@ -82,14 +85,9 @@ impl Brand {
 
 /// Whether `digits` has a card's length and passes the Luhn check.
 pub(super) fn is_card_number(digits: &str) -> bool {
-    let products = digits
-        .bytes()
-        .rev()
-        .zip([1, 2].into_iter().cycle())
-        .map(|(byte, weight)| u32::from(byte - b'0') * weight);
     LENGTHS.contains(&digits.len())
         && typed::is_digits(digits)
-        && products.map(|product| product / 10 + product % 10).sum::<u32>().is_multiple_of(10)
+        && luhn_sum(digits, [1, 2]).is_multiple_of(10)
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use super::check_digits::modulo_11;
 use super::typed;
 
 /// A person's CPF (11 digits) or a company's CNPJ (14 characters), in capitals with no punctuation.
@@ -17,7 +18,7 @@ impl Document {
     }
 
     pub fn parse(raw: &str) -> Result<Self, InvalidDocument> {
-        // Only punctuation goes: since July 2026 a CNPJ may hold letters.
+        // Letters are kept, because a CNPJ issued since July 2026 may have them.
         let text = typed::compact(raw, &['.', '/']).to_ascii_uppercase();
         let bytes = text.as_bytes();
         let top_weight = match bytes.len() {
@@ -26,7 +27,7 @@ impl Document {
             _ => return Err(InvalidDocument),
         };
         let checks = (bytes.len() - 2..bytes.len())
-            .all(|at| bytes[at] == check_digit(&bytes[..at], top_weight));
+            .all(|at| bytes[at] == check_digit(&text[..at], top_weight));
         // 111.111.111-11 and its like pass the arithmetic, but are never issued.
         let repeated = bytes.iter().all(|byte| *byte == bytes[0]);
         if checks && !repeated { Ok(Self(text)) } else { Err(InvalidDocument) }
@@ -36,20 +37,14 @@ impl Document {
         &self.0
     }
 
-    pub fn is_cpf(&self) -> bool {
+    pub(super) fn is_cpf(&self) -> bool {
         self.0.len() == 11
     }
 }
 
-/// Modulo 11, with weights from 2 to `top_weight` from the right. A letter is worth its ASCII code minus 48.
-fn check_digit(body: &[u8], top_weight: u32) -> u8 {
-    let sum: u32 = body
-        .iter()
-        .rev()
-        .zip((2..=top_weight).cycle())
-        .map(|(byte, weight)| u32::from(byte - b'0') * weight)
-        .sum();
-    match (sum % 11) as u8 {
+/// The ASCII digit that must follow `body`.
+fn check_digit(body: &str, top_weight: u32) -> u8 {
+    match modulo_11(body, top_weight) as u8 {
         0 | 1 => b'0',
         remainder => b'0' + 11 - remainder,
     }

@@ -8,6 +8,7 @@ mod boleto;
 mod br_code;
 mod calendar;
 mod card;
+mod check_digits;
 mod decline;
 mod document;
 mod masking;
@@ -23,7 +24,8 @@ pub use decline::{Decline, DeclineReason};
 pub use document::{Document, InvalidDocument};
 pub use masking::{card_numbers_in, mask_card_numbers, replace_number};
 pub use pix_key::{InvalidPixKey, PixKey, PixKeyType};
-pub use settlement::{end_to_end_id, refund_window_open};
+pub use settlement::end_to_end_id;
+pub(crate) use settlement::refund_window_open;
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

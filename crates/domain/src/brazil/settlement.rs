@@ -28,7 +28,7 @@ pub fn end_to_end_id(at: DateTime<Utc>, id: Uuid) -> String {
 }
 
 /// Whether a Pix can still be refunded: through exactly 90 days after it settled.
-pub fn refund_window_open(settled_at: DateTime<Utc>, now: DateTime<Utc>) -> bool {
+pub(crate) fn refund_window_open(settled_at: DateTime<Utc>, now: DateTime<Utc>) -> bool {
     now - settled_at <= REFUND_WINDOW
 }
 

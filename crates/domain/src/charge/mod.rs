@@ -105,7 +105,8 @@ impl Charge {
         }
     }
 
-    /// What a partial capture left out is given up, so it counts here as if it were paid.
+    /// What was asked of the paid transactions. After a partial capture the rest of the amount can no
+    /// longer be collected, so it counts too.
     fn settled_cents(&self) -> i64 {
         self.sum(|payment| payment.paid().is_some())
     }

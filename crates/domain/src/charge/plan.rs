@@ -11,7 +11,7 @@ use crate::{Amount, Currency, Method, Payment, PaymentMethod, Refusal, Status, T
 /// How the next attempt will be made.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
-    /// An attempt takes it, so the one after needs another.
+    /// A confirmation uses it up, so each attempt must be given a method anew.
     pub payment_method_id: Option<Uuid>,
     /// The kinds of method that it may be confirmed with. Empty is any.
     pub methods: Vec<Method>,
@@ -61,7 +61,7 @@ impl Default for Plan {
 }
 
 impl Plan {
-    /// Takes all of the change but the amount, which is its charge's.
+    /// Applies all of the change but the amount and currency, which belong to the charge.
     pub fn change(&mut self, change: &PlanChange) {
         replace(&mut self.payment_method_id, &change.payment_method_id);
         replace(&mut self.methods, &change.methods);
@@ -89,8 +89,8 @@ impl Charge {
         Ok(self.amount != old || change.payment_method_id.is_some())
     }
 
-    /// The method that a confirmation would pay with. There is none to make, and so no refusal,
-    /// while an attempt awaits the payer.
+    /// The method that a confirmation would pay with. It is `None` if the plan has no new method and
+    /// an attempt awaits the payer, since confirming again then changes nothing.
     pub fn method_to_confirm(&mut self) -> Result<Option<Uuid>, Refusal> {
         let awaits_payer = self.awaited_cents() > 0;
         match self.open_plan()?.payment_method_id {

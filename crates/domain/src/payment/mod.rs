@@ -206,12 +206,13 @@ impl Payment {
         }
     }
 
-    /// The clock decides a race with expiry, however late the job that records it runs.
+    /// Whether its deadline has passed. It can no longer be paid then, even if the job that marks it
+    /// as expired has yet to run.
     pub fn has_lapsed(&self, now: DateTime<Utc>) -> bool {
         self.status() != Status::Processing && self.due_at().is_some_and(|due_at| now >= due_at)
     }
 
-    /// The step that ends the present wait well.
+    /// The step that takes it from its present state towards being paid.
     pub fn successful_step(&self) -> Step {
         match self.state {
             PaymentState::Authorized { .. } => Step::Pay,

@@ -35,7 +35,8 @@ pub struct Terms {
     pub split: Vec<SplitRule>,
     pub pix_lifetime_seconds: u32,
     pub return_url: Option<String>,
-    // A stored request is always for a Pix, which needs none of the rest.
+    // Terms are serialized only when a claim keeps its request. That is always for a Pix, which needs
+    // none of the fields below.
     #[serde(skip)]
     pub boleto_term_days: u16,
     /// False declines a card whose issuer wants a 3DS challenge.

@@ -74,7 +74,8 @@ const fn keys(format: KeyFormat, required: bool) -> KeyUse {
         format,
         required,
         scope: Scope::Target,
-        // The provider promises at least 24 hours. Exactly 24 is the case that can hurt.
+        // The provider promises at least 24 hours. We keep a key no longer, so that a client which
+        // retries too late pays twice here, and not in production.
         retention: Some(TimeDelta::hours(24)),
         replay: Replay::Snapshot,
         on_failure: OnFailure::Free,

@@ -155,7 +155,8 @@ impl TransferInput {
             }
             other => (
                 json!({ "type": "br_code", "value": other.address() }),
-                // Never null, which is what version 0.1.0 compared whatever type was stated.
+                // Version 0.1.0 compared a null here, whatever type was stated. This is never null, so
+                // `former_payload` below matches only the keys which that version stored.
                 self.pix_key_type.map_or(json!("none"), |stated| json!(stated)),
             ),
         };
