@@ -3,14 +3,13 @@
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use tokio::signal::unix::{SignalKind, signal};
 use umavez_check::report;
-use umavez_contract::{Credential, Error, PROFILES, Plan};
+use umavez_contract::{Credential, PROFILES, Plan};
 
-use crate::INTERRUPTED;
+use crate::signals::StopSignals;
 
 const EVERY_PROFILE: &str = "all";
-const COULD_NOT_RUN: u8 = 2;
+pub const COULD_NOT_RUN: u8 = 2;
 
 const AFTER_HELP: &str = "\
 It makes payments and refunds, so aim it only at a sandbox or a mock.
@@ -64,17 +63,7 @@ fn profile_names() -> PossibleValuesParser {
 }
 
 /// Gives the exit code.
-pub async fn run(options: Options) -> u8 {
-    judge(options).await.unwrap_or_else(|error| {
-        eprintln!("umavez: {error:#}");
-        match error.downcast_ref() {
-            Some(Error::Interrupted) => INTERRUPTED,
-            _ => COULD_NOT_RUN,
-        }
-    })
-}
-
-async fn judge(options: Options) -> anyhow::Result<u8> {
+pub async fn run(options: Options) -> anyhow::Result<u8> {
     let is_chosen = |name| options.profile.iter().any(|each| each == name || each == EVERY_PROFILE);
     let credential = match (options.admin_token, options.api_key) {
         (Some(token), _) => Credential::AdminToken(token.trim().into()),
@@ -88,10 +77,9 @@ async fn judge(options: Options) -> anyhow::Result<u8> {
         only: options.rule,
         skip: options.skip,
     };
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut signals = StopSignals::listen()?;
     let told_to_stop = async {
-        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+        signals.receive().await;
     };
     let results = umavez_contract::run(plan, told_to_stop).await?;
 

@@ -57,7 +57,7 @@ impl Kind {
     }
 }
 
-/// What the options ask for, once it is known to be safe.
+/// The credentials that the options give, once they are known to be safe for this address.
 pub struct Wishes {
     given: [(Kind, Option<String>); 3],
     is_loopback: bool,
@@ -111,8 +111,8 @@ impl Wishes {
         Ok(wishes)
     }
 
-    /// Each is the one given, or else the one kept in `data_dir`, the demo one or a new one. The caller
-    /// holds that directory's lock.
+    /// Chooses each credential: the one given, or else the one kept in `data_dir`, or else the demo one
+    /// where that is safe, or else a new one. The caller holds that directory's lock.
     pub fn grant(&self, data_dir: Option<&Path>) -> anyhow::Result<Credentials> {
         let file = data_dir.map(|directory| directory.join(FILE));
         let before: BTreeMap<String, String> =

@@ -7,12 +7,12 @@ use std::os::unix::process::ExitStatusExt;
 use anyhow::Context;
 use rustix::process::{Pid, Signal, kill_process};
 use tokio::process::Command;
-use tokio::signal::unix::{SignalKind, signal};
 use umavez_http::profile::Profiles;
 
 use crate::instance::Instance;
 use crate::log;
 use crate::options::{self, AllowedHost};
+use crate::signals::StopSignals;
 
 /// What `env` and `docker run` give for a failure of their own, and for a command that cannot start.
 pub const OWN_FAILURE: u8 = 125;
@@ -76,9 +76,7 @@ pub async fn run(options: Options, profiles: Profiles) -> anyhow::Result<u8> {
 
 async fn intercept(mut command: Command, url: &str, profiles: &Profiles) -> anyhow::Result<u8> {
     let interception = crate::intercept::start(url, profiles, None).await?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut hang_up = signal(SignalKind::hangup())?;
+    let mut signals = StopSignals::listen_with_hang_up()?;
     command.env("UMAVEZ_URL", url).envs(interception.environment.iter().cloned());
     let mut child = match command.spawn() {
         Ok(child) => child,
@@ -94,9 +92,7 @@ async fn intercept(mut command: Command, url: &str, profiles: &Profiles) -> anyh
     let status = loop {
         let signal = tokio::select! {
             status = child.wait() => break status?,
-            _ = interrupt.recv() => Signal::INT,
-            _ = terminate.recv() => Signal::TERM,
-            _ = hang_up.recv() => Signal::HUP,
+            signal = signals.receive() => signal,
         };
         // A terminal sends Ctrl-C to the command itself, and a second one would cut its cleanup short.
         if signal != Signal::INT || !std::io::stdin().is_terminal() {

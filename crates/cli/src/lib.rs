@@ -11,8 +11,10 @@ mod instance;
 mod intercept;
 mod listeners;
 mod log;
+mod open_files;
 mod options;
 mod serve;
+mod signals;
 mod tls;
 mod verdict;
 
@@ -28,6 +30,8 @@ use umavez_verdict::Outcome;
 
 /// What a shell gives for a command that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
+const SUCCESS: u8 = 0;
+const FAILURE: u8 = 1;
 
 /// A sandbox payment gateway that proves whether an integration can charge twice.
 #[derive(Parser)]
@@ -93,42 +97,36 @@ fn empty_variables() -> Vec<OsString> {
 }
 
 async fn run(command: Command, profiles: Profiles) -> ExitCode {
-    let outcome = match command {
-        Command::Serve(options) => serve::run(*options, profiles).await,
-        Command::Check(options) => return judged(check::run(*options, profiles).await),
-        Command::Contract(options) => return ExitCode::from(contract::run(options).await),
-        Command::Exec(options) => {
-            return ExitCode::from(exec::run(options, profiles).await.unwrap_or_else(|error| {
-                eprintln!("umavez: {error:#}");
-                exec::OWN_FAILURE
-            }));
-        }
-        Command::Verdict(options) => return judged(verdict::run(options).await),
-        Command::Openapi { name } => print_document(&profiles, &name),
-        Command::Documents => print(&(umavez_http::document_names(&profiles).join("\n") + "\n")),
-        Command::Health(options) => health::run(options).await,
+    let code_on_error = match command {
+        // Exit code 1 would blame the client, so a judge that could not do its work is inconclusive.
+        Command::Check(_) | Command::Verdict(_) => Outcome::Inconclusive.exit_code(),
+        Command::Contract(_) => contract::COULD_NOT_RUN,
+        Command::Exec(_) => exec::OWN_FAILURE,
+        _ => FAILURE,
     };
-    outcome.map_or_else(
-        |error| {
-            eprintln!("umavez: {error:#}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let code = match command {
+        Command::Serve(options) => serve::run(*options, profiles).await.map(|()| SUCCESS),
+        Command::Check(options) => check::run(*options, profiles).await.map(Outcome::exit_code),
+        Command::Contract(options) => contract::run(options).await,
+        Command::Exec(options) => exec::run(options, profiles).await,
+        Command::Verdict(options) => verdict::run(options).await.map(Outcome::exit_code),
+        Command::Openapi { name } => print_document(&profiles, &name).map(|()| SUCCESS),
+        Command::Documents => print_document_names(&profiles).map(|()| SUCCESS),
+        Command::Health(options) => health::run(options).await.map(|()| SUCCESS),
+    };
+    ExitCode::from(code.unwrap_or_else(|error| {
+        eprintln!("umavez: {error:#}");
+        if is_interruption(&error) { INTERRUPTED } else { code_on_error }
+    }))
 }
 
-/// Exit code 1 blames the client, so a judge that could not do its work is inconclusive.
-fn judged(outcome: anyhow::Result<Outcome>) -> ExitCode {
-    ExitCode::from(outcome.map_or_else(
-        |error| {
-            eprintln!("umavez: {error:#}");
-            match error.downcast_ref() {
-                Some(umavez_check::Error::Interrupted) => INTERRUPTED,
-                _ => Outcome::Inconclusive.exit_code(),
-            }
-        },
-        Outcome::exit_code,
-    ))
+fn is_interruption(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(umavez_check::Error::Interrupted))
+        || matches!(error.downcast_ref(), Some(umavez_contract::Error::Interrupted))
+}
+
+fn print_document_names(profiles: &Profiles) -> anyhow::Result<()> {
+    print(&(umavez_http::document_names(profiles).join("\n") + "\n"))
 }
 
 fn print_document(profiles: &Profiles, name: &str) -> anyhow::Result<()> {

@@ -2,29 +2,23 @@
 
 use std::io::Write;
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use tokio::signal::unix::{SignalKind, signal};
 use umavez_gateway::DEMO_API_KEY;
 use umavez_http::profile::Profiles;
 
 use crate::instance::Instance;
-use crate::log;
 use crate::options::Options;
+use crate::signals::StopSignals;
+use crate::{log, open_files};
 
 pub async fn run(options: Options, profiles: Profiles) -> anyhow::Result<()> {
     log::start(options.log_format);
-    // The usual soft limit of 1,024 files is fewer than the connections that one test may hold.
-    let files = getrlimit(Resource::Nofile);
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
+    // If this fails, the server takes fewer connections and logs how many.
+    let _ = open_files::raise_limit();
 
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    let mut told_to_stop = async || {
-        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
-    };
+    let mut signals = StopSignals::listen()?;
     let instance = tokio::select! {
         instance = Instance::start(options, profiles) => instance?,
-        () = told_to_stop() => {
+        _ = signals.receive() => {
             tracing::info!("stopped before it was ready");
             return Ok(());
         }
@@ -32,11 +26,11 @@ pub async fn run(options: Options, profiles: Profiles) -> anyhow::Result<()> {
     // Whoever started us may have stopped reading after the first line.
     let _ = std::io::stdout().write_all(welcome(&instance).as_bytes());
 
-    told_to_stop().await;
+    signals.receive().await;
     tracing::info!("finishing the work in flight; a second signal stops at once");
     tokio::select! {
         () = instance.stop() => Ok(()),
-        () = told_to_stop() => anyhow::bail!("stopped before the work in flight had finished"),
+        _ = signals.receive() => anyhow::bail!("stopped before the work in flight had finished"),
     }
 }
 

@@ -1,14 +1,14 @@
 //! `umavez check`.
 
+mod config_file;
 mod options;
+mod repeat;
 
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use anyhow::Context;
 pub use options::Options;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use umavez_check::report::{self, Progress, Report};
 use umavez_check::{Access, Control, Error, Plan};
@@ -17,6 +17,8 @@ use umavez_http::profile::Profiles;
 use umavez_verdict::Outcome;
 
 use crate::instance::Instance;
+use crate::open_files;
+use crate::signals::StopSignals;
 
 /// Above the 10 seconds that many clients wait, and low enough for two such waits in a quick check.
 const DEFAULT_PATIENCE_SECONDS: u64 = 12;
@@ -28,25 +30,15 @@ const PATIENCES_PER_TIMEOUT: u64 = 5;
 const DEFAULT_JOBS: NonZeroUsize = NonZeroUsize::new(128).unwrap();
 const DEFAULT_APPLICATION_JOBS: NonZeroUsize = NonZeroUsize::new(48).unwrap();
 
-/// The most that macOS grants.
-const DESCRIPTORS: u64 = 10_240;
-
 pub async fn run(given: Options, profiles: Profiles) -> anyhow::Result<Outcome> {
     let (repeat_words, options) = (given.repeat_words(), given.with_file()?);
-    // Each scenario takes about ten descriptors, and the usual soft limit is 1,024 or less.
-    let files = getrlimit(Resource::Nofile);
-    let wanted = files.maximum.unwrap_or(u64::MAX).min(DESCRIPTORS);
-    if files.current.is_some_and(|current| current < wanted) {
-        setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..files })?;
-    }
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut hang_up = signal(SignalKind::hangup())?;
+    open_files::raise_limit()?;
+    let mut signals = StopSignals::listen_with_hang_up()?;
     let stop = CancellationToken::new();
     // The first signal lets the check clean up. The second is for a gateway that no longer answers.
     let told_twice = async {
         for _ in 0..2 {
-            tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {}, _ = hang_up.recv() => {} }
+            signals.receive().await;
             stop.cancel();
         }
     };
