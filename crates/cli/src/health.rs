@@ -14,7 +14,7 @@ pub struct Options {
     listen: SocketAddr,
 
     /// The gateway's URL, in place of its address
-    #[arg(long, env = "UMAVEZ_URL")]
+    #[arg(long, env = "UMAVEZ_URL", value_parser = umavez_check::gateway_url)]
     url: Option<String>,
 }
 
@@ -32,15 +32,15 @@ pub async fn run(Options { mut listen, url }: Options) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Reads a route that needs no key.
+/// Reads a route that needs no key. `url` has no final slash.
 pub async fn get(url: &str, path: &str) -> anyhow::Result<reqwest::Response> {
     let mut client = reqwest::Client::builder().no_proxy().timeout(Duration::from_secs(5));
-    if !url.to_ascii_lowercase().starts_with("https:") {
+    if !url.starts_with("https:") {
         // Otherwise the client loads the system's certificates, and fails where there are none.
         client = client.tls_certs_only([]);
     }
     let client = client.build().context("cannot load the CA certificates that https needs")?;
-    let reply = client.get(format!("{}{path}", url.trim_end_matches('/'))).send().await;
+    let reply = client.get(format!("{url}{path}")).send().await;
     reply
         .and_then(reqwest::Response::error_for_status)
         .with_context(|| format!("no gateway is ready at {url}"))
