@@ -30,7 +30,7 @@ test("the printed link opens the demo account, whose first steps work as they sa
   assert.match((await shell(command)).stdout, /"idempotent":true/);
   await shell(command.replace("order-1001-t1", "order-1001-t2"));
 
-  await page.locator(".story.doubled").waitFor();
+  await page.locator(".purchase.doubled").waitFor();
 });
 
 test("a wrong key is refused, and signing out closes the account", async (t) => {
@@ -66,7 +66,7 @@ test("a lost response is armed, and the retry arrives live without disturbing th
 
   assert.equal((await account.pix("order-7-t1")).status, 200);
   await page.locator("summary", { hasText: "replayed" }).getByText("200").waitFor();
-  assert.equal(await page.locator(".story").count(), 1);
+  assert.equal(await page.locator(".purchase").count(), 1);
   assert.equal(await page.locator(".findings").count(), 0);
   assert.ok(await button(page, "Copy as curl").isVisible());
   await page.keyboard.type("rch");
@@ -86,7 +86,7 @@ test("a paused page asks for nothing until it is resumed", async (t) => {
 
   await button(page, "Paused").click();
   await page.clock.resume();
-  await page.locator(".story").waitFor();
+  await page.locator(".purchase").waitFor();
 });
 
 test("a new key after a lost response is flagged as a double payment, and fails the verdict", async (t) => {
@@ -96,13 +96,13 @@ test("a new key after a lost response is flagged as a double payment, and fails 
   await account.send("POST", "/v1/charges", purchase, randomUUID());
   await account.create("/v1/charges", purchase);
 
-  const story = page.locator(".story.doubled");
-  await story.locator(".stamp").getByText("Double payment").waitFor();
-  assert.equal(await story.getByText("+R$ 148,40").count(), 2);
+  const doubled = page.locator(".purchase.doubled");
+  await doubled.locator(".stamp").getByText("Double payment").waitFor();
+  assert.equal(await doubled.getByText("+R$ 148,40").count(), 2);
   await section(page, "Verdict").click();
   await page.locator("#result").getByText("Fail", { exact: true }).waitFor();
   await page.getByRole("link", { name: "Show in the timeline" }).first().click();
-  await story.waitFor();
+  await doubled.waitFor();
 });
 
 test("a mismatch opens by keyboard and marks what changed, and its curl repeats it", async (t) => {

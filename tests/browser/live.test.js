@@ -18,7 +18,7 @@ test("an open row keeps its place and its focus, even once its card has left the
   const { account, page } = await umavez.signIn(t);
   await order(account, "old", 6);
   await page.reload();
-  const row = page.locator(".story", { hasText: "old-2" }).locator("summary");
+  const row = page.locator(".purchase", { hasText: "old-2" }).locator("summary");
   await row.press("Enter");
   await button(page, "Copy as curl").waitFor();
   const place = await row.boundingBox();
@@ -31,7 +31,7 @@ test("an open row keeps its place and its focus, even once its card has left the
   assert.ok(Math.abs((await row.boundingBox()).y - place.y) <= 1);
   assert.ok(await row.evaluate((summary) => summary.matches(":focus")));
   await button(page, CATCH_UP).click();
-  await page.locator(".story:first-child", { hasText: "new-30" }).waitFor();
+  await page.locator(".purchase:first-child", { hasText: "new-30" }).waitFor();
 });
 
 for (const path of ["", "/operations"]) {

@@ -78,13 +78,13 @@ impl Visitor {
     /// What each card of the timeline says.
     #[track_caller]
     fn cards(&self) -> Vec<String> {
-        stories(&self.page("")).iter().map(|story| text_of(story)).collect()
+        purchase_cards(&self.page("")).iter().map(|shown| text_of(shown)).collect()
     }
 
     #[track_caller]
     fn search(&self, text: &str) -> Vec<String> {
         let text = String::from_iter(url::form_urlencoded::byte_serialize(text.as_bytes()));
-        stories(&self.page(&format!("?q={text}")))
+        purchase_cards(&self.page(&format!("?q={text}")))
     }
 
     /// The address of a transaction's page for the payer, as the console links to it.
@@ -101,7 +101,7 @@ fn between(html: &str, start: &str, end: &str) -> Vec<String> {
     html.split(start).skip(1).map(|rest| rest.split(end).next().unwrap().into()).collect()
 }
 
-fn stories(html: &str) -> Vec<String> {
+fn purchase_cards(html: &str) -> Vec<String> {
     between(html, "<article", "</article>")
 }
 

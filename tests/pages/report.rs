@@ -29,7 +29,7 @@ fn a_failure_has_its_timeline_and_its_cell_in_one_file_where_text_stays_text() {
     let (code, report) = check("<u id=x>$UMAVEZ_ORDER_ID-$try", &scenarios);
 
     assert_eq!(code, Some(1), "{report}");
-    let cause = text_of(&stories(&report)[0]);
+    let cause = text_of(&purchase_cards(&report)[0]);
     for words in [
         DOUBLE,
         "Key <u id=x>",
@@ -58,6 +58,6 @@ fn a_failure_has_its_timeline_and_its_cell_in_one_file_where_text_stays_text() {
 fn a_pass_has_no_cause_and_says_what_was_not_tested() {
     let (code, report) = check("$UMAVEZ_ORDER_ID", "response_lost");
 
-    assert_eq!((code, stories(&report).len()), (Some(0), 0), "{report}");
+    assert_eq!((code, purchase_cards(&report).len()), (Some(0), 0), "{report}");
     assert!(report.contains("<title>Pass") && report.contains("Other sequences not tested"));
 }

@@ -49,7 +49,7 @@ fn no_page_lets_text_become_markup_and_each_has_a_strict_policy() {
             assert!(source.starts_with("/assets/") || source.starts_with("data:"), "{source}");
         }
     }
-    assert!(text_of(&stories(&admin.page("")).concat()).contains(HOSTILE));
+    assert!(text_of(&purchase_cards(&admin.page("")).concat()).contains(HOSTILE));
     assert!(text_of(&admin.call("GET", &payer_path).send().text).contains(HOSTILE));
 }
 

@@ -2,18 +2,18 @@
 
 use super::*;
 
-fn a_retry_is_one_story_and_a_new_key_is_a_double_payment(route: Route) {
+fn a_retry_is_one_purchase_and_a_new_key_is_a_double_payment(route: Route) {
     let app = TestApp::new();
     let (visitor, purchase) = (Visitor::owner_of(&app), Purchase::new(&app, route));
-    let newest = || text_of(&stories(&visitor.page(""))[0]);
+    let newest = || text_of(&purchase_cards(&visitor.page(""))[0]);
     lose_a_response(&app, &purchase.call);
     purchase.replay();
 
-    let story = newest();
+    let shown = newest();
     for words in [&*purchase.key, "drop_response", "executed", "got no answer", "replayed"] {
-        assert!(story.contains(words), "no {words} in {story}");
+        assert!(shown.contains(words), "no {words} in {shown}");
     }
-    assert!(!story.contains("How to fix it"), "{story}");
+    assert!(!shown.contains("How to fix it"), "{shown}");
 
     lose_a_response(&app, &purchase.under(&new_key()));
     purchase.under(&new_key()).send().expect(route.first_status());
@@ -28,7 +28,7 @@ fn a_retry_is_one_story_and_a_new_key_is_a_double_payment(route: Route) {
         assert!(page.contains(stamp) && (stamp == DOUBLE || !page.contains(DOUBLE)), "{page}");
     }
 }
-each_route!(a_retry_is_one_story_and_a_new_key_is_a_double_payment: Charge, PayCharge, Intent, Refund, Withdrawal, PixCharge, Transfer, StripePayment, StripeRefund, MpPayment, MpRefund, MpOrder);
+each_route!(a_retry_is_one_purchase_and_a_new_key_is_a_double_payment: Charge, PayCharge, Intent, Refund, Withdrawal, PixCharge, Transfer, StripePayment, StripeRefund, MpPayment, MpRefund, MpOrder);
 
 #[test]
 fn equal_purchases_and_a_new_key_after_a_decline_are_not_flagged() {
@@ -38,13 +38,10 @@ fn equal_purchases_and_a_new_key_after_a_decline_are_not_flagged() {
     {
         app.create(CHARGES, card_charge(reference, number));
     }
-    let stories = stories(&Visitor::owner_of(&app).page(""));
+    let cards = purchase_cards(&Visitor::owner_of(&app).page(""));
 
-    assert_eq!(
-        Vec::from_iter(stories.iter().map(|story| story.matches("Key ").count())),
-        [2, 1, 1]
-    );
-    assert!(!stories.concat().contains("How to fix it"));
+    assert_eq!(Vec::from_iter(cards.iter().map(|shown| shown.matches("Key ").count())), [2, 1, 1]);
+    assert!(!cards.concat().contains("How to fix it"));
 }
 
 #[test]

@@ -13,13 +13,13 @@ use umavez_gateway::{
 use umavez_http::input;
 use umavez_http::wire::Name;
 
-use crate::action::{self, Action, Submission};
+use crate::action::{self, Action, Submission, Work};
 use crate::badges::badge;
 use crate::layout::{self, heading, moment, table};
 use crate::page::copy_button;
 use crate::scope::{self, Query};
 use crate::session::{self, Visitor};
-use crate::{PREFIX, Problem, Shown, secrets};
+use crate::{PREFIX, PageResult, Problem, secrets};
 
 const ADMIN_ONLY: &str = "only the admin token opens and deletes accounts";
 
@@ -27,7 +27,7 @@ pub async fn home(
     State(gateway): State<Arc<Gateway>>,
     visitor: Visitor,
     RawQuery(query): RawQuery,
-) -> Shown<Response> {
+) -> PageResult<Response> {
     if let Visitor::Owner(account) = visitor {
         return Ok(Redirect::to(&scope::home(&account)).into_response());
     }
@@ -65,7 +65,7 @@ pub async fn home(
 #[derive(Deserialize)]
 struct Opening {
     name: Option<Name>,
-    /// The form brings it, so that a second copy can show it too, although it is stored hashed.
+    /// The page chooses it. A key is stored hashed, so a second copy of the form could not show it otherwise.
     api_key: String,
 }
 
@@ -74,7 +74,7 @@ pub async fn open(
     visitor: Visitor,
     headers: HeaderMap,
     form: Submission,
-) -> Shown {
+) -> PageResult {
     let Visitor::Admin = visitor else { return Err(Problem::forbidden(ADMIN_ONLY)) };
     let Opening { name, api_key } = form.fields()?;
     check_api_key(&api_key).map_err(|problem| input::invalid("api_key", problem))?;
@@ -86,7 +86,7 @@ pub async fn open(
         settings: SettingsChange { name, ..SettingsChange::default() },
     };
     let opener = gateway.clone();
-    let work = async move { opener.open_account(new).await.map(drop) };
+    let work: Work = Box::pin(async move { opener.open_account(new).await.map(drop) });
     gateway.submit_once(&form.identity, work).await?;
     let Some(Visitor::Owner(account)) = Visitor::with(&gateway, &api_key).await? else {
         return Err(action::out_of_date("this form's account was opened and then deleted").into());
@@ -102,7 +102,7 @@ pub async fn open(
     Ok(layout::admin("New account", false, content))
 }
 
-pub async fn delete(action: Action) -> Shown<Redirect> {
+pub async fn delete(action: Action) -> PageResult<Redirect> {
     if !action.scope.is_admin {
         return Err(Problem::forbidden(ADMIN_ONLY));
     }

@@ -1,10 +1,11 @@
 //! Forms that change something. Each acts once, and only on what its page showed.
 //!
 //! Three hidden fields see to that. `token` is new each time that a page is rendered, so the copies
-//! of one submission can be told from a second wish. `epoch` refuses a page from before a reset. And
+//! of one submission can be told from a new one. `epoch` refuses a page from before a reset. And
 //! `seen` is what the page showed of the thing to be changed, which the gateway compares under its lock.
 
 use std::fmt::Display;
+use std::pin::Pin;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -20,7 +21,10 @@ use uuid::Uuid;
 
 use crate::page::{Form, time_of};
 use crate::scope::Scope;
-use crate::{Problem, Shown};
+use crate::{PageResult, Problem};
+
+/// What a form does. It is boxed so that `submit_once` and its task are compiled once, and not for each form.
+pub type Work = Pin<Box<dyn Future<Output = Result<(), Failure>> + Send>>;
 
 /// The hidden fields of a form that is about an account.
 pub fn guards(scope: &Scope, seen: impl Display) -> Markup {
@@ -57,7 +61,7 @@ pub struct Submission {
 impl<S: Sync> FromRequest<S> for Submission {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, state: &S) -> Shown<Self> {
+    async fn from_request(request: Request, state: &S) -> PageResult<Self> {
         let path = request.extensions().get::<OriginalUri>().map(|uri| uri.path().to_owned());
         let Ok(Form(fields)) = Form::<Map<String, Value>>::from_request(request, state).await;
         let mut fields = fields?;
@@ -74,7 +78,12 @@ impl<S: Sync> FromRequest<S> for Submission {
 
 impl Submission {
     pub fn fields<T: DeserializeOwned>(&self) -> Result<T, Failure> {
-        Ok(input::read(&self.fields.clone().into(), &Schema::default())?.value)
+        Ok(input::read(&self.to_json(), &Schema::default())?.value)
+    }
+
+    /// An object whose values are all text.
+    pub fn to_json(&self) -> Value {
+        self.fields.clone().into()
     }
 
     pub fn seen<T: FromStr>(&self) -> Result<T, Failure> {
@@ -92,7 +101,7 @@ pub struct Action {
 impl FromRequest<Arc<Gateway>> for Action {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, gateway: &Arc<Gateway>) -> Shown<Self> {
+    async fn from_request(request: Request, gateway: &Arc<Gateway>) -> PageResult<Self> {
         let (mut parts, body) = request.into_parts();
         let scope = Scope::from_request_parts(&mut parts, gateway).await?;
         let form = Submission::from_request(Request::from_parts(parts, body), gateway).await?;
@@ -101,24 +110,24 @@ impl FromRequest<Arc<Gateway>> for Action {
 }
 
 impl Action {
-    /// Does `work` unless a copy of this form has, and leads to `next` whichever did.
+    /// Does `work`, unless another copy of this form has done it, and then redirects to `next`.
     pub async fn run<T, F>(
         self,
         next: String,
         work: impl FnOnce(Arc<Gateway>, Account) -> F,
-    ) -> Shown<Redirect>
+    ) -> PageResult<Redirect>
     where
         F: Future<Output = Result<T, Failure>> + Send + 'static,
     {
         let Scope { gateway, account, .. } = self.scope;
         let is_same_epoch = self.form.epoch.as_str() == Some(&account.epoch.to_string());
         let work = work(gateway.clone(), account);
-        let checked = async move {
+        let checked: Work = Box::pin(async move {
             match is_same_epoch {
                 true => work.await.map(drop),
                 false => Err(out_of_date("the account has been reset since this page was shown")),
             }
-        };
+        });
         match gateway.submit_once(&self.form.identity, checked).await {
             Ok(()) => Ok(Redirect::to(&next)),
             Err(failure) => Err(Problem::of(&failure, &next)),

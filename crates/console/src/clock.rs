@@ -9,7 +9,7 @@ use umavez_http::input;
 use umavez_http::sandbox::Advance;
 use umavez_verdict::wording;
 
-use crate::Shown;
+use crate::PageResult;
 use crate::action::{self, Action};
 use crate::badges::badge;
 use crate::layout::{Frame, heading, moment};
@@ -25,7 +25,7 @@ const STEPS: [(u32, &str, &str); 7] = [
     (604_800, "7 days", "An uncaptured authorization expires."),
 ];
 
-pub async fn show(scope: Scope) -> Shown {
+pub async fn show(scope: Scope) -> PageResult {
     let (account, url) = (&scope.account, scope.url("/clock"));
     let clock = scope.gateway.clock(account).await?;
     let freeze = html! {
@@ -44,18 +44,18 @@ pub async fn show(scope: Scope) -> Shown {
             p.figure { (moment(clock.now)) " UTC" }
             p.muted {
                 @if account.clock_frozen { (badge("info", "frozen")) } @else { (badge("good", "running")) }
-                " " @if clock.advancing.is_some() { (progress(&clock)) } @else { (lead(clock.now - Utc::now())) }
+                " " @if clock.advancing.is_some() { (progress(&clock)) } @else { (distance_from_real_time(clock.now - Utc::now())) }
             }
         }
         section.card.padded.stack {
             div { h2 { "Advance" } p.muted { "All that falls due on the way runs, in order. Only a reset turns it back." } }
-            form.leaps method="post" action=(url) data-done="The clock has moved." data-busy="Advancing the clock…" {
+            form.advances method="post" action=(url) data-done="The clock has moved." data-busy="Advancing the clock…" {
                 (action::guards(&scope, clock.version))
                 @for (seconds, label, effect) in STEPS {
                     button name="seconds" value=(seconds) { "+ " (label) } span.muted { (effect) }
                 }
             }
-            form.leaps method="post" action=(url) data-done="The clock has moved." data-busy="Advancing the clock…" {
+            form.advances method="post" action=(url) data-done="The clock has moved." data-busy="Advancing the clock…" {
                 (action::guards(&scope, clock.version))
                 input type="number" name="seconds" min="0" required aria-label="Seconds" placeholder="Seconds";
                 div { button { "Advance" } }
@@ -75,9 +75,9 @@ fn progress(ClockState { now, advancing, .. }: &ClockState) -> Markup {
     }
 }
 
-fn lead(lead: TimeDelta) -> String {
+fn distance_from_real_time(lead: TimeDelta) -> String {
     let side = if lead > TimeDelta::zero() { "ahead of" } else { "behind" };
-    // Reading the time takes a little of it, and a day's lead must not show as 23 hours.
+    // Real time is read a moment after the clock, which would make a lead of one day show as 23 hours.
     let span = lead.abs() + TimeDelta::seconds(1);
     let units =
         [(span.num_days(), "day"), (span.num_hours(), "hour"), (span.num_minutes(), "minute")];
@@ -92,8 +92,8 @@ fn lead(lead: TimeDelta) -> String {
     }
 }
 
-pub async fn advance(action: Action) -> Shown<Redirect> {
-    let Advance { seconds } = input::from_form(action.form.fields()?)?;
+pub async fn advance(action: Action) -> PageResult<Redirect> {
+    let Advance { seconds } = input::from_form(action.form.to_json())?;
     let (version, next) = (action.form.seen()?, action.scope.url("/clock"));
     let work = action.run(next, move |gateway, account| async move {
         gateway.advance_clock_from(&account, Some(version), seconds.0).await
@@ -103,18 +103,18 @@ pub async fn advance(action: Action) -> Shown<Redirect> {
 
 #[derive(Deserialize, PartialEq)]
 #[serde(rename_all = "snake_case")]
-enum Motion {
+enum Mode {
     Frozen,
     Running,
 }
 
 #[derive(Deserialize)]
-struct Freezing {
-    clock: Motion,
+struct ModeChange {
+    clock: Mode,
 }
 
-pub async fn set_frozen(action: Action) -> Shown<Redirect> {
-    let frozen = action.form.fields::<Freezing>()?.clock == Motion::Frozen;
+pub async fn set_frozen(action: Action) -> PageResult<Redirect> {
+    let frozen = action.form.fields::<ModeChange>()?.clock == Mode::Frozen;
     let change = SettingsChange { clock_frozen: Some(frozen), ..SettingsChange::default() };
     let next = action.scope.url("/clock");
     let work = action.run(next, move |gateway, account| async move {

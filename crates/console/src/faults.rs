@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 
 use axum::response::Redirect;
 use maud::{Markup, html};
-use serde_json::Value;
 use umavez_gateway::FaultKind::{self, *};
 use umavez_gateway::{Fault, FaultHolds, Point};
 use umavez_http::input;
 use umavez_http::profile::Profiles;
 use umavez_http::sandbox::FaultInput;
 
-use crate::Shown;
+use crate::PageResult;
 use crate::action::{self, Action};
 use crate::badges::{self, badge};
 use crate::layout::{Frame, heading, table};
@@ -65,7 +64,7 @@ const KINDS: [(&str, &[(FaultKind, &str)]); 4] = [
     ),
 ];
 
-pub async fn show(scope: Scope) -> Shown {
+pub async fn show(scope: Scope) -> PageResult {
     let page = scope.gateway.faults(&scope.account, scope.query.paging()?).await?;
     let ids = Vec::from_iter(page.items.iter().map(|fault| fault.id));
     let holds = scope.gateway.holds_of_faults(&scope.account, &ids).await?;
@@ -176,8 +175,8 @@ fn row(scope: &Scope, fault: &Fault, holds: Option<&FaultHolds>) -> Markup {
 }
 
 /// The form has the control API's fields, and the same rules.
-pub async fn arm(action: Action) -> Shown<Redirect> {
-    let (profiles, fields) = (&action.scope.profiles, action.form.fields::<Value>()?);
+pub async fn arm(action: Action) -> PageResult<Redirect> {
+    let (profiles, fields) = (&action.scope.profiles, action.form.to_json());
     if fields["path"].as_str().is_some_and(|path| !paths(profiles).contains(path)) {
         return Err(input::invalid("path", "must be in the list").into());
     }
@@ -190,7 +189,7 @@ pub async fn arm(action: Action) -> Shown<Redirect> {
 }
 
 /// It lets go of the hits that the page had counted, and of no later one.
-pub async fn release(action: Action) -> Shown<Redirect> {
+pub async fn release(action: Action) -> PageResult<Redirect> {
     let (id, last_hit, next) = (action.scope.id, action.form.seen()?, action.scope.url("/faults"));
     let work = action.run(next, move |gateway, account| async move {
         gateway.release_hits(&account, id, last_hit).await
@@ -198,7 +197,7 @@ pub async fn release(action: Action) -> Shown<Redirect> {
     work.await
 }
 
-pub async fn delete(action: Action) -> Shown<Redirect> {
+pub async fn delete(action: Action) -> PageResult<Redirect> {
     let (id, next) = (action.scope.id, action.scope.url("/faults"));
     let work = action
         .run(next, move |gateway, account| async move { gateway.remove_fault(&account, id).await });

@@ -9,8 +9,9 @@ pub fn block(json: &Value, marked: &[String]) -> Markup {
     html! { pre.block.json tabindex="0" { (value(json, 0, &paths)) } }
 }
 
-/// Where two bodies have the differences that a route reported. A route may compare a field under
-/// another name than it was sent with, so the changes that lie nearest to such a name are marked.
+/// The paths to mark in two bodies, given those at which their route found them to differ. A route may
+/// compare a field under another name than it was sent with. For such a path, the fields that changed
+/// inside its nearest parent are marked.
 pub fn paths_to_mark(reported: &[String], bodies: [Option<&Value>; 2]) -> Vec<String> {
     let [Some(first), Some(second)] = bodies else { return reported.to_vec() };
     let changed = umavez_idempotency::differences(first, second);
@@ -76,6 +77,7 @@ fn value(json: &Value, depth: usize, paths: &[&str]) -> Markup {
     }
 }
 
+/// What is left of each path that starts with one of `steps`.
 fn below<'a>(paths: &[&'a str], steps: &[String]) -> Vec<&'a str> {
     let rests =
         paths.iter().flat_map(|path| steps.iter().filter_map(|step| path.strip_prefix(step)));

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use crate::page::{self, money};
 use crate::scope::Scope;
-use crate::{PREFIX, Shown};
+use crate::{PREFIX, PageResult};
 
 const SECTIONS: [(&str, &str); 8] = [
     ("Timeline", ""),
@@ -32,7 +32,7 @@ impl<'a> Frame<'a> {
         Self { section, title: section, live: true, search: None }
     }
 
-    pub async fn around(self, scope: &Scope, content: Markup) -> Shown {
+    pub async fn around(self, scope: &Scope, content: Markup) -> PageResult {
         let account = &scope.account;
         let balances = scope.gateway.balances(account).await?;
         let place = html! {
@@ -59,7 +59,7 @@ impl<'a> Frame<'a> {
                     "Balance"
                     @for (currency, cents) in balances { " " b { (money(cents, currency)) } }
                     @if self.live {
-                        button.pulse type="button" data-pause title="Pause or resume updates" {
+                        button.live-switch type="button" data-pause title="Pause or resume updates" {
                             span.on { "Live" } span.held { "Paused" } span.off { "Offline" }
                         }
                     }

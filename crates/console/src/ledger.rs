@@ -5,7 +5,7 @@ use umavez_domain::Currency;
 use umavez_domain::LedgerAccount::{self, Adjustments, Clearing, Fees, Held, Merchant, Splits};
 use umavez_gateway::LedgerEntry;
 
-use crate::Shown;
+use crate::PageResult;
 use crate::layout::{Frame, empty, heading, moment};
 use crate::names::Links;
 use crate::page::money;
@@ -20,7 +20,7 @@ const COLUMNS: [(LedgerAccount, &str, &str); 6] = [
     (Adjustments, "Adjustments", "The source of opening balances and of those that a test sets"),
 ];
 
-pub async fn show(scope: Scope) -> Shown {
+pub async fn show(scope: Scope) -> PageResult {
     let (gateway, account) = (&scope.gateway, &scope.account);
     let page = gateway.postings(account, scope.query.paging()?).await?;
     let audit = if scope.query.has("audit") { Some(gateway.audit(account).await?) } else { None };

@@ -18,9 +18,11 @@ mod names;
 mod operations;
 mod page;
 mod payer;
+mod problem;
 mod purchase;
 mod report;
 mod requests;
+mod same_origin;
 mod scope;
 mod secrets;
 mod session;
@@ -34,15 +36,12 @@ mod webhooks;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::{Request, State};
-use axum::http::header::{HOST, ORIGIN};
-use axum::http::{HeaderMap, StatusCode};
-use axum::middleware::{Next, from_fn_with_state, map_request};
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::middleware::{from_fn_with_state, map_request};
+use axum::response::Redirect;
 use axum::routing::{any, get, post};
+use problem::{PageResult, Problem};
 pub use report::check_report;
-use umavez_gateway::{Cause, Failure, Gateway};
-use umavez_http::errors;
+use umavez_gateway::{Cause, Gateway};
 
 const PREFIX: &str = "/console";
 
@@ -85,56 +84,6 @@ fn console(gateway: &Arc<Gateway>) -> Router<Arc<Gateway>> {
     let console = Router::new()
         .nest(PREFIX, console)
         .route("/console/", any(Redirect::to(PREFIX)))
-        .layer(from_fn_with_state(gateway.clone(), guard));
+        .layer(from_fn_with_state(gateway.clone(), same_origin::guard));
     page::protect(console, &["form-action 'self'", "frame-ancestors 'none'"])
-}
-
-async fn guard(State(gateway): State<Arc<Gateway>>, request: Request, next: Next) -> Response {
-    if request.method().is_safe() || is_ours(request.headers(), gateway.public_url()) {
-        return next.run(request).await;
-    }
-    Problem::forbidden("the console takes forms only from its own pages").into_response()
-}
-
-/// The cookie's `SameSite` is not enough, since every port of `localhost` is the same site. A
-/// browser always sends one of these two headers with a form, and only a browser has the cookie.
-fn is_ours(headers: &HeaderMap, public_url: &str) -> bool {
-    let header = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
-    match (header("sec-fetch-site"), header(ORIGIN.as_str())) {
-        (Some(site), _) => site == "same-origin",
-        (None, Some(origin)) => {
-            let host = origin.split_once("://").map(|(_, host)| host);
-            origin == public_url || host.is_some() && host == header(HOST.as_str())
-        }
-        (None, None) => true,
-    }
-}
-
-type Shown<T = maud::Markup> = Result<T, Problem>;
-
-/// A page in place of the one that was asked for.
-pub struct Problem(StatusCode, maud::Markup);
-
-impl Problem {
-    /// `back` is the page to go back to.
-    fn of(failure: &Failure, back: &str) -> Self {
-        let status = StatusCode::from_u16(errors::common(failure.cause).status).unwrap_or_default();
-        Self(status, layout::problem(status, &failure.message, back))
-    }
-
-    fn forbidden(message: &str) -> Self {
-        Self(StatusCode::FORBIDDEN, layout::problem(StatusCode::FORBIDDEN, message, PREFIX))
-    }
-}
-
-impl From<Failure> for Problem {
-    fn from(failure: Failure) -> Self {
-        Self::of(&failure, PREFIX)
-    }
-}
-
-impl IntoResponse for Problem {
-    fn into_response(self) -> Response {
-        (self.0, self.1).into_response()
-    }
 }

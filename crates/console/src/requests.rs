@@ -9,9 +9,9 @@ use crate::names::Links;
 use crate::page::copy_button;
 use crate::scope::Scope;
 use crate::steps::Reception;
-use crate::{Shown, badges, curl, json};
+use crate::{PageResult, badges, curl, json};
 
-pub async fn show(scope: Scope) -> Shown {
+pub async fn show(scope: Scope) -> PageResult {
     let (gateway, account) = (&scope.gateway, &scope.account);
     let found = gateway.find_request(account, scope.id).await?;
     let (entry, bodies) = found.ok_or_else(|| Failure::not_found("request"))?;

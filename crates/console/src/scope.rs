@@ -16,7 +16,7 @@ use uuid::Uuid;
 
 use crate::page;
 use crate::session::Visitor;
-use crate::{PREFIX, Problem, Shown};
+use crate::{PREFIX, PageResult, Problem};
 
 const ROWS_PER_PAGE: u16 = 50;
 
@@ -33,7 +33,7 @@ pub struct Scope {
 impl FromRequestParts<Arc<Gateway>> for Scope {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, gateway: &Arc<Gateway>) -> Shown<Self> {
+    async fn from_request_parts(parts: &mut Parts, gateway: &Arc<Gateway>) -> PageResult<Self> {
         let visitor = Visitor::from_request_parts(parts, gateway).await?;
         let parameters = RawPathParams::from_request_parts(parts, gateway).await.ok();
         let profiles = parts.extensions.get::<Profiles>().ok_or_else(Failure::internal)?.clone();

@@ -14,7 +14,7 @@ use umavez_gateway::{Account, Cause, DEMO_ADMIN_TOKEN, DEMO_API_KEY, Failure, Ga
 use umavez_http::profile::Credential;
 
 use crate::page::Form;
-use crate::{PREFIX, Problem, Shown, layout, scope};
+use crate::{PREFIX, PageResult, Problem, layout, scope};
 
 const COOKIE_NAME: &str = "umavez_console";
 const COOKIE_SECONDS: u32 = 7 * 24 * 3600;
@@ -36,7 +36,7 @@ impl Visitor {
 impl FromRequestParts<Arc<Gateway>> for Visitor {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, gateway: &Arc<Gateway>) -> Shown<Self> {
+    async fn from_request_parts(parts: &mut Parts, gateway: &Arc<Gateway>) -> PageResult<Self> {
         if let Some(credential) = credential(&parts.headers)
             && let Some(visitor) = Self::with(gateway, &credential).await?
         {
@@ -66,7 +66,7 @@ pub struct SignIn {
 pub async fn sign_in(
     State(gateway): State<Arc<Gateway>>,
     Form(form): Form<SignIn>,
-) -> Shown<Response> {
+) -> PageResult<Response> {
     let SignIn { key, next } = form?;
     let is_ours = |next: &&str| {
         next.starts_with("/console/accounts/") && next.bytes().all(|byte| byte.is_ascii_graphic())
@@ -87,7 +87,7 @@ pub async fn sign_in(
 }
 
 /// The link that `serve` prints. It opens the demo account, as the admin if that token is the demo one too.
-pub async fn open_demo(State(gateway): State<Arc<Gateway>>) -> Shown<Response> {
+pub async fn open_demo(State(gateway): State<Arc<Gateway>>) -> PageResult<Response> {
     let Some(account) = demo_account(&gateway).await? else {
         return Ok(Redirect::to(PREFIX).into_response());
     };

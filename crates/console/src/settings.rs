@@ -13,9 +13,9 @@ use crate::action::{self, Action};
 use crate::layout::{Frame, dangerous, heading, moment};
 use crate::page::copy_button;
 use crate::scope::Scope;
-use crate::{Shown, secrets, session};
+use crate::{PageResult, secrets, session};
 
-pub async fn show(scope: Scope) -> Shown {
+pub async fn show(scope: Scope) -> PageResult {
     let account = &scope.account;
     let content = html! {
         (heading("Settings", "The API key is stored hashed, so it cannot be shown.", html! {}))
@@ -82,7 +82,7 @@ fn shown(account: &Account) -> String {
     json!([account.name, account.webhook_url]).to_string()
 }
 
-pub async fn change(headers: HeaderMap, action: Action) -> Shown<Redirect> {
+pub async fn change(headers: HeaderMap, action: Action) -> PageResult<Redirect> {
     let (Settings { name, webhook_url }, seen) =
         (action.form.fields()?, action.form.seen::<String>()?);
     let (name, webhook_url) = (name.0, webhook_url.map(|field| field.0));
@@ -102,7 +102,7 @@ pub async fn change(headers: HeaderMap, action: Action) -> Shown<Redirect> {
     work.await
 }
 
-pub async fn reset(action: Action) -> Shown<Redirect> {
+pub async fn reset(action: Action) -> PageResult<Redirect> {
     let next = action.scope.url("");
     action
         .run(next, |gateway, account| async move { gateway.reset_account_once(&account).await })

@@ -107,6 +107,13 @@ impl RequestRow<'_> {
     }
 }
 
+pub fn path_with_query(entry: &JournalEntry) -> String {
+    entry
+        .query
+        .as_ref()
+        .map_or_else(|| entry.path.clone(), |query| format!("{}?{query}", entry.path))
+}
+
 pub fn since(span: Option<TimeDelta>) -> Markup {
     let text = span.map(|span| match span.num_milliseconds().max(0) {
         ms @ ..1_000 => format!("+{ms} ms"),

@@ -10,14 +10,14 @@ use umavez_verdict::wording;
 use crate::layout::{Frame, empty, heading};
 use crate::purchase::{self, Length};
 use crate::scope::Scope;
-use crate::{Shown, badges, tour, verdict};
+use crate::{PageResult, badges, tour, verdict};
 
 #[derive(Deserialize)]
 struct Search {
     q: Option<Text>,
 }
 
-pub async fn show(scope: Scope) -> Shown<Response> {
+pub async fn show(scope: Scope) -> PageResult<Response> {
     if let Some(Text(text)) = scope.query.read::<Search>()?.q {
         return search(&scope, &text).await;
     }
@@ -55,7 +55,7 @@ fn cards(scope: &Scope, Timeline { page, coverage }: &Timeline, length: Length) 
     }
 }
 
-async fn search(scope: &Scope, text: &str) -> Shown<Response> {
+async fn search(scope: &Scope, text: &str) -> PageResult<Response> {
     let (gateway, account, cursor) = (&scope.gateway, &scope.account, scope.query.paging()?.cursor);
     // A profile may spell the id of an event or a request as a prefix and then the UUID.
     let id_in =

@@ -6,13 +6,13 @@ use umavez_gateway::PurchaseHistory;
 use crate::layout::empty;
 use crate::page::copy_button;
 use crate::scope::Scope;
-use crate::{Shown, action, curl, findings};
+use crate::{PageResult, action, curl, findings};
 
 /// The tour takes three requests. An account with more than this is past needing it.
 const MAX_REQUESTS: usize = 10;
 
 /// `histories` are all that the account has.
-pub async fn show(scope: &Scope, histories: &[PurchaseHistory]) -> Shown {
+pub async fn show(scope: &Scope, histories: &[PurchaseHistory]) -> PageResult {
     let requests: usize = histories.iter().map(|history| history.requests.len()).sum();
     let has_double = histories.iter().flat_map(|history| &history.flags).any(findings::is_double);
     let mut all = scope.profiles.all().iter();

@@ -7,11 +7,11 @@ use umavez_verdict::{Outcome, wording};
 use crate::badges::badge;
 use crate::layout::{Frame, heading, moment};
 use crate::scope::Scope;
-use crate::{Shown, findings};
+use crate::{PageResult, findings};
 
 const MAX_LINKS: usize = 6;
 
-pub async fn show(scope: Scope) -> Shown {
+pub async fn show(scope: Scope) -> PageResult {
     let verdict = scope.gateway.verdict_view(&scope.account).await?;
     let is_partial = verdict.coverage == Coverage::Partial;
     let (tone, result, meaning) = match verdict.result {

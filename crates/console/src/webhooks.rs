@@ -10,9 +10,9 @@ use crate::badges::{self, badge};
 use crate::layout::{Frame, empty, heading, moment, table};
 use crate::names::Links;
 use crate::scope::Scope;
-use crate::{Shown, json};
+use crate::{PageResult, json};
 
-pub async fn list(scope: Scope) -> Shown {
+pub async fn list(scope: Scope) -> PageResult {
     let page = scope.gateway.events(&scope.account, scope.query.paging()?).await?;
     let ids = page.items.iter().map(|event| event.content.operation_id);
     let links = Links::to(&scope, ids.collect()).await?;
@@ -52,7 +52,7 @@ pub async fn list(scope: Scope) -> Shown {
     Frame::of("Webhooks").around(&scope, content).await
 }
 
-pub async fn show(scope: Scope) -> Shown {
+pub async fn show(scope: Scope) -> PageResult {
     let event = scope.gateway.find_event(&scope.account, scope.id).await?;
     let event = event.ok_or_else(|| Failure::not_found("event"))?;
     let content = &event.content;
@@ -86,7 +86,7 @@ pub async fn show(scope: Scope) -> Shown {
     Frame { title: &content.event_type, ..Frame::of("Webhooks") }.around(&scope, page).await
 }
 
-pub async fn resend(action: Action) -> Shown<Redirect> {
+pub async fn resend(action: Action) -> PageResult<Redirect> {
     let (id, seen) = (action.scope.id, action.form.seen::<String>()?);
     let next = action.scope.url_of("webhooks", id);
     let work = action.run(next, move |gateway, account| async move {

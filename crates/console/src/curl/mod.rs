@@ -10,6 +10,7 @@ use umavez_http::profile::{Credential, FirstPayment, HttpProfile};
 
 use crate::scope::Scope;
 use crate::session::demo_account;
+use crate::steps::path_with_query;
 
 const KEY_VARIABLE: &str = "$UMAVEZ_API_KEY";
 const KINDS_WITH_A_CARD: [Kind; 5] =
@@ -74,8 +75,7 @@ pub async fn repeat(
     let Scope { gateway, profiles, account, .. } = target.scope;
     let api = profiles.named(&entry.profile);
     let credential = api.map_or(Credential::Bearer, |api| api.credentials[0]);
-    let query = entry.query.as_ref().map(|query| format!("?{query}")).unwrap_or_default();
-    let mut lines = target.curl(&entry.method, &format!("{}{query}", entry.path), credential);
+    let mut lines = target.curl(&entry.method, &path_with_query(entry), credential);
     for (name, value) in &bodies.request_headers {
         // To curl, a colon with nothing after it removes the header.
         let header = if value.is_empty() { format!("{name};") } else { format!("{name}: {value}") };

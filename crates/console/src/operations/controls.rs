@@ -6,7 +6,7 @@ use serde::Deserialize;
 use umavez_domain::{Resource, Status};
 use umavez_gateway::{Cause, Outcome, payer_path};
 
-use crate::Shown;
+use crate::PageResult;
 use crate::action::{self, Action};
 use crate::scope::Scope;
 
@@ -41,7 +41,7 @@ struct Settlement {
     outcome: Outcome,
 }
 
-pub async fn settle(action: Action) -> Shown<Redirect> {
+pub async fn settle(action: Action) -> PageResult<Redirect> {
     let (Settlement { outcome }, seen) = (action.form.fields()?, action.form.seen()?);
     let (id, next) = (action.scope.id, action.scope.url_of("operations", action.scope.id));
     let work = action.run(next, move |gateway, account| async move {

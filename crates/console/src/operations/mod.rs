@@ -14,7 +14,7 @@ use umavez_gateway::{Filter, Gateway, Profile};
 use crate::layout::{Frame, empty, heading, moment, table};
 use crate::purchase::{self, Length};
 use crate::scope::Scope;
-use crate::{Shown, badges, names, verdict};
+use crate::{PageResult, badges, names, verdict};
 
 /// Profiles have their own words for kinds and statuses, so the filters take the words that the rows show.
 #[derive(Deserialize)]
@@ -28,7 +28,7 @@ type Wording = fn(&dyn Profile, Kind, Status) -> &'static str;
 const NOUN: Wording = |profile, kind, _| profile.noun(kind);
 const STATUS: Wording = |profile, kind, status| profile.status_name(kind, status);
 
-pub async fn list(scope: Scope) -> Shown {
+pub async fn list(scope: Scope) -> PageResult {
     let (gateway, account, paging) = (&scope.gateway, &scope.account, scope.query.paging()?);
     let Choice { kind, status } = scope.query.read()?;
     let is_filtered = kind.is_some() || status.is_some();
@@ -100,7 +100,7 @@ fn row(scope: &Scope, operation: &Resource) -> Markup {
     }
 }
 
-pub async fn show(scope: Scope) -> Shown {
+pub async fn show(scope: Scope) -> PageResult {
     let (gateway, account) = (&scope.gateway, &scope.account);
     let operation = gateway.operation(account, scope.id).await?;
     let history = gateway.history_of(account, scope.id).await?;

@@ -1,6 +1,6 @@
 // Posts forms in place, and says how each ended. The server sees to it that a form acts once; see action.rs.
 
-import { page, parse, refresh, show, unsettle } from "./live.js";
+import { disableBriefly, page, parse, refresh, show } from "./live.js";
 
 const TOAST_MS = 5000;
 
@@ -8,7 +8,7 @@ const toast = /** @type {HTMLElement} */ (document.getElementById("toast"));
 let toastTimer = 0;
 
 /**
- * What is under way stays on show until something else is said.
+ * Shows a toast. A busy one stays until the next replaces it.
  * @param {string} text
  * @param {"good" | "bad" | "busy"} tone
  */
@@ -82,6 +82,6 @@ export async function submit(event) {
     await (form.dataset.done ? act(form, submitter) : pay(form));
   } finally {
     form.removeAttribute("aria-busy");
-    form.querySelectorAll("button").forEach(unsettle);
+    form.querySelectorAll("button").forEach(disableBriefly);
   }
 }

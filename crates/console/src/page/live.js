@@ -3,11 +3,11 @@
 import { morph } from "./morph.js";
 
 const REFRESH_MS = 1000;
-/** A gateway that is silent for this long is shown as offline, and one request to it is given up after the next. */
+/** A gateway that is silent for this long is shown as offline. */
 const SILENCE_MS = 3000;
 const TIMEOUT_MS = 15000;
-/** Longer than a hand needs to stop a click that it has begun. */
-const SETTLE_MS = 600;
+/** How long a button that has moved ignores clicks. A person needs less to stop a click already begun. */
+const DISABLED_MS = 600;
 
 const ACTION_BUTTONS = "form[method=post] button";
 const POINTED_AT = ":is(tr, .operation):hover:has(form)";
@@ -48,10 +48,10 @@ function isInView(element) {
 }
 
 /**
- * What the reader is busy with, inside `part` of the page.
+ * The visible element in `part` that the reader points at, has focused, opened or selected, or has scrolled to.
  * @param {Element} part
  */
-function attended(part) {
+function elementInUse(part) {
   const selection = getSelection();
   const selected = selection?.isCollapsed ? null : selection?.anchorNode?.parentElement;
   const lists = [part, ...part.querySelectorAll("[data-list]")].filter((each) => each.matches("[data-list]"));
@@ -70,9 +70,9 @@ function attended(part) {
  * The button takes no click for a moment, since it may not be the one that the reader was aiming at.
  * @param {Element} button
  */
-export function unsettle(button) {
+export function disableBriefly(button) {
   button.setAttribute("aria-disabled", "true");
-  setTimeout(() => button.removeAttribute("aria-disabled"), SETTLE_MS);
+  setTimeout(() => button.removeAttribute("aria-disabled"), DISABLED_MS);
 }
 
 /** @param {Element} button */
@@ -88,20 +88,20 @@ function appearance(button) {
 export function show(fresh, catchesUp = false) {
   const content = fresh.getElementById("page");
   if (!content) return;
-  const anchor = catchesUp ? undefined : attended(page);
+  const anchor = catchesUp ? undefined : elementInUse(page);
   const top = anchor?.getBoundingClientRect().top ?? 0;
   const focused = document.activeElement;
   const focusedRow = focused?.closest("tr, .operation, .heading");
   const buttons = new Map([...page.querySelectorAll(ACTION_BUTTONS)].map((each) => [each, appearance(each)]));
-  const held = catchesUp ? [] : [...page.querySelectorAll("[data-list]")].filter(attended);
+  const held = catchesUp ? [] : [...page.querySelectorAll("[data-list]")].filter(elementInUse);
 
   morph(page, content, (list) => held.includes(list));
 
   if (anchor?.isConnected) scrollBy(0, anchor.getBoundingClientRect().top - top);
-  const heir = focused?.isConnected ? focused : focusedRow?.querySelector("a, button");
-  if (heir instanceof HTMLElement && heir !== document.activeElement) heir.focus({ preventScroll: true });
+  const toFocus = focused?.isConnected ? focused : focusedRow?.querySelector("a, button");
+  if (toFocus instanceof HTMLElement && toFocus !== document.activeElement) toFocus.focus({ preventScroll: true });
   for (const button of page.querySelectorAll(ACTION_BUTTONS)) {
-    if (buttons.get(button) !== appearance(button)) unsettle(button);
+    if (buttons.get(button) !== appearance(button)) disableBriefly(button);
   }
   loadOpenRows();
 }

@@ -4,18 +4,18 @@
 //! live updates and forms that post in place.
 
 use axum::extract::{FromRequest, Request};
-use axum::http::HeaderValue;
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
 };
+use axum::http::{HeaderValue, StatusCode};
 use axum::{Extension, Router};
 use chrono::{DateTime, Utc};
 use maud::{DOCTYPE, Markup, html};
 use serde::de::DeserializeOwned;
 use tower_http::set_header::SetResponseHeaderLayer;
 use umavez_domain::Currency;
-use umavez_gateway::Failure;
-use umavez_http::{LogEntry, input};
+use umavez_gateway::{Cause, Failure};
+use umavez_http::{LogEntry, errors, input};
 use umavez_verdict::wording;
 use url::form_urlencoded;
 use uuid::Uuid;
@@ -48,6 +48,11 @@ pub fn protect<S: Clone + Send + Sync + 'static>(
         set(REFERRER_POLICY, "same-origin"),
         set(CACHE_CONTROL, "no-store"),
     ))
+}
+
+/// An error page has the status that the control API gives its cause.
+pub fn status_of(cause: Cause) -> StatusCode {
+    StatusCode::from_u16(errors::common(cause).status).unwrap_or_default()
 }
 
 pub fn document(language: &str, title: &str, stylesheets: &[&str], body: Markup) -> Markup {

@@ -18,7 +18,6 @@ use card_form::TypedCard;
 use maud::Markup;
 use umavez_domain::{Payment, Status, Step};
 use umavez_gateway::{Cause, Failure, Gateway, PAYER_PREFIX, PayerAction, payer_path};
-use umavez_http::errors;
 use uuid::Uuid;
 
 use crate::page::{self, Form};
@@ -65,14 +64,14 @@ async fn act(
         (Status::RequiresAction, Some("fail")) => PayerAction::AnswerChallenge { passed: false },
         (Status::RequiresAction, Some(_)) => return Err(Problem(Cause::Invalid)),
         // A second click leads where the first one did.
-        _ => return Ok(onward(&payment)),
+        _ => return Ok(redirect_after(&payment)),
     };
     let (id, secret, detached) = (payment.head.id, payment.payer_secret, gateway.clone());
     // A payer who closes the tab must not leave a card authorized and unrecorded.
     let acted = gateway.detach(async move { detached.act_as_payer(id, secret, action).await });
     match acted.await.map_err(|_| Failure::internal())? {
         Err(failure) if failure.cause != Cause::Conflict => Err(failure.into()),
-        _ => Ok(onward(&gateway.payer_payment(id, secret).await?.1)),
+        _ => Ok(redirect_after(&gateway.payer_payment(id, secret).await?.1)),
     }
 }
 
@@ -87,9 +86,8 @@ async fn find(gateway: &Gateway, link: Link) -> Result<Payment, Problem> {
 }
 
 /// Back to the shop, unless the payer has more to do here or the shop gave no address.
-fn onward(payment: &Payment) -> Response {
-    let waits = matches!(payment.status(), Status::Pending | Status::RequiresAction);
-    let shop = payment.return_url.clone().filter(|_| !waits);
+fn redirect_after(payment: &Payment) -> Response {
+    let shop = payment.return_url.clone().filter(|_| !payment.status().awaits_payer());
     Redirect::to(&shop.unwrap_or_else(|| payer_path(payment))).into_response()
 }
 
@@ -103,7 +101,7 @@ impl From<Failure> for Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let status = StatusCode::from_u16(errors::common(self.0).status).unwrap_or_default();
+        let status = page::status_of(self.0);
         (status, views::problem(status)).into_response()
     }
 }

@@ -31,7 +31,7 @@ pub fn payment(payment: &Payment, typed: Option<&TypedCard>) -> Markup {
             }
             @if let Some(description) = &order.description { p { (description) } }
             @if let Some(customer) = &order.customer { p.muted { (customer.name) } }
-            (cut_off(payment))
+            (deadline(payment))
         }
         (content)
     };
@@ -39,12 +39,11 @@ pub fn payment(payment: &Payment, typed: Option<&TypedCard>) -> Markup {
 }
 
 /// The last minute in which the payer can act.
-fn cut_off(payment: &Payment) -> Markup {
-    let waits = matches!(payment.status(), Status::Pending | Status::RequiresAction);
+fn deadline(payment: &Payment) -> Markup {
     html! {
-        @if let Some(due_at) = payment.due_at().filter(|_| waits) {
+        @if let Some(due_at) = payment.due_at().filter(|_| payment.status().awaits_payer()) {
             @let last = sao_paulo_time(due_at - TimeDelta::milliseconds(1));
-            p.cut-off { "Válido até " b { (last.format("%d/%m/%Y, às %H:%M")) } " " span { "(horário de Brasília)" } }
+            p.deadline { "Válido até " b { (last.format("%d/%m/%Y, às %H:%M")) } " " span { "(horário de Brasília)" } }
         }
     }
 }
@@ -123,14 +122,14 @@ fn outcome(payment: &Payment) -> (&'static str, Markup) {
     };
     let content = html! {
         p.notice.(tone) role="status" { (sentence) }
-        (returns(payment))
+        (returned_amounts(payment))
         @if let Some(url) = &payment.return_url { a.button href=(url) { "Voltar para a loja" } }
     };
     (title, content)
 }
 
 /// The money that the shop did not take, or gave back.
-fn returns(payment: &Payment) -> Markup {
+fn returned_amounts(payment: &Payment) -> Markup {
     let (Some(paid), amount) = (payment.paid(), payment.price.amount) else { return html! {} };
     let lines = [
         ("Reservado e não cobrado", payment.asked_cents() - amount.cents()),

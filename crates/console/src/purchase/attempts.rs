@@ -45,13 +45,13 @@ pub fn of(history: &PurchaseHistory) -> Vec<Attempt<'_>> {
                 .and_then(|id| holder_of(&attempts, id))
                 .or_else(|| attempts.iter().position(is_like)),
         };
-        let attempt = at(&mut attempts, position);
+        let attempt = get_or_add(&mut attempts, position);
         attempt.first.get_or_insert(entry);
         attempt.steps.insert(entry.id, Step::Request { entry, times: 1 });
     }
     for operation in &history.operations {
         let home = holder_of(&attempts, operation.id()).unwrap_or(attempts.len());
-        at(&mut attempts, Some(home)).operations.push(operation);
+        get_or_add(&mut attempts, Some(home)).operations.push(operation);
         for event in history.events.iter().filter(|event| event.operation_id == operation.id()) {
             let cause = last_to_change(history, operation, event.id);
             let position = attempts.iter().position(|each| each.steps.contains_key(&cause));
@@ -73,8 +73,11 @@ fn last_to_change(history: &PurchaseHistory, operation: &Resource, before: Uuid)
     changes.map(|entry| entry.id).fold(operation.head().request_id, Ord::max)
 }
 
-/// `None` adds one.
-fn at<'v, 'a>(attempts: &'v mut Vec<Attempt<'a>>, position: Option<usize>) -> &'v mut Attempt<'a> {
+/// The attempt at `position`. With no position, or one past the end, it adds a new attempt.
+fn get_or_add<'v, 'a>(
+    attempts: &'v mut Vec<Attempt<'a>>,
+    position: Option<usize>,
+) -> &'v mut Attempt<'a> {
     let position = position.unwrap_or(attempts.len());
     attempts.resize_with(attempts.len().max(position + 1), Attempt::default);
     &mut attempts[position]

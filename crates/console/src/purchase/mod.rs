@@ -44,7 +44,7 @@ pub fn card(scope: &Scope, history: &PurchaseHistory, length: Length) -> Markup 
     let ids = history.operations.iter().map(|each| names::public_id(&scope.gateway, each));
     let ids = Vec::from_iter(ids);
     html! {
-        article.card.story.failed[failed].doubled[doubled] id={ "story-" (card.identity()) } {
+        article.card.purchase.failed[failed].doubled[doubled] id={ "purchase-" (card.identity()) } {
             header {
                 (card.title())
                 (findings::stamps(flags))
@@ -62,7 +62,7 @@ pub fn card(scope: &Scope, history: &PurchaseHistory, length: Length) -> Markup 
 }
 
 impl Card<'_> {
-    /// It stays the same from one update to the next, while older polls drop out of the card.
+    /// The card's id in the page. It stays the same from one update to the next, while older polls drop out.
     fn identity(&self) -> String {
         let PurchaseHistory { requests, operations, .. } = self.history;
         let first_write = requests.iter().find(|entry| entry.method != "GET").map(|entry| entry.id);
@@ -117,8 +117,8 @@ impl Card<'_> {
     }
 
     fn attempt(&self, attempt: &Attempt) -> Markup {
-        // A poll's row is named for what it asked and for the step before its run, since the first
-        // of its requests drops out of the card in time.
+        // A row must keep its id from one update to the next, but the oldest polls drop out of the card.
+        // So a row of polls takes its id from what they asked and from the step before them.
         let mut before = None;
         let step = |step: &Step| match (*step, step.as_poll()) {
             (Step::Request { entry, times }, Some(poll)) => {
@@ -150,11 +150,10 @@ impl Card<'_> {
     fn request(&self, entry: &JournalEntry, times: usize, row_id: &str) -> Markup {
         let url = self.scope.url_of("requests", entry.id);
         let or_more = if self.history.is_partial { "+" } else { "" };
-        let query = entry.query.as_ref().map(|query| format!("?{query}")).unwrap_or_default();
         let row = RequestRow {
             since: self.since(entry.received_at),
             method: &entry.method,
-            target: format!("{}{query}", entry.path),
+            target: steps::path_with_query(entry),
             decision: entry.decision,
             reception: Reception::of(entry, &self.history.holds),
             why: if entry.decision == Decision::Read { "" } else { &entry.explanation },

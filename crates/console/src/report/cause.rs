@@ -17,15 +17,15 @@ pub fn section(cause: &Cause) -> Markup {
     let Cause { case, evidence, .. } = cause;
     let flags = Flag::all(case.findings.to_vec(), evidence);
     let ids = Vec::from_iter(evidence.operations.iter().map(Operation::shown_id));
-    let story = Vec::from_iter(case.steps.iter().map(|step| step.description)).join(" Then: ");
+    let scenario = Vec::from_iter(case.steps.iter().map(|step| step.description)).join(" Then: ");
     let grade = Grade::of(case);
     html! {
-        article.card.story.failed[grade == Grade::Fail].doubled[flags.iter().any(findings::is_double)] {
+        article.card.purchase.failed[grade == Grade::Fail].doubled[flags.iter().any(findings::is_double)] {
             header {
                 (grade.badge())
                 h2 { (sequence(case)) }
                 (findings::stamps(&flags))
-                p.muted { @if story.is_empty() { "Nothing goes wrong." } @else { (story) } }
+                p.muted { @if scenario.is_empty() { "Nothing goes wrong." } @else { (scenario) } }
             }
             div.findings {
                 @if let Some(note) = case.note { div.info { b { "Problem." } " " (note) } }
