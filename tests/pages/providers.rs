@@ -102,6 +102,21 @@ fn a_partial_capture_in_dollars_is_shown_in_dollars_under_stripes_own_ids() {
 }
 
 #[test]
+fn the_ledger_tells_a_top_up_for_a_refund_from_a_balance_that_was_set() {
+    let app = TestApp::new();
+    let form = "amount=20000&currency=usd&confirm=true&payment_method=pm_card_visa";
+    let id = stripe(&app, "/payment_intents", form).send().expect(200).string("/id");
+    stripe(&app, "/refunds", &format!("payment_intent={id}")).send().expect(200);
+
+    let purposes = between(&Visitor::owner_of(&app).page("/ledger"), "class=\"kind\"><b>", "<");
+
+    assert_eq!(
+        purposes,
+        ["Funds sent", "Funds held", "Balance topped up for a refund", "Payment", "Balance set"]
+    );
+}
+
+#[test]
 fn a_copied_form_replays_and_a_mismatch_marks_its_field() {
     let app = TestApp::new();
     let card = "type=card&card[number]=378282246310005&card[exp_month]=3&card[exp_year]=2060&card[cvc]=1234";

@@ -17,7 +17,11 @@ const COLUMNS: [(LedgerAccount, &str, &str); 6] = [
     (Fees, "Fees", "What the gateway has charged"),
     (Splits, "Splits", "Owed to the recipients of splits"),
     (Clearing, "Clearing", "The banks and card networks"),
-    (Adjustments, "Adjustments", "The source of opening balances and of those that a test sets"),
+    (
+        Adjustments,
+        "Adjustments",
+        "Opening balances, those that a test sets, and top-ups for refunds",
+    ),
 ];
 
 pub async fn show(scope: Scope) -> PageResult {
@@ -58,18 +62,19 @@ pub async fn show(scope: Scope) -> PageResult {
 }
 
 fn row(links: &Links, posting: &[LedgerEntry]) -> Markup {
+    let first = &posting[0];
     let cents = |account| {
         posting.iter().find(|entry| entry.ledger_account == account).map(|entry| entry.amount_cents)
     };
     let purpose = match (cents(Adjustments), cents(Held), cents(Merchant)) {
-        (Some(_), ..) if posting[0].operation_id.is_some() => "Balance topped up",
+        // A test can set only the balance in reais. Any other is adjusted to cover a refund.
+        (Some(_), ..) if first.currency != Currency::BRL => "Balance topped up for a refund",
         (Some(_), ..) => "Balance set",
         (_, None, _) => "Payment",
         (_, Some(1..), _) => "Funds held",
         (_, Some(_), Some(_)) => "Funds returned",
         (_, Some(_), None) => "Funds sent",
     };
-    let first = &posting[0];
     html! {
         tr id={ "posting-" (first.posting_id) } {
             td.muted { (moment(first.posted_at)) }
