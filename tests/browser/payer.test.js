@@ -17,6 +17,13 @@ async function openPayerPage(page) {
   return opened;
 }
 
+/** Fills in the card form, and gives what it typed by each field's label. */
+async function typeCard(page, number, others = {}) {
+  const typed = { "Número do cartão": number, "Nome no cartão": "Cliente Teste", Mês: "03", Ano: "60", CVV: "123", ...others };
+  for (const [label, text] of Object.entries(typed)) await page.getByLabel(label).fill(text);
+  return typed;
+}
+
 test("a Pix is copied and paid, and the console sees it", async (t) => {
   const { account, page } = await umavez.signIn(t);
   const { data } = (await account.pix("order-1-t1")).body;
@@ -62,8 +69,7 @@ test("with no JavaScript, the card form names a mistake and then leads through a
   const payment = { method: "smart_form", return_url };
   const [{ uuid, smart_form }] = (await account.create("/v1/charges", charge(payment))).transactions;
   async function fillIn(number) {
-    const typed = { "Número do cartão": number, "Nome no cartão": "Cliente Teste", Mês: "03", Ano: "60", CVV: "123" };
-    for (const [label, text] of Object.entries(typed)) await page.getByLabel(label).fill(text);
+    await typeCard(page, number);
     await button(page, "Pagar R$ 149,90").click();
   }
 
@@ -81,9 +87,8 @@ test("with no JavaScript, the card form names a mistake and then leads through a
 test("a typo empties no field, though the server sends back neither the number nor the code", async (t) => {
   const [account, page] = await Promise.all([umavez.newAccount(), umavez.newPage(t)]);
   const [{ uuid, smart_form }] = (await account.create("/v1/charges", charge({ method: "smart_form", return_url }))).transactions;
-  const typed = { "Número do cartão": "5555 5555 5555 4444", "Nome no cartão": "Cliente Teste", Mês: "03", Ano: "3", CVV: "987" };
   await page.goto(smart_form.url);
-  for (const [label, text] of Object.entries(typed)) await page.getByLabel(label).fill(text);
+  const typed = await typeCard(page, "5555 5555 5555 4444", { Ano: "3", CVV: "987" });
 
   const answered = page.waitForResponse(smart_form.url);
   await button(page, "Pagar").dblclick();
@@ -126,8 +131,7 @@ test("a card form that is stale pays nothing more", async (t) => {
   const [{ uuid, smart_form }] = (await account.create("/v1/charges", charge({ method: "smart_form" }))).transactions;
   await page.goto(smart_form.url);
   await account.control(`/operations/${uuid}/settle`, { outcome: "failed" });
-  const typed = { "Número do cartão": CARDS.approved, "Nome no cartão": "Cliente Teste", Mês: "03", Ano: "60", CVV: "123" };
-  for (const [label, text] of Object.entries(typed)) await page.getByLabel(label).fill(text);
+  await typeCard(page, CARDS.approved);
 
   await button(page, "Pagar").click();
 

@@ -53,6 +53,15 @@ impl Visitor {
         reply.text
     }
 
+    /// The page at `first`, and each that its link to older rows leads to.
+    fn all_pages(&self, first: &str) -> Vec<String> {
+        let next = |page: &String| {
+            let link = between(page, "rel=\"next\" href=\"", "\"").pop()?;
+            Some(self.page(&text_of(&link)))
+        };
+        std::iter::successors(Some(self.page(first)), next).collect()
+    }
+
     /// The form on `page` that posts to `rest`, with its hidden fields as they are now and with `fields`.
     #[track_caller]
     fn form(&self, page: &str, rest: &str, fields: &[(&str, &str)]) -> Call {
@@ -117,6 +126,13 @@ fn text_of(html: &str) -> String {
 fn refusal(reply: &Reply, status: u16) -> String {
     reply.expect(status);
     text_of(&between(&reply.text, "role=\"alert\">", "</p>")[0])
+}
+
+/// The fields that the page of a mismatch marks, in the first payload and then in this request's.
+fn marked_fields(app: &TestApp, reply: &Reply) -> Vec<String> {
+    let page =
+        Visitor::owner_of(app).page(&format!("/requests/{}", app.entry(reply).string("/id")));
+    between(&page, "<mark>", "</mark>").iter().map(|mark| text_of(mark)).collect()
 }
 
 fn lose_a_response(app: &TestApp, call: &Call) {

@@ -131,10 +131,7 @@ fn a_copied_form_replays_and_a_mismatch_marks_its_field() {
     let changed = intent
         .raw(form.replace("2000", "3000"))
         .header("Content-Type", "application/x-www-form-urlencoded");
-    let page = Visitor::owner_of(&app)
-        .page(&format!("/requests/{}", app.entry(&changed.send()).string("/id")));
-    let marks =
-        Vec::from_iter(between(&page, "<mark>", "</mark>").iter().map(|mark| text_of(mark)));
+    let marks = marked_fields(&app, &changed.send());
     assert_eq!(marks, ["\"amount\": 2000", "\"amount\": 3000"]);
 }
 

@@ -73,13 +73,9 @@ fn a_prefix_pages_through_every_order_once_and_the_newest_first() {
     for reference in &references {
         app.create(CHARGES, card_charge(Some(reference), APPROVED));
     }
-    let (mut shown, mut next) = (Vec::new(), Some("?q=pedido".to_owned()));
-    while let Some(rest) = next {
-        let page = visitor.page(&rest);
-        assert!(!page.contains(" results"), "a page knows no total");
-        shown.extend(between(&page, "<bdi class=\"name\">", "<"));
-        next = between(&page, "rel=\"next\" href=\"", "\"").pop().map(|link| text_of(&link));
-    }
+    let pages = visitor.all_pages("?q=pedido").concat();
+    assert!(!pages.contains(" results"), "a page knows no total");
+    let mut shown = between(&pages, "<bdi class=\"name\">", "<");
     shown.reverse();
     assert_eq!(shown, references);
     assert!(visitor.page("?q=pedido-5").contains("1 result "));

@@ -51,12 +51,7 @@ fn the_pages_of_the_timeline_show_every_purchase_once() {
     for key in &keys {
         app.post(PIX_CHARGES, pix_charge(100)).key(key).send().expect(201);
     }
-    let (visitor, mut shown, mut next) = (Visitor::owner_of(&app), Vec::new(), Some(String::new()));
-    while let Some(rest) = next {
-        let page = visitor.page(&rest);
-        shown.extend(between(&page, "<code><bdi>", "<"));
-        next = between(&page, "rel=\"next\" href=\"", "\"").pop();
-    }
+    let mut shown = between(&Visitor::owner_of(&app).all_pages("").concat(), "<code><bdi>", "<");
     shown.reverse();
     assert_eq!(shown, keys);
 }
@@ -89,10 +84,7 @@ fn a_mismatch_marks_the_changed_fields_in_both_payloads_and_no_others() {
     let reply =
         create.set("/amount", 200).set("/metadata", metadata(6)).set("/reference", "r").send();
 
-    let page =
-        Visitor::owner_of(&app).page(&format!("/requests/{}", app.entry(&reply).string("/id")));
-    let marks =
-        Vec::from_iter(between(&page, "<mark>", "</mark>").iter().map(|mark| text_of(mark)));
+    let marks = marked_fields(&app, &reply);
     assert_eq!(marks, ["\"amount\": 100", "5", "\"amount\": 200", "6", "\"reference\": \"r\""]);
 }
 
@@ -107,10 +99,7 @@ fn a_mismatch_marks_a_field_that_the_route_compares_under_another_name() {
     to("a@example.com", "https://shop.invalid/1").expect(201);
     let reply = to("b@example.com", "https://shop.invalid/2");
 
-    let page =
-        Visitor::owner_of(&app).page(&format!("/requests/{}", app.entry(&reply).string("/id")));
-    let marks =
-        Vec::from_iter(between(&page, "<mark>", "</mark>").iter().map(|mark| text_of(mark)));
+    let marks = marked_fields(&app, &reply);
     assert_eq!(marks, ["\"key\": \"a@example.com\"", "\"key\": \"b@example.com\""]);
 }
 
