@@ -24,6 +24,10 @@ tests! {
         Check::shop("intent new-key-per-try").only("request_lost").json().finds(&[NEW_KEY]).says("paid nothing this time");
     }
 
+    fn a_payment_that_the_gateway_finishes_after_the_client_has_gone_is_counted() {
+        Check::shop("pix new-key-per-try").only("gateway_crash").json().finds(&[DUPLICATE, NEW_KEY]);
+    }
+
     fn equal_parts_of_an_order_do_not_hide_a_new_key() {
         Check::shop("charge-in-halves new-key-per-try").only("request_lost").json().finds(&[NEW_KEY]);
     }

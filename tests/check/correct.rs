@@ -43,6 +43,10 @@ tests! {
         Check::shop("charge-then-refund").only(&steps.join(",")).json().is_spotless(&[]);
     }
 
+    fn a_pix_that_the_gateway_finishes_after_the_client_has_gone_can_expire() {
+        Check::shop("pix").only("gateway_crash@POST:/pix/v1/transactions+payment_expired").json().is_spotless(&[]);
+    }
+
     fn a_payment_may_be_followed_by_its_refund() {
         Check::shop("intent-then-refund polls-until-decided").basic().json().is_spotless(&[]);
     }

@@ -151,6 +151,6 @@ impl ScenarioRunner<'_> {
             _ => "fails",
         };
         self.note(format!("the {} {what}", operation.noun));
-        self.watch.look(self.account).await
+        self.look().await
     }
 }

@@ -141,12 +141,10 @@ impl<'a> ScenarioRunner<'a> {
             if let Some(sent) = delivered {
                 self.after_delivery(sent).await;
             }
-            self.watch.look(self.account).await?;
+            self.look().await?;
             if exit.is_some() || self.watch.evidence.requests.len() > self.run.first_request {
                 self.starting = None;
             }
-            let unpaid = self.watch.evidence.operations.iter().filter(|each| each.awaits_payer);
-            self.run.payer_requests.extend(unpaid.map(|each| each.request_id));
             if let Some(exit) = exit {
                 self.note_exit(exit);
             }
@@ -157,6 +155,15 @@ impl<'a> ScenarioRunner<'a> {
                 return Ok(());
             }
         }
+    }
+
+    /// A run may end on any reading of the evidence, so whatever changes the gateway's operations
+    /// must be followed by one.
+    async fn look(&mut self) -> Result<(), ControlError> {
+        self.watch.look(self.account).await?;
+        let unpaid = self.watch.evidence.operations.iter().filter(|each| each.awaits_payer);
+        self.run.payer_requests.extend(unpaid.map(|each| each.request_id));
+        Ok(())
     }
 
     /// Most faults end by themselves, and the run then needs no look until its command exits.
@@ -243,7 +250,7 @@ impl<'a> ScenarioRunner<'a> {
                 state.fulfilled.map(|count| format!(", fulfilled {count}")).unwrap_or_default();
             self.note(format!("shop: {}{fulfilled}", state.status));
         }
-        self.watch.look(self.account).await?;
+        self.look().await?;
         self.run.states.push(StateRecord { state, evidence: self.watch.evidence.clone() });
         Ok(Some(state))
     }

@@ -76,7 +76,7 @@ impl ScenarioRunner<'_> {
                 if made.iter().any(|each| each.routine) {
                     self.account.advance(SETTLEMENT).await?;
                 }
-                self.watch.look(self.account).await?;
+                self.look().await?;
                 self.collect_events().await?;
                 if !self.outbox.has_unsent() {
                     self.record.steps[self.armed[index].index].position = None;
@@ -173,6 +173,8 @@ impl ScenarioRunner<'_> {
                 let lease = u64::from(self.watch.evidence.lease_seconds);
                 self.account.advance(Duration::from_secs(lease + 1)).await?;
                 self.note("the key's lease ends".to_owned());
+                // Some gateways have now finished the abandoned request by themselves.
+                self.look().await?;
             }
             StepKind::Undecided
             | StepKind::LateApproval
