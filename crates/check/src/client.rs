@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use serde::Deserialize;
+use serde_json::Value;
 use tempfile::TempDir;
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
@@ -137,12 +138,7 @@ impl<'a> Client<'a> {
     pub async fn state(&self) -> Result<Option<ShopState>, String> {
         let Some(command) = &self.plan.state else { return Ok(None) };
         let exit = self.invocation(shell(command), self.plan.timeout).run().await;
-        // A warning or a progress meter may come before it or after it.
-        let mut starts = exit.output.rmatch_indices('{').map(|(start, _)| &exit.output[start..]);
-        let state = starts.find_map(|text| {
-            ShopState::deserialize(&mut serde_json::Deserializer::from_str(text)).ok()
-        });
-        match (state, &exit.ending) {
+        match (last_state_in(&exit.output), &exit.ending) {
             (Some(state), Ending::Exited(0)) => Ok(Some(state)),
             _ => Err(format!(
                 "The --state command must exit 0 and print JSON such as {{\"status\": \"paid\", \"fulfilled\": 1}}, where \
@@ -178,13 +174,29 @@ fn shell(command: &str) -> Vec<String> {
     ["sh", "-c", command].map(str::to_owned).into()
 }
 
+/// A warning or a progress meter may come before the state or after it. An object inside another
+/// is never the state, since an order's payment or shipment has a status too.
+fn last_state_in(mut output: &str) -> Option<ShopState> {
+    let mut state = None;
+    while let Some(start) = output.find('{') {
+        let mut objects = serde_json::Deserializer::from_str(&output[start..]).into_iter::<Value>();
+        let mut length = 1;
+        if let Some(Ok(object)) = objects.next() {
+            state = ShopState::deserialize(object).ok().or(state);
+            length = objects.byte_offset();
+        }
+        output = &output[start + length..];
+    }
+    state
+}
+
 /// Many shops keep `fulfilled` as a flag.
 fn count_or_flag<'de, D: serde::Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<u64>, D::Error> {
-    match serde_json::Value::deserialize(deserializer)? {
-        serde_json::Value::Null => Ok(None),
-        serde_json::Value::Bool(flag) => Ok(Some(flag.into())),
+    match Value::deserialize(deserializer)? {
+        Value::Null => Ok(None),
+        Value::Bool(flag) => Ok(Some(flag.into())),
         other => other.as_u64().map(Some).ok_or_else(|| serde::de::Error::custom("not a count")),
     }
 }
@@ -203,4 +215,18 @@ fn proxy_exceptions(gateway_url: &str) -> [(&'static str, String); 2] {
         false => Vec::from_iter(hosts.into_iter().filter(|host| !host.is_empty())).join(","),
     };
     NAMES.map(|name| (name, list.clone()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_state_is_found_among_other_output_and_never_inside_another_object() {
+        let order = r#"{"status": "paid", "fulfilled": 2, "shipment": {"status": "pending"}}"#;
+        let paid = ShopState { status: OrderStatus::Paid, fulfilled: Some(2) };
+        assert_eq!(last_state_in(order), Some(paid));
+        assert_eq!(last_state_in(&format!("{{ação}} 100%\n{order}\n{{\"ms\": 3}} {{")), Some(paid));
+        assert_eq!(last_state_in(&order.replace("paid", "new")), None);
+    }
 }
