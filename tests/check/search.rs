@@ -55,7 +55,13 @@ tests! {
 
     fn another_amount_fails_unless_every_order_has_its_own() {
         Check::shop("intent tries-again-after-decline adds-fee-after-decline").only("declined").json().finds(&["wrong_amount"]);
-        Check::shop("intent amount-from-order").only("response_lost").json().is_spotless(&[]);
+        Check::shop("intent amount-from-order").only("response_lost").json().is_spotless(&[]).says("amounts not tested");
+    }
+
+    /// The third run is the one that asks whether every order has its own amount.
+    fn a_second_clean_run_that_pays_nothing_excuses_no_amount() {
+        let script = r#"echo >> runs; [ $(wc -l < runs) -lt 3 ] && exec "$0" as-shop intent tries-again-after-decline adds-fee-after-decline"#;
+        Check::of("intents", &["sh", "-c", script, &this_program()]).only("declined").json().finds(&["wrong_amount"]);
     }
 
     fn an_unknown_field_is_named_with_the_nearest_known_one() {

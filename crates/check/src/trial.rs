@@ -155,9 +155,14 @@ impl<'a> TrialRunner<'a> {
     async fn amounts_are_fixed(&self, baseline: &Baseline) -> Result<bool, Error> {
         let compare = async || {
             let again = self.play(&Sequence::default(), Some(baseline), None).await?;
-            Ok(Baseline::of(self.plan, &again).amounts == baseline.amounts)
+            Ok(!baseline.differs_only_in_amounts(&Baseline::of(self.plan, &again)))
         };
         self.amounts_are_fixed.get_or_try_init(compare).await.copied()
+    }
+
+    /// Whether amounts were found to differ between orders, and so were not judged.
+    pub fn amounts_vary(&self) -> bool {
+        self.amounts_are_fixed.get() == Some(&false)
     }
 
     /// A command that exits 0 while its payment is held back only queues the order.

@@ -112,6 +112,13 @@ impl Baseline {
             .all(|(kind, amounts)| taken.get(kind).map_or(0, Vec::len) >= amounts.len())
     }
 
+    /// Whether another clean run made the same operations for other amounts. One that made more or
+    /// fewer went wrong, and says nothing about amounts.
+    pub fn differs_only_in_amounts(&self, other: &Self) -> bool {
+        let mut kinds = self.amounts.keys().chain(other.amounts.keys());
+        kinds.all(|&kind| self.count(kind) == other.count(kind)) && self.amounts != other.amounts
+    }
+
     /// An order may be paid in equal parts, and the next part looks like a retry of one in doubt. It
     /// was none if no route got more attempts than in the clean run.
     pub(super) fn accounts_for(&self, evidence: &Evidence) -> bool {

@@ -37,9 +37,14 @@ pub struct Report {
 }
 
 impl Report {
-    pub(crate) fn new(plan: &Plan, baseline: &Baseline, mut trials: Vec<Trial>) -> Self {
+    pub(crate) fn new(
+        plan: &Plan,
+        baseline: &Baseline,
+        mut trials: Vec<Trial>,
+        amounts_vary: bool,
+    ) -> Self {
         let depth = plan.scenarios.is_empty().then_some(plan.depth);
-        let untested = untested::list(plan, baseline, &trials);
+        let untested = untested::list(plan, baseline, &trials, amounts_vary);
         // The search also tries steps that turn out not to apply. Only the basic ones are worth a line.
         trials.retain(|trial| {
             let is_basic = matches!(&trial.sequence.0[..], [only] if only.kind.is_basic());

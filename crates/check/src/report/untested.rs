@@ -9,7 +9,7 @@ use crate::judgement::Baseline;
 use crate::trial::{Trial, TrialResult};
 
 /// Each is a clause that starts with what was not tested.
-pub fn list(plan: &Plan, baseline: &Baseline, trials: &[Trial]) -> Vec<String> {
+pub fn list(plan: &Plan, baseline: &Baseline, trials: &[Trial], amounts_vary: bool) -> Vec<String> {
     if trials[0].result != TrialResult::Pass {
         return vec!["no fault tested, since that waits for a clean run that passes".to_owned()];
     }
@@ -68,6 +68,7 @@ pub fn list(plan: &Plan, baseline: &Baseline, trials: &[Trial]) -> Vec<String> {
             is_search && plan.borrows_account() && plan.start.is_none(),
             "a crash of the application not tested, since no --start was given".to_owned(),
         ),
+        (amounts_vary, "amounts not tested, since each order has its own".to_owned()),
         (
             plan.has_background(),
             format!("retries after a pause of over {} not tested (--settle)", seconds(plan.settle)),

@@ -36,7 +36,7 @@ pub async fn run(runner: &TrialRunner<'_>, progress: &mut Progress) -> Result<Re
         trials.extend(explore(runner, &baseline, first, progress).await?);
     }
     trials.sort_by(|one, other| one.order().cmp(&other.order()));
-    Ok(Report::new(plan, &baseline, trials))
+    Ok(Report::new(plan, &baseline, trials, runner.amounts_vary()))
 }
 
 async fn explore(
