@@ -92,7 +92,7 @@ impl Control {
     ) -> Result<T, ControlError> {
         let response = self.http.get(format!("{}{path}", self.url)).send().await;
         let response = response.map_err(|error| unreachable(&self.url, &error))?;
-        response.json().await.map_err(|_| ControlError::NotUmavez { url: self.url.clone() })
+        response.json().await.map_err(|_| self.not_umavez())
     }
 
     pub(crate) async fn call<T: DeserializeOwned>(
@@ -102,6 +102,19 @@ impl Control {
         path: &str,
         body: Option<Value>,
     ) -> Result<T, ControlError> {
+        let answer = self.send(credential, method, path, body).await?;
+        serde_json::from_slice(if answer.is_empty() { b"null" } else { &answer })
+            .map_err(|_| self.not_umavez())
+    }
+
+    /// Gives the body of a successful answer.
+    async fn send(
+        &self,
+        credential: &str,
+        method: Method,
+        path: &str,
+        body: Option<Value>,
+    ) -> Result<Vec<u8>, ControlError> {
         let call = format!("{method} /sandbox/v1{path}");
         let mut request = self
             .http
@@ -113,18 +126,20 @@ impl Control {
         let response = request.send().await.map_err(|error| unreachable(&self.url, &error))?;
         let status = response.status();
         let body = response.bytes().await.map_err(|error| unreachable(&self.url, &error))?;
-        let not_umavez = || ControlError::NotUmavez { url: self.url.clone() };
         if status.is_success() {
-            return serde_json::from_slice(if body.is_empty() { b"null" } else { &body })
-                .map_err(|_| not_umavez());
+            return Ok(body.into());
         }
         if status == StatusCode::UNAUTHORIZED {
             let option = if path.starts_with("/accounts") { "--admin-token" } else { "--api-key" };
             return Err(ControlError::Unauthorized { url: self.url.clone(), option });
         }
-        let problem: Value = serde_json::from_slice(&body).map_err(|_| not_umavez())?;
-        let detail = problem["detail"].as_str().ok_or_else(not_umavez)?.to_owned();
+        let problem: Value = serde_json::from_slice(&body).map_err(|_| self.not_umavez())?;
+        let detail = problem["detail"].as_str().ok_or_else(|| self.not_umavez())?.to_owned();
         Err(ControlError::Refused { call, status, detail })
+    }
+
+    fn not_umavez(&self) -> ControlError {
+        ControlError::NotUmavez { url: self.url.clone() }
     }
 }
 

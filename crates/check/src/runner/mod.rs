@@ -15,6 +15,7 @@ mod webhooks;
 
 use std::time::Duration;
 
+use futures_util::future::LocalBoxFuture;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
@@ -83,20 +84,24 @@ impl<'a> ScenarioRunner<'a> {
     }
 
     /// However it ends, the client has ended and the faults are gone.
-    pub async fn play(
+    ///
+    /// The future is boxed so that the runner is compiled once, here, and not into each caller.
+    pub fn play(
         mut self,
         starting: Option<OwnedSemaphorePermit>,
-    ) -> Result<Record, ControlError> {
+    ) -> LocalBoxFuture<'a, Result<Record, ControlError>> {
         self.starting = starting;
-        let played = self.play_runs().await;
-        self.client.stop_application().await;
-        while self.commands.join_next().await.is_some() {}
-        let disarmed = async {
-            self.disarm_steps().await?;
-            self.close_outbox().await
-        };
-        played.and(disarmed.await)?;
-        Ok(Record { application_output: self.client.application_output, ..self.record })
+        Box::pin(async move {
+            let played = self.play_runs().await;
+            self.client.stop_application().await;
+            while self.commands.join_next().await.is_some() {}
+            let disarmed = async {
+                self.disarm_steps().await?;
+                self.close_outbox().await
+            };
+            played.and(disarmed.await)?;
+            Ok(Record { application_output: self.client.application_output, ..self.record })
+        })
     }
 
     async fn play_runs(&mut self) -> Result<(), ControlError> {
