@@ -168,6 +168,24 @@ fn a_race_is_judged_by_the_answer_that_a_rival_gets() {
 }
 
 #[test]
+fn a_202_with_no_id_differs_even_where_the_lookup_has_none_either() {
+    let copies = Mutex::new(HashMap::new());
+    // One request passes at a time, so the only 202 is that of a race's fourth copy.
+    let front = Front::start(move |call| {
+        let mut copies = copies.lock().unwrap();
+        let copy = key_of(&call)
+            .map(|key| *copies.entry(key.to_owned()).and_modify(|n| *n += 1).or_insert(1));
+        match copy {
+            Some(4) => answer(202, json!({"success": true})),
+            None if call.path.starts_with("/pix/v1/transactions/") => answer(404, json!({})),
+            _ => forward(&call),
+        }
+    });
+    let run = judge("pix", &front, "--rule PX-9").exits(1);
+    assert!(run.stdout.contains("expected an id in the 202"), "{}", run.stdout);
+}
+
+#[test]
 fn a_set_up_that_fails_blames_no_rule() {
     let front = Front::start(|call| match call.path.ends_with("/refund") || call.method == "GET" {
         true => answer(404, json!({})),

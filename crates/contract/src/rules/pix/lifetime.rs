@@ -6,8 +6,9 @@ use crate::rules::shared;
 
 pub fn a_key_in_flight_is_202_with_the_id_to_come(s: &Session) -> Outcome {
     shared::in_flight(s, |purchase, rival| {
-        let found = look_up(s, &purchase.key).send()?.json;
-        same("the id in the 202", &rival.json["data"]["id"], &found["data"]["id"])
+        let (id, found) = (&rival.json["data"]["id"], look_up(s, &purchase.key).send()?.json);
+        ensure(!id.is_null(), "an id in the 202")?;
+        same("the id in the 202", id, &found["data"]["id"])
     })
 }
 
