@@ -148,11 +148,14 @@ fn assert_clean(place: &str, text: &str, app: &TestApp) {
 #[test]
 fn no_card_number_security_code_or_api_key_is_stored_logged_or_journalled() {
     let database = Database::start();
-    let gateway = database.serve().env("RUST_LOG", "debug").start();
+    let gateway = database.serve().env("UMAVEZ_LOG", "debug").start();
     let app = TestApp::on(Target::of(&gateway), json!({"name": "Loja Sigilosa"}));
 
     spread_the_card(&app);
     repeat_the_secrets(&app);
+    // A probe is logged only at the debug level, so this shows that the level took effect.
+    app.get("/healthz").expect(200);
+    gateway.wait_for_log("/healthz");
 
     let (dump, log) = (database.dump(), gateway.log());
     assert!(dump.contains("Loja Sigilosa") && log.contains(CARD_TOKENS), "nothing to search");

@@ -94,7 +94,7 @@ fn an_ephemeral_gateway_serves_the_demo_account_and_leaves_nothing_on_ctrl_c() {
     let mut gateway = serve.env("UMAVEZ_WEBHOOK_URL", &receiver.url).start();
     let target = Target::of(&gateway);
     let health = || {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_umavez"));
+        let mut command = Command::new(binary());
         command.args(["health", "--url", &target.urls[0]]).output().unwrap().status
     };
 
@@ -129,7 +129,7 @@ fn the_openapi_command_prints_the_documents_that_are_served() {
         .iter()
         .zip(Target::shared().documents())
     {
-        let printed = Command::new(env!("CARGO_BIN_EXE_umavez")).args(["openapi", name]).output();
+        let printed = Command::new(binary()).args(["openapi", name]).output();
         let printed: Value = serde_json::from_slice(&printed.unwrap().stdout).unwrap();
         assert_eq!(printed["paths"], served.root["paths"], "{name}");
     }

@@ -20,11 +20,12 @@ fn an_account_needs_no_settings() {
 }
 
 #[test]
-fn a_chosen_key_opens_all_three_profiles_and_cannot_be_taken_twice() {
+fn a_chosen_key_opens_every_profile_and_cannot_be_taken_twice() {
     let settings = json!({"apiKey": format!("nyx_test_{}", new_key()), "name": "Loja"});
     let app = TestApp::with(settings.clone());
     assert_eq!(app.api_key, settings["apiKey"]);
-    for path in [CHARGES, INTENTS, PIX_CHARGES] {
+    let search = format!("{}/search", mercadopago::PAYMENTS);
+    for path in [CHARGES, INTENTS, PIX_CHARGES, stripe::INTENTS, &search] {
         app.get(path).expect(200);
     }
 

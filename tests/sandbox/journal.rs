@@ -35,15 +35,16 @@ each_route!(each_decision_cites_its_rule per profile);
 fn each_decision_cites_its_rule(route: Route) {
     let app = TestApp::new();
     let purchase = Purchase::new(&app, route);
-    let [bad_key, unavailable, in_flight, mismatch, replay] = match purchase.profile {
-        Profile::Charges => ["CH-2", "CH-11", "CH-7", "CH-9", "CH-5"],
-        Profile::Intents => ["IN-1", "IN-5", "IN-3", "IN-4", "IN-2"],
-        Profile::Pix => ["PX-2", "PX-12", "PX-9", "PX-6", "PX-5"],
-        Profile::Stripe => ["STR-1", "STR-8", "STR-3", "STR-4", "STR-2"],
-        Profile::MercadoPago => ["MP-1", "MP-9", "MP-4", "MP-5", "MP-3"],
+    let [bad_key, bad_body, unavailable, in_flight, mismatch, replay] = match purchase.profile {
+        Profile::Charges => ["CH-2", "CH-12", "CH-11", "CH-7", "CH-9", "CH-5"],
+        Profile::Intents => ["IN-1", "IN-7", "IN-5", "IN-3", "IN-4", "IN-2"],
+        Profile::Pix => ["PX-2", "PX-12", "PX-12", "PX-9", "PX-6", "PX-5"],
+        Profile::Stripe => ["STR-1", "STR-6", "STR-8", "STR-3", "STR-4", "STR-2"],
+        Profile::MercadoPago => ["MP-1", "MP-7", "MP-9", "MP-4", "MP-5", "MP-3"],
     };
     assert_decided(&app, &purchase.under(&"k".repeat(300)).send(), "refused", bad_key);
-    assert_decided(&app, &purchase.call.set(purchase.amount_at(), "cem").send(), "refused", "-");
+    let malformed = purchase.call.set(purchase.amount_at(), "cem");
+    assert_decided(&app, &malformed.send(), "refused", bad_body);
     app.arm("store_unavailable");
     assert_decided(&app, &purchase.call.send(), "refused", unavailable);
 
