@@ -107,14 +107,6 @@ fn clients_that_disconnect_at_any_moment_leave_no_key_or_transaction_open() {
     assert!(!stack.gateways[0].log().contains("idle-in-transaction"));
 }
 
-/// CRC-16/CCITT-FALSE, bit by bit, so that it shares nothing with the gateway's.
-fn crc16(text: &str) -> u16 {
-    text.bytes().fold(0xFFFF, |crc, byte| {
-        let shift = |crc: u16, _| if crc & 0x8000 == 0 { crc << 1 } else { (crc << 1) ^ 0x1021 };
-        (0..8).fold(crc ^ (u16::from(byte) << 8), shift)
-    })
-}
-
 // fonini/go-pix#1
 #[test]
 fn a_br_code_whose_crc_is_small_still_has_four_digits() {

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::harness::{Json, Receiver, Target, TestApp, body, eventually};
-use crate::run::{Check, Checked, binary, this_program};
+use crate::harness::{Json, Receiver, Target, TestApp, binary, body, eventually};
+use crate::run::{Check, Checked, this_program};
 
 /// Notes its own id and a child's, then waits for ever.
 const LINGER: &str = "sleep 600 & echo $$ $! > pids.tmp; mv pids.tmp pids; wait";
@@ -123,7 +123,7 @@ tests! {
     fn plain_http_needs_no_certificates() {
         let (app, check) = (TestApp::new(), Check::shop("pix").only("clean").reaching(&[]));
         fs::write(check.home.join("none.pem"), "").unwrap();
-        let mut verdict = check.program(&binary());
+        let mut verdict = check.program(binary());
         verdict.args(["verdict", "--url", &app.target.urls[0], "--api-key", &app.api_key]);
         for (mut process, phrase) in [(check.process(), "PASS"), (verdict, "No payment was attempted")] {
             process.env("SSL_CERT_FILE", "none.pem").env("SSL_CERT_DIR", &check.home);

@@ -7,28 +7,14 @@
 mod example;
 #[path = "../harness/mod.rs"]
 mod harness;
-
-/// Defines test functions, and `tests()` to list them for `main`.
-macro_rules! tests {
-    ($($(#[$doc:meta])* fn $name:ident() $body:block)*) => {
-        $($(#[$doc])* fn $name() $body)*
-
-        pub fn tests() -> Vec<libtest_mimic::Trial> {
-            let module = module_path!().rsplit("::").next().unwrap();
-            vec![$(libtest_mimic::Trial::test(format!("{module}::{}", stringify!($name)), || {
-                $name();
-                Ok(())
-            })),*]
-        }
-    };
-}
+#[macro_use]
+mod run;
 
 mod application;
 mod broken;
 mod command_line;
 mod correct;
 mod field_bugs;
-mod run;
 mod search;
 mod shop;
 

@@ -1,10 +1,26 @@
 //! Runs the real `umavez check`, and reads what it says.
 
+use std::ffi::OsStr;
 use std::fmt;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
-use crate::harness::{Json, Target, Value, scratch_dir};
+use crate::harness::{Json, Target, Value, binary, scratch_dir};
+
+/// Defines test functions, and `tests()` to list them for `main`.
+macro_rules! tests {
+    ($($(#[$doc:meta])* fn $name:ident() $body:block)*) => {
+        $($(#[$doc])* fn $name() $body)*
+
+        pub fn tests() -> Vec<libtest_mimic::Trial> {
+            let module = module_path!().rsplit("::").next().unwrap();
+            vec![$(libtest_mimic::Trial::test(format!("{module}::{}", stringify!($name)), || {
+                $name();
+                Ok(())
+            })),*]
+        }
+    };
+}
 
 pub struct Check {
     profile: String,
@@ -78,15 +94,15 @@ impl Check {
     }
 
     pub fn process(&self) -> Command {
-        let mut process = self.program(&binary());
+        let mut process = self.program(binary());
         process.args(["check", "--profile", &self.profile]).args(&self.gateway).args(&self.options);
         process.arg("--").args(&self.command);
         process
     }
 
     /// Any program, in the surroundings that the check runs in.
-    pub fn program(&self, program: &str) -> Command {
-        let built = PathBuf::from(binary());
+    pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
+        let built = binary();
         let path =
             format!("{}:{}", built.parent().unwrap().display(), std::env::var("PATH").unwrap());
         let mut process = Command::new(program);
@@ -171,10 +187,6 @@ impl fmt::Debug for Checked {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "exit {:?}\n{}\n{}", self.code, self.stderr, self.stdout)
     }
-}
-
-pub fn binary() -> String {
-    std::env::var("UMAVEZ_TEST_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_umavez").into())
 }
 
 pub fn this_program() -> String {

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use crate::harness::{Json, Target, json};
-use crate::run::{Check, Checked, binary, this_program};
+use crate::harness::{Json, Target, binary, json};
+use crate::run::{Check, Checked, this_program};
 
 tests! {
     fn a_bug_that_takes_two_faults_is_found_once_in_its_shortest_form_and_repeats() {
@@ -26,7 +26,7 @@ tests! {
         let check = Check::shop("pix");
         let mut runner = check.program("python3");
         runner.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/mutations/run.py"));
-        runner.args(["--umavez", &binary(), "--logs", ".", "*/card_counts_an_undecided*", "*/payout_key_names*"]);
+        runner.arg("--umavez").arg(binary()).args(["--logs", ".", "*/card_counts_an_undecided*", "*/payout_key_names*"]);
         // PostgreSQL may run as another user, who cannot enter this test's folder.
         Checked::from(runner.env_remove("TMPDIR").output().unwrap()).exits(0).says("Mutations: 2 caught");
     }

@@ -264,10 +264,8 @@ impl Shop {
                 attempt += 1;
                 key = self.key(path, attempt)?;
             }
-            let told = answer
-                .filter(|_| !self.has(IgnoresRetryAfter))
-                .map_or(Duration::ZERO, |answer| answer.retry_after);
             if !self.has(IgnoresRetryAfter) {
+                let told = answer.map_or(Duration::ZERO, |answer| answer.retry_after);
                 tokio::time::sleep(told.max(PAUSE)).await;
             }
         }

@@ -89,12 +89,7 @@ fn webhook_repeat_sends_an_acknowledged_event_once_more() {
 }
 
 fn is_signed(delivery: &Delivery, app: &TestApp) -> bool {
-    use hmac::{KeyInit, Mac};
-
     let (time, signature) = delivery.header("X-NyxPag-Signature").split_once(",v1=").unwrap();
-    let mut mac =
-        hmac::Hmac::<sha2::Sha256>::new_from_slice(app.webhook_secret.as_bytes()).unwrap();
-    mac.update(format!("{}.", &time[2..]).as_bytes());
-    mac.update(delivery.text.as_bytes());
-    hex::encode(mac.finalize().into_bytes()) == signature
+    let signed = format!("{}.{}", &time[2..], delivery.text);
+    hex::encode(hmac_sha256(app.webhook_secret.as_bytes(), &signed)) == signature
 }

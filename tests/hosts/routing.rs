@@ -22,7 +22,7 @@ fn own_port(gateway: &Gateway, profile: &str) -> Target {
 
 #[test]
 fn a_providers_host_gets_its_profile_at_its_own_paths_with_the_same_keys_and_faults() {
-    let app = TestApp::on(Stack::shared().target(), json!({}));
+    let app = TestApp::new();
     let prefixed = Purchase::new(&app, Route::PixCharge).call;
     let by_host = at(&prefixed, "/v1/transactions");
     app.arm_with(json!({"kind": "drop_response", "path": PIX_CHARGES}));
@@ -40,7 +40,7 @@ fn a_providers_host_gets_its_profile_at_its_own_paths_with_the_same_keys_and_fau
 
 #[test]
 fn a_providers_host_serves_nothing_else() {
-    let app = TestApp::on(Stack::shared().target(), json!({}));
+    let app = TestApp::new();
     for path in ["/sandbox/v1/account", "/metrics", "/", PIX_CHARGES, "/transactions"] {
         let reply = app.call("GET", path).unchecked().header("Host", PIX_HOST).send();
         let message = reply.expect(404).string("/error/message");

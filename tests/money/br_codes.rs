@@ -19,11 +19,7 @@ fn foreign_code(amount: Option<&str>) -> String {
     let amount = amount.map(|amount| field("54", amount)).unwrap_or_default();
     let code =
         format!("000201{account}520400005303986{amount}5802BR5904Loja6006Recife62070503***6304");
-    let crc = code.bytes().fold(0xffff_u16, |crc, byte| {
-        let shift = |crc: u16, _| if crc & 0x8000 == 0 { crc << 1 } else { (crc << 1) ^ 0x1021 };
-        (0..8).fold(crc ^ (u16::from(byte) << 8), shift)
-    });
-    format!("{code}{crc:04X}")
+    format!("{code}{:04X}", crc16(&code))
 }
 
 #[test]

@@ -7,10 +7,6 @@ use super::recorder::{Recorder, Step};
 use crate::harness::body::*;
 use crate::harness::*;
 
-fn uncaptured(amount: i64) -> Value {
-    set(card(amount, APPROVED), "/capture", false)
-}
-
 fn statuses(app: &TestApp) -> Vec<String> {
     app.operations("transaction").iter().rev().map(|each| each.string("/status")).collect()
 }
@@ -143,16 +139,9 @@ fn a_charge_cannot_be_canceled_while_its_card_form_is_being_authorized() {
     let (recorder, _gateway, app) = Recorder::start();
     let charge = app.create(CHARGES, charge_paid_by(payment("smart_form", 100)));
     let cancel = app.call("POST", &format!("{CHARGES}/{}/cancel", charge.string("/uuid")));
-    let card = [
-        ("number", APPROVED),
-        ("holder_name", "COMPRADORA DE TESTE"),
-        ("exp_month", "12"),
-        ("exp_year", "2060"),
-        ("cvv", "123"),
-    ];
     let form = app.visit("POST", &charge.string("/transactions/0/smart_form/url"));
     recorder.expect(Step::Authorize, &[Some(Pause)]);
-    let submitted = form.form(&card).unchecked().start();
+    let submitted = form.form(&card_form(APPROVED)).unchecked().start();
     recorder.wait_until_paused();
 
     cancel.send().fails(422, "invalid_state");

@@ -84,7 +84,7 @@ fn a_malformed_option_is_refused_by_name() {
 
 #[test]
 fn a_foreign_host_gets_421_and_nothing_runs() {
-    let app = TestApp::on(Stack::shared().target(), json!({}));
+    let app = TestApp::new();
     let create = app.post(CHARGES, charge(100));
     for host in [PUBLIC_HOST, "localhost.example.com:8080", "127.0.0.1.example.com"] {
         for call in

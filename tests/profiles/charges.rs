@@ -40,10 +40,6 @@ impl<'a> Charge<'a> {
     }
 }
 
-fn uncaptured(amount: i64) -> Value {
-    set(card(amount, APPROVED), "/capture", false)
-}
-
 #[test]
 fn a_charge_is_paid_by_several_transactions() {
     let app = TestApp::new();

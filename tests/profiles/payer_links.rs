@@ -13,14 +13,7 @@ fn assert_sent_back(reply: &Reply, id: &str) {
 }
 
 fn fill_in(app: &TestApp, link: &str, number: &str) -> Reply {
-    let card = [
-        ("number", number),
-        ("holder_name", "COMPRADORA DE TESTE"),
-        ("exp_month", "12"),
-        ("exp_year", "2060"),
-        ("cvv", "123"),
-    ];
-    app.visit("POST", link).form(&card).send()
+    app.visit("POST", link).form(&card_form(number)).send()
 }
 
 fn transaction(app: &TestApp, id: &str) -> Value {

@@ -1,7 +1,7 @@
 //! The check and the verdict have never heard of the provider, and judge its clients rightly.
 
 use crate::harness::*;
-use crate::run::Check;
+use crate::run::{Check, this_program};
 
 const SCENARIOS: [&str; 8] = [
     "response_lost",
@@ -15,11 +15,10 @@ const SCENARIOS: [&str; 8] = [
 ];
 
 fn check(habits: &[&str]) -> Check {
-    let program = std::env::current_exe().unwrap();
-    Check::of("acme", &[&[program.to_str().unwrap(), "as-client"], habits].concat()).reaching(&[])
+    Check::of("acme", &[&[this_program().as_str(), "as-client"], habits].concat()).reaching(&[])
 }
 
-crate::tests! {
+tests! {
     fn a_correct_client_passes() {
         SCENARIOS.into_iter().fold(check(&[]), Check::only).json().is_spotless(&[]);
     }

@@ -8,15 +8,17 @@ mod acme;
 mod client;
 #[path = "../harness/mod.rs"]
 mod harness;
-mod judged;
 #[allow(dead_code)]
+#[macro_use]
 #[path = "../check/run.rs"]
 mod run;
+
+mod judged;
 mod served;
 
 use std::process::ExitCode;
 
-use libtest_mimic::{Arguments, Trial};
+use libtest_mimic::Arguments;
 
 fn main() -> ExitCode {
     match std::env::args().nth(1).as_deref() {
@@ -25,13 +27,7 @@ fn main() -> ExitCode {
         }
         Some("as-client") => client::main(),
         _ => {
-            let trial = |&(name, test): &(&str, fn())| {
-                Trial::test(name, move || {
-                    test();
-                    Ok(())
-                })
-            };
-            let trials = served::TESTS.iter().chain(judged::TESTS).map(trial).collect();
+            let trials = served::tests().into_iter().chain(judged::tests()).collect();
             let this_program = std::env::current_exe().unwrap().into_os_string();
             let variables = [("UMAVEZ_TEST_BINARY", Some(this_program))];
             temp_env::with_vars(variables, || libtest_mimic::run(&Arguments::from_args(), trials))
@@ -39,12 +35,3 @@ fn main() -> ExitCode {
         }
     }
 }
-
-/// Defines test functions, and lists them in `TESTS` for `main`.
-macro_rules! tests {
-    ($(fn $name:ident() $body:block)*) => {
-        $(fn $name() $body)*
-        pub const TESTS: &[(&str, fn())] = &[$((stringify!($name), $name)),*];
-    };
-}
-use tests;

@@ -32,7 +32,7 @@ fn sale(app: &TestApp, ticket: &str, number: &str, more: &[(&str, &str)]) -> Cal
     call.form(&[&card, more].concat())
 }
 
-crate::tests! {
+tests! {
     fn a_put_with_its_key_in_the_path_pays_once() {
         let app = app();
         let call = sale(&app, "order%201", APPROVED, &[("cents", "1000")]);

@@ -1,18 +1,12 @@
 //! Both signature schemes, recomputed from their definitions.
 
 use base64::prelude::*;
-use hmac::{Hmac, KeyInit, Mac};
 
 use crate::harness::body::*;
 use crate::harness::*;
 
 /// Verifiers refuse a timestamp that is further than this from their own clock.
 const TOLERANCE_SECONDS: i64 = 300;
-
-fn hmac_sha256(key: &[u8], message: &str) -> Vec<u8> {
-    let mac = Hmac::<sha2::Sha256>::new_from_slice(key).unwrap();
-    mac.chain_update(message).finalize().into_bytes().to_vec()
-}
 
 #[track_caller]
 fn assert_real_time(timestamp: &str) {

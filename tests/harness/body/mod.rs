@@ -66,6 +66,21 @@ pub fn card(amount: i64, number: &str) -> Value {
     json!({"method": "credit_card", "amount": amount, "card": card})
 }
 
+pub fn uncaptured(amount: i64) -> Value {
+    set(card(amount, APPROVED), "/capture", false)
+}
+
+/// What a payer types into the hosted form.
+pub fn card_form(number: &str) -> [(&str, &str); 5] {
+    [
+        ("number", number),
+        ("holder_name", "COMPRADORA DE TESTE"),
+        ("exp_month", "12"),
+        ("exp_year", "2060"),
+        ("cvv", "123"),
+    ]
+}
+
 /// A payment by `pix`, `boleto` or `smart_form`.
 pub fn payment(method: &str, amount: i64) -> Value {
     json!({"method": method, "amount": amount})
