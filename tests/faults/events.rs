@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 
-/// Makes a payment that succeeds, and names the one event of it that the test follows.
+/// Makes a payment that succeeds.
 fn pay(app: &TestApp, route: Route) {
     let purchase = Purchase::new(app, route);
     let reply = purchase.run();
@@ -11,6 +11,7 @@ fn pay(app: &TestApp, route: Route) {
     }
 }
 
+/// The one event of that payment that a test follows.
 fn event(route: Route) -> &'static str {
     match route.profile() {
         Profile::Charges => "charge.paid",

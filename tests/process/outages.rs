@@ -1,4 +1,4 @@
-//! Gateways and PostgreSQL really killed or paused. `rules` has the twins that use faults.
+//! Gateways and PostgreSQL really killed or paused. `umavez contract` stages the same with faults.
 
 use std::time::{Duration, Instant};
 

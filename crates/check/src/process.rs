@@ -153,15 +153,15 @@ fn explain(words: &[String], error: &io::Error) -> String {
     let program = words.first().map_or("", String::as_str);
     let exists = Path::new(program).is_file();
     let hint = match error.kind() {
-            io::ErrorKind::PermissionDenied if exists => "Make it executable, or put its interpreter before it.".into(),
-            io::ErrorKind::NotFound if exists && !program.contains('/') => format!("It is not on PATH: try ./{program}"),
-            io::ErrorKind::NotFound if exists => "The interpreter on its first line is missing.".into(),
-            io::ErrorKind::NotFound if program.contains([' ', '=']) => {
-                "No shell reads the command: give the program and its arguments as separate words, or use sh -c.".into()
-            }
-            io::ErrorKind::NotFound => "The program was not found.".into(),
-            _ => "Try it by hand.".to_owned(),
-        };
+        io::ErrorKind::PermissionDenied if exists => "Make it executable, or put its interpreter before it.".into(),
+        io::ErrorKind::NotFound if exists && !program.contains('/') => format!("It is not on PATH: try ./{program}"),
+        io::ErrorKind::NotFound if exists => "The interpreter on its first line is missing.".into(),
+        io::ErrorKind::NotFound if program.contains([' ', '=']) => {
+            "No shell reads the command: give the program and its arguments as separate words, or use sh -c.".into()
+        }
+        io::ErrorKind::NotFound => "The program was not found.".into(),
+        _ => "Try it by hand.".to_owned(),
+    };
     format!("The command {program:?} could not be started: {error}. {hint}")
 }
 

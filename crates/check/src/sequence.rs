@@ -33,6 +33,11 @@ impl Step {
         Self { kind, run: 1, place: place.to_owned(), nth: 1 }
     }
 
+    /// The place as a report shows it, such as `POST /payments`.
+    pub fn shown_place(&self) -> String {
+        self.place.replacen(':', " ", 1)
+    }
+
     /// The method and the route's template.
     pub fn route(&self) -> Option<(&str, &str)> {
         self.place.split_once(':').filter(|_| self.kind.target() == Target::Request)

@@ -20,7 +20,7 @@ pub struct Rule {
     pub id: &'static str,
     pub marks: &'static [Mark],
     pub summary: &'static str,
-    /// The first is the heart of the rule. Until that one has been seen to hold, the rule does not.
+    /// The first is the main check. The rule holds only once that one has been seen to hold.
     pub(crate) checks: Vec<Check>,
 }
 

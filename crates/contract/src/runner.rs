@@ -64,9 +64,9 @@ fn run_profile(site: Site, rules: &[Rule]) -> ProfileReport {
         unmet(&jobs, profile.main_route(), Basis::Replays).and_then(|job| job.report.get());
     let rule_report = |rule: &Rule| {
         let of_rule = || jobs.iter().filter(|job| job.rule.id == rule.id);
-        let is_heart = |job: &&Job| rule.checks.first().is_some_and(|c| std::ptr::eq(c, job.check));
+        let is_main = |job: &&Job| rule.checks.first().is_some_and(|c| std::ptr::eq(c, job.check));
         let checks = of_rule().filter_map(|job| job.report.get().cloned()).collect();
-        RuleReport::new(rule, checks, of_rule().filter(is_heart).count())
+        RuleReport::new(rule, checks, of_rule().filter(is_main).count())
     };
     ProfileReport {
         profile: profile.name,

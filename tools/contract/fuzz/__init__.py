@@ -1,1 +1,1 @@
-"""Schemathesis on all four documents."""
+"""Schemathesis on each OpenAPI document."""

@@ -66,7 +66,7 @@ impl Report {
 fn case(trial: &Trial) -> Case<'_> {
     let steps = trial.sequence.0.iter().map(|step| Step {
         name: step.kind.to_string(),
-        place: step.place.replacen(':', " ", 1),
+        place: step.shown_place(),
         description: step.kind.description(),
     });
     Case {

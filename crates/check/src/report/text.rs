@@ -66,7 +66,8 @@ pub fn check(report: &Report) -> String {
     let mut clauses = vec![Vec::from_iter(searched.into_iter().chain(counts)).join(", ")];
     clauses.extend((!failures.is_empty()).then(|| wording::count(failures.len(), "cause")));
     clauses.extend((!warnings.is_empty()).then(|| wording::count(warnings.len(), "warning")));
-    // What was left out matters when nothing was found, and the user who chose the scenarios knows of the rest.
+    // What was left out matters only when nothing was found. With `--scenario`, the first clause
+    // only says that the other sequences were not played, which the user knows.
     let untested = report
         .untested
         .iter()
@@ -108,7 +109,7 @@ fn heading(trial: &Trial) -> String {
         let place = if step.place.is_empty() {
             String::new()
         } else {
-            format!(" on {}", step.place.replacen(':', " ", 1))
+            format!(" on {}", step.shown_place())
         };
         format!("{BOLD}{}{BOLD:#}{place}", step.kind)
     });
@@ -125,9 +126,9 @@ fn gist(trial: &Trial) -> String {
 /// What happened in order, the cause, the fix, and how to see it again.
 pub fn details(trial: &Trial, others: usize) -> String {
     let mut text = heading(trial);
-    let story =
+    let steps =
         Vec::from_iter(trial.sequence.kinds().map(|kind| kind.description())).join(" Then: ");
-    text += &paragraph("Scenario", if story.is_empty() { "Nothing goes wrong." } else { &story });
+    text += &paragraph("Scenario", if steps.is_empty() { "Nothing goes wrong." } else { &steps });
     text += &block("Timeline", timeline::lines(&trial.record));
     text += &block("Output", command_output(trial));
     text += &block("App", application_output(trial));

@@ -86,8 +86,8 @@ impl CheckReport {
 }
 
 impl RuleReport {
-    /// The first `hearts` of the checks are the rule's first one, on each of its routes.
-    pub fn new(rule: &Rule, checks: Vec<CheckReport>, hearts: usize) -> Self {
+    /// `checks` begins with the rule's main check, once for each of its `main_routes`.
+    pub fn new(rule: &Rule, checks: Vec<CheckReport>, main_routes: usize) -> Self {
         let mut reasons = Vec::new();
         let untested = checks.iter().filter(|check| check.result == Finding::NotTestable);
         for reason in untested.filter_map(|check| check.reason.as_deref()) {
@@ -98,7 +98,7 @@ impl RuleReport {
         let held = checks.iter().filter(|check| check.holds()).count();
         let (result, reason) = if checks.iter().any(CheckReport::differs) {
             (Finding::Differs, None)
-        } else if checks.iter().take(hearts).any(CheckReport::holds) {
+        } else if checks.iter().take(main_routes).any(CheckReport::holds) {
             let part =
                 format!("{held} of {} checks; the rest: {}", checks.len(), reasons.join("; "));
             (Finding::Holds, (held < checks.len()).then_some(part))
