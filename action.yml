@@ -1,5 +1,5 @@
 name: Umavez check
-description: Puts a payment client through every failure, and fails if it can pay twice.
+description: Searches for failures under which a payment client pays twice, and fails if it finds one.
 inputs:
   profile:
     description: The API that the command speaks. The default is `profile` in umavez.toml, which also takes every other option.

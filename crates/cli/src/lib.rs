@@ -33,7 +33,7 @@ const INTERRUPTED: u8 = 130;
 const SUCCESS: u8 = 0;
 const FAILURE: u8 = 1;
 
-/// A sandbox payment gateway that proves whether an integration can charge twice.
+/// A sandbox payment gateway that shows whether an integration can charge twice.
 #[derive(Parser)]
 #[command(name = "umavez", version)]
 struct Cli {
@@ -45,7 +45,7 @@ struct Cli {
 enum Command {
     /// Run the gateway
     Serve(Box<options::Options>),
-    /// Put a payment client through every failure, and say whether it can pay twice
+    /// Search for failures under which a payment client pays twice
     Check(Box<check::Options>),
     /// Hold any server to a profile's rules: Umavez, your own mock, or a provider's sandbox
     Contract(contract::Options),

@@ -4,7 +4,7 @@ use axum::response::Redirect;
 use chrono::{TimeDelta, Utc};
 use maud::{Markup, html};
 use serde::Deserialize;
-use umavez_gateway::{ClockState, SettingsChange};
+use umavez_gateway::{Account, ClockState, SettingsChange};
 use umavez_http::input;
 use umavez_http::sandbox::Advance;
 use umavez_verdict::wording;
@@ -118,7 +118,8 @@ pub async fn set_frozen(action: Action) -> PageResult<Redirect> {
     let change = SettingsChange { clock_frozen: Some(frozen), ..SettingsChange::default() };
     let next = action.scope.url("/clock");
     let work = action.run(next, move |gateway, account| async move {
-        let changed = gateway.change_account_if(&account, change, |now| now.clock_frozen != frozen);
+        let is_as_seen = |now: &Account| now.clock_frozen != frozen;
+        let changed = gateway.change_account_if(&account, change, &is_as_seen);
         let already =
             if frozen { "the clock was already frozen" } else { "the clock was already running" };
         changed.await?.then_some(()).ok_or_else(|| action::out_of_date(already))

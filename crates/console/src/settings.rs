@@ -94,7 +94,8 @@ pub async fn change(headers: HeaderMap, action: Action) -> PageResult<Redirect> 
     let change = SettingsChange { name, webhook_url, ..SettingsChange::default() };
     let next = action.scope.url("/settings");
     let work = action.run(next, move |gateway, account| async move {
-        let changed = gateway.change_account_if(&account, change, |now| shown(now) == seen).await?;
+        let changed =
+            gateway.change_account_if(&account, change, &|now| shown(now) == seen).await?;
         changed.then_some(()).ok_or_else(|| {
             action::out_of_date("the settings have changed since this page showed them")
         })

@@ -5,7 +5,9 @@ use umavez_domain::Rate;
 use umavez_postgres::{DefaultKey, StoreError};
 use uuid::Uuid;
 
-use crate::{Account, Cause, Failure, Gateway, Page, Paging, Settings, SettingsChange, webhooks};
+use crate::{
+    Account, Cause, Failure, Gateway, Page, Paging, Settings, SettingsChange, boxed, webhooks,
+};
 
 /// These are public. They open something only on a gateway that was started with them.
 pub const DEMO_API_KEY: &str = "sk_test_demo";
@@ -42,7 +44,10 @@ pub fn random_api_key() -> String {
     format!("sk_test_{}", hex::encode(rand::random::<[u8; 20]>()))
 }
 
+type AccountTest<'a> = dyn Fn(&Account) -> bool + Sync + 'a;
+
 impl Gateway {
+    #[boxed]
     pub async fn authenticate(&self, api_key: &str) -> Result<Account, Failure> {
         let unknown = || Cause::Unauthenticated.because("no account has this API key");
         self.refuse_demo([api_key], Cause::Unauthenticated)?;
@@ -57,6 +62,7 @@ impl Gateway {
         Sha256::digest(token) == Sha256::digest(&self.config.admin_token)
     }
 
+    #[boxed]
     pub async fn open_account(&self, new: NewAccount) -> Result<OpenedAccount, Failure> {
         let api_key = new.credentials.api_key.unwrap_or_else(random_api_key);
         let webhook_secret = new.credentials.webhook_secret.unwrap_or_else(webhooks::random_secret);
@@ -72,6 +78,7 @@ impl Gateway {
     /// Opens the account that exists from the start. If it is already stored, it keeps its data and
     /// takes this key and the webhook settings in `given`. Returns whether the key now opens it,
     /// which is so unless the demo key met a private one.
+    #[boxed]
     pub async fn ensure_default_account(
         &self,
         api_key: &str,
@@ -105,15 +112,18 @@ impl Gateway {
         Ok(true)
     }
 
+    #[boxed]
     pub async fn accounts(&self, paging: Paging) -> Result<Page<Account>, Failure> {
         Ok(self.store.accounts(paging).await?)
     }
 
     /// For the admin, who needs no API key.
+    #[boxed]
     pub async fn account(&self, id: Uuid) -> Result<Account, Failure> {
         self.store.account(id).await.map_err(no_such_account)
     }
 
+    #[boxed]
     pub async fn change_account(
         &self,
         account: &Account,
@@ -125,26 +135,30 @@ impl Gateway {
 
     /// Returns whether it made the change, which it does only if the account is in the same epoch
     /// and `is_as_seen` accepts it.
+    #[boxed]
     pub async fn change_account_if(
         &self,
         account: &Account,
         change: SettingsChange,
-        is_as_seen: impl FnOnce(&Account) -> bool,
+        is_as_seen: &AccountTest<'_>,
     ) -> Result<bool, Failure> {
         self.refuse_demo(change.webhook_secret.as_deref(), Cause::Invalid)?;
         let is_as_seen = |present: &Account| present.epoch == account.epoch && is_as_seen(present);
         Ok(self.store.change_account_if(account.id, change, is_as_seen).await?.is_some())
     }
 
+    #[boxed]
     pub async fn reset_account(&self, account: &Account) -> Result<Account, Failure> {
         Ok(self.store.reset_account(account.id, None).await?)
     }
 
     /// Fails if the account has been reset since it was read.
+    #[boxed]
     pub async fn reset_account_once(&self, account: &Account) -> Result<Account, Failure> {
         Ok(self.store.reset_account(account.id, Some(account.epoch)).await?)
     }
 
+    #[boxed]
     pub async fn delete_account(&self, id: Uuid) -> Result<(), Failure> {
         self.store.delete_account(id).await.map_err(no_such_account)
     }

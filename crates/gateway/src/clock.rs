@@ -16,7 +16,7 @@ use umavez_postgres::ClockReading;
 use uuid::Uuid;
 
 use crate::admission::Activity;
-use crate::{Account, Cause, Failure, Gateway};
+use crate::{Account, Cause, Failure, Gateway, boxed};
 
 /// How far ahead of real time a clock may go.
 pub const MAX_CLOCK_LEAD: TimeDelta = TimeDelta::days(50 * 365 + 13);
@@ -48,6 +48,7 @@ pub struct ClockState {
 }
 
 impl Gateway {
+    #[boxed]
     pub async fn clock(&self, account: &Account) -> Result<ClockState, Failure> {
         let advancing = self.store.running_advance(account.id).await?;
         let reading = self.store.read_clock(account).await?;
@@ -56,18 +57,20 @@ impl Gateway {
 
     /// Returns the new time, once all that fell due on the way has run. The advance goes on to its
     /// end even if the caller leaves.
-    pub async fn advance_clock(
-        self: &Arc<Self>,
-        account: &Account,
+    #[boxed]
+    pub async fn advance_clock<'a>(
+        self: &'a Arc<Self>,
+        account: &'a Account,
         by: TimeDelta,
     ) -> Result<DateTime<Utc>, Failure> {
         self.advance_clock_from(account, None, by).await
     }
 
     /// With `seen`, it moves nothing unless the clock still has that version.
-    pub async fn advance_clock_from(
-        self: &Arc<Self>,
-        account: &Account,
+    #[boxed]
+    pub async fn advance_clock_from<'a>(
+        self: &'a Arc<Self>,
+        account: &'a Account,
         seen: Option<i64>,
         by: TimeDelta,
     ) -> Result<DateTime<Utc>, Failure> {

@@ -11,7 +11,7 @@ use uuid::Uuid;
 use crate::admission::Activity;
 use crate::{
     Account, Cause, Failure, Fault, FaultHolds, FaultKind, FaultPlan, Gateway, JournalEntry, Page,
-    Paging, RequestHold,
+    Paging, RequestHold, boxed,
 };
 
 pub const MAX_ARMED_FAULTS: usize = 100;
@@ -47,6 +47,7 @@ pub(crate) fn matches_path(pattern: &str, path: &str) -> bool {
 }
 
 impl Gateway {
+    #[boxed]
     pub async fn arm_fault(
         &self,
         account: &Account,
@@ -75,11 +76,13 @@ impl Gateway {
         Ok(self.store.arm_fault(account, plan, skip, times).await?)
     }
 
+    #[boxed]
     pub async fn faults(&self, account: &Account, paging: Paging) -> Result<Page<Fault>, Failure> {
         Ok(self.store.faults(account.id, paging).await?)
     }
 
     /// The fault, as soon as it has fired this many times or else when the wait ends.
+    #[boxed]
     pub async fn fault(
         &self,
         account: &Account,
@@ -97,6 +100,7 @@ impl Gateway {
         fault.ok_or_else(|| Failure::not_found("fault"))
     }
 
+    #[boxed]
     pub async fn release_fault(&self, account: &Account, id: Uuid) -> Result<Fault, Failure> {
         self.store.release_fault(account, id, i32::MAX, false).await?;
         self.job_due.notify_one();
@@ -104,6 +108,7 @@ impl Gateway {
     }
 
     /// Lets go of what it holds from its hits up to `last_hit`, and fails if that is nothing.
+    #[boxed]
     pub async fn release_hits(
         &self,
         account: &Account,
@@ -126,6 +131,7 @@ impl Gateway {
         Ok(())
     }
 
+    #[boxed]
     pub async fn holds_of_faults(
         &self,
         account: &Account,
@@ -135,6 +141,7 @@ impl Gateway {
     }
 
     /// What became of the waits of those of these requests that a fault made wait.
+    #[boxed]
     pub async fn holds_of_requests(
         &self,
         account: &Account,
@@ -148,6 +155,7 @@ impl Gateway {
     }
 
     /// Also lets go of what it holds.
+    #[boxed]
     pub async fn remove_fault(&self, account: &Account, id: Uuid) -> Result<(), Failure> {
         let found = self.store.release_fault(account, id, i32::MAX, true).await?;
         self.job_due.notify_one();

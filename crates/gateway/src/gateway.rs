@@ -12,7 +12,7 @@ use umavez_postgres::{Signals, Store};
 use crate::admission::Admission;
 use crate::metrics::Metrics;
 use crate::webhooks::WebhookClient;
-use crate::{Failure, Occasion, Processor, Profile, View, jobs};
+use crate::{Failure, Occasion, Processor, Profile, View, boxed, jobs};
 
 pub struct Config {
     /// With no final slash.
@@ -95,12 +95,14 @@ impl Gateway {
     }
 
     /// Waits for the work in flight, then closes the database connections.
+    #[boxed]
     pub async fn drain(&self) {
         self.tasks.close();
         self.tasks.wait().await;
         self.store.close().await;
     }
 
+    #[boxed]
     pub async fn ready(&self) -> Result<(), Failure> {
         Ok(self.store.ping().await?)
     }

@@ -2,6 +2,9 @@
 //! answers and webhooks, and a [`Route`] says what its idempotency key means.
 //!
 //! To follow a payment, start at [`ActiveRequest::run`].
+//!
+//! The body of an `async fn` is compiled again in every crate that awaits it, with all that it awaits
+//! in turn. So those that other crates call are `#[boxed]`, which has them compiled once, here.
 
 mod accounts;
 mod admission;
@@ -29,6 +32,7 @@ pub use accounts::{
     Credentials, DEMO_ADMIN_TOKEN, DEMO_API_KEY, NewAccount, OPENING_BALANCE_CENTS, OpenedAccount,
     check_api_key, random_api_key,
 };
+use async_recursion::async_recursion as boxed;
 pub use clock::{ClockState, MAX_CLOCK_LEAD};
 pub use command::{
     Attachment, CardSource, ChargeAction, ChargeChange, Command, CustomerChange, DefaultMethod,

@@ -8,7 +8,7 @@ use uuid::Uuid;
 use crate::processor::{self, AuthorizationRequest};
 use crate::unit_of_work::{Origin, UnitOfWork};
 use crate::use_cases::own_codes;
-use crate::{Account, Cause, Failure, Gateway, Simulator};
+use crate::{Account, Cause, Failure, Gateway, Simulator, boxed};
 
 /// What the payer or the bank does.
 #[derive(
@@ -51,6 +51,7 @@ pub enum PayerAction {
 
 impl Gateway {
     /// Ends an operation's present wait. On a charge, it ends that of every open transaction.
+    #[boxed]
     pub async fn settle(
         &self,
         account: &Account,
@@ -61,6 +62,7 @@ impl Gateway {
     }
 
     /// A payment can wait several times, so `seen` says which of its waits to end.
+    #[boxed]
     pub async fn settle_from(
         &self,
         account: &Account,
@@ -98,6 +100,7 @@ impl Gateway {
     }
 
     /// Pays one of this account's BR Codes or boleto lines, as a banking app would.
+    #[boxed]
     pub async fn pay_code(&self, account: &Account, code: &str) -> Result<Resource, Failure> {
         let invalid =
             |error: &dyn std::fmt::Display| Cause::Invalid.because(format!("code {error}"));
@@ -127,6 +130,7 @@ impl Gateway {
     }
 
     /// The payment behind a payer's link, with its account. Its `return_url` is ready to follow.
+    #[boxed]
     pub async fn payer_payment(
         &self,
         id: Uuid,
@@ -147,6 +151,7 @@ impl Gateway {
     }
 
     /// `Conflict` when the payment is not waiting for this action, as after a second click.
+    #[boxed]
     pub async fn act_as_payer(
         &self,
         id: Uuid,

@@ -5,15 +5,17 @@ use uuid::Uuid;
 
 use crate::{
     Account, Audit, Bodies, Decision, Event, Failure, Filter, Gateway, JournalEntry, JournalFilter,
-    Journalled, LedgerEntry, Page, Paging,
+    Journalled, LedgerEntry, Page, Paging, boxed,
 };
 
 impl Gateway {
+    #[boxed]
     pub async fn operation(&self, account: &Account, id: Uuid) -> Result<Resource, Failure> {
         let resource = self.store.resource(account.id, id, &Kind::OPERATIONS).await?;
         resource.ok_or_else(|| Failure::not_found("operation"))
     }
 
+    #[boxed]
     pub async fn operations(
         &self,
         account: &Account,
@@ -23,6 +25,7 @@ impl Gateway {
         Ok(self.store.resources(account.id, filter, paging).await?)
     }
 
+    #[boxed]
     pub async fn count_operations(
         &self,
         account: &Account,
@@ -31,19 +34,23 @@ impl Gateway {
         Ok(self.store.count_resources(account.id, filter).await?)
     }
 
+    #[boxed]
     pub async fn available_cents(&self, account: &Account) -> Result<i64, Failure> {
         Ok(self.store.available_cents(account.id, Currency::BRL).await?)
     }
 
     /// In each currency that the account has used.
+    #[boxed]
     pub async fn balances(&self, account: &Account) -> Result<Vec<(Currency, i64)>, Failure> {
         Ok(self.store.balances(account.id).await?)
     }
 
+    #[boxed]
     pub async fn audit(&self, account: &Account) -> Result<Audit, Failure> {
         Ok(self.store.audit(account.id).await?)
     }
 
+    #[boxed]
     pub async fn postings(
         &self,
         account: &Account,
@@ -52,14 +59,17 @@ impl Gateway {
         Ok(self.store.postings(account.id, paging).await?)
     }
 
+    #[boxed]
     pub async fn events(&self, account: &Account, paging: Paging) -> Result<Page<Event>, Failure> {
         Ok(self.store.events(account.id, paging).await?)
     }
 
+    #[boxed]
     pub async fn find_event(&self, account: &Account, id: Uuid) -> Result<Option<Event>, Failure> {
         Ok(self.store.event(account.id, id).await?)
     }
 
+    #[boxed]
     pub async fn find_request(
         &self,
         account: &Account,
@@ -68,6 +78,7 @@ impl Gateway {
         Ok(self.store.request(account.id, id).await?)
     }
 
+    #[boxed]
     pub async fn journal(
         &self,
         account: &Account,

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use chrono::TimeDelta;
+use futures_util::future::BoxFuture;
 use sha2::{Digest, Sha256};
 use umavez_postgres::Submission;
 
-use crate::{Cause, Failure, Gateway};
+use crate::{Cause, Failure, Gateway, boxed};
 
 /// An older form must be refused, since its first copy may have been forgotten.
 pub const FORM_LIFETIME: TimeDelta = TimeDelta::days(7);
@@ -25,10 +26,11 @@ impl Gateway {
     ///
     /// The action goes on if its caller leaves, as a browser does when it sends the second copy. A
     /// claim is never taken over: after a crash, the user looks at the page and clicks again.
-    pub async fn submit_once(
-        self: &Arc<Self>,
-        form: &[u8],
-        action: impl Future<Output = Result<(), Failure>> + Send + 'static,
+    #[boxed]
+    pub async fn submit_once<'a>(
+        self: &'a Arc<Self>,
+        form: &'a [u8],
+        action: BoxFuture<'static, Result<(), Failure>>,
     ) -> Result<(), Failure> {
         let (gateway, digest, since) = (self.clone(), Sha256::digest(form), Instant::now());
         let submitting = self.detach(async move {

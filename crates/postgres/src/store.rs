@@ -128,6 +128,11 @@ impl Store {
         lease: Duration,
     ) -> std::result::Result<Self, OpenError> {
         let limit = startup::prepare(&address).await?;
+        Ok(Self::with_pools(address, limit, lease))
+    }
+
+    /// `limit` is how many connections the server allows.
+    fn with_pools(address: DatabaseAddress, limit: u32, lease: Duration) -> Self {
         let connections = (limit / GATEWAYS_THAT_FIT).clamp(MIN_CONNECTIONS, MAX_CONNECTIONS);
         if connections < MAX_CONNECTIONS {
             tracing::info!(
@@ -179,7 +184,7 @@ impl Store {
             confirmations: Batcher::open(&impatient, &pool),
             pool: impatient,
         };
-        Ok(Self { pool, batchers: Arc::new(batchers), last_outage })
+        Self { pool, batchers: Arc::new(batchers), last_outage }
     }
 
     /// Retires every open connection, so that no request has to discover that its own is dead.

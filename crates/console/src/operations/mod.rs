@@ -39,7 +39,7 @@ pub async fn list(scope: Scope) -> PageResult {
         })
     };
     let page = match is_filtered {
-        true => gateway.operations_where(account, is_chosen, paging).await?,
+        true => gateway.operations_where(account, &is_chosen, paging).await?,
         false => gateway.operations(account, &Filter::of(&Kind::OPERATIONS), paging).await?,
     };
     let filters = html! {

@@ -10,17 +10,19 @@ use umavez_evidence::Evidence;
 use umavez_verdict::{Criteria, Verdict};
 use uuid::Uuid;
 
-use crate::{Account, Failure, Gateway};
+use crate::{Account, Failure, Gateway, boxed};
 
 /// An account with more requests than this is large, and its evidence waits for that of other large ones.
 const SMALL_JOURNAL_REQUESTS: u16 = 2_000;
 
 impl Gateway {
+    #[boxed]
     pub async fn verdict(&self, account: &Account) -> Result<Verdict, Failure> {
         Ok(self.judge(account, None, Criteria::default()).await?.value)
     }
 
     /// With `after`, only what came after that request is judged.
+    #[boxed]
     pub async fn judge(
         &self,
         account: &Account,
@@ -36,6 +38,7 @@ impl Gateway {
     }
 
     /// With `after`, only what came after that request.
+    #[boxed]
     pub async fn evidence(
         &self,
         account: &Account,

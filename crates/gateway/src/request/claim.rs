@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::{ActiveRequest, Outcome, Request, Start};
 use crate::faults::Point;
 use crate::use_cases::{self, OwnedKey};
-use crate::{Answer, Command, Failure, Occasion, Route};
+use crate::{Answer, Command, Failure, Occasion, Route, boxed};
 
 /// A request tries again only when a rival got further in between, so a few rounds are enough.
 const MAX_ROUNDS: usize = 8;
@@ -133,6 +133,7 @@ impl ActiveRequest {
     }
 
     /// The fingerprint that this key is remembered with on this route, if it is remembered.
+    #[boxed]
     pub async fn recorded(
         &self,
         key: &Key,

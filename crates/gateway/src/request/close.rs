@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::ActiveRequest;
-use crate::{Answer, Failure, FaultKind};
+use crate::{Answer, Failure, FaultKind, boxed};
 
 /// How often, and how many times, an entry that PostgreSQL did not take is offered again.
 const JOURNAL_RETRY_EVERY: Duration = Duration::from_millis(500);
@@ -22,6 +22,7 @@ pub enum Delivery {
 
 impl ActiveRequest {
     /// The journal has the request by the time this returns, unless the database is down.
+    #[boxed]
     pub async fn close(mut self, result: Result<Answer, Failure>) -> Delivery {
         let store_unreachable = result.as_ref().is_err_and(Failure::is_store_unreachable);
         let answer = result.unwrap_or_else(|failure| {

@@ -25,7 +25,9 @@ use umavez_domain::Resource;
 use uuid::Uuid;
 
 use crate::admission::Ticket;
-use crate::{Account, Bodies, Failure, Gateway, JournalEntry, Occasion, Profile, Route, View};
+use crate::{
+    Account, Bodies, Failure, Gateway, JournalEntry, Occasion, Profile, Route, View, boxed,
+};
 
 /// What is known of a request before its body is read. It is journalled, so it holds no secret.
 pub struct RequestLine {
@@ -57,6 +59,7 @@ pub struct ActiveRequest {
 }
 
 impl ActiveRequest {
+    #[boxed]
     pub async fn open(
         gateway: Arc<Gateway>,
         profile: &'static dyn Profile,

@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::claim::{ClaimResult, KeyedRequest};
 use super::{ActiveRequest, Outcome, Start};
 use crate::use_cases::Execution;
-use crate::{Answer, Cause, Command, Failure, Route};
+use crate::{Answer, Cause, Command, Failure, Route, boxed};
 
 /// No body has such a field. A mismatch shows it among the paths that differ.
 const PATH_IN_PAYLOAD: &str = "(path)";
@@ -43,6 +43,7 @@ impl ActiveRequest {
         }
     }
 
+    #[boxed]
     pub async fn run(&mut self, request: Request) -> Result<Answer, Failure> {
         let route = self.route.ok_or_else(Failure::internal)?;
         let keyed = self.keyed(route, &request);

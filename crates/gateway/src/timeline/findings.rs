@@ -16,7 +16,7 @@ use umavez_verdict::{Criteria, Finding, Outcome};
 use uuid::Uuid;
 
 use crate::evidence::EvidenceBuilder;
-use crate::{Account, Failure, Gateway};
+use crate::{Account, Failure, Gateway, boxed};
 
 /// How many requests are judged for each page.
 const RECENT_REQUESTS: u16 = 500;
@@ -101,7 +101,11 @@ pub(super) struct Judgement {
 }
 
 impl Gateway {
-    pub async fn verdict_view(self: &Arc<Self>, account: &Account) -> Result<VerdictView, Failure> {
+    #[boxed]
+    pub async fn verdict_view<'a>(
+        self: &'a Arc<Self>,
+        account: &'a Account,
+    ) -> Result<VerdictView, Failure> {
         let judgement = self.judgement(account).await?;
         let Judgement { mut recent, mut summary, has_stored, coverage } = judgement;
         let mut flags = Vec::new();

@@ -18,7 +18,7 @@ use loader::HistoryLoader;
 pub use search::{SearchResults, short_id};
 use uuid::Uuid;
 
-use crate::{Account, Failure, Gateway, JournalEntry, Page};
+use crate::{Account, Failure, Gateway, JournalEntry, Page, boxed};
 
 const PURCHASES_PER_PAGE: u16 = 25;
 /// A page starts from at most this many requests of any kind, and as many that are not reads.
@@ -32,9 +32,10 @@ pub struct Timeline {
 impl Gateway {
     /// The histories of the newest requests before `cursor`, the latest activity first. No number of
     /// polls pushes a purchase off the page.
-    pub async fn timeline(
-        self: &Arc<Self>,
-        account: &Account,
+    #[boxed]
+    pub async fn timeline<'a>(
+        self: &'a Arc<Self>,
+        account: &'a Account,
         cursor: Option<Uuid>,
     ) -> Result<Timeline, Failure> {
         let before = cursor.unwrap_or(Uuid::max());

@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use super::loader::HistoryLoader;
 use super::{PURCHASES_PER_PAGE, Timeline};
-use crate::{Account, Failure, Gateway, JournalEntry, Page, Paging, Profile};
+use crate::{Account, Failure, Gateway, JournalEntry, Page, Paging, Profile, boxed};
 
 /// How many operations a page of [`Gateway::operations_where`] looks among.
 const MAX_CANDIDATES: u16 = 500;
@@ -37,12 +37,15 @@ fn read_short_id(text: &str) -> Option<(RangeInclusive<Uuid>, String)> {
     Some((range, rest.trim_start_matches(['…', '.']).to_ascii_lowercase()))
 }
 
+type StatusFilter<'a> = dyn Fn(&dyn Profile, Kind, Status) -> bool + Sync + 'a;
+
 impl Gateway {
     /// The histories with this key, reference or short id, or with a request or an operation whose
     /// id is `id`. Failing those, the ones whose reference starts with the text.
-    pub async fn search(
-        self: &Arc<Self>,
-        account: &Account,
+    #[boxed]
+    pub async fn search<'a>(
+        self: &'a Arc<Self>,
+        account: &'a Account,
         text: &str,
         id: Option<Uuid>,
         cursor: Option<Uuid>,
@@ -64,9 +67,10 @@ impl Gateway {
     }
 
     /// The history that holds this operation.
-    pub async fn history_of(
-        self: &Arc<Self>,
-        account: &Account,
+    #[boxed]
+    pub async fn history_of<'a>(
+        self: &'a Arc<Self>,
+        account: &'a Account,
         id: Uuid,
     ) -> Result<Timeline, Failure> {
         HistoryLoader::new(self, account).load(Vec::new(), vec![id]).await
@@ -98,10 +102,11 @@ impl Gateway {
 
     /// The newest operations whose profile, kind and status `accepts` takes. A page may be short,
     /// or empty, and still have a next one.
+    #[boxed]
     pub async fn operations_where(
         &self,
         account: &Account,
-        accepts: impl Fn(&dyn Profile, Kind, Status) -> bool,
+        accepts: &StatusFilter<'_>,
         paging: Paging,
     ) -> Result<Page<Resource>, Failure> {
         let states =
@@ -129,6 +134,7 @@ impl Gateway {
     }
 
     /// Those of these that exist, and have one of these kinds.
+    #[boxed]
     pub async fn resources(
         &self,
         account: &Account,

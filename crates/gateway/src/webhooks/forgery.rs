@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::random_secret;
 use crate::admission::Activity;
-use crate::{Account, Cause, Failure, Gateway, Message, Notice, Occasion};
+use crate::{Account, Cause, Failure, Gateway, Message, Notice, Occasion, boxed};
 
 pub struct ForgedEvent {
     pub event_type: &'static str,
@@ -20,6 +20,7 @@ pub struct ForgedEvent {
 
 impl Gateway {
     /// Sends each event that the operation's payment would cause, with a wrong signature and then with none.
+    #[boxed]
     pub async fn forge_events(
         &self,
         account: &Account,

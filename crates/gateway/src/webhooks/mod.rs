@@ -24,7 +24,7 @@ use umavez_postgres::{DeliveryAttempt, Job, Task};
 use uuid::Uuid;
 
 use crate::admission::Activity;
-use crate::{Account, Cause, Event, Failure, FaultKind, Gateway, Message};
+use crate::{Account, Cause, Event, Failure, FaultKind, Gateway, Message, boxed};
 
 /// On the account's clock, after each failure.
 const RETRY_DELAYS: [TimeDelta; 7] = [
@@ -75,7 +75,12 @@ impl Gateway {
 
     /// Makes one more attempt now, even to a URL that a 410 has disabled. The attempt is recorded
     /// even if the caller leaves.
-    pub async fn resend(self: &Arc<Self>, account: &Account, id: Uuid) -> Result<Event, Failure> {
+    #[boxed]
+    pub async fn resend<'a>(
+        self: &'a Arc<Self>,
+        account: &'a Account,
+        id: Uuid,
+    ) -> Result<Event, Failure> {
         let ticket = self.admission.begin(account.id, Activity::Resend)?;
         let (this, account) = (self.clone(), account.clone());
         let resending = self.detach(async move {

@@ -3,6 +3,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
+use async_recursion::async_recursion as boxed;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{StatusCode, Uri};
@@ -84,6 +85,7 @@ impl RequestState {
         self.input.stored_key(sent)
     }
 
+    #[boxed]
     async fn submit(&mut self, validated: Result<Validated, Failure>) -> Result<Answer, Failure> {
         let request = validated?.into_request(&self.active).await?;
         self.active.run(request).await
