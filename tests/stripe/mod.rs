@@ -4,6 +4,7 @@
 mod cards;
 mod events;
 mod intents;
+mod limits;
 mod races;
 mod refunds;
 mod support;

@@ -30,7 +30,7 @@ pub enum StepKind {
     ErrorBefore,
     /// The payment goes through, but a proxy answers 504.
     ErrorAfterCommit,
-    /// The gateway answers 429, with Retry-After.
+    /// The gateway answers 429, with Retry-After if its API has that header.
     RateLimited,
     /// The gateway cannot record the key, and says so.
     StoreUnavailable,

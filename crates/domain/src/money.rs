@@ -100,6 +100,10 @@ impl Amount {
         self.currency
     }
 
+    pub fn at_least(self, least_cents: i64) -> Result<Self, Refusal> {
+        (self.cents() >= least_cents).then_some(self).ok_or(Refusal::AmountTooSmall { least_cents })
+    }
+
     /// Pix and boletos move only reais.
     pub(crate) fn in_reais(self) -> Result<Self, Refusal> {
         let expected = Currency::BRL;

@@ -28,6 +28,8 @@ pub enum Refusal {
     NoPaymentMethod,
     #[error("the amount must be from 1 to {} cents", crate::Amount::MAX_CENTS)]
     AmountOutOfRange,
+    #[error("the amount must be at least {least_cents} cents")]
+    AmountTooSmall { least_cents: i64 },
     #[error("metadata holds at most {} keys", crate::Order::MAX_METADATA_KEYS)]
     TooMuchMetadata,
     #[error("the payment method was used or detached, and cannot be used again")]
@@ -40,6 +42,8 @@ pub enum Refusal {
     MethodNotAttached,
     #[error("the charge does not take this kind of payment method")]
     MethodNotAllowed,
+    #[error("with the limits that the charge already has, no kind of payment method is left")]
+    NoMethodAllowed,
     #[error("only a card can be authorized now and captured later")]
     OnlyCardsAreHeld,
     #[error("the issuer declined the card")]

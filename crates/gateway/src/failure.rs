@@ -190,12 +190,14 @@ impl From<Refusal> for Failure {
             | Refusal::ChargeChanged
             | Refusal::NoPaymentMethod
             | Refusal::AmountOutOfRange
+            | Refusal::AmountTooSmall { .. }
             | Refusal::TooMuchMetadata
             | Refusal::MethodSpent
             | Refusal::MethodExpired
             | Refusal::MethodOfAnotherCustomer
             | Refusal::MethodNotAttached
             | Refusal::MethodNotAllowed
+            | Refusal::NoMethodAllowed
             | Refusal::OnlyCardsAreHeld
             | Refusal::NotCapturable
             | Refusal::CaptureExceedsAuthorization { .. }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
-use umavez_domain::{Kind, Payment, Resource, Standing, Status};
+use umavez_domain::{Currency, Kind, Method, Order, Payment, Resource, Standing, Status};
 use umavez_idempotency::Policy;
 use uuid::Uuid;
 
@@ -63,6 +63,17 @@ pub trait Profile: Send + Sync {
     /// [numeric id](umavez_domain::numeric_id). That costs a round trip.
     fn numbers(&self, _kind: Kind) -> bool {
         false
+    }
+
+    /// The least amount of a planned charge. It is a business rule, so it is checked after the claim.
+    fn least_cents(&self, _currency: Currency) -> i64 {
+        1
+    }
+
+    /// Whether the limits in a planned charge's details let this kind of method pay. A request that
+    /// changes one of several limits is held to the others too.
+    fn allows_method(&self, _order: &Order, _method: Method) -> bool {
+        true
     }
 
     /// An id as the profile's answers spell it.

@@ -139,9 +139,8 @@ impl Charge {
     /// The method and the customer to attach it to, once the plan's card has been approved.
     pub fn method_to_save(&self) -> Option<(Uuid, Uuid)> {
         let attempt = self.last_attempt().filter(|attempt| attempt.method().uses_card())?;
-        let is_approved = attempt.paid().is_some() || attempt.authorized_cents().is_some();
         let ids = (attempt.used_method.as_ref()?.id, self.head.order.customer_id?);
-        (is_approved && self.plan.as_ref()?.saves_method).then_some(ids)
+        (attempt.was_approved() && self.plan.as_ref()?.saves_method).then_some(ids)
     }
 
     pub(super) fn single_attempt(&self) -> Option<&Payment> {

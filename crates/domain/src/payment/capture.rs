@@ -33,6 +33,11 @@ impl Payment {
         self.authorized_cents
     }
 
+    /// Whether it was authorized or paid, whatever became of it later.
+    pub fn was_approved(&self) -> bool {
+        self.paid().is_some() || self.authorized_cents.is_some()
+    }
+
     /// Its amount before any partial capture.
     pub fn asked_cents(&self) -> i64 {
         self.authorized_cents.unwrap_or(self.price.amount.cents())

@@ -5,7 +5,7 @@
 //! charge in between, it is refused, and what the processor approved is voided.
 
 use umavez_domain::{
-    Charge, Kind, MethodState, PaymentMethod, PlanChange, Refusal, Resource, Step, Terms,
+    Amount, Charge, Kind, MethodState, PaymentMethod, PlanChange, Refusal, Resource, Step, Terms,
 };
 use uuid::Uuid;
 
@@ -123,19 +123,29 @@ impl Execution<'_> {
         result: &ProcessorResult,
     ) -> Result<(Charge, bool), Failure> {
         let method_id = self.given_method_id(result);
+        let chargeable =
+            |amount: Amount| amount.at_least(self.profile.least_cents(amount.currency()));
         match (self.command, stored) {
             (Command::PlanCharge { order, amount, plan, .. }, _) => {
-                let mut charge = Charge::open(self.head(order), *amount);
+                let mut charge = Charge::open(self.head(order), chargeable(*amount)?);
                 charge.plan.insert(plan.clone()).payment_method_id = method_id;
                 Ok((charge, false))
             }
             (Command::ChangeCharge { change, .. }, Some(mut charge)) => {
                 let payment_method_id = change.method.as_ref().map(|_| method_id);
-                let plan = PlanChange { payment_method_id, ..change.plan.clone() };
+                let mut plan = PlanChange { payment_method_id, ..change.plan.clone() };
+                charge.head.order.change(&change.order)?;
+                if let Some(methods) = &mut plan.methods {
+                    methods
+                        .retain(|method| self.profile.allows_method(&charge.head.order, *method));
+                    if methods.is_empty() {
+                        return Err(Refusal::NoMethodAllowed.into());
+                    }
+                }
                 // A description or metadata can change in any state.
                 let replans = plan != PlanChange::default() || change.order.customer_id.is_some();
                 let outdates_attempt = replans && charge.replan(&plan)?;
-                charge.head.order.change(&change.order)?;
+                chargeable(charge.amount)?;
                 Ok((charge, outdates_attempt))
             }
             _ => Err(Failure::internal()),

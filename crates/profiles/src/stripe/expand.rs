@@ -21,6 +21,7 @@ pub enum Shape {
     Customer,
     Method,
     InvoiceSettings,
+    Balance,
     BalanceTransaction,
     List(&'static Shape),
     /// A link that is always null or empty here, so any path may go on from it.
@@ -60,6 +61,7 @@ impl Shape {
             (Charge, "refunds") => List(&Refund),
             (Customer, "invoice_settings") => InvoiceSettings,
             (Nothing, _)
+            | (Balance, "instant_available")
             | (BalanceTransaction, "source")
             | (Intent | Charge, "application" | "invoice" | "on_behalf_of" | "review" | "source")
             | (Charge, "application_fee" | "dispute" | "source_transfer" | "transfer")

@@ -19,7 +19,7 @@ mod routes;
 mod test_cards;
 
 use serde_json::value::RawValue;
-use umavez_domain::{Kind, Resource, Status};
+use umavez_domain::{Currency, Kind, Method, Order, Resource, Status};
 use umavez_gateway::{
     Answer, Cause, Failure, Message, Notice, Profile, Route, Rules, Target, View, hex_signature,
 };
@@ -109,6 +109,16 @@ impl Profile for Stripe {
     fn mark_replay(&self, mut answer: Answer) -> Answer {
         answer.headers.push(("Idempotent-Replayed".into(), true.to_string()));
         answer
+    }
+
+    /// Stripe's is about half a dollar, and nothing is converted here.
+    fn least_cents(&self, currency: Currency) -> i64 {
+        if currency.as_str() == "GBP" { 30 } else { 50 }
+    }
+
+    fn allows_method(&self, order: &Order, method: Method) -> bool {
+        let name = if method.uses_card() { "card" } else { method.into() };
+        objects::allows_type(order, name)
     }
 
     fn public_id(&self, kind: Kind, id: Uuid) -> String {

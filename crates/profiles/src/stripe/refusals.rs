@@ -19,6 +19,11 @@ pub fn refuse(route: &Route, failure: &Failure, view: View<'_>) -> Answer {
             Some("amount"),
             format!("Refund amount is greater than unrefunded amount on charge ({left} cents)."),
         ),
+        Some(AmountTooSmall { least_cents }) => (
+            "amount_too_small",
+            Some("amount"),
+            format!("Amount must be at least {least_cents} cents."),
+        ),
         Some(NotRefundable) => {
             (INVALID_REQUEST, None, "There is no successful, captured charge to refund.".into())
         }

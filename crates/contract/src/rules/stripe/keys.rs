@@ -128,6 +128,14 @@ pub fn a_refusal_by_state_replays_after_the_state_has_changed(s: &Session) -> Ou
     failure_replays(s, &capture, &first)
 }
 
+pub fn an_amount_that_is_too_small_uses_its_key(s: &Session) -> Outcome {
+    let key = new_key();
+    let open_for = |cents: i64| intent(s, &format!("amount={cents}&currency=usd")).key(&key);
+    let call = open_for(10);
+    failure_replays(s, &call, &call.answers(400).set_up()?)?;
+    error(&open_for(100), 400, json!({"type": "idempotency_error"})).map(drop)
+}
+
 pub fn a_500_replays(s: &Session) -> Outcome {
     let call = pay(s, "visa").key(&new_key());
     s.arm("fail")?;

@@ -117,7 +117,7 @@ impl<'a> Payment<'a> {
         let (id, order, method) = (payment.head.id, &payment.head.order, payment.method());
         let (details, card) = (PaymentDetails::read(&order.details), CardDetails::of(payment));
         let approved: Option<Timestamp> = payment.paid().map(|paid| paid.at.into());
-        let was_authorized = approved.is_some() || payment.authorized_cents().is_some();
+        let was_authorized = payment.was_approved();
         let method_id = match (method, details.payment_method_id) {
             (Method::CreditCard, _) | (_, None) => card.payment_method_id.clone(),
             (Method::Boleto, _) => "bolbradesco".into(),

@@ -69,12 +69,7 @@ pub struct Charge {
 
 /// An attempt that still waits for the payer is not a charge yet.
 pub fn is_shown(status: Status) -> bool {
-    !matches!(status, Status::Pending | Status::RequiresAction)
-}
-
-/// Whether it was authorized or paid, whatever became of it later.
-pub fn was_approved(attempt: &Payment) -> bool {
-    attempt.paid().is_some() || attempt.authorized_cents().is_some()
+    !status.awaits_payer()
 }
 
 impl Charge {
@@ -86,7 +81,7 @@ impl Charge {
         let attempt = &transaction.payment;
         let (head, order) = (&attempt.head, &attempt.head.order);
         let captured = attempt.paid().is_some();
-        let paid = was_approved(attempt);
+        let paid = attempt.was_approved();
         let error =
             (!paid && !attempt.status().is_open()).then(|| PaymentError::of_attempt(attempt));
         let (method, suffix) =

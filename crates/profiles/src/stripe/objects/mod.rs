@@ -13,7 +13,7 @@ pub use balance::{Balance, BalanceTransaction};
 pub use charge::Charge;
 pub use customer::{Customer, DeletedCustomer};
 pub use payment_error::PaymentError;
-pub use payment_intent::{IntentStatus, PaymentIntent, failed_attempt};
+pub use payment_intent::{IntentStatus, PaymentIntent, allows_type, failed_attempt};
 pub use payment_method::PaymentMethod;
 pub use refund::Refund;
 use serde::Serialize;

@@ -3,13 +3,13 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 use strum::IntoStaticStr;
-use umavez_domain::{Charge, Currency, Kind, Payment, Status};
+use umavez_domain::{Charge, Currency, Kind, Order, Payment, Status};
 use umavez_gateway::View;
 use umavez_http::wire::qr_png_base64;
 use utoipa::ToSchema;
 
 use super::PaymentError;
-use super::charge::{is_shown, was_approved};
+use super::charge::is_shown;
 use super::fields::{Link, Metadata, Names, Null, Part, Text, Time, currency, detail};
 use crate::stripe::ids;
 use crate::stripe::params::Shipping;
@@ -101,7 +101,7 @@ impl PaymentIntent {
         let (id, attempt) = (ids::spell(Kind::Charge, head.id), intent.last_attempt());
         let attempt_if = |wanted| attempt.filter(|_| status == wanted);
         let standing_attempt =
-            attempt.filter(|attempt| attempt.status().is_open() || was_approved(attempt));
+            attempt.filter(|attempt| attempt.status().is_open() || attempt.was_approved());
         let used_method_id =
             standing_attempt.and_then(|attempt| Some(attempt.used_method.as_ref()?.id));
         let has_lapsed = attempt.is_some_and(|attempt| {
@@ -188,14 +188,19 @@ fn automatic_types(intent: &Charge) -> Vec<String> {
     let (order, plan) = (&intent.head.order, intent.plan.as_ref());
     let is_cash_possible =
         intent.amount.currency() == Currency::BRL && plan.is_some_and(|plan| plan.capture);
-    let allowed: Option<Vec<String>> = detail(order, "allowed_payment_method_types");
-    let excluded: Vec<String> = detail(order, "excluded_payment_method_types").unwrap_or_default();
     let types =
         ["card", "boleto", "pix"].into_iter().filter(|name| *name == "card" || is_cash_possible);
-    let is_wanted = |name: &String| {
-        allowed.as_ref().is_none_or(|all| all.contains(name)) && !excluded.contains(name)
+    types.filter(|name| allows_type(order, name)).map(String::from).collect()
+}
+
+/// Whether each of the intent's three lists of types lets this one pay.
+pub fn allows_type(order: &Order, name: &str) -> bool {
+    let is_listed = |list: &str| {
+        detail::<Vec<String>>(order, list).map(|names| names.iter().any(|each| each == name))
     };
-    types.map(String::from).filter(is_wanted).collect()
+    is_listed("payment_method_types") != Some(false)
+        && is_listed("allowed_payment_method_types") != Some(false)
+        && is_listed("excluded_payment_method_types") != Some(true)
 }
 
 fn method_options(intent: &Charge, types: &[String]) -> Part {

@@ -203,8 +203,8 @@ impl CreateParams {
         let ChargeChange { order, plan: change, method } =
             plan_params.change(order, Some(confirmation), vault)?;
 
-        let cents = chargeable(self.amount, Some(&self.currency))?;
-        let amount = Amount::new(cents, self.currency.0).expect("a chargeable amount is in range");
+        let cents = within_limit(self.amount)?;
+        let amount = Amount::new(cents, self.currency.0).expect("the amount was checked");
         let mut plan = Plan { pix_lifetime_seconds: PIX_LIFETIME_SECONDS, ..Plan::default() };
         plan.change(&change);
         let (order, method) = (Change(order).into_order()?, method.flatten());
@@ -225,8 +225,7 @@ impl UpdateParams {
         );
         set_customer_and_labels(&mut order, self.customer, self.description, self.transfer_group)?;
         let mut change = plan_params.change(order, None, vault)?;
-        change.plan.amount_cents =
-            self.amount.map(|amount| chargeable(amount, self.currency.as_ref())).transpose()?;
+        change.plan.amount_cents = self.amount.map(within_limit).transpose()?;
         change.plan.currency = self.currency.map(|currency| currency.0);
         act(id, change, ChargeAction::Keep, self.expand)
     }
@@ -301,20 +300,13 @@ fn set_customer_and_labels(
     Ok(())
 }
 
-/// Stripe's least amount is about half a dollar. Nothing is converted here, so it is 30 pence, and
-/// 50 cents of any other currency. An update that names no currency is held to the lower of the two.
-fn chargeable(Cents(cents): Cents, currency: Option<&Currency>) -> Result<i64, Failure> {
-    let least = if currency.is_none_or(|currency| currency.0.as_str() == "GBP") { 30 } else { 50 };
-    let (code, message) = match cents {
-        _ if cents < least => {
-            ("amount_too_small", format!("Amount must be at least {least} cents."))
-        }
-        _ if cents > MAX_CENTS => {
-            ("amount_too_large", format!("Amount must be no more than {MAX_CENTS} cents."))
-        }
-        _ => return Ok(cents),
-    };
-    Err(Cause::Invalid.because(message).at("amount").with_code(code))
+/// One that is too small is refused later, since Stripe saves that error under the key.
+fn within_limit(Cents(cents): Cents) -> Result<i64, Failure> {
+    if cents > MAX_CENTS {
+        let message = format!("Amount must be no more than {MAX_CENTS} cents.");
+        return Err(Cause::Invalid.because(message).at("amount").with_code("amount_too_large"));
+    }
+    Ok(cents)
 }
 
 fn act(

@@ -7,6 +7,7 @@ use umavez_http::profile::{Api, Endpoint};
 use utoipa_axum::routes;
 
 use super::{list, listing, post, run, show};
+use crate::stripe::expand::Shape;
 use crate::stripe::ids::PathText;
 use crate::stripe::objects::{Balance, Charge, List, Refund};
 use crate::stripe::params::{ChargeQuery, ExpandQuery, RefundParams, RefundQuery};
@@ -127,9 +128,10 @@ async fn get_refund(context: RequestContext, path: PathText) -> Result<Reply, Re
 ///
 /// One amount for each currency. Nothing is converted.
 #[utoipa::path(
-    get, path = "/v1/balance", tag = "charges",
+    get, path = "/v1/balance", tag = "charges", params(ExpandQuery),
     responses((status = 200, body = Balance, description = "The balance."))
 )]
 async fn get_balance(mut context: RequestContext) -> Result<Reply, Reply> {
+    Shape::Balance.check(context.query::<ExpandQuery>()?.expand)?;
     Ok(Reply(Ok(Answer::json(200, &Balance::of(&context.active.balances().await?)))))
 }
