@@ -67,6 +67,27 @@ fn mp_12_an_order_is_challenged_by_its_holders_name() {
 }
 
 #[test]
+fn mp_12_and_13_an_orders_challenge_lasts_40_minutes_and_its_authorization_5_days() {
+    let app = TestApp::new();
+    let config = json!({"online": {"transaction_security": {"validation": "always"}}});
+    let [abandoned, passed] = [(); 2].map(|()| {
+        let body = set(card_order(&app.token("APRO-CHOK")), "/config", config.clone());
+        app.make(ORDERS, set(body, "/capture_mode", "manual"))
+    });
+    app.settle(&passed.string("/id"), "succeeded");
+
+    for (order, waiting, seconds) in [
+        (abandoned, "pending_challenge", 40 * MINUTE),
+        (passed, "waiting_capture", 5 * DAY - 40 * MINUTE),
+    ] {
+        app.advance(seconds - 1);
+        app.fetch(&order).has(status("action_required", waiting));
+        app.advance(1);
+        app.fetch(&order).has(json!({"status": "expired"}));
+    }
+}
+
+#[test]
 fn no_card_number_or_security_code_is_stored_or_logged() {
     // An Amex, whose code has four digits. In quotes, it occurs nowhere by chance.
     let (number, code) = ("375365153556885", "7395");

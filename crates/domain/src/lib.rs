@@ -45,7 +45,7 @@ pub use ledger::{Entry, LedgerAccount, Posting};
 pub use money::{Amount, Currency, InvalidAmount, InvalidCurrency, Price, Rate, hundredths, reais};
 pub use order::{Buyer, Fields, Order, OrderChange};
 pub use payment::{
-    CardEntry, CardPayment, IllegalState, Instrument, Method, NewPayment, Paid, Payment,
+    CardEntry, CardPayment, IllegalState, Instrument, Lifetimes, Method, NewPayment, Paid, Payment,
     PaymentParts, PaymentState, PixCode, Step, Terms,
 };
 pub use payment_intent::PaymentIntent;

@@ -34,6 +34,11 @@ pub fn number(id: Uuid) -> u64 {
     id.as_u64_pair().1 % NUMBER_LIMIT
 }
 
+/// Whether the id was made here.
+pub fn is_numeric(id: Uuid) -> bool {
+    from_number(number(id)) == id
+}
+
 fn is_card(number: u64) -> bool {
     CardNumber::parse(&number.to_string()).is_ok()
 }
@@ -54,6 +59,7 @@ mod tests {
         let id = new(at, 4097);
         assert_eq!(parse(&number(id).to_string()), Some(id));
         assert_eq!(id.get_timestamp().unwrap().to_unix().0, at.timestamp().cast_unsigned());
+        assert!(is_numeric(id) && !is_numeric(Uuid::from_u128(id.as_u128() ^ 1)));
         assert!(id < new(at, 4098));
         assert_eq!(["9007199254740992", "-1", "1x", ""].map(parse), [None; 4]);
     }

@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
-use umavez_domain::{Currency, Kind, Method, Order, Payment, Resource, Standing, Status};
+use umavez_domain::{
+    Currency, Kind, Lifetimes, Method, Order, Payment, Resource, Standing, Status,
+};
 use umavez_idempotency::Policy;
 use uuid::Uuid;
 
@@ -74,6 +76,10 @@ pub trait Profile: Send + Sync {
     /// changes one of several limits is held to the others too.
     fn allows_method(&self, _order: &Order, _method: Method) -> bool {
         true
+    }
+
+    fn lifetimes(&self, _payment: &Payment) -> Lifetimes {
+        Lifetimes::DEFAULT
     }
 
     /// An id as the profile's answers spell it.

@@ -20,15 +20,14 @@ mod tests;
 use chrono::{DateTime, TimeDelta, Utc};
 pub use instrument::{CardEntry, CardPayment, Instrument, PixCode};
 pub use state::{IllegalState, Paid, PaymentState, Step};
-pub use terms::{Method, Terms};
+pub use terms::{Lifetimes, Method, Terms};
 use uuid::Uuid;
 
 use crate::brazil::{self, Boleto, Brand, Decline};
 use crate::split::{self, Share};
 use crate::{Head, LedgerAccount, Posting, Price, Rate, Refusal, Status, UsedMethod, VaultedCard};
 
-const PAYER_PAGE_LIFETIME: TimeDelta = TimeDelta::hours(1);
-const AUTHORIZATION_LIFETIME: TimeDelta = TimeDelta::days(7);
+const HOSTED_FORM_LIFETIME: TimeDelta = TimeDelta::hours(1);
 
 /// Its instrument and state change only through its methods, so they always fit each other.
 #[derive(Clone, Debug, PartialEq)]
@@ -117,8 +116,19 @@ impl Payment {
         })
     }
 
-    /// The state machine. Returns the posting when the step collects the money.
+    /// Takes the step with the default lifetimes, which matter only if it begins a challenge or an
+    /// authorization.
     pub fn apply(&mut self, step: Step, now: DateTime<Utc>) -> Result<Option<Posting>, Refusal> {
+        self.apply_with(Lifetimes::DEFAULT, step, now)
+    }
+
+    /// The state machine. Returns the posting when the step collects the money.
+    pub fn apply_with(
+        &mut self,
+        lifetimes: Lifetimes,
+        step: Step,
+        now: DateTime<Utc>,
+    ) -> Result<Option<Posting>, Refusal> {
         use PaymentState::*;
 
         if !self.status().is_open() || (self.has_lapsed(now) && step != Step::Expire) {
@@ -142,14 +152,14 @@ impl Payment {
             (AwaitingPayer, Step::Pay, None) => paid,
 
             (Processing { .. }, Step::Challenge, Some(_)) => {
-                AwaitingChallenge { expires_at: now + PAYER_PAGE_LIFETIME }
+                AwaitingChallenge { expires_at: now + lifetimes.challenge }
             }
             (Authorized { .. }, Step::Pay, Some(_)) => paid,
             (Authorized { .. }, ..) => return Err(Refusal::NotPayable),
             (_, Step::Approve, Some(card)) if card.capture => paid,
             (_, Step::Approve, Some(_)) => {
                 self.authorized_cents = Some(self.price.amount.cents());
-                Authorized { expires_at: now + AUTHORIZATION_LIFETIME }
+                Authorized { expires_at: now + lifetimes.authorization }
             }
             _ => return Err(Refusal::NotPayable),
         };
@@ -200,7 +210,7 @@ impl Payment {
             PaymentState::AwaitingPayer => {
                 let code_expires_at = self.pix_code().map(|code| code.expires_at);
                 let expires_at = code_expires_at.or(self.boleto().map(Boleto::expires_at));
-                Some(expires_at.unwrap_or(self.head.created_at + PAYER_PAGE_LIFETIME))
+                Some(expires_at.unwrap_or(self.head.created_at + HOSTED_FORM_LIFETIME))
             }
             _ => None,
         }

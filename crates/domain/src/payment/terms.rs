@@ -1,5 +1,6 @@
 //! What the merchant asks for when it starts a payment.
 
+use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
@@ -66,4 +67,16 @@ impl Terms {
             allows_wait: true,
         }
     }
+}
+
+/// How long a card may wait for the payer or the merchant. The provider sets these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lifetimes {
+    pub challenge: TimeDelta,
+    pub authorization: TimeDelta,
+}
+
+impl Lifetimes {
+    pub const DEFAULT: Self =
+        Self { challenge: TimeDelta::hours(1), authorization: TimeDelta::days(7) };
 }

@@ -1,7 +1,7 @@
 //! Money coming in: opening a payment, and moving it on.
 
 use umavez_domain::brazil::DeclineReason;
-use umavez_domain::{Head, NewPayment, Payment, Refusal, Resource, Status, Step};
+use umavez_domain::{Head, Lifetimes, NewPayment, Payment, Refusal, Resource, Status, Step};
 use umavez_postgres::Task;
 use uuid::Uuid;
 
@@ -85,16 +85,13 @@ impl UnitOfWork<'_> {
         payment: &mut Payment,
         authorization: Authorization,
     ) -> Result<(), Refusal> {
-        let posting = payment.apply(authorization.into(), self.account.now)?;
-        self.post(posting);
-        Ok(())
+        self.apply_step(payment, authorization.into())
     }
 
     /// Takes a step that the processor does not know of, and so must be told about.
     pub fn step(&mut self, payment: &mut Payment, step: Step) -> Result<(), Refusal> {
         let was_undecided = payment.status() == Status::Processing;
-        let posting = payment.apply(step, self.account.now)?;
-        self.post(posting);
+        self.apply_step(payment, step)?;
         self.report_step(payment, was_undecided);
         Ok(())
     }
@@ -108,6 +105,15 @@ impl UnitOfWork<'_> {
         let posting = payment.capture(part_cents, self.account.fee, self.account.now)?;
         self.post(posting);
         self.report_step(payment, false);
+        Ok(())
+    }
+
+    fn apply_step(&mut self, payment: &mut Payment, step: Step) -> Result<(), Refusal> {
+        // A payment of a profile that this gateway lacks is refused when it is saved.
+        let profile = self.gateway.profile(&payment.head.profile);
+        let lifetimes = profile.map_or(Lifetimes::DEFAULT, |profile| profile.lifetimes(payment));
+        let posting = payment.apply_with(lifetimes, step, self.account.now)?;
+        self.post(posting);
         Ok(())
     }
 

@@ -15,7 +15,7 @@ mod webhooks;
 
 use chrono::TimeDelta;
 use serde_json::value::RawValue;
-use umavez_domain::{Kind, Resource, Status, numeric_id};
+use umavez_domain::{Kind, Lifetimes, Payment, Resource, Status, numeric_id};
 use umavez_gateway::{
     Answer, Failure, KeySource, KeyUse, Message, Notice, Profile, Route, Rules, Target, View,
 };
@@ -144,6 +144,15 @@ impl Profile for MercadoPago {
 
     fn numbers(&self, kind: Kind) -> bool {
         matches!(kind, Kind::PaymentIntent | Kind::Refund)
+    }
+
+    fn lifetimes(&self, payment: &Payment) -> Lifetimes {
+        // Only a payment of the Payments API has a number. Any other is an order's.
+        let challenge = match numeric_id::is_numeric(payment.head.id) {
+            true => TimeDelta::hours(24),
+            false => TimeDelta::minutes(40),
+        };
+        Lifetimes { challenge, authorization: TimeDelta::days(5) }
     }
 
     fn public_id(&self, kind: Kind, id: Uuid) -> String {

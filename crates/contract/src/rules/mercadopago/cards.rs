@@ -114,7 +114,9 @@ pub fn a_payment_is_challenged_only_if_it_allows_that(s: &Session) -> Outcome {
     pay_in("not_supported")?.has(status("rejected", "cc_rejected_3ds_mandatory"))?;
     if s.is_ours() {
         let abandoned = pay_in("mandatory")?;
-        s.advance(HOUR)?;
+        s.advance(DAY - 1)?;
+        fetch(s, &abandoned)?.has(status("pending", "pending_challenge"))?;
+        s.advance(1)?;
         fetch(s, &abandoned)?.has(status("cancelled", "expired"))?;
     }
     s.audit_earnings(0)

@@ -28,7 +28,9 @@ pub fn an_authorization_is_captured_whole_or_in_part_once(s: &Session) -> Outcom
     has_cause(&capture(&s.create(PAYMENTS, payment("pix"))?, Value::Null), 400, 2018)?;
     if s.is_ours() {
         let lapsed = authorize(s)?;
-        s.advance(7 * DAY)?;
+        s.advance(5 * DAY - 1)?;
+        fetch(s, &lapsed)?.has(status("authorized", "pending_capture"))?;
+        s.advance(1)?;
         has_cause(&capture(&lapsed, Value::Null), 400, 2018)?;
         fetch(s, &lapsed)?.has(status("cancelled", "expired"))?;
     }
