@@ -106,3 +106,19 @@ fn the_console_shows_and_finds_payments_and_orders_by_the_providers_ids() {
         assert!(!page.mentions("1 result").mentions(status).text.contains(other), "{page:?}");
     }
 }
+
+#[test]
+fn the_control_api_knows_an_orders_payment_and_refund_by_the_providers_ids() {
+    let app = TestApp::new();
+    let order = app.make(ORDERS, pix_order());
+    let payment_id = order.string("/transactions/payments/0/id");
+    app.operations("transaction")[0].has(json!({"publicId": payment_id}));
+    // The provider's own routes must not take one id for the other.
+    assert_ne!(app.get(&format!("{ORDERS}/{payment_id}")).status, 200);
+
+    app.settle(&payment_id, "succeeded");
+
+    let refunded = app.act(&order, "refund", json!({})).send().expect(201);
+    let refund_id = refunded.string("/transactions/refunds/0/id");
+    app.operations("refund")[0].has(json!({"publicId": refund_id}));
+}

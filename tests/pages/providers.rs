@@ -42,6 +42,8 @@ fn mercadopago_is_shown_found_and_filtered_by_its_own_ids_and_words() {
                 && visitor.page(&format!("/operations/{id}")).contains(id)
         );
     }
+    let found = visitor.search(&order.replacen("ORD", "PAY", 1));
+    assert!(found.len() == 1 && found[0].contains(&order), "{found:?}");
     for entry in app.journal() {
         assert_eq!(copied(&app, &entry).1, "");
         repeat(&app, &entry).has(json!({"decision": "replayed"}));

@@ -21,7 +21,7 @@ pub fn capitalized(text: &str) -> String {
 
 pub fn public_id(gateway: &Gateway, operation: &Resource) -> String {
     let (profile, id) = (gateway.profile(&operation.head().profile), operation.id());
-    profile.map_or_else(|_| id.to_string(), |profile| profile.public_id(operation.kind(), id))
+    profile.map_or_else(|_| id.to_string(), |profile| profile.public_id_of(operation))
 }
 
 pub fn link(scope: &Scope, operation: &Resource) -> Markup {

@@ -87,6 +87,17 @@ pub trait Profile: Send + Sync {
         id.to_string()
     }
 
+    /// For a provider in which an id's spelling depends on what the resource belongs to.
+    fn public_id_of(&self, resource: &Resource) -> String {
+        self.public_id(resource.kind(), resource.id())
+    }
+
+    /// Reads an id that answers show for a part of a resource, and gives that resource's. No route
+    /// of the profile takes it.
+    fn parse_part_id(&self, _text: &str) -> Option<Uuid> {
+        None
+    }
+
     /// The profile's own word for a kind, as a sentence has it.
     fn noun(&self, kind: Kind) -> &'static str {
         kind.noun()
@@ -134,7 +145,7 @@ pub trait Profile: Send + Sync {
     /// What a payer brings back to the shop's address. Anyone can type an address, so the shop must
     /// still look the payment up.
     fn return_query(&self, payment: &Resource) -> Vec<(&'static str, String)> {
-        vec![("operation_id", self.public_id(payment.kind(), payment.id()))]
+        vec![("operation_id", self.public_id_of(payment))]
     }
 
     /// The part of a reference that stays the same across attempts at one purchase.

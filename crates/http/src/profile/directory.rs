@@ -64,7 +64,10 @@ impl Profiles {
 
     /// Reads an id as the core or any profile spells it.
     pub fn parse_id(&self, text: &str) -> Option<Uuid> {
-        parse_uuid(text).or_else(|| self.list.iter().find_map(|each| (each.parse_id)(text)))
+        let read = |each: &&HttpProfile| {
+            (each.parse_id)(text).or_else(|| each.profile.parse_part_id(text))
+        };
+        parse_uuid(text).or_else(|| self.list.iter().find_map(read))
     }
 
     pub fn event_types(&self) -> BTreeSet<&'static str> {

@@ -173,7 +173,7 @@ impl Operation {
         let profile = gateway.profile(&head.profile)?;
         Ok(Self {
             id: head.id,
-            public_id: profile.public_id(resource.kind(), head.id),
+            public_id: profile.public_id_of(resource),
             profile: head.profile.clone(),
             kind: OperationKind(resource.kind()),
             status: profile.status_name(resource.kind(), status),

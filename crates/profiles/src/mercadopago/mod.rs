@@ -164,6 +164,18 @@ impl Profile for MercadoPago {
         }
     }
 
+    fn public_id_of(&self, resource: &Resource) -> String {
+        match (resource.kind(), resource.charge_id()) {
+            (Kind::Transaction, Some(order_id)) => ids::ulid(ids::ORDER_PAYMENT, order_id),
+            (Kind::Refund, Some(_)) => ids::ulid(ids::ORDER_REFUND, resource.id()),
+            (kind, _) => self.public_id(kind, resource.id()),
+        }
+    }
+
+    fn parse_part_id(&self, text: &str) -> Option<Uuid> {
+        ids::parse_ulid(ids::ORDER_PAYMENT, text)
+    }
+
     fn noun(&self, kind: Kind) -> &'static str {
         match kind {
             Kind::PaymentIntent => "payment",
