@@ -49,6 +49,32 @@ fn a_new_key_after_a_lost_answer_fails_the_verdict_and_one_after_a_decline_does_
 }
 
 #[test]
+fn mp_9_the_new_key_that_orders_advises_is_wrong_only_after_an_unknown_outcome() {
+    let error = &["new_key_after_unknown_outcome"][..];
+    for (path, body, is_first_lost, status, broken) in [
+        (ORDERS, pix_order(), false, 500, &[][..]),
+        (ORDERS, pix_order(), true, 500, error),
+        (PAYMENTS, payment("pix"), false, 503, error),
+    ] {
+        let app = TestApp::new();
+        let body = set(body, "/external_reference", "order-1");
+        let first = app.keyed(path, body.clone());
+        if is_first_lost {
+            app.arm("drop_request");
+            first.try_send().unwrap_err();
+        }
+        app.arm("store_unavailable");
+        first.send().expect(status);
+
+        app.make(path, body);
+
+        let mut found = rules_broken(&app);
+        found.retain(|rule| rule != "retry_after_ignored");
+        assert_eq!(found, broken, "{path}, first try lost: {is_first_lost}");
+    }
+}
+
+#[test]
 fn the_payer_pays_on_the_tickets_page() {
     let app = TestApp::new();
     let (pix, order) = (app.make(PAYMENTS, payment("pix")), app.make(ORDERS, pix_order()));

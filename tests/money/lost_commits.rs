@@ -31,6 +31,22 @@ fn an_answer_whose_commit_was_never_reported_is_not_journalled_as_delivered() {
 }
 
 #[test]
+fn mp_9_an_order_that_may_have_paid_is_not_told_to_take_a_new_key() {
+    let database = Database::start();
+    let proxy = Proxy::to(&database);
+    let gateway = proxy.serve().start();
+    let (app, key) = (TestApp::on(Target::of(&gateway), json!({})), new_key());
+    let order = app.post(body::mercadopago::ORDERS, body::mercadopago::pix_order(1_000));
+    let call = order.header("X-Idempotency-Key", &key);
+    proxy.lose_reply_to("INSERT INTO journal", &key);
+
+    call.send().fails(503, "service_unavailable");
+
+    call.send().expect(201);
+    assert_eq!(app.operations("charge").len(), 1);
+}
+
+#[test]
 fn an_answer_that_died_with_its_gateway_after_the_commit_is_not_journalled_as_delivered() {
     let mut stack = Stack::dedicated(2);
     let receiver = Receiver::start();

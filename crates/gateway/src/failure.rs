@@ -68,6 +68,8 @@ pub struct Failure {
     pub refusal: Option<Refusal>,
     /// Chosen by a fault, in place of the cause's own.
     pub status: Option<u16>,
+    /// The request ran, and its work may have committed.
+    pub is_in_doubt: bool,
     pub(crate) store: Option<StoreTrouble>,
 }
 
@@ -117,6 +119,7 @@ impl Cause {
             code: None,
             refusal: None,
             status: None,
+            is_in_doubt: false,
             store: None,
         }
     }

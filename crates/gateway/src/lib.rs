@@ -52,7 +52,7 @@ pub use submissions::FORM_LIFETIME;
 pub use timeline::{
     Coverage, Flag, PurchaseHistory, SearchResults, Timeline, VerdictView, short_id,
 };
-pub use umavez_evidence::Evidence;
+pub use umavez_evidence::{Evidence, Told};
 pub use umavez_postgres::{
     Account, Audit, Bodies, Decision, DeliveryAttempt, DeliveryState, Event, EventSummary, Fault,
     FaultHolds, FaultKind, FaultPlan, Filter, JournalEntry, JournalFilter, Journalled, LedgerEntry,

@@ -8,6 +8,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use umavez_domain::{
     Currency, Kind, Lifetimes, Method, Order, Payment, Resource, Standing, Status,
 };
+use umavez_evidence::Told;
 use umavez_idempotency::Policy;
 use uuid::Uuid;
 
@@ -247,6 +248,9 @@ pub struct Answer {
     pub error_code: Option<Cow<'static, str>>,
     #[serde(skip)]
     pub retry_after_seconds: Option<u32>,
+    /// What the provider gives this answer to mean, where its status and cause would say otherwise.
+    #[serde(skip)]
+    pub told: Option<Told>,
 }
 
 impl Answer {
@@ -258,6 +262,7 @@ impl Answer {
             headers: Vec::new(),
             error_code: None,
             retry_after_seconds: None,
+            told: None,
         }
     }
 

@@ -29,6 +29,8 @@ pub(crate) struct RequestLog {
     explainer: Explainer,
     /// What an error answer tells the client, where the outcome says more than its status can.
     error_means: Option<Told>,
+    /// What the profile says that its answer means, which outranks the status and the outcome.
+    stated_meaning: Option<Told>,
     /// The journal has the entry as it stands here.
     pub(super) is_stored: bool,
     /// The entry was sent with a commit, so the journal may hold it as unconfirmed.
@@ -43,6 +45,7 @@ impl RequestLog {
             bodies,
             explainer,
             error_means: None,
+            stated_meaning: None,
             is_stored: false,
             needs_confirming: false,
         }
@@ -91,12 +94,13 @@ impl RequestLog {
             .as_ref()
             .filter(|_| bodies.response_bytes <= limit)
             .map(|body| without_images(body));
+        self.stated_meaning = answer.told;
         self.note_meaning();
     }
 
     /// Only statuses that mean the same in all of HTTP are read here. Providers disagree on the rest.
     fn note_meaning(&mut self) {
-        self.entry.told = self.entry.status.map(|status| match (status, self.error_means) {
+        let usual = self.entry.status.map(|status| match (status, self.error_means) {
             (202, _) => Told::Undecided,
             (..400, _) => Told::Accepted,
             (500.., _) => Told::ServerError,
@@ -104,6 +108,7 @@ impl RequestLog {
             (404, None) if self.entry.decision == Decision::Read => Told::NotFound,
             _ => Told::Nothing,
         });
+        self.entry.told = self.stated_meaning.or(usual);
     }
 
     pub(super) fn note_delivery(&mut self, delivered: bool) {

@@ -80,7 +80,8 @@ impl Outcome {
             | Self::InFlight { draft: Some(answer) } => return Ok(answer),
             Self::Fenced(Some(present)) => return present.into_answer(),
             Self::Fenced(None) => Failure::key_store_unavailable(),
-            Self::Failed { failure, .. } | Self::InDoubt(failure) => failure,
+            Self::Failed { failure, .. } => failure,
+            Self::InDoubt(failure) => Failure { is_in_doubt: true, ..failure },
             Self::Crashed => Failure::connection_closed(),
             Self::ResultLost => Cause::ResultLost
                 .because("this idempotency key was completed, but its result cannot be found"),

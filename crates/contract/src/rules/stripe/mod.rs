@@ -56,7 +56,7 @@ fn rules() -> Vec<Rule> {
         Rule::new("STR-5", all_three, "A failure replays once the request has begun", [
             check!(Replays, keys::a_decline_replays),
             check!(Replays, keys::a_refusal_by_state_replays_after_the_state_has_changed),
-            check!(Replays, keys::an_amount_that_is_too_small_uses_its_key),
+            check!(Compares, keys::an_amount_that_is_too_small_uses_its_key),
             check!(Replays, keys::a_500_replays).admin(),
         ]),
         Rule::new("STR-6", all_three, "A request that never began leaves its key free", [

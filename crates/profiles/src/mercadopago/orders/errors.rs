@@ -2,12 +2,16 @@
 
 use serde::Serialize;
 use umavez_domain::{Refusal as Rule, Resource};
-use umavez_gateway::{Answer, Cause, Failure, Flaw};
+use umavez_gateway::{Answer, Cause, Failure, Flaw, Told};
 use umavez_http::errors::{Refusal, refusal};
 use utoipa::ToSchema;
 
 use super::{Order, OrderStatus, status};
 use crate::mercadopago::errors;
+
+/// The provider advises a new key after this error, so it is never given for a request that may
+/// have paid. It then says nothing of any payment, and an earlier try stays as unknown as it was.
+const KEY_NOT_CHECKED: &str = "idempotency_validation_failed";
 
 /// An error of Orders.
 #[derive(Serialize, ToSchema)]
@@ -60,7 +64,8 @@ pub fn refuse(action: &str, failure: &Failure, target: Option<&Resource>) -> Ans
     let refusal = Refusal { status: failure.status.unwrap_or(usual.status), ..usual };
     let details = Vec::from_iter(failure.field.iter().map(|field| format!("'$.{field}'")));
     let error = OrderError { code: refusal.code, message, details };
-    refusal.answer(&OrderErrors { errors: vec![error] })
+    let told = (refusal.code == KEY_NOT_CHECKED).then_some(Told::Nothing);
+    Answer { told, ..refusal.answer(&OrderErrors { errors: vec![error] }) }
 }
 
 fn refusal_of(action: &str, failure: &Failure, status: Option<OrderStatus>) -> Refusal {
@@ -68,7 +73,7 @@ fn refusal_of(action: &str, failure: &Failure, status: Option<OrderStatus>) -> R
         (Cause::KeyRequired, _) => refusal(400, "empty_required_header"),
         (Cause::KeyInvalid, _) => refusal(400, "invalid_idempotency_key_length"),
         (Cause::KeyMismatch, _) => refusal(409, "idempotency_key_already_used"),
-        (Cause::KeyStoreUnavailable, _) => refusal(500, "idempotency_validation_failed"),
+        (Cause::KeyStoreUnavailable, _) if !failure.is_in_doubt => refusal(500, KEY_NOT_CHECKED),
         (Cause::NotFound, _) => refusal(404, failure.code.unwrap_or("order_not_found")),
         (Cause::Invalid, _) => refusal(400, of_field(failure)),
         (_, Some(Rule::MethodSpent | Rule::MethodExpired)) => refusal(400, "invalid_card_token"),
