@@ -81,6 +81,15 @@ fn a_lookup_can_lose_its_response_too() {
 }
 
 #[test]
+fn a_star_stands_for_a_key_that_has_a_slash() {
+    let app = TestApp::new();
+    app.post(PIX_CHARGES, pix_charge(100)).key("loja/1").send().expect(201);
+    app.arm_with(json!({"kind": "reject", "method": "GET", "path": "/pix/v1/transactions/*"}));
+    app.get("/pix/v1/transactions/loja/1").refused(503);
+    app.get("/pix/v1/transactions/loja/1").expect(200);
+}
+
+#[test]
 fn a_fault_belongs_to_its_account() {
     let (app, other) = (TestApp::new(), TestApp::new());
     let fault = app.arm("reject");
@@ -147,6 +156,11 @@ fn a_wrong_fault_is_refused_with_the_valid_choices() {
         .invalid("event")
         .says("charge.paid");
     arm(json!({"kind": "reject", "method": "BREW"})).invalid("method");
+    let patch = arm(json!({"kind": "reject", "method": "PATCH"}));
+    assert!(!patch.invalid("method").text.contains("patch"), "{patch:?}");
+    for method in ["PUT", "DELETE"] {
+        arm(json!({"kind": "reject", "method": method})).invalid("path").says("is required");
+    }
     arm(json!({"kind": "reject", "status": 200})).invalid("status");
     arm(json!({"kind": "reject", "times": 0})).invalid("times");
     arm(json!({"kind": "reject", "skip": -1})).invalid("skip");

@@ -90,3 +90,11 @@ fn a_transfer_gives_its_money_back_if_the_code_ends_first_and_a_failed_one_pays_
     current(&payee, &payable).has(json!({"status": "pending"}));
     assert_eq!([payer.balance(), payee.balance()], [OPENING_BALANCE; 2]);
 }
+
+#[test]
+fn a_code_is_paid_with_the_invisible_marks_that_a_copy_brings_along() {
+    let app = TestApp::new();
+    let charge = app.create(PIX_CHARGES, pix_charge(2_500));
+    let copied = format!("\u{200b}{}\u{200b}", charge.string("/pix/copyPaste"));
+    app.pay_code(&copied).send().expect(200).has(json!({"standing": "paid"}));
+}

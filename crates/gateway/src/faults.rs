@@ -32,7 +32,11 @@ pub(crate) fn armed_at(
 
 pub(crate) fn matches_request(plan: &FaultPlan, request: &JournalEntry) -> bool {
     match &plan.path {
-        Some(pattern) => plan.method == request.method && matches_path(pattern, &request.path),
+        Some(pattern) => {
+            // A parameter that holds a slash is several segments of the path, and one of the route.
+            let mut paths = request.route.iter().chain([&request.path]);
+            plan.method == request.method && paths.any(|path| matches_path(pattern, path))
+        }
         None if plan.method == "GET" => request.method == "GET",
         // A profile may move money with any method.
         None => request.moves_money,

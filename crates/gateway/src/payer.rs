@@ -104,8 +104,9 @@ impl Gateway {
     pub async fn pay_code(&self, account: &Account, code: &str) -> Result<Resource, Failure> {
         let invalid =
             |error: &dyn std::fmt::Display| Cause::Invalid.because(format!("code {error}"));
+        let digits = code.trim_start_matches(|each: char| !each.is_ascii_digit());
         // A BR Code starts with its format indicator, and no bank has the number 000.
-        let (id, code) = if code.trim_start().starts_with("0002") {
+        let (id, code) = if digits.starts_with("0002") {
             let code = BrCode::parse(code).map_err(|error| invalid(&error))?;
             (PixCode::payment_id_in(&code), code.as_str().to_owned())
         } else {

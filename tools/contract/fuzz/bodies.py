@@ -151,9 +151,10 @@ def fault(fields: Fields) -> None:
         fields.set("ms", None)
     if kind not in ("reject", "drop_request", "drop_response", "truncate_response", "delay_response"):
         fields.change("method", lambda _: "POST")
-    # The path must be that of a route with this method, and no route takes PATCH.
-    fields.change("method", lambda method: "PUT" if method == "PATCH" else method)
+    # The path must be that of a route with this method, and the rare methods need one.
     rare = {"PUT": ["/mercadopago/v1/payments/*"], "DELETE": ["/stripe/v1/customers/*"]}
+    if fields.get("method") in rare and fields.get("path") is None:
+        fields.set("path", "any")
     fields.choose("path", rare.get(str(fields.get("method")), ["/v1/charges", "/pix/v1/*", "/api/v1/paymentintents"]))
 
 

@@ -165,7 +165,7 @@ const MAX_WAIT_SECONDS: i64 = 600;
 
 integer_field!(Times(i32), min = 1, max = MAX_COUNT, { "description": "1 by default." });
 integer_field!(Skip(i32), min = 0, max = MAX_COUNT, { "description": "0 by default." });
-integer_field!(ErrorStatus(u16), min = 400, max = 599, {});
+integer_field!(FaultStatus(u16), min = 400, max = 599, {});
 integer_field!(Milliseconds(u32), min = 0, max = MAX_WAIT_SECONDS * 1000, {});
 integer_field!(Fired(i32), min = 1, max = MAX_COUNT, { "default": 1 }, in_query = true);
 integer_field!(
@@ -209,8 +209,6 @@ enum FaultMethod {
     Post,
     #[serde(alias = "put")]
     Put,
-    #[serde(alias = "patch")]
-    Patch,
     #[serde(alias = "delete")]
     Delete,
     #[serde(alias = "get")]
@@ -225,14 +223,14 @@ pub struct FaultInput {
     /// By default, that of the route at `path` which changes something.
     method: Option<FaultMethod>,
     /// The whole path, with `*` for one segment. It must match a route of a profile.
-    /// By default, every route that creates a payment or moves money.
+    /// By default, every route that creates a payment or moves money. `PUT` and `DELETE` need a path.
     path: Option<Text>,
     /// Only for webhook faults: the event's type. By default, any.
     event: Option<EventType>,
     times: Option<Times>,
     skip: Option<Skip>,
     /// Only for `reject` (503 by default), `proxy_reject` (403) and `error_after_commit` (504).
-    status: Option<ErrorStatus>,
+    status: Option<FaultStatus>,
     /// Only for `stall_request`, `hold`, `drop_in_flight`, `delay_response` and `forge_event`: the longest wait. 20,000 by default.
     ms: Option<Milliseconds>,
 }
@@ -267,6 +265,10 @@ fn method(
     path: Option<&str>,
     profiles: &Profiles,
 ) -> Result<&'static str, Failure> {
+    // With no path, a fault tells only reads from requests that move money.
+    if path.is_none() && !matches!(stated, None | Some("POST" | "GET")) {
+        return Err(invalid("path", "is required with this method"));
+    }
     let has_method = |route: &&RoutePattern| {
         stated.map_or(route.method != "GET", |stated| stated == route.method)
     };
