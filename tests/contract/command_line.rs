@@ -159,6 +159,20 @@ fn an_answer_in_live_mode_ends_the_run_at_once() {
 }
 
 #[test]
+fn an_api_key_on_the_command_line_outranks_an_admin_token_in_the_environment() {
+    let (app, front) = (TestApp::new(), Front::start(|call| forward(&call)));
+    let line = format!("--profile charges --rule CH-5 --base-url {}", front.url);
+    let run = |mut command: Command| {
+        Run::of(command.env("UMAVEZ_ADMIN_TOKEN", "admin_test_wrong").output().unwrap())
+    };
+    run(command(&format!("{line} --api-key {}", app.api_key))).exits(0);
+
+    let mut both_in_environment = command(&line);
+    both_in_environment.env("UMAVEZ_API_KEY", &app.api_key);
+    assert!(run(both_in_environment).exits(2).stderr.contains("refused the admin token"));
+}
+
+#[test]
 fn an_interrupted_run_deletes_its_accounts() {
     let (paying, has_begun) = mpsc::channel();
     let paying = Mutex::new(paying);

@@ -70,3 +70,12 @@ fn health_needs_no_ca_certificates() {
     let output = health.output().unwrap();
     assert!(output.status.success(), "{output:?}");
 }
+
+#[test]
+fn health_takes_an_address_as_people_type_it() {
+    let gateway = &Stack::shared().gateways[0];
+    for url in [gateway.address().to_string(), format!(" {}/ ", gateway.url)] {
+        let output = Command::new(binary()).args(["health", "--url", &url]).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+}

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
+use clap::ArgMatches;
 use clap::builder::PossibleValuesParser;
+use clap::parser::ValueSource;
 use umavez_check::report;
 use umavez_contract::{Credential, PROFILES, Plan};
 
@@ -56,6 +58,16 @@ pub struct Options {
     /// Print JSON in place of text
     #[arg(long)]
     json: bool,
+}
+
+impl Options {
+    /// An admin token outranks an API key, unless only the key is on the command line.
+    pub fn prefer_command_line(&mut self, matches: &ArgMatches) {
+        let is_typed = |name| matches.value_source(name) == Some(ValueSource::CommandLine);
+        if is_typed("api_key") && !is_typed("admin_token") {
+            self.admin_token = None;
+        }
+    }
 }
 
 fn profile_names() -> PossibleValuesParser {

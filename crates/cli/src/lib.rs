@@ -68,7 +68,12 @@ pub fn main(profiles: &[&'static HttpProfile]) -> ExitCode {
         let with_names =
             |openapi: clap::Command| openapi.mut_arg("name", |name| name.value_parser(names));
         let matches = Cli::command().mut_subcommand("openapi", with_names).get_matches();
-        let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
+        let mut command =
+            Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
+        if let (Command::Contract(options), Some((_, given))) = (&mut command, matches.subcommand())
+        {
+            options.prefer_command_line(given);
+        }
         let runtime = new_runtime().expect("the runtime starts");
         let code = runtime.block_on(run(command, profiles));
         // An interrupted start may have left PostgreSQL recovering. Its janitor stops it once we are gone.
