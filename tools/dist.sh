@@ -22,7 +22,7 @@ name="umavez-${version##* }-${CARGO_BUILD_TARGET:-$(rustc --print host-tuple)}"
 
 mkdir -p "$stage/$name" "$out"
 cp "$binary" "$stage/$name/umavez"
-(cd "$root" && cp -R README*.md docs openapi LICENSE-MIT LICENSE-APACHE "$stage/$name/")
+(cd "$root" && cp -R README*.md CHANGELOG.md docs openapi LICENSE-MIT LICENSE-APACHE "$stage/$name/")
 tar -czf "$out/$name.tar.gz" -C "$stage" "$name"
 (cd "$out" && shasum --algorithm 256 "$name.tar.gz" >"$name.tar.gz.sha256")
 echo "$out/$name.tar.gz"

@@ -1,1 +1,1 @@
-"""Checks of Umavez from outside, with the tools that its users have. docs/clients.md describes them."""
+"""Checks of Umavez from outside, with the tools that its users have. docs/testing.md describes them."""
