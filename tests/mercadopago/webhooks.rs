@@ -1,8 +1,5 @@
 //! Notifications.
 
-use hmac::{Hmac, KeyInit, Mac};
-use sha2::Sha256;
-
 use super::support::*;
 use crate::harness::body::set;
 use crate::harness::*;
@@ -11,9 +8,8 @@ fn is_signed(delivery: &Delivery, secret: &str) -> bool {
     let (time, signature) =
         delivery.header("x-signature")["ts=".len()..].split_once(",v1=").unwrap();
     let (id, request_id) = (delivery.json.string("/data/id"), delivery.header("x-request-id"));
-    let mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).unwrap();
-    let mac = mac.chain_update(format!("id:{id};request-id:{request_id};ts:{time};")).finalize();
-    signature == String::from_iter(mac.into_bytes().iter().map(|byte| format!("{byte:02x}")))
+    let manifest = format!("id:{id};request-id:{request_id};ts:{time};");
+    signature == hex::encode(hmac_sha256(secret.as_bytes(), &manifest))
 }
 
 /// The actions of the events about this payment or order, oldest first.

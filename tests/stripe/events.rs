@@ -1,7 +1,5 @@
 //! Which events each change sends, and how they are signed.
 
-use hmac::{Hmac, KeyInit, Mac};
-
 use super::*;
 
 #[test]
@@ -56,7 +54,6 @@ fn str_25_an_event_holds_its_object_and_is_signed_with_the_whole_secret() {
         .has(json!({"amount_received": 0}));
 
     let (time, signature) = delivery.header("Stripe-Signature")[2..].split_once(",v1=").unwrap();
-    let mac = Hmac::<sha2::Sha256>::new_from_slice(app.webhook_secret.as_bytes()).unwrap();
-    let wanted = mac.chain_update(format!("{time}.{}", delivery.text)).finalize().into_bytes();
-    assert_eq!(signature, String::from_iter(wanted.iter().map(|byte| format!("{byte:02x}"))));
+    let wanted = hmac_sha256(app.webhook_secret.as_bytes(), &format!("{time}.{}", delivery.text));
+    assert_eq!(signature, hex::encode(wanted));
 }

@@ -58,7 +58,7 @@ impl Kind {
 }
 
 /// The credentials that the options give, once they are known to be safe for this address.
-pub struct Wishes {
+pub struct RequestedCredentials {
     given: [(Kind, Option<String>); 3],
     is_loopback: bool,
     has_local_url: bool,
@@ -74,12 +74,12 @@ pub struct Credentials {
     pub refused: Vec<&'static str>,
 }
 
-impl Wishes {
+impl RequestedCredentials {
     /// Values are checked here and not by clap, which would print them.
-    pub fn of(options: &Options) -> anyhow::Result<Self> {
+    pub fn check(options: &Options) -> anyhow::Result<Self> {
         let others = options.profile_listen.iter().map(|each| each.address);
         let mut addresses = others.chain(options.tls_listen).chain([options.listen]);
-        let wishes = Self {
+        let requested = Self {
             given: [
                 (ADMIN_TOKEN, options.admin_token.clone()),
                 (API_KEY, options.api_key.clone()),
@@ -89,17 +89,17 @@ impl Wishes {
             has_local_url: options.public_url.as_ref().is_none_or(is_local),
         };
         let mut missing = Vec::new();
-        for (kind, given) in &wishes.given {
+        for (kind, given) in &requested.given {
             let value = given.as_deref().unwrap_or(kind.demo);
             (kind.check)(value).map_err(|problem| anyhow!("{} {problem}", kind.option))?;
             // Gateways that share a database must agree on them, so none may make its own.
             let can_make = given.is_none() && options.database_url.is_none();
-            if value == kind.demo && !can_make && !wishes.allow_demo(kind, given) {
+            if value == kind.demo && !can_make && !requested.allow_demo(kind, given) {
                 missing.push(format!("{} ({})", kind.option, kind.variable));
             }
         }
         if !missing.is_empty() {
-            let why = match wishes.has_local_url {
+            let why = match requested.has_local_url {
                 true => "it would listen beyond loopback",
                 false => "--public-url is not local",
             };
@@ -108,12 +108,12 @@ impl Wishes {
                 missing.join(", ")
             );
         }
-        Ok(wishes)
+        Ok(requested)
     }
 
     /// Chooses each credential: the one given, or else the one kept in `data_dir`, or else the demo one
     /// where that is safe, or else a new one. The caller holds that directory's lock.
-    pub fn grant(&self, data_dir: Option<&Path>) -> anyhow::Result<Credentials> {
+    pub fn resolve(&self, data_dir: Option<&Path>) -> anyhow::Result<Credentials> {
         let file = data_dir.map(|directory| directory.join(FILE));
         let before: BTreeMap<String, String> =
             file.as_deref().map(files::read_json).transpose()?.flatten().unwrap_or_default();

@@ -14,7 +14,7 @@ use umavez_http::profile::Profiles;
 use umavez_postgres::{DatabaseAddress, Store};
 use umavez_private_postgres::PrivateServer;
 
-use crate::credentials::{Credentials, WEBHOOK_SECRET, Wishes};
+use crate::credentials::{Credentials, RequestedCredentials, WEBHOOK_SECRET};
 use crate::files;
 use crate::listeners::Listeners;
 use crate::options::Options;
@@ -38,7 +38,7 @@ pub struct Instance {
 impl Instance {
     /// Returns once it answers requests.
     pub async fn start(options: Options, profiles: Profiles) -> anyhow::Result<Self> {
-        let (wishes, data_dir) = (Wishes::of(&options)?, data_dir(&options)?);
+        let (requested, data_dir) = (RequestedCredentials::check(&options)?, data_dir(&options)?);
         let Listeners { sockets, hosts, address, others } =
             Listeners::open(&options, profiles.clone())?;
 
@@ -47,7 +47,7 @@ impl Instance {
             None if options.ephemeral => Some(PrivateServer::ephemeral().await?),
             None => None,
         };
-        let credentials = wishes.grant(data_dir.as_deref())?;
+        let credentials = requested.resolve(data_dir.as_deref())?;
         let database_address = match &database {
             Some(private) => DatabaseAddress::of_private_server(&private.url())?,
             None => DatabaseAddress::of_users_server(&options.database_url.unwrap_or_default())?,

@@ -19,7 +19,7 @@ const STEPS: [(u32, &str, &str); 7] = [
     (1, "1 second", "Refunds and payouts settle."),
     (30, "30 seconds", "By default, a dead request's lease on its key ends."),
     (300, "5 minutes", "Undecided operations succeed."),
-    (3_600, "1 hour", "3DS challenges and card forms expire."),
+    (3_600, "1 hour", "Card forms and most 3DS challenges expire."),
     (86_400, "1 day", "A Pix expires, and so do keys that are kept for a day."),
     (259_200, "3 days", "A boleto expires."),
     (604_800, "7 days", "An uncaptured authorization expires."),
@@ -96,7 +96,7 @@ pub async fn advance(action: Action) -> PageResult<Redirect> {
     let Advance { seconds } = input::from_form(action.form.to_json())?;
     let (version, next) = (action.form.seen()?, action.scope.url("/clock"));
     let work = action.run(next, move |gateway, account| async move {
-        gateway.advance_clock_from(&account, Some(version), seconds.0).await
+        gateway.advance_clock(&account, Some(version), seconds.0).await
     });
     work.await
 }

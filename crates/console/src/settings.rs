@@ -106,6 +106,8 @@ pub async fn change(headers: HeaderMap, action: Action) -> PageResult<Redirect> 
 pub async fn reset(action: Action) -> PageResult<Redirect> {
     let next = action.scope.url("");
     action
-        .run(next, |gateway, account| async move { gateway.reset_account_once(&account).await })
+        .run(next, |gateway, account| async move {
+            gateway.reset_account(&account, Some(account.epoch)).await
+        })
         .await
 }

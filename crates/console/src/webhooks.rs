@@ -109,7 +109,7 @@ pub async fn resend(action: Action) -> PageResult<Redirect> {
 
 /// Where a resend would go.
 fn receiver(account: &Account, event: &Event) -> Option<String> {
-    event.content.own_url().or_else(|| account.webhook_url.clone())
+    umavez_gateway::receiver(account, event.content.own_url()).ok()
 }
 
 fn resend_button(scope: &Scope, event: &Event) -> Markup {

@@ -13,7 +13,7 @@ use crate::{
 pub const DEMO_API_KEY: &str = "sk_test_demo";
 pub const DEMO_ADMIN_TOKEN: &str = "admin_test_demo";
 
-pub const OPENING_BALANCE_CENTS: i64 = 1_000_000;
+const OPENING_BALANCE_CENTS: i64 = 1_000_000;
 
 /// `None` asks for a random one.
 #[derive(Default)]
@@ -147,15 +147,14 @@ impl Gateway {
         Ok(self.store.change_account_if(account.id, change, is_as_seen).await?.is_some())
     }
 
+    /// With `seen_epoch`, it fails if the account has been reset since then.
     #[boxed]
-    pub async fn reset_account(&self, account: &Account) -> Result<Account, Failure> {
-        Ok(self.store.reset_account(account.id, None).await?)
-    }
-
-    /// Fails if the account has been reset since it was read.
-    #[boxed]
-    pub async fn reset_account_once(&self, account: &Account) -> Result<Account, Failure> {
-        Ok(self.store.reset_account(account.id, Some(account.epoch)).await?)
+    pub async fn reset_account(
+        &self,
+        account: &Account,
+        seen_epoch: Option<i32>,
+    ) -> Result<Account, Failure> {
+        Ok(self.store.reset_account(account.id, seen_epoch).await?)
     }
 
     #[boxed]

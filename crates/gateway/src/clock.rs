@@ -57,18 +57,9 @@ impl Gateway {
 
     /// Returns the new time, once all that fell due on the way has run. The advance goes on to its
     /// end even if the caller leaves.
-    #[boxed]
-    pub async fn advance_clock<'a>(
-        self: &'a Arc<Self>,
-        account: &'a Account,
-        by: TimeDelta,
-    ) -> Result<DateTime<Utc>, Failure> {
-        self.advance_clock_from(account, None, by).await
-    }
-
     /// With `seen`, it moves nothing unless the clock still has that version.
     #[boxed]
-    pub async fn advance_clock_from<'a>(
+    pub async fn advance_clock<'a>(
         self: &'a Arc<Self>,
         account: &'a Account,
         seen: Option<i64>,
@@ -77,11 +68,11 @@ impl Gateway {
         let ticket = self.admission.begin(account.id, Activity::Advance)?;
         let (gateway, account) = (self.clone(), account.clone());
         let advance = Advance { gateway, account, seen, silent_hosts: Vec::new() };
-        let running = self.detach(async move {
+        self.run_to_end(async move {
             let _ticket = ticket;
             advance.run(by).await
-        });
-        running.await.map_err(|_| Failure::internal())?
+        })
+        .await
     }
 
     /// Resolves when a job may have finished since this was called. A caller that has been waiting

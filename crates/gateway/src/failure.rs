@@ -5,19 +5,8 @@ use umavez_postgres::StoreError;
 
 use crate::ProcessorError;
 
-/// Declares the enum and the list of its variants together, so that neither can miss one.
-macro_rules! causes {
-    ($($(#[$doc:meta])* $cause:ident,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Cause { $($(#[$doc])* $cause,)* }
-
-        impl Cause {
-            pub const ALL: &[Self] = &[$(Self::$cause),*];
-        }
-    };
-}
-
-causes! {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
+pub enum Cause {
     Unauthenticated,
     NotFound,
     WrongMethod,

@@ -14,7 +14,7 @@ use crate::{
     Paging, RequestHold, boxed,
 };
 
-pub const MAX_ARMED_FAULTS: usize = 100;
+const MAX_ARMED_FAULTS: usize = 100;
 
 /// The armed faults of this point that `matches` accepts. Nearly always there are none, and the
 /// request then pays nothing for the point.

@@ -84,6 +84,14 @@ impl Gateway {
         self.tasks.spawn(work)
     }
 
+    /// Detaches the work, and gives its result to a caller that stays. A panic is an internal failure.
+    pub async fn run_to_end<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = Result<T, Failure>> + Send + 'static,
+    ) -> Result<T, Failure> {
+        self.detach(work).await.map_err(|_| Failure::internal())?
+    }
+
     /// Takes no more jobs, and lets held requests go on so that they can finish.
     pub fn stop(&self) {
         self.stopping.cancel();

@@ -29,8 +29,8 @@ mod view;
 mod webhooks;
 
 pub use accounts::{
-    Credentials, DEMO_ADMIN_TOKEN, DEMO_API_KEY, NewAccount, OPENING_BALANCE_CENTS, OpenedAccount,
-    check_api_key, random_api_key,
+    Credentials, DEMO_ADMIN_TOKEN, DEMO_API_KEY, NewAccount, OpenedAccount, check_api_key,
+    random_api_key,
 };
 use async_recursion::async_recursion as boxed;
 pub use clock::{ClockState, MAX_CLOCK_LEAD};
@@ -40,9 +40,9 @@ pub use command::{
 };
 pub use evidence::InTurn;
 pub use failure::{Cause, Failure, Flaw};
-pub use faults::{MAX_ARMED_FAULTS, Point};
+pub use faults::Point;
 pub use gateway::{Config, Gateway};
-pub use payer::{Outcome, PayerAction};
+pub use payer::{PayerAction, SettlementOutcome};
 pub use processor::{
     Authorization, AuthorizationRequest, Processor, ProcessorError, Recipient, Simulator,
 };
@@ -56,10 +56,10 @@ pub use umavez_evidence::{Evidence, Told};
 pub use umavez_postgres::{
     Account, Audit, Bodies, Decision, DeliveryAttempt, DeliveryState, Event, EventSummary, Fault,
     FaultHolds, FaultKind, FaultPlan, Filter, JournalEntry, JournalFilter, Journalled, LedgerEntry,
-    MAX_RELATED_ROWS, Page, Paging, Purchase, RequestHold, Settings, SettingsChange,
+    Page, Paging, Purchase, RequestHold, Settings, SettingsChange,
 };
 pub use view::{Occasion, PAYER_PREFIX, View, payer_path};
 pub use webhooks::{
-    CONTAINER_NAMES_FOR_HOST, ForgedEvent, check_receiver, check_secret, hex_signature,
+    CONTAINER_NAMES_FOR_HOST, ForgedEvent, check_receiver, check_secret, hex_signature, receiver,
     standard_headers,
 };

@@ -16,13 +16,14 @@ use crate::{Account, Cause, Failure, Gateway, Simulator, boxed};
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Outcome {
+#[schema(as = Outcome)]
+pub enum SettlementOutcome {
     Succeeded,
     Failed,
     Expired,
 }
 
-impl Outcome {
+impl SettlementOutcome {
     fn step(self, payment: &Payment) -> Step {
         match (self, payment.status()) {
             (Self::Succeeded, Status::RequiresAction) => {
@@ -51,27 +52,17 @@ pub enum PayerAction {
 
 impl Gateway {
     /// Ends an operation's present wait. On a charge, it ends that of every open transaction.
+    /// A payment can wait several times, so `seen` says which of its waits to end.
     #[boxed]
     pub async fn settle(
         &self,
         account: &Account,
         id: Uuid,
-        outcome: Outcome,
-    ) -> Result<Resource, Failure> {
-        self.settle_from(account, id, None, outcome).await
-    }
-
-    /// A payment can wait several times, so `seen` says which of its waits to end.
-    #[boxed]
-    pub async fn settle_from(
-        &self,
-        account: &Account,
-        id: Uuid,
         seen: Option<Status>,
-        outcome: Outcome,
+        outcome: SettlementOutcome,
     ) -> Result<Resource, Failure> {
         let (operation, succeeds) =
-            (self.operation(account, id).await?, outcome == Outcome::Succeeded);
+            (self.operation(account, id).await?, outcome == SettlementOutcome::Succeeded);
         let mut unit = UnitOfWork::new(self, account, None);
         let settled = match &operation {
             // Only the charge behind the code can say whether this one succeeds.
@@ -88,7 +79,7 @@ impl Gateway {
                 let open = |payment: &Payment| match payment.has_lapsed(account.now) {
                     _ if seen.is_some_and(|seen| seen != payment.status()) => Err(Refusal::Ended),
                     false if payment.status().is_open() => Ok(outcome.step(payment)),
-                    true if outcome == Outcome::Expired => Ok(Step::Expire),
+                    true if outcome == SettlementOutcome::Expired => Ok(Step::Expire),
                     _ => Err(Refusal::Ended),
                 };
                 unit.step_payment(id, open).await
@@ -162,10 +153,11 @@ impl Gateway {
         let (account, _) = self.payer_payment(id, secret).await?;
         let (awaited, outcome) = match action {
             PayerAction::SubmitCard(card) => return self.submit_card(&account, id, &card).await,
-            PayerAction::Pay => (Status::Pending, Outcome::Succeeded),
-            PayerAction::AnswerChallenge { passed } => {
-                (Status::RequiresAction, if passed { Outcome::Succeeded } else { Outcome::Failed })
-            }
+            PayerAction::Pay => (Status::Pending, SettlementOutcome::Succeeded),
+            PayerAction::AnswerChallenge { passed } => (
+                Status::RequiresAction,
+                if passed { SettlementOutcome::Succeeded } else { SettlementOutcome::Failed },
+            ),
         };
         self.change_for_payer(&account, id, |unit, payment| {
             if payment.status() != awaited || payment.awaits_card() {
@@ -232,7 +224,7 @@ impl Gateway {
 async fn settle_charge(
     unit: &mut UnitOfWork<'_>,
     id: Uuid,
-    outcome: Outcome,
+    outcome: SettlementOutcome,
 ) -> Result<Resource, Failure> {
     let mut charge = unit.writes.lock_charge(id).await?;
     let before = charge.clone();

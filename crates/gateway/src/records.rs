@@ -1,12 +1,17 @@
 //! Reading what an account has on record, across profiles.
 
-use umavez_domain::{Currency, Kind, Resource};
+use umavez_domain::{Currency, Kind, Resource, Status};
 use uuid::Uuid;
 
 use crate::{
     Account, Audit, Bodies, Decision, Event, Failure, Filter, Gateway, JournalEntry, JournalFilter,
-    Journalled, LedgerEntry, Page, Paging, boxed,
+    Journalled, LedgerEntry, Page, Paging, Profile, boxed,
 };
+
+/// How many operations a page of [`Gateway::operations_where`] looks among.
+const MAX_CANDIDATES: u16 = 500;
+
+type StatusFilter<'a> = dyn Fn(&dyn Profile, Kind, Status) -> bool + Sync + 'a;
 
 impl Gateway {
     #[boxed]
@@ -23,6 +28,50 @@ impl Gateway {
         paging: Paging,
     ) -> Result<Page<Resource>, Failure> {
         Ok(self.store.resources(account.id, filter, paging).await?)
+    }
+
+    /// The newest operations whose profile, kind and status `accepts` takes. A page may be short,
+    /// or empty, and still have a next one.
+    #[boxed]
+    pub async fn operations_where(
+        &self,
+        account: &Account,
+        accepts: &StatusFilter<'_>,
+        paging: Paging,
+    ) -> Result<Page<Resource>, Failure> {
+        let states =
+            Kind::OPERATIONS.into_iter().flat_map(|kind| Status::ALL.map(|each| (kind, each)));
+        let states = Vec::from_iter(states.filter(|&(kind, status)| {
+            self.profiles().iter().any(|profile| accepts(*profile, kind, status))
+        }));
+        let takes = |profile: &str, kind: Option<Kind>, status: Option<Status>| {
+            let state = self.profile(profile).ok().zip(kind).zip(status);
+            state.is_some_and(|((profile, kind), status)| accepts(profile, kind, status))
+        };
+        let wider = Paging { limit: MAX_CANDIDATES, ..paging };
+        let Page { items: mut found, mut next_cursor } =
+            self.store.by_status(account.id, &states, wider).await?;
+        found.retain(|each| takes(&each.profile, each.kind.parse().ok(), each.status.parse().ok()));
+        if found.len() > paging.limit.into() {
+            found.truncate(paging.limit.into());
+            next_cursor = found.last().map(|last| last.id);
+        }
+        let ids = Vec::from_iter(found.iter().map(|each| each.id));
+        let mut items = self.store.resources_by_id(account.id, ids, &Kind::OPERATIONS).await?;
+        // One may have moved on between the two reads.
+        items.retain(|each| takes(&each.head().profile, Some(each.kind()), each.status()));
+        Ok(Page { items, next_cursor })
+    }
+
+    /// Those of these that exist, and have one of these kinds.
+    #[boxed]
+    pub async fn resources(
+        &self,
+        account: &Account,
+        ids: Vec<Uuid>,
+        kinds: &[Kind],
+    ) -> Result<Vec<Resource>, Failure> {
+        Ok(self.store.resources_by_id(account.id, ids, kinds).await?)
     }
 
     #[boxed]

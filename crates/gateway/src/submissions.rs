@@ -33,7 +33,7 @@ impl Gateway {
         action: BoxFuture<'static, Result<(), Failure>>,
     ) -> Result<(), Failure> {
         let (gateway, digest, since) = (self.clone(), Sha256::digest(form), Instant::now());
-        let submitting = self.detach(async move {
+        self.run_to_end(async move {
             loop {
                 match gateway.store.claim_submission(&digest, RETENTION).await? {
                     Submission::Ours => break,
@@ -54,7 +54,7 @@ impl Gateway {
             // Without this record a second copy still does nothing, so the result stands.
             let _ = gateway.store.end_submission(&digest, failure).await;
             result
-        });
-        submitting.await.map_err(|_| Failure::internal())?
+        })
+        .await
     }
 }

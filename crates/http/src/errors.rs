@@ -11,26 +11,27 @@ use crate::wire::ErrorCode;
 
 pub const PROBLEM_JSON: &str = "application/problem+json";
 
+/// How an API answers a failure, but for its body.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Refusal {
+pub struct ErrorStatus {
     pub status: u16,
     pub code: &'static str,
     /// It comes with `Retry-After`.
     pub retry_after_seconds: Option<u32>,
 }
 
-pub const fn refusal(status: u16, code: &'static str) -> Refusal {
-    Refusal { status, code, retry_after_seconds: None }
+pub const fn error_status(status: u16, code: &'static str) -> ErrorStatus {
+    ErrorStatus { status, code, retry_after_seconds: None }
 }
 
-impl Refusal {
+impl ErrorStatus {
     pub const fn retry_soon(self) -> Self {
         Self { retry_after_seconds: Some(1), ..self }
     }
 
     pub fn of(failure: &Failure, mapping: fn(Cause) -> Self) -> Self {
-        let refusal = mapping(failure.cause);
-        Self { status: failure.status.unwrap_or(refusal.status), ..refusal }
+        let wire_error = mapping(failure.cause);
+        Self { status: failure.status.unwrap_or(wire_error.status), ..wire_error }
     }
 
     pub fn answer(self, body: &impl Serialize) -> Answer {
@@ -39,35 +40,35 @@ impl Refusal {
     }
 }
 
-pub fn common(cause: Cause) -> Refusal {
+pub fn common(cause: Cause) -> ErrorStatus {
     match cause {
-        Cause::Unauthenticated => refusal(401, "unauthorized"),
-        Cause::NotFound => refusal(404, "not_found"),
-        Cause::WrongMethod => refusal(405, "method_not_allowed"),
-        Cause::SlowBody => refusal(408, "request_timeout"),
-        Cause::BodyTooLarge => refusal(413, "payload_too_large"),
-        Cause::WrongContentType => refusal(415, "unsupported_media_type"),
-        Cause::Invalid => refusal(400, "validation_error"),
-        Cause::Conflict => refusal(409, "conflict"),
-        Cause::KeyRequired => refusal(400, "idempotency_key_required"),
-        Cause::KeyInvalid | Cause::KeysDiffer => refusal(400, "invalid_idempotency_key"),
-        Cause::KeyInFlight => refusal(409, "idempotency_key_in_flight").retry_soon(),
-        Cause::KeyMismatch => refusal(409, "idempotency_key_payload_mismatch"),
-        Cause::KeySpent => refusal(409, "idempotency_key_spent"),
-        Cause::KeyStoreUnavailable => refusal(503, "idempotency_unavailable").retry_soon(),
-        Cause::Declined => refusal(402, "payment_declined"),
-        Cause::InsufficientBalance => refusal(422, "insufficient_balance"),
-        Cause::ExceedsCharge => refusal(422, "payment_exceeds_charge"),
-        Cause::InvalidState => refusal(422, "invalid_state"),
-        Cause::RefundExceedsPayment => refusal(422, "refund_exceeds_payment"),
-        Cause::RefundWindowClosed => refusal(422, "refund_window_closed"),
-        Cause::SplitExceedsNet => refusal(422, "split_exceeds_amount"),
-        Cause::ThreeDsSessionUsed => refusal(422, "three_ds_session_used"),
-        Cause::ThreeDsSessionMismatch => refusal(422, "three_ds_session_mismatch"),
-        Cause::AccountReset => refusal(409, "account_reset"),
-        Cause::RateLimited => refusal(429, "rate_limited").retry_soon(),
-        Cause::Unavailable => refusal(503, "service_unavailable").retry_soon(),
-        Cause::ResultLost | Cause::Internal => refusal(500, "internal_error"),
+        Cause::Unauthenticated => error_status(401, "unauthorized"),
+        Cause::NotFound => error_status(404, "not_found"),
+        Cause::WrongMethod => error_status(405, "method_not_allowed"),
+        Cause::SlowBody => error_status(408, "request_timeout"),
+        Cause::BodyTooLarge => error_status(413, "payload_too_large"),
+        Cause::WrongContentType => error_status(415, "unsupported_media_type"),
+        Cause::Invalid => error_status(400, "validation_error"),
+        Cause::Conflict => error_status(409, "conflict"),
+        Cause::KeyRequired => error_status(400, "idempotency_key_required"),
+        Cause::KeyInvalid | Cause::KeysDiffer => error_status(400, "invalid_idempotency_key"),
+        Cause::KeyInFlight => error_status(409, "idempotency_key_in_flight").retry_soon(),
+        Cause::KeyMismatch => error_status(409, "idempotency_key_payload_mismatch"),
+        Cause::KeySpent => error_status(409, "idempotency_key_spent"),
+        Cause::KeyStoreUnavailable => error_status(503, "idempotency_unavailable").retry_soon(),
+        Cause::Declined => error_status(402, "payment_declined"),
+        Cause::InsufficientBalance => error_status(422, "insufficient_balance"),
+        Cause::ExceedsCharge => error_status(422, "payment_exceeds_charge"),
+        Cause::InvalidState => error_status(422, "invalid_state"),
+        Cause::RefundExceedsPayment => error_status(422, "refund_exceeds_payment"),
+        Cause::RefundWindowClosed => error_status(422, "refund_window_closed"),
+        Cause::SplitExceedsNet => error_status(422, "split_exceeds_amount"),
+        Cause::ThreeDsSessionUsed => error_status(422, "three_ds_session_used"),
+        Cause::ThreeDsSessionMismatch => error_status(422, "three_ds_session_mismatch"),
+        Cause::AccountReset => error_status(409, "account_reset"),
+        Cause::RateLimited => error_status(429, "rate_limited").retry_soon(),
+        Cause::Unavailable => error_status(503, "service_unavailable").retry_soon(),
+        Cause::ResultLost | Cause::Internal => error_status(500, "internal_error"),
     }
 }
 
@@ -90,8 +91,8 @@ impl<'a> Problem<'a> {
 }
 
 pub fn problem_answer(failure: &Failure) -> Answer {
-    let refusal = Refusal::of(failure, common);
-    refusal.answer(&Problem::new(refusal.status, refusal.code, &failure.message))
+    let wire_error = ErrorStatus::of(failure, common);
+    wire_error.answer(&Problem::new(wire_error.status, wire_error.code, &failure.message))
 }
 
 pub fn problem(status: u16, code: &str, detail: &str) -> Response {

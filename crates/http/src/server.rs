@@ -39,7 +39,7 @@ const MAX_CONNECTIONS: usize = 2048;
 const SERVED_PER_SHED: usize = 8;
 const SHED_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long a client gets to take its last response at shutdown.
-const GOODBYE: Duration = Duration::from_secs(20);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(20);
 
 /// Cancelled when the connection closes; cancelling it closes the connection.
 #[derive(Clone)]
@@ -82,27 +82,27 @@ pub async fn serve(
         // The first that is ready is taken, so they take turns at being first.
         listeners.rotate_left(1);
         let accept = select_all(listeners.iter().map(|each| Box::pin(each.socket.accept())));
-        let (place, (accepted, index, _)) = tokio::select! {
+        let (open_permit, (accepted, index, _)) = tokio::select! {
             next = async { (open.clone().acquire_owned().await, accept.await) } => next,
             () = gateway.stopping() => return,
         };
         match accepted {
             Ok((stream, _)) => {
-                let seat = served.clone().try_acquire_owned().ok();
-                let router = if seat.is_some() { &router } else { &shedding };
+                let served_permit = served.clone().try_acquire_owned().ok();
+                let router = if served_permit.is_some() { &router } else { &shedding };
                 let Listener { profile, tls, .. } = &listeners[index];
-                let conversation = Conversation {
+                let handler = ConnectionHandler {
                     gateway: gateway.clone(),
                     hosts: hosts.clone(),
                     router: router.clone(),
                     profile: *profile,
                 };
-                let conversation = conversation.hold(stream, tls.clone());
+                let serving = handler.serve(stream, tls.clone());
                 gateway.detach(async move {
-                    let _place = place;
-                    let limit = if seat.is_some() { Duration::MAX } else { SHED_TIMEOUT };
-                    let _ = timeout(limit, conversation).await;
-                    drop(seat);
+                    let _open_permit = open_permit;
+                    let limit = if served_permit.is_some() { Duration::MAX } else { SHED_TIMEOUT };
+                    let _ = timeout(limit, serving).await;
+                    drop(served_permit);
                 });
             }
             Err(error) => {
@@ -129,15 +129,15 @@ async fn shed(State(profiles): State<Profiles>, uri: Uri) -> impl IntoResponse {
 }
 
 /// What is needed to answer the requests of one connection.
-struct Conversation {
+struct ConnectionHandler {
     gateway: Arc<Gateway>,
     hosts: Hosts,
     router: Router,
     profile: Option<&'static HttpProfile>,
 }
 
-impl Conversation {
-    async fn hold(self, stream: TcpStream, tls: Option<TlsAcceptor>) {
+impl ConnectionHandler {
+    async fn serve(self, stream: TcpStream, tls: Option<TlsAcceptor>) {
         // It only costs latency if this fails.
         let _ = stream.set_nodelay(true);
         let Some(tls) = tls else { return self.answer(stream).await };
@@ -184,6 +184,6 @@ impl Conversation {
             _ = &mut connection => return,
             () = self.gateway.stopping() => connection.as_mut().graceful_shutdown(),
         }
-        let _ = timeout(GOODBYE, closed.run_until_cancelled(connection)).await;
+        let _ = timeout(SHUTDOWN_GRACE, closed.run_until_cancelled(connection)).await;
     }
 }

@@ -9,7 +9,7 @@ use umavez_domain::{Kind, Status, numeric_id};
 use umavez_gateway::{
     Answer, Cause, Failure, Message, Notice, Profile, Route, Rules, standard_headers,
 };
-use umavez_http::errors::{self, Refusal};
+use umavez_http::errors::{self, ErrorStatus};
 use umavez_http::profile::{BodyFormat, Credential, HttpProfile, Webhooks, standard_webhook_body};
 use umavez_http::wire::ErrorCode;
 use utoipa::ToSchema;
@@ -23,7 +23,6 @@ pub static PROFILE: HttpProfile = HttpProfile {
     body_format: BodyFormat::Form,
     parse_id: numeric_id::parse,
     blank_key_is_absent: false,
-    refusal: errors::common,
     error_media_type: "application/json",
     error_schema: "Fault",
     webhooks: Webhooks {
@@ -67,8 +66,8 @@ impl Profile for Acme {
     }
 
     fn refuse(&self, failure: &Failure) -> Answer {
-        let refusal = Refusal::of(failure, errors::common);
-        refusal.answer(&Fault { fault: refusal.code, why: &failure.message })
+        let wire_error = ErrorStatus::of(failure, errors::common);
+        wire_error.answer(&Fault { fault: wire_error.code, why: &failure.message })
     }
 
     fn replays_failure(&self, _: &Route, cause: Cause) -> bool {

@@ -4,7 +4,7 @@ use axum::response::Redirect;
 use maud::{Markup, html};
 use serde::Deserialize;
 use umavez_domain::{Resource, Status};
-use umavez_gateway::{Cause, Outcome, payer_path};
+use umavez_gateway::{Cause, SettlementOutcome, payer_path};
 
 use crate::PageResult;
 use crate::action::{self, Action};
@@ -22,7 +22,8 @@ pub fn form(scope: &Scope, operation: &Resource) -> Markup {
         _ if operation.payout().is_some() && status.is_open() => (&["Settle", "Fail"], None),
         _ => return html! {},
     };
-    let outcomes = [Outcome::Succeeded, Outcome::Failed, Outcome::Expired];
+    let outcomes =
+        [SettlementOutcome::Succeeded, SettlementOutcome::Failed, SettlementOutcome::Expired];
     html! {
         // Each status has a form of its own, so that an update never gives a button a new meaning.
         form.row.settle id={ "settle-" (id) "-" (status.as_str()) } method="post" data-done="Done."
@@ -38,14 +39,14 @@ pub fn form(scope: &Scope, operation: &Resource) -> Markup {
 
 #[derive(Deserialize)]
 struct Settlement {
-    outcome: Outcome,
+    outcome: SettlementOutcome,
 }
 
 pub async fn settle(action: Action) -> PageResult<Redirect> {
     let (Settlement { outcome }, seen) = (action.form.fields()?, action.form.seen()?);
     let (id, next) = (action.scope.id, action.scope.url_of("operations", action.scope.id));
     let work = action.run(next, move |gateway, account| async move {
-        let settled = gateway.settle_from(&account, id, Some(seen), outcome).await;
+        let settled = gateway.settle(&account, id, Some(seen), outcome).await;
         settled.map_err(|failure| match failure.cause {
             Cause::Conflict => {
                 action::out_of_date("the operation has moved on since this page showed it")

@@ -68,8 +68,8 @@ async fn act(
     };
     let (id, secret, detached) = (payment.head.id, payment.payer_secret, gateway.clone());
     // A payer who closes the tab must not leave a card authorized and unrecorded.
-    let acted = gateway.detach(async move { detached.act_as_payer(id, secret, action).await });
-    match acted.await.map_err(|_| Failure::internal())? {
+    let acted = gateway.run_to_end(async move { detached.act_as_payer(id, secret, action).await });
+    match acted.await {
         Err(failure) if failure.cause != Cause::Conflict => Err(failure.into()),
         _ => Ok(redirect_after(&gateway.payer_payment(id, secret).await?.1)),
     }

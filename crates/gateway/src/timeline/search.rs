@@ -3,16 +3,13 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use umavez_domain::{Kind, Resource, Status};
+use umavez_domain::{Kind, Resource};
 use umavez_postgres::{ReferenceMatch, RequestSelectors};
 use uuid::Uuid;
 
 use super::loader::HistoryLoader;
 use super::{PURCHASES_PER_PAGE, Timeline};
-use crate::{Account, Failure, Gateway, JournalEntry, Page, Paging, Profile, boxed};
-
-/// How many operations a page of [`Gateway::operations_where`] looks among.
-const MAX_CANDIDATES: u16 = 500;
+use crate::{Account, Failure, Gateway, JournalEntry, Page, Paging, boxed};
 
 pub struct SearchResults {
     pub timeline: Timeline,
@@ -36,8 +33,6 @@ fn read_short_id(text: &str) -> Option<(RangeInclusive<Uuid>, String)> {
     let range = bound("0000-0000-000000000000")?..=bound("ffff-ffff-ffffffffffff")?;
     Some((range, rest.trim_start_matches(['…', '.']).to_ascii_lowercase()))
 }
-
-type StatusFilter<'a> = dyn Fn(&dyn Profile, Kind, Status) -> bool + Sync + 'a;
 
 impl Gateway {
     /// The histories with this key, reference or short id, or with a request or an operation whose
@@ -98,49 +93,5 @@ impl Gateway {
         let selectors =
             RequestSelectors { request_ids: ids.clone(), keys, operation_ids: ids, names };
         Ok((self.store.requests_by(account.id, &selectors).await?, operation_ids))
-    }
-
-    /// The newest operations whose profile, kind and status `accepts` takes. A page may be short,
-    /// or empty, and still have a next one.
-    #[boxed]
-    pub async fn operations_where(
-        &self,
-        account: &Account,
-        accepts: &StatusFilter<'_>,
-        paging: Paging,
-    ) -> Result<Page<Resource>, Failure> {
-        let states =
-            Kind::OPERATIONS.into_iter().flat_map(|kind| Status::ALL.map(|each| (kind, each)));
-        let states = Vec::from_iter(states.filter(|&(kind, status)| {
-            self.profiles().iter().any(|profile| accepts(*profile, kind, status))
-        }));
-        let takes = |profile: &str, kind: Option<Kind>, status: Option<Status>| {
-            let state = self.profile(profile).ok().zip(kind).zip(status);
-            state.is_some_and(|((profile, kind), status)| accepts(profile, kind, status))
-        };
-        let wider = Paging { limit: MAX_CANDIDATES, ..paging };
-        let Page { items: mut found, mut next_cursor } =
-            self.store.by_status(account.id, &states, wider).await?;
-        found.retain(|each| takes(&each.profile, each.kind.parse().ok(), each.status.parse().ok()));
-        if found.len() > paging.limit.into() {
-            found.truncate(paging.limit.into());
-            next_cursor = found.last().map(|last| last.id);
-        }
-        let ids = Vec::from_iter(found.iter().map(|each| each.id));
-        let mut items = self.store.resources_by_id(account.id, ids, &Kind::OPERATIONS).await?;
-        // One may have moved on between the two reads.
-        items.retain(|each| takes(&each.head().profile, Some(each.kind()), each.status()));
-        Ok(Page { items, next_cursor })
-    }
-
-    /// Those of these that exist, and have one of these kinds.
-    #[boxed]
-    pub async fn resources(
-        &self,
-        account: &Account,
-        ids: Vec<Uuid>,
-        kinds: &[Kind],
-    ) -> Result<Vec<Resource>, Failure> {
-        Ok(self.store.resources_by_id(account.id, ids, kinds).await?)
     }
 }

@@ -6,7 +6,7 @@ use chrono::Utc;
 use umavez_domain::{Kind, Resource, Status};
 use uuid::Uuid;
 
-use super::random_secret;
+use super::{random_secret, receiver};
 use crate::admission::Activity;
 use crate::{Account, Cause, Failure, Gateway, Message, Notice, Occasion, boxed};
 
@@ -28,11 +28,7 @@ impl Gateway {
     ) -> Result<Vec<ForgedEvent>, Failure> {
         let _ticket = self.admission.begin(account.id, Activity::Resend)?;
         let operation = self.operation(account, id).await?;
-        let url =
-            operation.head().order.webhook_url.clone().or_else(|| account.webhook_url.clone());
-        let url = url.ok_or_else(|| {
-            Cause::Conflict.because("neither the operation nor the account has a webhook URL")
-        })?;
+        let url = receiver(account, operation.head().order.webhook_url.clone())?;
         let profile = self.profile(&operation.head().profile)?;
 
         let mut sent = Vec::new();

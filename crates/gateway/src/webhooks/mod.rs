@@ -46,6 +46,13 @@ enum Retry {
     NotBefore(TimeDelta),
 }
 
+/// Where an event goes that is sent on demand. `own` is its operation's URL.
+pub fn receiver(account: &Account, own: Option<String>) -> Result<String, Failure> {
+    own.or_else(|| account.webhook_url.clone()).ok_or_else(|| {
+        Cause::Conflict.because("neither the operation nor the account has a webhook URL")
+    })
+}
+
 impl Gateway {
     pub(crate) async fn deliver(
         &self,
@@ -83,17 +90,14 @@ impl Gateway {
     ) -> Result<Event, Failure> {
         let ticket = self.admission.begin(account.id, Activity::Resend)?;
         let (this, account) = (self.clone(), account.clone());
-        let resending = self.detach(async move {
+        self.run_to_end(async move {
             let _ticket = ticket;
             let event = this.event(&account, id).await?;
-            let url = event.content.own_url().or_else(|| account.webhook_url.clone());
-            let url = url.ok_or_else(|| {
-                Cause::Conflict.because("neither the operation nor the account has a webhook URL")
-            })?;
+            let url = receiver(&account, event.content.own_url())?;
             this.attempt(&account, &event, &url, 1).await?;
             this.event(&account, id).await
-        });
-        resending.await.map_err(|_| Failure::internal())?
+        })
+        .await
     }
 
     /// Returns once the event's first attempt has ended.

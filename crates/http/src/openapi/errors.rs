@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
+use strum::VariantArray;
 use umavez_gateway::{Answer, Cause, Route};
 use umavez_idempotency::OnFailure;
 
@@ -60,7 +61,7 @@ fn render(cause: Cause, operation: &Operation, api: &ApiDescription<'_>) -> Docu
         Some(api) => api.profile.refuse_at(&format!("{}{}", api.prefix, operation.path), &failure),
         None => problem_answer(&failure),
     };
-    let code = answer.error_code.as_deref().unwrap_or((api.refusal)(cause).code).to_owned();
+    let code = answer.error_code.as_deref().expect("an error has a code").to_owned();
     let example = operation.error_schema.map_or(code.clone(), |schema| format!("{schema}.{code}"));
     DocumentedError { cause, answer, code, example }
 }
@@ -126,7 +127,7 @@ fn response(errors: &[&DocumentedError], schema: &str, api: &ApiDescription<'_>)
 /// By code. Several causes may share one.
 fn meanings<'a>(errors: &[&'a DocumentedError]) -> BTreeMap<&'a str, Vec<&'static str>> {
     let mut meanings = BTreeMap::<_, Vec<_>>::new();
-    for &cause in Cause::ALL {
+    for &cause in Cause::VARIANTS {
         let codes = errors.iter().filter(|error| error.cause == cause).map(|error| &*error.code);
         for code in BTreeSet::from_iter(codes) {
             meanings.entry(code).or_default().push(meaning(cause));

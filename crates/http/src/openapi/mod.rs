@@ -11,9 +11,7 @@ mod spellings;
 mod webhooks;
 
 use serde_json::{Value, json};
-use umavez_gateway::Cause;
 
-use crate::errors::Refusal;
 use crate::profile::{Api, BodyFormat, Credential, HttpProfile};
 
 /// What holds for every route, and that no schema can say.
@@ -30,7 +28,6 @@ pub struct ApiDescription<'a> {
     pub url: String,
     pub credentials: &'a [Credential],
     pub body_format: BodyFormat,
-    pub refusal: fn(Cause) -> Refusal,
     pub error_media_type: &'static str,
     pub error_schema: &'static str,
     /// `None` for the control API.
@@ -44,7 +41,6 @@ pub fn of_profile(profile: &HttpProfile, base_url: &str) -> Value {
             url: format!("{base_url}{}", profile.prefix),
             credentials: profile.credentials,
             body_format: profile.body_format,
-            refusal: profile.refusal,
             error_media_type: profile.error_media_type,
             error_schema: profile.error_schema,
             profile: Some(profile),

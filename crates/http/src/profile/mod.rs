@@ -19,11 +19,10 @@ pub use ids::{PathId, parse_uuid};
 pub use keys::key_schema;
 pub use routes::{Api, Endpoint, Operation};
 use serde::Serialize;
-use umavez_gateway::{Answer, Cause, Failure, Profile};
+use umavez_gateway::{Answer, Failure, Profile};
 use uuid::Uuid;
 pub use webhooks::{Webhooks, standard_webhook_body};
 
-use crate::errors::Refusal;
 pub use crate::input::BodyFormat;
 pub use crate::key_field;
 
@@ -44,8 +43,6 @@ pub struct HttpProfile {
     pub parse_id: fn(&str) -> Option<Uuid>,
     /// A key of only spaces counts as none, and not as an invalid one.
     pub blank_key_is_absent: bool,
-    /// The status and code of each failure, for the OpenAPI document.
-    pub refusal: fn(Cause) -> Refusal,
     pub error_media_type: &'static str,
     /// The name of the error body's schema.
     pub error_schema: &'static str,

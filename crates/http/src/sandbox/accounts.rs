@@ -114,7 +114,7 @@ async fn update_account(
 /// Back to how it was opened, with the same credentials. Work in flight commits nothing afterwards.
 #[utoipa::path(post, path = "/account/reset", tag = "accounts", responses((status = 200, body = Account, description = "The account.")))]
 async fn reset_account(Owner(gateway, account): Owner) -> Result<Json<Account>, Error> {
-    Account::of(&gateway, gateway.reset_account(&account).await?).await
+    Account::of(&gateway, gateway.reset_account(&account, None).await?).await
 }
 
 /// Far from overflow, and still exact as a JavaScript number.

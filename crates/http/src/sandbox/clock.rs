@@ -32,7 +32,7 @@ async fn advance_clock(
     Owner(gateway, account): Owner,
     Body(advance): Body<Advance>,
 ) -> Result<Json<Clock>, Error> {
-    Ok(Json(Clock { now: gateway.advance_clock(&account, advance.seconds.0).await? }))
+    Ok(Json(Clock { now: gateway.advance_clock(&account, None, advance.seconds.0).await? }))
 }
 
 integer_field!(

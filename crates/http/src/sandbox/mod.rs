@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 use umavez_gateway::Gateway;
 use utoipa::OpenApi;
 
-use crate::errors::{self, Error, PROBLEM_JSON, Problem};
+use crate::errors::{Error, PROBLEM_JSON, Problem};
 use crate::openapi::{self, ApiDescription};
 use crate::profile::{Api, BodyFormat, Credential, Profiles, no_route, wrong_method};
 
@@ -68,7 +68,6 @@ pub(crate) fn document(profiles: &Profiles, base_url: &str) -> Value {
             url: format!("{base_url}{PREFIX}"),
             credentials: &[Credential::Bearer],
             body_format: BodyFormat::Json,
-            refusal: errors::common,
             error_media_type: PROBLEM_JSON,
             error_schema: "Problem",
             profile: None,

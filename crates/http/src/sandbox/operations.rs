@@ -3,8 +3,8 @@
 use axum::Json;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use umavez_domain::{Kind, Resource, Standing, Status};
-use umavez_gateway::{Cause, Failure, Filter, Gateway, Occasion, Outcome};
+use umavez_domain::{Kind, Resource, Standing};
+use umavez_gateway::{Cause, Failure, Filter, Gateway, Occasion, SettlementOutcome};
 use utoipa::openapi::{Object, RefOr, Schema, Type};
 use utoipa::{IntoParams, PartialSchema, ToSchema};
 use utoipa_axum::routes;
@@ -64,7 +64,10 @@ async fn settle_operation(
     PathId(id): PathId,
     Body(settlement): Body<Settlement>,
 ) -> Result<Json<Operation>, Error> {
-    Ok(Json(Operation::of(&gateway, &gateway.settle(&account, id, settlement.outcome).await?)?))
+    Ok(Json(Operation::of(
+        &gateway,
+        &gateway.settle(&account, id, None, settlement.outcome).await?,
+    )?))
 }
 
 /// Pay a code
@@ -126,7 +129,7 @@ struct OperationFilter {
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({ "outcome": "succeeded" })))]
 struct Settlement {
-    outcome: Outcome,
+    outcome: SettlementOutcome,
 }
 
 /// What a payer would scan or type.
@@ -183,12 +186,10 @@ impl Operation {
             reference: head.order.reference.clone(),
             parent_id: resource.parent_id(),
             request_id: head.request_id,
-            payer_url: match (resource.payment(), status) {
-                (Some(each), Status::Pending | Status::RequiresAction) => {
-                    Some(gateway.view(Occasion::Lookup).payer_url(each))
-                }
-                _ => None,
-            },
+            payer_url: resource
+                .payment()
+                .filter(|_| status.awaits_payer())
+                .map(|each| gateway.view(Occasion::Lookup).payer_url(each)),
             created_at: head.created_at,
         })
     }

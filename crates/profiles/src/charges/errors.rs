@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use umavez_gateway::{Answer, Cause, Failure};
-use umavez_http::errors::{self, Refusal};
+use umavez_http::errors::{self, ErrorStatus};
 use umavez_http::wire::ErrorCode;
 use utoipa::ToSchema;
 
@@ -15,7 +15,7 @@ pub struct ApiError<'a> {
     message: &'a str,
 }
 
-pub fn refusal(cause: Cause) -> Refusal {
+fn status_of(cause: Cause) -> ErrorStatus {
     let (status, code) = match cause {
         Cause::KeyInvalid => (400, "idempotency_key.invalid"),
         Cause::KeyStoreUnavailable => (400, "idempotency_key.create_error"),
@@ -26,10 +26,10 @@ pub fn refusal(cause: Cause) -> Refusal {
         Cause::Declined => (402, "payment.declined"),
         other => return errors::common(other),
     };
-    errors::refusal(status, code)
+    errors::error_status(status, code)
 }
 
 pub fn answer(failure: &Failure) -> Answer {
-    let refusal = Refusal::of(failure, refusal);
-    refusal.answer(&ApiError { parameter: refusal.code, message: &failure.message })
+    let wire_error = ErrorStatus::of(failure, status_of);
+    wire_error.answer(&ApiError { parameter: wire_error.code, message: &failure.message })
 }

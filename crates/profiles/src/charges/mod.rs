@@ -24,7 +24,6 @@ pub static PROFILE: HttpProfile = HttpProfile {
     body_format: BodyFormat::Json,
     parse_id: parse_uuid,
     blank_key_is_absent: true,
-    refusal: errors::refusal,
     error_media_type: "application/json",
     error_schema: "ApiError",
     webhooks: Webhooks {

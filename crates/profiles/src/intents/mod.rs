@@ -29,7 +29,6 @@ pub static PROFILE: HttpProfile = HttpProfile {
     body_format: BodyFormat::Json,
     parse_id: parse_uuid,
     blank_key_is_absent: false,
-    refusal: errors::common,
     error_media_type: PROBLEM_JSON,
     error_schema: "Problem",
     webhooks: Webhooks {

@@ -2,9 +2,9 @@
 
 use axum::http::Method;
 use serde::Serialize;
-use umavez_domain::{Fields, Kind, Refusal as Rule};
+use umavez_domain::{Fields, Kind, Refusal};
 use umavez_gateway::{Answer, Cause, Failure, Flaw};
-use umavez_http::errors::{self, Refusal, refusal};
+use umavez_http::errors::{self, ErrorStatus, error_status};
 use umavez_http::input::{field_path, invalid};
 use umavez_http::pipeline::RequestContext;
 use umavez_http::wire::ErrorCode;
@@ -36,20 +36,20 @@ struct ErrorCause<'a> {
     data: &'a str,
 }
 
-pub fn refusal_of(cause: Cause) -> Refusal {
+pub fn status_of(cause: Cause) -> ErrorStatus {
     match cause {
-        Cause::KeyInFlight => refusal(423, "resource_locked"),
-        Cause::KeyMismatch => refusal(409, "conflict"),
-        Cause::Invalid | Cause::KeyRequired | Cause::KeyInvalid => refusal(400, "bad_request"),
-        _ if cause.is_business_rule() => refusal(400, "bad_request"),
+        Cause::KeyInFlight => error_status(423, "resource_locked"),
+        Cause::KeyMismatch => error_status(409, "conflict"),
+        Cause::Invalid | Cause::KeyRequired | Cause::KeyInvalid => error_status(400, "bad_request"),
+        _ if cause.is_business_rule() => error_status(400, "bad_request"),
         Cause::KeyStoreUnavailable => errors::common(Cause::Unavailable),
-        Cause::RateLimited => refusal(429, "too_many_requests").retry_soon(),
+        Cause::RateLimited => error_status(429, "too_many_requests").retry_soon(),
         _ => errors::common(cause),
     }
 }
 
 pub fn answer(failure: &Failure) -> Answer {
-    let (refusal, explanation) = (Refusal::of(failure, refusal_of), explanation(failure));
+    let (wire_error, explanation) = (ErrorStatus::of(failure, status_of), explanation(failure));
     let numbered = numbered(failure);
     // Clients match these by their text, and our own words would add nothing to them.
     let message = match numbered {
@@ -58,8 +58,8 @@ pub fn answer(failure: &Failure) -> Answer {
     };
     let cause =
         numbered.map(|(code, description)| ErrorCause { code, description, data: &explanation });
-    let (error, status) = (refusal.code, refusal.status);
-    refusal.answer(&ErrorBody { message, error, status, cause: Vec::from_iter(cause) })
+    let (error, status) = (wire_error.code, wire_error.status);
+    wire_error.answer(&ErrorBody { message, error, status, cause: Vec::from_iter(cause) })
 }
 
 /// A card token that a body names is a 400, and the rest are 404s. [`numbered`] reads the codes.
@@ -105,10 +105,10 @@ pub fn no_route(_: &Method, _: &str) -> Failure {
 pub fn explanation(failure: &Failure) -> String {
     match (failure.flaw, &failure.refusal) {
         (Some(Flaw::Unknown), _) => format!("{}. {NOT_IMPLEMENTED} any other", failure.message),
-        (_, Some(Rule::MethodSpent)) => {
+        (_, Some(Refusal::MethodSpent)) => {
             "the card token was used; each attempt needs a new one".into()
         }
-        (_, Some(Rule::MethodExpired)) => "the card token is over 7 days old".into(),
+        (_, Some(Refusal::MethodExpired)) => "the card token is over 7 days old".into(),
         _ => failure.message.clone(),
     }
 }
@@ -121,12 +121,15 @@ fn numbered(failure: &Failure) -> Option<(u16, &'static str)> {
         (_, Some("invalid_card_token"), _) => (2006, "Card Token not found"),
         (_, Some("refund_not_found"), _) => (2032, "Refund not found"),
         (Cause::Invalid | Cause::KeyInvalid, ..) => of_field(failure),
-        (.., Some(Rule::MethodSpent | Rule::MethodExpired)) => (3003, "Invalid card_token_id"),
-        (.., Some(Rule::NotRefundable | Rule::RefundExceedsPayment { refundable_cents: 0 })) => {
-            (2063, WRONG_STATE)
+        (.., Some(Refusal::MethodSpent | Refusal::MethodExpired)) => {
+            (3003, "Invalid card_token_id")
         }
+        (
+            ..,
+            Some(Refusal::NotRefundable | Refusal::RefundExceedsPayment { refundable_cents: 0 }),
+        ) => (2063, WRONG_STATE),
         (Cause::RefundExceedsPayment, ..)
-        | (.., Some(Rule::CaptureExceedsAuthorization { .. })) => {
+        | (.., Some(Refusal::CaptureExceedsAuthorization { .. })) => {
             (2017, "Invalid transaction_amount for update")
         }
         (Cause::RefundWindowClosed, ..) => (2024, "Payment too old to be refunded"),

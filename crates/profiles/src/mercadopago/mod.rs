@@ -37,7 +37,6 @@ pub static PROFILE: HttpProfile = HttpProfile {
     body_format: BodyFormat::Json,
     parse_id: ids::parse,
     blank_key_is_absent: true,
-    refusal: errors::refusal_of,
     error_media_type: "application/json",
     error_schema: "ErrorBody",
     webhooks: webhooks::WEBHOOKS,

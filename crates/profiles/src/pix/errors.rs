@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use umavez_gateway::{Answer, Cause, Failure};
-use umavez_http::errors::{self, Refusal};
+use umavez_http::errors::{self, ErrorStatus};
 use umavez_http::wire::ErrorCode;
 use utoipa::ToSchema;
 
@@ -24,11 +24,11 @@ struct ErrorDetail<'a> {
     message: &'a str,
 }
 
-pub fn refusal(cause: Cause) -> Refusal {
+fn status_of(cause: Cause) -> ErrorStatus {
     match cause {
         // A key in flight is answered with 202 here, so it is never a failure of its own.
         Cause::KeysDiffer | Cause::KeyMismatch | Cause::KeyInFlight => {
-            errors::refusal(409, "idempotency_conflict")
+            errors::error_status(409, "idempotency_conflict")
         }
         Cause::KeyStoreUnavailable => errors::common(Cause::Unavailable),
         other => errors::common(other),
@@ -36,9 +36,9 @@ pub fn refusal(cause: Cause) -> Refusal {
 }
 
 pub fn answer(failure: &Failure) -> Answer {
-    let refusal = Refusal::of(failure, refusal);
-    refusal.answer(&ErrorResponse {
+    let wire_error = ErrorStatus::of(failure, status_of);
+    wire_error.answer(&ErrorResponse {
         success: false,
-        error: ErrorDetail { code: refusal.code, message: &failure.message },
+        error: ErrorDetail { code: wire_error.code, message: &failure.message },
     })
 }

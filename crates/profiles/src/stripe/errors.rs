@@ -2,10 +2,10 @@
 
 use axum::http::Method;
 use serde::Serialize;
-use umavez_domain::Refusal as Rule;
+use umavez_domain::Refusal;
 use umavez_domain::brazil::mask_card_numbers;
 use umavez_gateway::{Answer, Cause, Failure, Flaw};
-use umavez_http::errors::{self, Refusal};
+use umavez_http::errors::{self, ErrorStatus};
 use utoipa::ToSchema;
 
 use super::headers::SHOULD_RETRY;
@@ -24,7 +24,7 @@ pub struct ErrorBody {
 }
 
 /// Where Stripe gives no code, the error's type stands for one in the journal and the document.
-pub fn refusal(cause: Cause) -> Refusal {
+fn status_of(cause: Cause) -> ErrorStatus {
     let (status, code) = match cause {
         Cause::NotFound | Cause::WrongMethod => (404, "resource_missing"),
         Cause::KeyInFlight => (409, "idempotency_key_in_use"),
@@ -39,19 +39,19 @@ pub fn refusal(cause: Cause) -> Refusal {
             status => (status, INVALID_REQUEST),
         },
     };
-    errors::refusal(status, code)
+    errors::error_status(status, code)
 }
 
 pub fn refuse(failure: &Failure) -> Answer {
     if let (Some(flaw), Some(field)) = (failure.flaw, &failure.field) {
         return refuse_parameter(flaw, field, &failure.message);
     }
-    if let Some(Rule::CardDeclined(reason)) = failure.refusal {
+    if let Some(Refusal::CardDeclined(reason)) = failure.refusal {
         let mut error = PaymentError::declined(reason, None);
         error.param.get_or_insert_default();
         return answer(402, error);
     }
-    let Refusal { status, code, .. } = Refusal::of(failure, refusal);
+    let ErrorStatus { status, code, .. } = ErrorStatus::of(failure, status_of);
     // Stripe types a key that is in use as an invalid request, and not as an `idempotency_error`.
     let r#type = match failure.cause {
         Cause::Declined => CARD_ERROR,
@@ -103,7 +103,7 @@ fn value_code(name: &str) -> &'static str {
 }
 
 pub fn answer(status: u16, error: PaymentError) -> Answer {
-    errors::refusal(status, error.code.unwrap_or(error.r#type)).answer(&ErrorBody { error })
+    errors::error_status(status, error.code.unwrap_or(error.r#type)).answer(&ErrorBody { error })
 }
 
 /// For something that Stripe has and we lack. `param` is empty if no parameter asked for it.

@@ -37,7 +37,6 @@ pub static PROFILE: HttpProfile = HttpProfile {
     body_format: BodyFormat::Form,
     parse_id: ids::parse_any,
     blank_key_is_absent: true,
-    refusal: errors::refusal,
     error_media_type: "application/json",
     error_schema: "ErrorBody",
     webhooks: Webhooks {

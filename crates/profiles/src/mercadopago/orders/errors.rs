@@ -1,9 +1,9 @@
 //! The error body of Orders.
 
 use serde::Serialize;
-use umavez_domain::{Refusal as Rule, Resource};
+use umavez_domain::{Refusal, Resource};
 use umavez_gateway::{Answer, Cause, Failure, Flaw, Told};
-use umavez_http::errors::{Refusal, refusal};
+use umavez_http::errors::{ErrorStatus, error_status};
 use utoipa::ToSchema;
 
 use super::{Order, OrderStatus, status};
@@ -40,10 +40,10 @@ pub struct FailedOrder<'a> {
 pub fn failed(order: Order<'_>) -> Answer {
     let payments = order.transactions.payments.iter();
     let details = payments.map(|each| format!("{}: {}", each.id, each.status_detail)).collect();
-    let refusal = refusal(402, "failed");
+    let wire_error = error_status(402, "failed");
     let message = "The following transactions failed".into();
-    let errors = vec![OrderError { code: refusal.code, message, details }];
-    refusal.answer(&FailedOrder { errors, data: order })
+    let errors = vec![OrderError { code: wire_error.code, message, details }];
+    wire_error.answer(&FailedOrder { errors, data: order })
 }
 
 /// `action` is the last word of the route, such as `cancel`, and `target` is the order that it is for.
@@ -52,7 +52,7 @@ pub fn refuse(action: &str, failure: &Failure, target: Option<&Resource>) -> Ans
         Some(Resource::Charge(order)) => Some(status::of(order)),
         _ => None,
     };
-    let usual = refusal_of(action, failure, order.map(|(status, _)| status));
+    let usual = status_of(action, failure, order.map(|(status, _)| status));
     // The core's message would call the order a charge, so a refusal by state is worded here.
     let message =
         match order.filter(|_| usual.status == 409 && failure.cause == Cause::InvalidState) {
@@ -61,34 +61,38 @@ pub fn refuse(action: &str, failure: &Failure, target: Option<&Resource>) -> Ans
             }
             None => errors::explanation(failure),
         };
-    let refusal = Refusal { status: failure.status.unwrap_or(usual.status), ..usual };
+    let wire_error = ErrorStatus { status: failure.status.unwrap_or(usual.status), ..usual };
     let details = Vec::from_iter(failure.field.iter().map(|field| format!("'$.{field}'")));
-    let error = OrderError { code: refusal.code, message, details };
-    let told = (refusal.code == KEY_NOT_CHECKED).then_some(Told::Nothing);
-    Answer { told, ..refusal.answer(&OrderErrors { errors: vec![error] }) }
+    let error = OrderError { code: wire_error.code, message, details };
+    let told = (wire_error.code == KEY_NOT_CHECKED).then_some(Told::Nothing);
+    Answer { told, ..wire_error.answer(&OrderErrors { errors: vec![error] }) }
 }
 
-fn refusal_of(action: &str, failure: &Failure, status: Option<OrderStatus>) -> Refusal {
+fn status_of(action: &str, failure: &Failure, status: Option<OrderStatus>) -> ErrorStatus {
     match (failure.cause, &failure.refusal) {
-        (Cause::KeyRequired, _) => refusal(400, "empty_required_header"),
-        (Cause::KeyInvalid, _) => refusal(400, "invalid_idempotency_key_length"),
-        (Cause::KeyMismatch, _) => refusal(409, "idempotency_key_already_used"),
-        (Cause::KeyStoreUnavailable, _) if !failure.is_in_doubt => refusal(500, KEY_NOT_CHECKED),
-        (Cause::NotFound, _) => refusal(404, failure.code.unwrap_or("order_not_found")),
-        (Cause::Invalid, _) => refusal(400, of_field(failure)),
-        (_, Some(Rule::MethodSpent | Rule::MethodExpired)) => refusal(400, "invalid_card_token"),
-        (_, Some(Rule::RefundExceedsPayment { refundable_cents: 0 })) => {
-            refusal(409, "order_already_refunded")
+        (Cause::KeyRequired, _) => error_status(400, "empty_required_header"),
+        (Cause::KeyInvalid, _) => error_status(400, "invalid_idempotency_key_length"),
+        (Cause::KeyMismatch, _) => error_status(409, "idempotency_key_already_used"),
+        (Cause::KeyStoreUnavailable, _) if !failure.is_in_doubt => {
+            error_status(500, KEY_NOT_CHECKED)
         }
-        (Cause::RefundExceedsPayment, _) => refusal(400, "refund_amount_exceeds"),
+        (Cause::NotFound, _) => error_status(404, failure.code.unwrap_or("order_not_found")),
+        (Cause::Invalid, _) => error_status(400, of_field(failure)),
+        (_, Some(Refusal::MethodSpent | Refusal::MethodExpired)) => {
+            error_status(400, "invalid_card_token")
+        }
+        (_, Some(Refusal::RefundExceedsPayment { refundable_cents: 0 })) => {
+            error_status(409, "order_already_refunded")
+        }
+        (Cause::RefundExceedsPayment, _) => error_status(400, "refund_amount_exceeds"),
         (cause, _) if cause.is_business_rule() => match (action, status) {
-            ("cancel", Some(OrderStatus::Canceled)) => refusal(409, "order_already_canceled"),
-            ("cancel", _) => refusal(409, "cannot_cancel_order"),
-            ("capture", _) => refusal(409, "cannot_capture_order"),
-            ("refund", _) => refusal(409, "cannot_refund_order"),
-            _ => refusal(409, "operation_not_supported"),
+            ("cancel", Some(OrderStatus::Canceled)) => error_status(409, "order_already_canceled"),
+            ("cancel", _) => error_status(409, "cannot_cancel_order"),
+            ("capture", _) => error_status(409, "cannot_capture_order"),
+            ("refund", _) => error_status(409, "cannot_refund_order"),
+            _ => error_status(409, "operation_not_supported"),
         },
-        (cause, _) => errors::refusal_of(cause),
+        (cause, _) => errors::status_of(cause),
     }
 }
 
