@@ -37,6 +37,9 @@ const SETTINGS: [&str; 7] = [
     "log_checkpoints=off",
 ];
 
+/// Nobody reads ephemeral data after a power cut. The operating system still keeps every commit through a crash of PostgreSQL.
+const EPHEMERAL_SETTINGS: [&str; 2] = ["fsync=off", "full_page_writes=off"];
+
 #[derive(Clone, Copy)]
 pub(crate) enum Shutdown {
     /// Ends the sessions and writes a checkpoint.
@@ -123,7 +126,6 @@ impl Server {
             "--wal-segsize=2",
         ]);
         if self.ephemeral.is_some() {
-            // Skips only the flush of the new files, which no one will read after a power cut. Commits are still flushed.
             initdb.arg("--no-sync");
         }
         let is_nameless = self.user.is_nameless();
@@ -151,6 +153,9 @@ impl Server {
             .args(["-p", PORT, "-k"])
             .arg(&self.socket_dir)
             .args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+        if self.ephemeral.is_some() {
+            postgres.args(EPHEMERAL_SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+        }
 
         let mut postmaster = self.spawn(postgres)?;
         let settled = wait_until(START_PATIENCE, || {

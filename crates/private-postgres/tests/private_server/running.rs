@@ -18,6 +18,9 @@ async fn data_survives_under_a_long_odd_path_in_a_closed_home() {
 
     let server = PrivateServer::start(&data_dir).await.unwrap();
     execute(&server.url(), "CREATE TABLE kept AS SELECT 'ação' AS word").await;
+    for setting in ["fsync", "synchronous_commit", "full_page_writes"] {
+        assert_eq!(value(&server.url(), &format!("current_setting('{setting}')")).await, "on");
+    }
     let refusal = PrivateServer::start(&data_dir).await.unwrap_err();
     assert!(matches!(refusal, PrivateServerError::InUse(_)), "{refusal}");
     assert_eq!(value(&server.url(), "SELECT word FROM kept").await, "ação");
@@ -36,15 +39,12 @@ async fn data_survives_under_a_long_odd_path_in_a_closed_home() {
 }
 
 #[tokio::test]
-async fn an_ephemeral_server_is_private_durable_and_leaves_nothing() {
+async fn an_ephemeral_server_is_private_and_leaves_nothing() {
     let server = PrivateServer::ephemeral().await.unwrap();
     let url = server.url();
-    for (setting, expected) in [
-        ("listen_addresses", ""),
-        ("fsync", "on"),
-        ("synchronous_commit", "on"),
-        ("full_page_writes", "on"),
-    ] {
+    for (setting, expected) in
+        [("listen_addresses", ""), ("fsync", "off"), ("synchronous_commit", "on")]
+    {
         assert_eq!(
             value(&url, &format!("current_setting('{setting}')")).await,
             expected,
