@@ -157,6 +157,9 @@ impl RequestLog {
 
 /// A QR image would be half of the entry, and says no more than the code beside it.
 fn without_images(body: &RawValue) -> Box<RawValue> {
+    if !body.get().contains(PNG_START) {
+        return body.to_owned();
+    }
     let is_base64 = |each: char| each.is_ascii_alphanumeric() || "+/=".contains(each);
     let mut parts = body.get().split(PNG_START);
     let mut kept = String::from(parts.next().unwrap_or_default());

@@ -107,6 +107,11 @@ impl ActiveRequest {
         self.log.entry.key = Some(key);
     }
 
+    /// As it is journalled.
+    pub fn path(&self) -> &str {
+        &self.log.entry.path
+    }
+
     /// Journals the path anew, where it held a secret that only the account could tell.
     pub fn saw_path(&mut self, path: String) {
         self.log.entry.path = path;
@@ -121,12 +126,13 @@ impl ActiveRequest {
         self.api_key.as_bytes()
     }
 
+    pub fn had_other_api_keys(&self) -> bool {
+        !self.account.former_key_hashes().is_empty()
+    }
+
     /// The part of `text` that was once this account's API key, if it has `min_length` bytes or more.
     pub fn former_api_key_in<'a>(&self, text: &'a str, min_length: usize) -> Option<&'a str> {
         let hashes = self.account.former_key_hashes();
-        if hashes.is_empty() {
-            return None;
-        }
         // Only their hashes are stored, so every part of the text has to be tried.
         let parts = (0..text.len())
             .flat_map(|start| (start + min_length..=text.len()).map(move |end| start..end));

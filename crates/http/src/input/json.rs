@@ -1,14 +1,14 @@
 //! JSON, more strictly than `serde_json` reads it.
 
 use std::cell::Cell;
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use umavez_gateway::{Cause, Failure};
 
-use super::{field_path, invalid};
+use super::{Path, invalid};
 
 pub(super) const MAX_DEPTH: usize = 32;
 const MAX_LIST_ENTRIES: usize = 100;
@@ -22,7 +22,7 @@ pub(super) const TOO_MANY_VALUES: &str = "must have at most 10,000 values";
 pub fn parse(text: &str) -> Result<Value, Failure> {
     let malformed =
         |error: serde_json::Error| invalid("", format_args!("is not valid JSON: {error}"));
-    let unique = UniqueFields { path: String::new(), depth: 0, seen: &Cell::new(0) }
+    let unique = UniqueFields { path: Path::Body, depth: 0, seen: &Cell::new(0) }
         .deserialize(&mut serde_json::Deserializer::from_str(text));
     unique.map_err(|error| {
         if error.is_data() { Cause::Invalid.because(error.to_string()) } else { malformed(error) }
@@ -32,30 +32,31 @@ pub fn parse(text: &str) -> Result<Value, Failure> {
 
 /// Holds a parsed body of any format to the limits.
 pub(super) fn check(value: &Value) -> Result<(), Failure> {
-    check_at("", value, 1)
+    check_at(Path::Body, value, 1)
 }
 
-fn check_at(path: &str, value: &Value, depth: usize) -> Result<(), Failure> {
+fn check_at(path: Path<'_>, value: &Value, depth: usize) -> Result<(), Failure> {
     match value {
         Value::String(text) if text.contains('\0') => {
-            Err(invalid(path, "must not contain a NUL character"))
+            Err(invalid(&path.spelt(), "must not contain a NUL character"))
         }
         Value::Array(_) | Value::Object(_) if depth > MAX_DEPTH => Err(invalid("", TOO_DEEP)),
-        Value::Array(items) if items.len() > MAX_LIST_ENTRIES => {
-            Err(invalid(path, format_args!("must have at most {MAX_LIST_ENTRIES} entries")))
-        }
+        Value::Array(items) if items.len() > MAX_LIST_ENTRIES => Err(invalid(
+            &path.spelt(),
+            format_args!("must have at most {MAX_LIST_ENTRIES} entries"),
+        )),
         Value::Array(items) => items
             .iter()
             .enumerate()
-            .try_for_each(|(index, item)| check_at(&format!("{path}[{index}]"), item, depth + 1)),
+            .try_for_each(|(index, item)| check_at(Path::Item(&path, index), item, depth + 1)),
         Value::Object(fields) => fields.iter().try_for_each(|(name, field)| {
             if name.contains('\0') || name.starts_with(RESERVED) {
                 return Err(invalid(
-                    path,
+                    &path.spelt(),
                     "must not have a field whose name has a NUL character or is reserved",
                 ));
             }
-            check_at(&field_path(path, name), field, depth + 1)
+            check_at(Path::Field(&path, name), field, depth + 1)
         }),
         _ => Ok(()),
     }
@@ -63,7 +64,7 @@ fn check_at(path: &str, value: &Value, depth: usize) -> Result<(), Failure> {
 
 /// A pass over the text, since a `Value` has already lost the first of two equal names.
 struct UniqueFields<'a> {
-    path: String,
+    path: Path<'a>,
     depth: usize,
     /// How many values the whole body has had so far.
     seen: &'a Cell<usize>,
@@ -109,10 +110,10 @@ impl<'de> Visitor<'de> for UniqueFields<'_> {
     );
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        let item = |index: usize| Self {
-            path: format!("{}[{index}]", self.path),
+        let item = |index: usize| UniqueFields {
+            path: Path::Item(&self.path, index),
             depth: self.depth + 1,
-            ..self
+            seen: self.seen,
         };
         let mut index = 0;
         while items.next_element_seed(item(index))?.is_some() {
@@ -122,17 +123,22 @@ impl<'de> Visitor<'de> for UniqueFields<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
-        let mut seen = HashSet::new();
+        let mut seen = BTreeSet::new();
         while let Some(name) = fields.next_key::<String>()? {
             if name.starts_with(RESERVED) {
                 fields.next_value::<IgnoredAny>()?;
                 continue;
             }
-            let path = field_path(&self.path, &name);
-            if !seen.insert(name) {
-                return Err(de::Error::custom(invalid(&path, "is a duplicate field")));
+            let path = Path::Field(&self.path, &name);
+            if seen.contains(&name) {
+                return Err(de::Error::custom(invalid(&path.spelt(), "is a duplicate field")));
             }
-            fields.next_value_seed(Self { path, depth: self.depth + 1, ..self })?;
+            fields.next_value_seed(UniqueFields {
+                path,
+                depth: self.depth + 1,
+                seen: self.seen,
+            })?;
+            seen.insert(name);
         }
         Ok(())
     }

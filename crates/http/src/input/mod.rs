@@ -7,6 +7,7 @@ mod format;
 mod json;
 mod near_miss;
 mod normalize;
+mod path;
 mod redact;
 mod schema;
 mod secrets;
@@ -15,13 +16,14 @@ mod typed;
 pub use body::receive;
 pub use format::BodyFormat;
 pub use near_miss::near_miss;
+use path::Path;
+pub use path::field_path;
 pub use redact::{CARD_ENDING, outline, redact};
 pub use schema::{INLINE, Kind, ROLE, Role, Schema};
 pub use secrets::{API_KEY_STAND_IN, MIN_API_KEY_CHARACTERS, Secrets};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 pub use typed::{Typed, read};
-use umavez_domain::brazil::mask_card_numbers;
 use umavez_gateway::{Cause, Failure, Flaw};
 use utoipa::ToSchema;
 
@@ -35,13 +37,6 @@ pub fn invalid(path: &str, problem: impl std::fmt::Display) -> Failure {
 
 pub fn missing(path: &str) -> Failure {
     invalid(path, "is required").with_flaw(Flaw::Missing)
-}
-
-/// Paths are shown and journalled, so a name is cut short and cleared of card numbers and NULs.
-pub fn field_path(parent: &str, name: &str) -> String {
-    let name: String =
-        mask_card_numbers(name).chars().filter(|letter| *letter != '\0').take(64).collect();
-    if parent.is_empty() { name } else { format!("{parent}.{name}") }
 }
 
 /// Reads a query string by the same rules as a body whose values are all strings.

@@ -5,23 +5,23 @@ use serde_json::Value;
 use umavez_gateway::Failure;
 
 use super::schema::{Kind, Role, Schema};
-use super::{field_path, invalid};
+use super::{Path, invalid};
 
 /// The refusal of the first unknown field that resembles an absent one which decides money or the key.
 pub fn near_miss(json: &Value, schema: &Schema) -> Option<Failure> {
-    search("", json, schema)
+    search(Path::Body, json, schema)
 }
 
-fn search(path: &str, json: &Value, schema: &Schema) -> Option<Failure> {
+fn search(path: Path<'_>, json: &Value, schema: &Schema) -> Option<Failure> {
     match (json, &schema.kind) {
         (Value::Array(items), Kind::List(item)) => {
             let mut items = items.iter().enumerate();
-            items.find_map(|(index, each)| search(&format!("{path}[{index}]"), each, item))
+            items.find_map(|(index, each)| search(Path::Item(&path, index), each, item))
         }
         (Value::Object(sent), Kind::Object(known)) => {
             sent.iter().find_map(|(name, value)| match known.get(name) {
                 Some(field) if value.is_object() || value.is_array() => {
-                    search(&field_path(path, name), value, field)
+                    search(Path::Field(&path, name), value, field)
                 }
                 None if !value.is_null() => {
                     let (meant, _) = known.iter().find(|(known, field)| {
@@ -29,9 +29,9 @@ fn search(path: &str, json: &Value, schema: &Schema) -> Option<Failure> {
                     })?;
                     let problem = format!(
                         "is not a field, and {meant} is absent; did you mean {meant}?",
-                        meant = field_path(path, meant)
+                        meant = Path::Field(&path, meant).spelt()
                     );
-                    Some(invalid(&field_path(path, name), problem))
+                    Some(invalid(&Path::Field(&path, name).spelt(), problem))
                 }
                 _ => None,
             })

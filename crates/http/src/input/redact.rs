@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 use umavez_domain::brazil::{CardNumber, mask_card_numbers};
 
-use super::field_path;
+use super::Path;
 use super::schema::{Role, Schema};
 
 const NOT_KEPT: &str = "[not kept]";
@@ -27,7 +27,7 @@ pub fn redact(
     stand_in: &dyn Fn(&Value) -> Option<String>,
 ) -> Redacted {
     let mut redactor = Redactor { unknown_paths, stand_in, secret_paths: Vec::new() };
-    Redacted { json: redactor.copy("", json, schema), secret_paths: redactor.secret_paths }
+    Redacted { json: redactor.copy(Path::Body, json, schema), secret_paths: redactor.secret_paths }
 }
 
 struct Redactor<'a> {
@@ -37,14 +37,18 @@ struct Redactor<'a> {
 }
 
 impl Redactor<'_> {
-    fn copy(&mut self, path: &str, json: &Value, schema: &Schema) -> Value {
+    fn is_unknown(&self, path: Path<'_>) -> bool {
+        !self.unknown_paths.is_empty() && self.unknown_paths.contains(&path.spelt())
+    }
+
+    fn copy(&mut self, path: Path<'_>, json: &Value, schema: &Schema) -> Value {
         match json {
             Value::Null => Value::Null,
-            _ if self.unknown_paths.contains(path) => {
+            _ if self.is_unknown(path) => {
                 (self.stand_in)(json).unwrap_or_else(|| NOT_KEPT.into()).into()
             }
             _ if schema.is_secret() => {
-                self.secret_paths.push(path.to_owned());
+                self.secret_paths.push(path.spelt());
                 let number = json.as_str().filter(|_| schema.role == Role::CardNumber);
                 match number.and_then(|number| CardNumber::parse(number).ok()) {
                     Some(number) => format!("{CARD_ENDING}{}]", number.last4()).into(),
@@ -54,15 +58,15 @@ impl Redactor<'_> {
             Value::Array(items) => items
                 .iter()
                 .enumerate()
-                .map(|(index, item)| self.copy(&format!("{path}[{index}]"), item, schema.item()))
+                .map(|(index, item)| self.copy(Path::Item(&path, index), item, schema.item()))
                 .collect(),
             Value::Object(fields) => fields
                 .iter()
                 .map(|(name, field)| {
-                    let path = field_path(path, name);
-                    let unknown = self.unknown_paths.contains(&path);
-                    let kept_name = if unknown { mask_card_numbers(name) } else { name.into() };
-                    (kept_name, self.copy(&path, field, schema.field(name)))
+                    let path = Path::Field(&path, name);
+                    let kept_name =
+                        if self.is_unknown(path) { mask_card_numbers(name) } else { name.into() };
+                    (kept_name, self.copy(path, field, schema.field(name)))
                 })
                 .collect(),
             scalar => scalar.clone(),

@@ -8,7 +8,7 @@ use serde_path_to_error::Segment;
 use umavez_gateway::{Failure, Flaw};
 
 use super::schema::{Kind, Schema};
-use super::{field_path, invalid, missing};
+use super::{Path, field_path, invalid, missing};
 
 pub struct Typed<T> {
     pub value: T,
@@ -16,26 +16,26 @@ pub struct Typed<T> {
 }
 
 pub fn read<T: DeserializeOwned>(json: &Value, schema: &Schema) -> Result<Typed<T>, Failure> {
-    check_kinds("", json, schema)?;
+    check_kinds(Path::Body, json, schema)?;
     let mut unknown_paths = BTreeSet::new();
     let mut note = |path: serde_ignored::Path| unknown_paths.extend([ignored_path(&path)]);
+    // A closure's own type would have each field's reader compiled again for every request type.
+    let mut note: &mut dyn FnMut(serde_ignored::Path) = &mut note;
     let value = serde_path_to_error::deserialize(serde_ignored::Deserializer::new(json, &mut note));
     Ok(Typed { value: value.map_err(refusal)?, unknown_paths })
 }
 
 /// Serde would take a list for an object, field by field in order, and an object for one of a
 /// field's choices. A refund of `[1000]` must not be guessed at.
-fn check_kinds(path: &str, json: &Value, schema: &Schema) -> Result<(), Failure> {
+fn check_kinds(path: Path<'_>, json: &Value, schema: &Schema) -> Result<(), Failure> {
     match (json, &schema.kind) {
-        (Value::Array(_), Kind::Object(_)) => Err(invalid(path, "must be an object")),
+        (Value::Array(_), Kind::Object(_)) => Err(invalid(&path.spelt(), "must be an object")),
         (Value::Array(items), Kind::List(item)) => (items.iter().enumerate())
-            .try_for_each(|(index, each)| check_kinds(&format!("{path}[{index}]"), each, item)),
-        (Value::Object(fields), Kind::Object(_)) => {
-            (fields.iter()).filter(|(_, field)| field.is_object() || field.is_array()).try_for_each(
-                |(name, field)| check_kinds(&field_path(path, name), field, schema.field(name)),
-            )
-        }
-        (Value::Object(_), Kind::Text) => Err(invalid(path, "must be a string")),
+            .try_for_each(|(index, each)| check_kinds(Path::Item(&path, index), each, item)),
+        (Value::Object(fields), Kind::Object(_)) => fields.iter().try_for_each(|(name, field)| {
+            check_kinds(Path::Field(&path, name), field, schema.field(name))
+        }),
+        (Value::Object(_), Kind::Text) => Err(invalid(&path.spelt(), "must be a string")),
         _ => Ok(()),
     }
 }

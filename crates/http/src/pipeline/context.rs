@@ -18,7 +18,7 @@ use uuid::Uuid;
 use super::upgrade::Validated;
 use super::validation::Input;
 use super::{Prepared, journal};
-use crate::input::{BodyFormat, Schema};
+use crate::input::{self, BodyFormat, Schema, Typed};
 
 /// An authenticated request that has yet to be validated.
 pub struct RequestState {
@@ -52,7 +52,10 @@ impl RequestState {
         &mut self,
         build: impl Fn(B, Option<&Key>) -> Result<Prepared, Failure>,
     ) -> Reply {
-        let validated = self.input.validate(&mut self.active, build);
+        let validated = self.input.validate(&mut self.active, &|json, schema, key| {
+            let Typed { value, unknown_paths } = input::read(json, schema)?;
+            Ok(Typed { value: build(value, key)?, unknown_paths })
+        });
         Reply(self.submit(validated).await)
     }
 

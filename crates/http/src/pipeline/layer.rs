@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use axum::body::{Body, Bytes};
 use axum::extract::{FromRequestParts, MatchedPath, OriginalUri, RawPathParams, Request, State};
-use axum::http::Uri;
 use axum::http::request::Parts;
+use axum::http::{HeaderMap, Uri};
 use axum::middleware::Next;
 use axum::response::Response;
 use serde_json::Value;
@@ -71,8 +71,13 @@ impl Pipeline {
         let api_key = api_key.or_else(|absent| api_key_in_query(operation, &uri).ok_or(absent));
         let sender = api_key.as_deref().ok().map(|api_key| (&*self.gateway, api_key));
         let body = input::receive(&parts.headers, body, sender).await;
-        let mut input =
-            self.input(&parts, &parameters, api_key.as_deref().unwrap_or_default(), &body);
+        let mut input = self.input(
+            operation,
+            &parts.headers,
+            &parameters,
+            api_key.as_deref().unwrap_or_default(),
+            &body,
+        );
         let is_lost = operation.is_none() || api_key.is_err();
         // A message never repeats a value, but it may repeat the name of a field.
         let explain = |mut failure: Failure, secrets: &Secrets| {
@@ -99,12 +104,13 @@ impl Pipeline {
                 return Delivery::Send(self.api.profile.refuse_at(uri.path(), &failure));
             }
         };
-        let former_api_keys = self.former_api_keys(&active, &parts, &parameters, &input);
-        Arc::make_mut(&mut input.secrets).former_api_keys = former_api_keys;
+        if active.had_other_api_keys() {
+            let former_api_keys = self.former_api_keys(&active, &parts, &parameters, &input);
+            Arc::make_mut(&mut input.secrets).former_api_keys = former_api_keys;
+            active.saw_path(journal::path(uri.path(), is_path_exact, &input.secrets));
+        }
         let secrets = input.secrets.clone();
-        let path = journal::path(uri.path(), is_path_exact, &secrets);
-        active.saw_path(path.clone());
-        log.set_path(path);
+        log.set_path(active.path().into());
         journal::headers(&mut active, &parts.headers, &self.key_headers, &secrets);
         if let Some(key) = input.key_as_sent() {
             journal::key(&mut active, key, &secrets);
@@ -172,12 +178,12 @@ impl Pipeline {
     /// The body is parsed before anything is journalled, because it tells what the request's secrets are.
     fn input(
         &self,
-        parts: &Parts,
+        operation: Option<&Operation>,
+        headers: &HeaderMap,
         parameters: &[(&str, &str)],
         api_key: &str,
         body: &Result<Bytes, Failure>,
     ) -> Input {
-        let (operation, headers) = (self.operation(parts), &parts.headers);
         let route = operation.and_then(Operation::route);
         let schema = operation.and_then(|operation| operation.body.clone());
         let json = match (body, &schema) {

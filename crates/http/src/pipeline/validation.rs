@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 use umavez_gateway::{ActiveRequest, Command, Failure, Request};
 use umavez_idempotency::{Fingerprint, Key};
@@ -15,6 +14,9 @@ use crate::input::{self, Schema, Secrets, Typed};
 /// A larger request is journalled by its length alone.
 const MAX_JOURNALLED_REQUEST_BYTES: usize = 16 * 1024;
 const MAX_JOURNALLED_UNKNOWN_FIELDS: usize = 100;
+
+/// Reads a body as its route's request type, and makes the command of it.
+type Prepare<'a> = dyn Fn(&Value, &Schema, Option<&Key>) -> Result<Typed<Prepared>, Failure> + 'a;
 
 /// What a request brought, before it is validated.
 pub struct Input {
@@ -49,10 +51,10 @@ impl Input {
 
     /// The command is built from a body that has been cleared of the request's secrets, so nothing
     /// that it stores can hold one. The payload is what was sent: only its keyed digest is kept.
-    pub fn validate<B: DeserializeOwned>(
+    pub fn validate(
         &mut self,
         active: &mut ActiveRequest,
-        build: impl Fn(B, Option<&Key>) -> Result<Prepared, Failure>,
+        prepare: &Prepare<'_>,
     ) -> Result<Validated, Failure> {
         // With no schema nothing could tell which fields are secret.
         let schema =
@@ -62,8 +64,8 @@ impl Input {
         let mut cleared = self.secrets.clear_json(&sent, &schema);
         let checked = self.keys.read(&sent).and_then(|sent_key| {
             let key = sent_key.as_ref().map(|key| self.stored_key(key));
-            let Typed { value, unknown_paths } = input::read(&cleared, &schema)?;
-            Ok((build(value, key.as_ref())?, sent_key, key, unknown_paths))
+            let Typed { value, unknown_paths } = prepare(&cleared, &schema, key.as_ref())?;
+            Ok((value, sent_key, key, unknown_paths))
         });
         let (prepared, sent_key, key, unknown_paths) =
             checked.inspect_err(|_| journal(active, input::outline(&cleared)))?;
@@ -80,7 +82,7 @@ impl Input {
         let (payload, redacted_payload, secret_paths) = match payload {
             Some(picked) if cleared == sent => (picked.clone(), picked, Vec::new()),
             Some(picked) => {
-                let as_sent = build(input::read(&sent, &schema)?.value, key.as_ref())?;
+                let as_sent = prepare(&sent, &schema, key.as_ref())?.value;
                 former_payload = as_sent.former_payload;
                 (as_sent.payload.unwrap_or_default(), picked, Vec::new())
             }

@@ -22,12 +22,13 @@ pub fn qr_png_base64(code: &BrCode) -> String {
     let qr = qr.expect("a BR Code has at most 512 characters");
 
     let modules = -QUIET_MODULES..qr.size() + QUIET_MODULES;
-    let mut pixels = Vec::new();
+    let mut pixels = Vec::with_capacity(modules.len().div_ceil(2) * modules.len() * MODULE_PIXELS);
     for y in modules.clone() {
         let half_byte = |x: i32| if qr.get_module(x, y) { 0_u8 } else { 0xf };
-        let row: Vec<u8> =
-            modules.clone().step_by(2).map(|x| half_byte(x) << 4 | half_byte(x + 1)).collect();
-        pixels.extend(row.repeat(MODULE_PIXELS));
+        let start = pixels.len();
+        pixels.extend(modules.clone().step_by(2).map(|x| half_byte(x) << 4 | half_byte(x + 1)));
+        let row = start..pixels.len();
+        (1..MODULE_PIXELS).for_each(|_| pixels.extend_from_within(row.clone()));
     }
 
     let (mut image, side_pixels) = (Vec::new(), (modules.len() * MODULE_PIXELS) as u32);

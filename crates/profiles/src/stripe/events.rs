@@ -1,5 +1,6 @@
 //! Which events a change causes, and their bodies.
 
+use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use umavez_domain::{Charge, Kind, Payment, Resource, Status};
@@ -90,8 +91,28 @@ fn of_charge(before: Option<&Payment>, after: &Payment) -> Option<&'static str> 
     }
 }
 
+#[derive(Serialize)]
+struct Event {
+    id: String,
+    object: &'static str,
+    api_version: &'static str,
+    created: i64,
+    data: EventData,
+    livemode: bool,
+    pending_webhooks: u8,
+    request: Value,
+    r#type: &'static str,
+}
+
+#[derive(Serialize)]
+struct EventData {
+    object: Option<Object>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    previous_attributes: Option<Value>,
+}
+
 pub fn body(notice: &Notice<'_>) -> Box<RawValue> {
-    let show = |resource: &Resource| json!(Object::of(resource, notice.view));
+    let show = |resource: &Resource| Object::of(resource, notice.view);
     let object = match notice.resource {
         // An intent that is confirmed as it is made is announced as it was before that.
         Resource::Charge(intent) if notice.event_type == INTENT_CREATED => {
@@ -101,22 +122,24 @@ pub fn body(notice: &Notice<'_>) -> Box<RawValue> {
     };
     let is_update =
         ["charge.captured", "charge.refunded", "refund.updated"].contains(&notice.event_type);
-    let mut data = json!({ "object": object });
-    if let Some(Value::Object(mut previous)) = notice.before.filter(|_| is_update).map(show) {
-        previous.retain(|name, value| object[name] != *value);
-        data["previous_attributes"] = previous.into();
-    }
-    let event = json!({
-        "id": format!("evt_{}", notice.id.simple()),
-        "object": "event",
-        "api_version": API_VERSION,
-        "created": notice.at.timestamp(),
-        "data": data,
-        "livemode": false,
-        "pending_webhooks": 1,
-        "request": { "id": null, "idempotency_key": null },
-        "type": notice.event_type,
+    let previous_attributes = notice.before.filter(|_| is_update).map(|before| {
+        let (mut previous, present) = (json!(show(before)), json!(object));
+        if let Some(fields) = previous.as_object_mut() {
+            fields.retain(|name, value| present[name] != *value);
+        }
+        previous
     });
+    let event = Event {
+        id: format!("evt_{}", notice.id.simple()),
+        object: "event",
+        api_version: API_VERSION,
+        created: notice.at.timestamp(),
+        data: EventData { object, previous_attributes },
+        livemode: false,
+        pending_webhooks: 1,
+        request: json!({ "id": null, "idempotency_key": null }),
+        r#type: notice.event_type,
+    };
     to_raw_value(&event).expect("an event is plain data")
 }
 
