@@ -29,6 +29,9 @@ pub struct Evidence {
     /// The reader knows from elsewhere that the client confirms its own planned charges.
     #[serde(skip)]
     pub is_known_to_confirm: bool,
+    /// The lowest and the highest id of the payments' requests that were too plain to be kept.
+    #[serde(skip)]
+    pub set_aside: Option<(Uuid, Uuid)>,
 }
 
 /// An operation as an answer or a webhook showed it.
@@ -105,6 +108,13 @@ impl Operation {
 }
 
 impl Evidence {
+    /// The lowest and the highest id of all the requests that were read.
+    pub fn request_span(&self) -> Option<(Uuid, Uuid)> {
+        let set_aside = self.set_aside.into_iter().flat_map(<[Uuid; 2]>::from);
+        let ids = self.requests.iter().map(|request| request.id).chain(set_aside);
+        ids.clone().min().zip(ids.max())
+    }
+
     /// Whether the client confirms its planned charges itself. If it leaves that to the buyer's
     /// browser, each of them can be paid.
     pub fn confirms_plans(&self) -> bool {

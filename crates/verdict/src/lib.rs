@@ -7,7 +7,7 @@
 //! 3. `purchase` joins the attempts that were meant to pay for the same thing.
 //! 4. `rules` reads the three and writes findings.
 //!
-//! Nothing here does I/O or reads a clock.
+//! A long history first goes through the `sieve`. Nothing here does I/O or reads a clock.
 
 pub mod advice;
 mod analysis;
@@ -19,6 +19,7 @@ mod names;
 mod observations;
 mod purchase;
 mod rules;
+mod sieve;
 #[cfg(test)]
 mod tests;
 pub mod wording;
@@ -26,6 +27,7 @@ pub mod wording;
 pub use analysis::{Context, Orders};
 pub use criteria::{Criteria, Denial, Expectation, Movement, amounts_of, fit};
 pub use finding::{Finding, Outcome, Rule, Severity, Verdict};
+pub use sieve::{Sieve, Survey};
 use umavez_evidence::{
     Currency, Decision, Evidence, FaultKind, Key, Kind, Operation, Purchase, Request, Stage,
     Standing, Time, Told,
@@ -41,6 +43,7 @@ pub fn judge(evidence: &Evidence, criteria: &Criteria) -> Verdict {
     advice::name_key_option(&mut findings, evidence);
     let mut gaps = Vec::new();
     if evidence.operations.is_empty()
+        && evidence.set_aside.is_none()
         && !evidence.requests.iter().any(|request| request.purchase.is_some())
     {
         gaps.push(

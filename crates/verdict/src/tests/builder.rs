@@ -1,12 +1,13 @@
 //! Writes evidence as the gateway would, one request at a time.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use chrono::TimeDelta;
 use umavez_evidence::*;
 use uuid::Uuid;
 
-use crate::{Criteria, Rule, Verdict, judge};
+use crate::{Criteria, Rule, Survey, Verdict, judge};
 
 pub struct JournalBuilder {
     pub evidence: Evidence,
@@ -28,8 +29,32 @@ impl JournalBuilder {
         }
     }
 
+    /// Every journal in the tests must get the same verdict through the sieve.
     pub fn verdict(&self) -> Verdict {
-        judge(&self.evidence, &self.criteria)
+        let verdict = judge(&self.evidence, &self.criteria);
+        if self.criteria.expected.is_empty() {
+            assert_eq!(judge(&self.sifted(), &self.criteria), verdict);
+        }
+        verdict
+    }
+
+    pub fn sifted(&self) -> Evidence {
+        let (mut evidence, mut survey) = (self.evidence.clone(), Survey::default());
+        let kept = evidence.requests.iter().filter(|request| survey.keeps_request(request));
+        let mut kept = HashSet::<Uuid>::from_iter(kept.map(|request| request.id));
+        evidence.operations.iter().for_each(|operation| survey.add_operation(operation));
+        let mut sieve = survey.finish();
+        kept.extend(&sieve.needed);
+        evidence.requests.retain(|request| kept.contains(&request.id));
+        evidence.operations.retain(|operation| sieve.keeps_operation(operation));
+        evidence.deliveries.retain(|delivery| {
+            delivery.shown.iter().any(|shown| sieve.keeps_news_of(shown.operation_id))
+        });
+        Evidence { set_aside: sieve.set_aside, ..evidence }
+    }
+
+    pub fn buy(&mut self, kind: Kind) {
+        self.kind = kind;
     }
 
     pub fn rules(&self) -> Vec<Rule> {

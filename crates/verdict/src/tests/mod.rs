@@ -5,6 +5,7 @@ mod criteria;
 mod guilty;
 mod innocent;
 mod providers;
+mod sieve;
 
 use builder::*;
 
