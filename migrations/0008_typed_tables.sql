@@ -255,6 +255,24 @@ DROP VIEW documents, whole_resources;
 DROP TYPE unit_of_work, new_claim, journal_write;
 DROP TABLE resources;
 
+-- `hold_account`, for a statement that serves many requests. It returns each one's time on its
+-- account's clock, which is null if the account was reset or deleted.
+CREATE FUNCTION hold_accounts(ids uuid[], epochs integer[]) RETURNS timestamptz[] LANGUAGE plpgsql AS $$
+DECLARE
+    times  timestamptz[];
+    moment timestamptz;
+BEGIN
+    FOR n IN 1 .. cardinality(ids) LOOP
+        IF n = 1 OR ids[n] <> ids[n - 1] OR epochs[n] <> epochs[n - 1] THEN
+            PERFORM pg_advisory_xact_lock_shared(uuid_hash_extended(ids[n], 0));
+            SELECT account_now(accounts) INTO moment FROM accounts WHERE id = ids[n] AND epoch = epochs[n];
+        END IF;
+        times[n] := moment;
+    END LOOP;
+    RETURN times;
+END
+$$;
+
 -- The indexes come after the rows, which is much the quicker way to build them.
 
 ALTER TABLE charges ADD PRIMARY KEY (id);
@@ -263,32 +281,15 @@ ALTER TABLE payouts ADD PRIMARY KEY (id, kind);
 ALTER TABLE card_tokens ADD PRIMARY KEY (account_id, id);
 ALTER TABLE three_ds_sessions ADD PRIMARY KEY (account_id, id);
 
-CREATE INDEX charges_by_status ON charges (account_id, status, id);
-CREATE INDEX payments_by_status ON payments (account_id, status, id);
-CREATE INDEX payouts_by_status ON payouts (account_id, status, id);
+CREATE INDEX charges_by_status ON charges (account_id, profile, status, id);
+CREATE INDEX payments_by_status ON payments (account_id, profile, status, id);
+CREATE INDEX payouts_by_status ON payouts (account_id, profile, status, id);
 CREATE INDEX charges_by_reference ON charges (account_id, reference, id) WHERE reference IS NOT NULL;
 CREATE INDEX payments_by_reference ON payments (account_id, reference, id) WHERE reference IS NOT NULL;
 CREATE INDEX payouts_by_reference ON payouts (account_id, reference, id) WHERE reference IS NOT NULL;
 CREATE INDEX transactions_by_charge ON transactions (charge_id);
 CREATE INDEX refunds_by_payment ON refunds (payment_id, id);
 CREATE INDEX payments_by_boleto_line ON payments (boleto_line) WHERE boleto_line IS NOT NULL;
-
--- The rows of one operation, for a replay to read with its claim. They are in a function so that a
--- claim with nothing to replay does not pay to open these tables.
-CREATE FUNCTION operation_rows(wanted_id uuid, wanted_kind text, OUT charge charges, OUT payments payments[], OUT payout payouts)
-LANGUAGE plpgsql STABLE STRICT AS $$
-BEGIN
-    CASE
-        WHEN wanted_kind = 'charge' THEN
-            charge := (SELECT charges FROM charges WHERE id = wanted_id);
-            payments := ARRAY(SELECT part FROM payments part WHERE kind = 'transaction' AND charge_id = wanted_id);
-        WHEN wanted_kind IN ('transaction', 'payment_intent', 'pix_charge') THEN
-            payments := ARRAY(SELECT payment FROM payments payment WHERE (id, kind) = (wanted_id, wanted_kind));
-        ELSE
-            payout := (SELECT payouts FROM payouts WHERE (id, kind) = (wanted_id, wanted_kind));
-    END CASE;
-END
-$$;
 
 -- A key in flight may keep its request. The two commands that can be kept have new names, and their
 -- amounts carry a currency.

@@ -49,6 +49,14 @@ CREATE FUNCTION with_facts(old jsonb, status integer) RETURNS jsonb LANGUAGE sql
     ))
 $$;
 
-UPDATE journal SET entry = with_facts(entry::jsonb, status)::json;
+-- These two repeat parts of the entry, so that its indexes need not parse it. `name` is the start of the
+-- order that a request names, or of what a lookup asks for. It is null if an operation leads to the request.
+ALTER TABLE journal ADD is_read boolean NOT NULL DEFAULT false, ADD name text COLLATE "C";
+
+UPDATE journal SET (entry, is_read, name) = (
+    SELECT facts::json, facts ->> 'method' = 'GET',
+           CASE WHEN operation_id IS NULL OR status IS NULL OR status >= 300
+                THEN left(coalesce(facts #>> '{purchase,identity}', facts #>> '{search,name}'), 250) END
+    FROM with_facts(entry::jsonb, status) facts);
 
 DROP FUNCTION with_facts, url_decoded;

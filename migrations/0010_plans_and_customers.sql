@@ -66,8 +66,8 @@ CREATE TABLE payment_methods (
     card_expiry_year  integer
 );
 
-CREATE INDEX customers_by_status ON customers (account_id, status, id);
-CREATE INDEX payment_methods_by_status ON payment_methods (account_id, status, id);
+CREATE INDEX customers_by_status ON customers (account_id, profile, status, id);
+CREATE INDEX payment_methods_by_status ON payment_methods (account_id, profile, status, id);
 CREATE INDEX customers_by_email ON customers (account_id, email, id) WHERE email IS NOT NULL;
 CREATE INDEX charges_by_customer ON charges (customer_id, status, id) WHERE customer_id IS NOT NULL;
 CREATE INDEX payments_by_customer ON payments (customer_id, status, id) WHERE customer_id IS NOT NULL;

@@ -69,20 +69,12 @@ CREATE TABLE flagged_requests (
 );
 
 -- A client may poll without end, so these indexes keep its other requests apart from its reads.
-CREATE INDEX journal_of_writes ON journal (account_id, id) WHERE entry ->> 'method' <> 'GET';
+CREATE INDEX journal_of_writes ON journal (account_id, id) WHERE NOT is_read;
 
 DROP INDEX journal_by_operation;
 -- A create does not pay for this one: its operation names it, and its key leads to its replays.
-CREATE INDEX journal_by_operation ON journal (operation_id, (entry ->> 'method' = 'GET'), id)
+CREATE INDEX journal_by_operation ON journal (operation_id, is_read, id)
     WHERE operation_id IS NOT NULL AND status IS DISTINCT FROM 201;
 
 -- The requests that name an order and may have made nothing, so that no operation leads to them.
-CREATE VIEW named_requests AS
-SELECT account_id, id, entry ->> 'method' = 'GET' AS is_read,
-       left(coalesce(entry #>> '{purchase,identity}', entry #>> '{search,name}'), 250) COLLATE "C" AS name
-FROM journal WHERE operation_id IS NULL OR status IS NULL OR status >= 300;
-
-CREATE INDEX journal_by_name ON journal (
-    account_id, (entry ->> 'method' = 'GET'),
-    (left(coalesce(entry #>> '{purchase,identity}', entry #>> '{search,name}'), 250) COLLATE "C"), id
-) WHERE operation_id IS NULL OR status IS NULL OR status >= 300;
+CREATE INDEX journal_by_name ON journal (account_id, is_read, name, id) WHERE name IS NOT NULL;

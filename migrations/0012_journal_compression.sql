@@ -1,5 +1,7 @@
 -- A journal row of over a quarter of a page is compressed where it lies, so that several share a page.
-ALTER TABLE journal RESET (toast_tuple_target), ALTER entry SET STORAGE MAIN, ALTER bodies SET STORAGE MAIN;
+-- Without MAIN, PostgreSQL would first move even a short key out to a table of its own.
+ALTER TABLE journal RESET (toast_tuple_target), ALTER key SET STORAGE MAIN, ALTER name SET STORAGE MAIN,
+    ALTER entry SET STORAGE MAIN, ALTER bodies SET STORAGE MAIN;
 
 -- LZ4 is several times quicker than PostgreSQL's own method, which stays on a server built without it.
 DO $$

@@ -10,7 +10,7 @@ const MAX_ROWS_READ: usize = CHARGES_OF_100_CARDS * 100 / 2;
 /// PostgreSQL may settle on one plan for all accounts after five runs.
 const RUNS: usize = 7;
 
-const READS_OF_ANY_ACCOUNT: [&str; 9] = [
+const READS_OF_ANY_ACCOUNT: [&str; 11] = [
     "/v1/charges?limit=1&status=canceled",
     "/v1/charges?reference=none",
     "/api/v1/paymentintents",
@@ -18,6 +18,9 @@ const READS_OF_ANY_ACCOUNT: [&str; 9] = [
     "/api/v1/withdrawals",
     "/api/v1/card-tokens",
     "/pix/v1/transactions",
+    // In the large account, another profile has filled the table of these.
+    "/stripe/v1/charges",
+    "/stripe/v1/charges?created[gte]=1",
     "/sandbox/v1/events?limit=5",
     "/sandbox/v1/operations?reference=none",
 ];

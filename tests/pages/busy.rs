@@ -21,8 +21,9 @@ impl Busy {
         let reply = self.app.get(path);
         let id = reply.header("Umavez-Request-Id").unwrap();
         self.stack.database.query(&format!(
-            "INSERT INTO umavez.journal (account_id, id, key, status, operation_id, entry, bodies)
-             SELECT account_id, copy_id::uuid, key, status, operation_id, replace(entry::text, '{id}', copy_id)::json, bodies
+            "INSERT INTO umavez.journal (account_id, id, key, status, operation_id, is_read, name, entry, bodies)
+             SELECT account_id, copy_id::uuid, key, status, operation_id, is_read, name,
+                    replace(entry::text, '{id}', copy_id)::json, bodies
              FROM umavez.journal, generate_series(2, {times}) n,
                   LATERAL (SELECT left('{id}', 14) || '7fff-bfff-' || lpad(to_hex(n), 12, '0') AS copy_id) copy
              WHERE id = '{id}'"

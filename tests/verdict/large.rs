@@ -1,5 +1,6 @@
 //! Verdicts over long journals take turns, and stand in no other account's way.
 
+use crate::harness::body::*;
 use crate::harness::*;
 
 const ROUTES: [&str; 2] = ["/sandbox/v1/verdict", "/sandbox/v1/evidence"];
@@ -60,4 +61,33 @@ fn a_small_account_is_judged_while_large_ones_wait_for_their_turn() {
     assert!(waiting.is_waiting());
     drop(unread);
     waiting.reply().expect(200);
+}
+
+#[test]
+fn a_long_journal_gets_the_findings_that_it_would_get_unsifted() {
+    let database = Database::start();
+    let gateway = database.serve().start();
+    let app = with_journal(&database, &gateway, 2_100);
+    let pay = |cents: i64, reference: Option<&str>| {
+        let body = set(charge_paid_by(card(cents, APPROVED)), "/reference", reference);
+        app.post(CHARGES, body).key(&new_key())
+    };
+    let verdict = || {
+        let sifted = app.get(ROUTES[0]).expect(200);
+        // A verdict with expectations reads everything, and no payment here can break this one.
+        let whole = app.get(&format!("{}?expect=payout=1", ROUTES[0])).expect(200);
+        assert_eq!(sifted["findings"], whole["findings"]);
+        sifted
+    };
+    for order in ["first", "second", "third"] {
+        pay(700, Some(order)).send().expect(201);
+    }
+    verdict().has(json!({"result": "pass"}));
+
+    pay(700, Some("second")).send().expect(201);
+    app.arm("drop_response");
+    pay(900, None).try_send().unwrap_err();
+    pay(900, None).send().expect(201);
+    let rules = ["duplicate_payment", "duplicate_payment", "new_key_after_unknown_outcome"];
+    verdict().has(json!({"result": "fail", "findings": rules.map(|rule| json!({"rule": rule}))}));
 }

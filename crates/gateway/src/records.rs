@@ -8,12 +8,13 @@ use crate::{
     Journalled, LedgerEntry, Page, Paging, Profile, boxed,
 };
 
-/// How many operations a page of [`Gateway::operations_where`] looks among.
-const MAX_CANDIDATES: u16 = 500;
-
 type StatusFilter<'a> = dyn Fn(&dyn Profile, Kind, Status) -> bool + Sync + 'a;
 
 impl Gateway {
+    fn profile_names(&self) -> Vec<&'static str> {
+        self.profiles().iter().map(|profile| profile.name()).collect()
+    }
+
     #[boxed]
     pub async fn operation(&self, account: &Account, id: Uuid) -> Result<Resource, Failure> {
         let resource = self.store.resource(account.id, id, &Kind::OPERATIONS).await?;
@@ -27,11 +28,11 @@ impl Gateway {
         filter: &Filter<'_>,
         paging: Paging,
     ) -> Result<Page<Resource>, Failure> {
-        Ok(self.store.resources(account.id, filter, paging).await?)
+        let filter = Filter { profiles: &self.profile_names(), ..*filter };
+        Ok(self.store.resources(account.id, &filter, paging).await?)
     }
 
-    /// The newest operations whose profile, kind and status `accepts` takes. A page may be short,
-    /// or empty, and still have a next one.
+    /// The newest operations whose profile, kind and status `accepts` takes.
     #[boxed]
     pub async fn operations_where(
         &self,
@@ -39,27 +40,21 @@ impl Gateway {
         accepts: &StatusFilter<'_>,
         paging: Paging,
     ) -> Result<Page<Resource>, Failure> {
-        let states =
-            Kind::OPERATIONS.into_iter().flat_map(|kind| Status::ALL.map(|each| (kind, each)));
-        let states = Vec::from_iter(states.filter(|&(kind, status)| {
-            self.profiles().iter().any(|profile| accepts(*profile, kind, status))
-        }));
-        let takes = |profile: &str, kind: Option<Kind>, status: Option<Status>| {
-            let state = self.profile(profile).ok().zip(kind).zip(status);
-            state.is_some_and(|((profile, kind), status)| accepts(profile, kind, status))
-        };
-        let wider = Paging { limit: MAX_CANDIDATES, ..paging };
-        let Page { items: mut found, mut next_cursor } =
-            self.store.by_status(account.id, &states, wider).await?;
-        found.retain(|each| takes(&each.profile, each.kind.parse().ok(), each.status.parse().ok()));
-        if found.len() > paging.limit.into() {
-            found.truncate(paging.limit.into());
-            next_cursor = found.last().map(|last| last.id);
+        let mut states = Vec::new();
+        for (profile, kind) in
+            self.profiles().iter().flat_map(|it| Kind::OPERATIONS.map(|kind| (*it, kind)))
+        {
+            let statuses = Status::ALL.into_iter().filter(|status| accepts(profile, kind, *status));
+            states.extend(statuses.map(|status| (profile.name(), kind, status)));
         }
-        let ids = Vec::from_iter(found.iter().map(|each| each.id));
+        let Page { items: ids, next_cursor } =
+            self.store.by_status(account.id, &states, paging).await?;
         let mut items = self.store.resources_by_id(account.id, ids, &Kind::OPERATIONS).await?;
         // One may have moved on between the two reads.
-        items.retain(|each| takes(&each.head().profile, Some(each.kind()), each.status()));
+        items.retain(|each| {
+            each.status()
+                .is_some_and(|it| states.contains(&(&each.head().profile, each.kind(), it)))
+        });
         Ok(Page { items, next_cursor })
     }
 
@@ -80,7 +75,8 @@ impl Gateway {
         account: &Account,
         filter: &Filter<'_>,
     ) -> Result<i64, Failure> {
-        Ok(self.store.count_resources(account.id, filter).await?)
+        let filter = Filter { profiles: &self.profile_names(), ..*filter };
+        Ok(self.store.count_resources(account.id, &filter).await?)
     }
 
     #[boxed]

@@ -8,6 +8,7 @@
 //! each call runs again alone, so one account's trouble stays its own.
 
 use std::iter::{from_fn, once};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use sqlx::pool::PoolConnection;
@@ -20,12 +21,16 @@ use crate::store::{ANSWER_TIMEOUT, BATCHER_COUNT, with_timeout};
 use crate::{Result, StoreError};
 
 pub(crate) const BATCH_LOCK_TIMEOUT: Duration = Duration::from_millis(50);
-const MAX_BATCH: usize = 32;
-/// Giving a connection back to the pool costs a round trip, so a busy batcher keeps its own.
+/// Requests that shared their last statement wake together, and each takes a few turns of the runtime to
+/// reach the next. Letting the rest catch up saves a fifth of the processor's time, and an idle turn is brief.
+const GATHERING_TURNS: usize = 3;
+/// Giving a connection back to the pool costs a round trip, so busy batchers keep theirs.
 const KEEP_CONNECTION: Duration = Duration::from_millis(20);
 
 pub(crate) trait Batched: Sized + Send + Sync + 'static {
     type Output: Send;
+
+    const MAX_BATCH: usize = 32;
 
     /// One statement, with one output for each call, in order.
     fn run(
@@ -49,8 +54,7 @@ pub(crate) struct Batcher<T: Batched> {
 }
 
 impl<T: Batched> Batcher<T> {
-    /// Batches use `impatient`, whose connections have [`BATCH_LOCK_TIMEOUT`].
-    pub fn open(impatient: &PgPool, patient: &PgPool) -> Self {
+    pub fn open(impatient: &Arc<BatchConnections>, patient: &PgPool) -> Self {
         let (queue, waiting) = mpsc::unbounded_channel();
         tokio::spawn(serve(waiting, impatient.clone()));
         Self { queue, patient: patient.clone() }
@@ -82,50 +86,74 @@ pub(crate) async fn alone<T: Batched>(
     T::run(&[call], connection).await?.pop().ok_or(sqlx::Error::RowNotFound)
 }
 
-async fn serve<T: Batched>(mut queue: mpsc::UnboundedReceiver<Waiting<T>>, pool: PgPool) {
-    let (mut kept, plan_age) = (None, PlanAge::default());
+async fn serve<T: Batched>(
+    mut queue: mpsc::UnboundedReceiver<Waiting<T>>,
+    connections: Arc<BatchConnections>,
+) {
     loop {
         let first = match timeout(KEEP_CONNECTION, queue.recv()).await {
             Ok(first) => first,
             Err(_) => {
-                kept = None;
+                connections.give_back();
                 queue.recv().await
             }
         };
         let Some(first) = first else { return };
-        // Requests that shared their last statement wake together. This lets the rest catch up.
-        tokio::task::yield_now().await;
-        let batch = once(first).chain(from_fn(|| queue.try_recv().ok())).take(MAX_BATCH);
+        for _ in 0..GATHERING_TURNS {
+            tokio::task::yield_now().await;
+        }
+        let batch = once(first).chain(from_fn(|| queue.try_recv().ok())).take(T::MAX_BATCH);
         // A caller that has given up was told that its call may not have run.
         let (calls, replies): (Vec<T>, Vec<_>) =
             batch.filter(|(_, reply)| !reply.is_closed()).unzip();
-        let outcomes: Vec<Outcome<T>> =
-            match with_timeout(together(&calls, &mut kept, &pool, &plan_age)).await {
-                Ok(outputs) => outputs.into_iter().map(Ok).map(Outcome::Answered).collect(),
-                Err(error @ StoreError::Unreachable(_)) => {
-                    calls.iter().map(|_| Outcome::Answered(Err(error.clone()))).collect()
-                }
-                Err(_) => calls.into_iter().map(Outcome::Refused).collect(),
-            };
+        let outcomes: Vec<Outcome<T>> = match with_timeout(connections.run(&calls)).await {
+            Ok(outputs) => outputs.into_iter().map(Ok).map(Outcome::Answered).collect(),
+            Err(error @ StoreError::Unreachable(_)) => {
+                connections.give_back();
+                calls.iter().map(|_| Outcome::Answered(Err(error.clone()))).collect()
+            }
+            Err(_) => calls.into_iter().map(Outcome::Refused).collect(),
+        };
         for (reply, outcome) in replies.into_iter().zip(outcomes) {
             let _ = reply.send(outcome);
         }
     }
 }
 
-/// The connection is kept only after a success, and only if there is one for every batcher.
-async fn together<T: Batched>(
-    calls: &[T],
-    kept: &mut Option<PoolConnection<Postgres>>,
-    pool: &PgPool,
-    plan_age: &PlanAge,
-) -> sqlx::Result<Vec<T::Output>> {
-    let mut connection = match kept.take() {
-        Some(connection) => connection,
-        None => pool.acquire().await?,
-    };
-    plan_age.add_use(&mut connection).await?;
-    let outputs = T::run(calls, &mut connection).await?;
-    *kept = (pool.options().get_max_connections() >= BATCHER_COUNT).then_some(connection);
-    Ok(outputs)
+/// The connections of all the batchers, which have [`BATCH_LOCK_TIMEOUT`].
+pub(crate) struct BatchConnections {
+    pub pool: PgPool,
+    /// The last one used is taken first. A lone client's statements then all go to one process of
+    /// PostgreSQL, whose memory is still in the processor's caches.
+    kept: Mutex<Vec<PoolConnection<Postgres>>>,
+    plan_age: PlanAge,
+}
+
+impl BatchConnections {
+    pub fn new(pool: PgPool) -> Self {
+        Self { pool, kept: Mutex::default(), plan_age: PlanAge::default() }
+    }
+
+    /// A connection is kept only after a success, and only if there is one for every batcher.
+    async fn run<T: Batched>(&self, calls: &[T]) -> sqlx::Result<Vec<T::Output>> {
+        let last_used = self.kept().pop();
+        let mut connection = match last_used {
+            Some(connection) => connection,
+            None => self.pool.acquire().await?,
+        };
+        self.plan_age.add_use(&mut connection).await?;
+        let outputs = T::run(calls, &mut connection).await?;
+        if self.pool.options().get_max_connections() >= BATCHER_COUNT {
+            self.kept().push(connection);
+        }
+        Ok(outputs)
+    }
+
+    fn give_back(&self) {
+        self.kept().clear();
+    }
+
+    fn kept(&self) -> MutexGuard<'_, Vec<PoolConnection<Postgres>>> {
+        self.kept.lock().expect("never poisoned")
+    }
 }

@@ -16,7 +16,7 @@ use crate::{Account, FaultKind, Page, Paging, Result, Store};
 /// The status with which a receiver asks for no more events.
 const GONE: u16 = 410;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct NewEvent {
     pub id: Uuid,
     pub operation_id: Uuid,

@@ -1,21 +1,27 @@
 //! All that a verdict reads of an account, from one snapshot.
 
 use chrono::{DateTime, Utc};
-use futures_util::TryStreamExt;
+use futures_util::StreamExt;
+use futures_util::stream::BoxStream;
+use sqlx::PgTransaction;
 use sqlx::types::Json;
 use umavez_domain::{Currency, Kind, Outlook, Resource, Standing, Status};
+use umavez_evidence::Fault;
 use uuid::Uuid;
 
 use crate::store::with_timeout;
 use crate::{FaultKind, JournalEntry, Result, Store};
 
-/// One row of an account's history. Rows are handed over as they arrive, so that the caller can
-/// keep only what it needs of each.
-pub enum HistoryRow {
-    Request(Box<JournalEntry>),
-    Operation(OperationSummary),
-    Acknowledgement(Acknowledgement),
-    Fault { kind: FaultKind, fired: i32 },
+const ROWS_PER_TURN: usize = 32;
+
+/// One snapshot of what an account has gained since some request. Rows are handed over as they
+/// arrive, so that the caller can keep only what it needs of each. These reads grow with the account,
+/// so they have no deadline.
+pub struct History {
+    snapshot: PgTransaction<'static>,
+    account_id: Uuid,
+    after: Uuid,
+    before: Uuid,
 }
 
 /// What a verdict needs of an operation.
@@ -75,41 +81,65 @@ impl Store {
         Ok(with_timeout(query.fetch_optional(&self.pool)).await?.is_some())
     }
 
-    /// Reads what the account has gained since the request `after`, or all of it. These reads grow
-    /// with the account, so they have no deadline.
-    pub async fn read_history(
-        &self,
-        account_id: Uuid,
-        after: Option<Uuid>,
-        mut take: impl FnMut(HistoryRow),
-    ) -> Result<()> {
-        let mut take = |row| {
-            take(row);
-            std::future::ready(Ok(()))
-        };
-        let after = after.unwrap_or_default();
-        // An operation without the request that made it would look like one from a trimmed journal.
-        let mut snapshot = self.begin_report().await?;
+    /// Since the request `after`, or from the start. With two snapshots, an operation could come
+    /// without the request that made it, and look like one from a trimmed journal.
+    pub async fn history(&self, account_id: Uuid, after: Option<Uuid>) -> Result<History> {
+        let snapshot = self.begin_report().await?;
+        Ok(History { snapshot, account_id, after: after.unwrap_or_default(), before: Uuid::max() })
+    }
+}
 
-        let journal = sqlx::query!(
-            r#"SELECT entry AS "entry!: Json<Box<JournalEntry>>" FROM journal_entries WHERE account_id = $1 AND id > $2"#,
-            account_id,
-            after
+impl History {
+    /// Leaves out the first request after `recent` that has committed and is yet to be answered, and
+    /// all that came later. Until its answer goes, it reads as one that was lost.
+    pub async fn end_before_traffic(&mut self, recent: Uuid) -> Result<()> {
+        let query = sqlx::query_scalar!(
+            "SELECT request_id FROM unconfirmed_entries WHERE account_id = $1 AND request_id > $2
+             ORDER BY request_id LIMIT 1",
+            self.account_id,
+            recent
         );
-        journal
-            .fetch(&mut *snapshot)
-            .try_for_each(|row| take(HistoryRow::Request(row.entry.0)))
-            .await?;
+        self.before = query.fetch_optional(&mut *self.snapshot).await?.unwrap_or(self.before);
+        Ok(())
+    }
 
-        let operations = sqlx::query!(
+    /// All of them, or only those with these ids.
+    pub async fn requests(
+        &mut self,
+        ids: Option<&[Uuid]>,
+        mut take: impl FnMut(JournalEntry),
+    ) -> Result<()> {
+        let query = sqlx::query_scalar!(
+            r#"SELECT entry AS "entry!: Json<JournalEntry>" FROM journal_entries
+               WHERE account_id = $1 AND id > $2 AND id < $3 AND ($4::uuid[] IS NULL OR id = ANY ($4))"#,
+            self.account_id,
+            self.after,
+            self.before,
+            ids
+        );
+        each(query.fetch(&mut *self.snapshot), |entry| take(entry.0)).await
+    }
+
+    /// Those that its requests made, oldest first. With `only_named`, just those that have a reference.
+    pub async fn operations(
+        &mut self,
+        only_named: bool,
+        take: impl FnMut(OperationSummary),
+    ) -> Result<()> {
+        let query = sqlx::query!(
             r#"SELECT id AS "id!", profile AS "profile!", kind AS "kind!", status AS "status!", parent_id,
                       request_id AS "request_id!", reference, amount_cents AS "amount_cents!",
                       currency AS "currency!", outlook, updated_at
-               FROM operations WHERE account_id = $1 AND id > $2 ORDER BY id"#,
-            account_id,
-            after
+               FROM operations
+               WHERE account_id = $1 AND id > $2 AND request_id > $2 AND request_id < $3
+                 AND (NOT $4 OR reference IS NOT NULL)
+               ORDER BY id"#,
+            self.account_id,
+            self.after,
+            self.before,
+            only_named
         );
-        let operations = operations.try_map(|row| {
+        let query = query.try_map(|row| {
             let unknown = |error: strum::ParseError| sqlx::Error::Decode(error.into());
             let outlook = row.outlook.map(|word| word.parse()).transpose().map_err(unknown)?;
             Ok(OperationSummary {
@@ -126,39 +156,43 @@ impl Store {
                 payout: outlook.zip(row.updated_at),
             })
         });
-        operations
-            .fetch(&mut *snapshot)
-            .map_ok(HistoryRow::Operation)
-            .try_for_each(&mut take)
-            .await?;
+        each(query.fetch(&mut *self.snapshot), take).await
+    }
 
-        let acknowledgements = sqlx::query_as!(
+    pub async fn acknowledgements(&mut self, take: impl FnMut(Acknowledgement)) -> Result<()> {
+        let query = sqlx::query_as!(
             Acknowledgement,
             r#"SELECT shown AS "shown: _", created_at, sent_at AS "sent_at!"
                FROM events JOIN (SELECT event_id, min(real_at) AS sent_at FROM delivery_attempts
                                  WHERE account_id = $1 AND event_id > $2 AND status BETWEEN 200 AND 299
                                  GROUP BY event_id) acknowledged ON event_id = id
                WHERE account_id = $1"#,
-            account_id,
-            after
+            self.account_id,
+            self.after
         );
-        acknowledgements
-            .fetch(&mut *snapshot)
-            .map_ok(HistoryRow::Acknowledgement)
-            .try_for_each(&mut take)
-            .await?;
+        each(query.fetch(&mut *self.snapshot), take).await
+    }
 
-        let faults = sqlx::query!(
+    pub async fn faults(&mut self) -> Result<Vec<Fault>> {
+        let query = sqlx::query!(
             r#"SELECT plan -> 'kind' AS "kind!: Json<FaultKind>", fired
                FROM faults WHERE account_id = $1 AND id > $2 ORDER BY id"#,
-            account_id,
-            after
+            self.account_id,
+            self.after
         );
-        let faults = faults.fetch(&mut *snapshot);
-        faults
-            .try_for_each(|row| take(HistoryRow::Fault { kind: row.kind.0, fired: row.fired }))
-            .await?;
-
-        Ok(snapshot.commit().await?)
+        let query = query.map(|row| Fault { kind: row.kind.0, fired: row.fired.unsigned_abs() });
+        Ok(query.fetch_all(&mut *self.snapshot).await?)
     }
+}
+
+/// Rows that have already arrived are read without a wait, so other requests must be given their turns.
+async fn each<T>(rows: BoxStream<'_, sqlx::Result<T>>, mut take: impl FnMut(T)) -> Result<()> {
+    let mut rows = rows.enumerate();
+    while let Some((number, row)) = rows.next().await {
+        take(row?);
+        if number % ROWS_PER_TURN == ROWS_PER_TURN - 1 {
+            tokio::task::yield_now().await;
+        }
+    }
+    Ok(())
 }

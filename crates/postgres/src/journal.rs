@@ -3,35 +3,45 @@
 //! Entries are written to the table `journal` and read from the view `journal_entries`, in which an
 //! unconfirmed one is undelivered.
 
-use serde_json::value::{RawValue, to_raw_value};
 use sqlx::PgConnection;
 use sqlx::types::Json;
 use umavez_evidence::{Bodies, JournalEntry};
 use uuid::Uuid;
 
 use crate::batch::{Batched, column};
-use crate::json::AsJson;
+use crate::json::JsonText;
 use crate::store::with_timeout;
 use crate::{Account, Page, Paging, Result, Store};
+
+/// How much of a name its column keeps, since an index entry has a limit.
+pub(crate) const NAME_CHARACTERS: u16 = 250;
 
 pub(crate) struct JournalRow {
     pub id: Uuid,
     pub key: Option<String>,
     pub status: Option<i32>,
     pub operation_id: Option<Uuid>,
-    pub entry: AsJson<Box<RawValue>>,
-    pub bodies: AsJson<Box<RawValue>>,
+    pub is_read: bool,
+    pub name: Option<String>,
+    pub entry: JsonText,
+    pub bodies: JsonText,
 }
 
 impl JournalRow {
     pub fn new(entry: &JournalEntry, bodies: &Bodies) -> Self {
+        let order = entry.purchase.as_ref().and_then(|purchase| purchase.identity.as_ref());
+        let leads_to_operation = entry.operation_id.and(entry.status).is_some_and(|it| it < 300);
+        let name = order.or_else(|| entry.search.as_ref()?.name.as_ref());
+        let name = name.filter(|_| !leads_to_operation);
         Self {
             id: entry.id,
             key: entry.key.clone(),
             status: entry.status.map(i32::from),
             operation_id: entry.operation_id,
-            entry: AsJson(to_raw_value(entry).expect("plain data")),
-            bodies: AsJson(to_raw_value(bodies).expect("plain data")),
+            is_read: entry.method == "GET",
+            name: name.map(|name| name.chars().take(NAME_CHARACTERS.into()).collect()),
+            entry: JsonText::of(entry),
+            bodies: JsonText::of(bodies),
         }
     }
 }
@@ -47,24 +57,21 @@ impl Batched for JournalWrite {
 
     async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<()>> {
         let query = sqlx::query!(
-            "WITH writes AS (
-                 SELECT * FROM unnest($1::uuid[], $2::integer[], $3::uuid[], $4::text[], $5::integer[], $6::uuid[],
-                                      $7::json[], $8::json[])
-                     write (account_id, epoch, id, key, status, operation_id, entry, bodies)
-             )
-             INSERT INTO journal (account_id, id, key, status, operation_id, entry, bodies)
-             SELECT writes.account_id, writes.id, key, status, operation_id, entry, bodies
-             FROM (SELECT DISTINCT account_id, epoch FROM writes) wanted, hold_account(account_id, epoch) account, writes
-             WHERE (writes.account_id, writes.epoch) = (account.id, account.epoch)
+            "INSERT INTO journal (account_id, id, key, status, operation_id, is_read, name, entry, bodies)
+             SELECT ($1::uuid[])[n], ($3::uuid[])[n], ($4::text[])[n], ($5::integer[])[n], ($6::uuid[])[n],
+                    ($7::boolean[])[n], ($8::text[])[n], ($9::json[])[n], ($10::json[])[n]
+             FROM unnest(hold_accounts($1::uuid[], $2)) WITH ORDINALITY write (now, n) WHERE now IS NOT NULL
              ON CONFLICT (account_id, id) DO UPDATE
-             SET status = excluded.status, operation_id = excluded.operation_id, entry = excluded.entry,
-                 bodies = excluded.bodies",
+             SET status = excluded.status, operation_id = excluded.operation_id, name = excluded.name,
+                 entry = excluded.entry, bodies = excluded.bodies",
             &column(calls, |write| write.account_id),
             &column(calls, |write| write.epoch),
             &column(calls, |write| write.row.id),
             column(calls, |write| &write.row.key) as _,
             column(calls, |write| write.row.status) as _,
             column(calls, |write| write.row.operation_id) as _,
+            &column(calls, |write| write.row.is_read),
+            column(calls, |write| &write.row.name) as _,
             column(calls, |write| &write.row.entry) as _,
             column(calls, |write| &write.row.bodies) as _
         );

@@ -2,19 +2,22 @@
 //!
 //! Each function is one committed statement. Locks: the account, shared, then the key.
 
+use std::sync::LazyLock;
+
 use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::Value;
-use serde_json::value::{RawValue, to_raw_value};
-use sqlx::PgConnection;
+use serde_json::value::RawValue;
 use sqlx::postgres::types::PgInterval;
 use sqlx::types::Json;
+use sqlx::{AssertSqlSafe, PgConnection};
 use umavez_domain::{Kind, Resource};
 use umavez_idempotency::{Fingerprint, Record, State};
 use uuid::Uuid;
 
 use crate::batch::{Batched, column};
-use crate::json::AsJson;
-use crate::resources::{self, ChargeRow, PaymentRow, PayoutRow};
+use crate::json::{AsJson, JsonText};
+use crate::parts::{Parts, arguments, for_kinds};
+use crate::resources::{ChargeRow, OperationRows, PaymentRow, PayoutRow};
 use crate::store::with_timeout;
 use crate::{Account, Result, Store, StoreError, Task};
 
@@ -35,7 +38,8 @@ pub struct Claimant<'a> {
     /// The request itself, if a job must finish it should its holder die.
     pub request: Option<&'a RawValue>,
     /// What a replay would show: its kind, and its id unless that is the resource that the key made.
-    pub shown: (Kind, Option<Uuid>),
+    /// `None` if a replay is the stored answer.
+    pub shown: Option<(Kind, Option<Uuid>)>,
 }
 
 pub struct StoredKey {
@@ -60,10 +64,10 @@ pub enum Claimed {
 }
 
 /// A key's record as a statement returns it. Its columns are null where there is no record.
+#[derive(sqlx::FromRow)]
 struct KeyRow {
     /// Null when the account is gone.
     now: Option<DateTime<Utc>>,
-    claimed: bool,
     state: Option<String>,
     fingerprint: Option<[u8; 32]>,
     fence: Option<Uuid>,
@@ -74,21 +78,29 @@ struct KeyRow {
     payload: Option<AsJson<Box<RawValue>>>,
     request: Option<AsJson<Box<RawValue>>>,
     snapshot: Option<AsJson<Box<RawValue>>>,
-    charge: Option<ChargeRow>,
-    payments: Option<Vec<PaymentRow>>,
-    payout: Option<PayoutRow>,
+}
+
+#[derive(sqlx::FromRow)]
+struct ClaimRow {
+    claimed: bool,
+    #[sqlx(flatten)]
+    key: KeyRow,
+    #[sqlx(flatten)]
+    shown: OperationRows,
+}
+
+impl ClaimRow {
+    fn into_claimed(self) -> sqlx::Result<Option<Claimed>> {
+        let Self { claimed, key, shown } = self;
+        let shown = shown.into_resource()?;
+        Ok(key.now.map(|_| match claimed {
+            true => Claimed::Ours,
+            false => key.into_stored(shown).map(Box::new).map_or(Claimed::Raced, Claimed::Theirs),
+        }))
+    }
 }
 
 impl KeyRow {
-    fn into_claimed(mut self) -> sqlx::Result<Option<Claimed>> {
-        let payments = self.payments.take().unwrap_or_default();
-        let shown = resources::from_rows(self.charge.take(), payments, self.payout.take())?;
-        Ok(self.now.map(|_| match self.claimed {
-            true => Claimed::Ours,
-            false => self.into_stored(shown).map(Box::new).map_or(Claimed::Raced, Claimed::Theirs),
-        }))
-    }
-
     fn into_stored(self, shown: Option<Resource>) -> Option<StoredKey> {
         let state = match self.state?.as_str() {
             "in_flight" => State::InFlight { lease_expires_at: self.lease_expires_at? },
@@ -115,11 +127,11 @@ pub(crate) struct NewClaim {
     claim: Claim,
     request_id: Uuid,
     fingerprint: [u8; 32],
-    payload: AsJson<Box<RawValue>>,
+    payload: JsonText,
     lease: PgInterval,
-    request: Option<AsJson<Box<RawValue>>>,
+    request: Option<JsonText>,
     resume_task: Option<AsJson<Task>>,
-    shown: (Kind, Option<Uuid>),
+    shown: Option<(Kind, Option<Uuid>)>,
 }
 
 impl Batched for NewClaim {
@@ -127,8 +139,9 @@ impl Batched for NewClaim {
     type Output = Option<Claimed>;
 
     async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<Self::Output>> {
-        let query = sqlx::query_file_as!(
-            KeyRow,
+        static PARTS: LazyLock<Parts> = LazyLock::new(|| Parts::of(include_str!("claim.sql")));
+        let kinds = Vec::from_iter(calls.iter().filter_map(|new| Some(new.shown?.0)));
+        let whole = sqlx::query_file!(
             "src/claim.sql",
             &column(calls, |new| new.account_id),
             &column(calls, |new| new.epoch),
@@ -139,13 +152,16 @@ impl Batched for NewClaim {
             &column(calls, |new| new.request_id),
             column(calls, |new| new.fingerprint) as _,
             column(calls, |new| &new.payload) as _,
-            &column(calls, |new| new.lease),
             column(calls, |new| &new.request) as _,
+            &column(calls, |new| new.lease),
             column(calls, |new| &new.resume_task) as _,
-            column(calls, |new| new.shown.0.as_str()) as _,
-            column(calls, |new| new.shown.1) as _
+            column(calls, |new| new.shown?.1) as _,
+            column(&kinds, |kind| kind.as_str()) as _
         );
-        query.fetch_all(connection).await?.into_iter().map(KeyRow::into_claimed).collect()
+        let needed = PARTS.keeping(|_| calls.iter().any(|new| new.request.is_some()));
+        let needed = AssertSqlSafe(for_kinds(&needed, "$14", &kinds));
+        let query = sqlx::query_as_with(needed, arguments(whole)?);
+        query.fetch_all(connection).await?.into_iter().map(ClaimRow::into_claimed).collect()
     }
 }
 
@@ -167,9 +183,9 @@ impl Store {
             shown: claimant.shown,
             request_id: claimant.request_id,
             fingerprint: *claimant.fingerprint.as_bytes(),
-            payload: AsJson(to_raw_value(claimant.payload).expect("plain data")),
+            payload: JsonText::of(claimant.payload),
             lease: lease.try_into().expect("a lease is whole seconds"),
-            request: claimant.request.map(|request| AsJson(request.to_owned())),
+            request: claimant.request.as_ref().map(JsonText::of),
         };
         self.batchers.claims.run(new).await?.ok_or(StoreError::AccountGone)
     }
@@ -182,10 +198,9 @@ impl Store {
     ) -> Result<Option<StoredKey>> {
         let query = sqlx::query_as!(
             KeyRow,
-            r#"SELECT account_now(accounts) AS now, false AS "claimed!", state AS "state?", fingerprint AS "fingerprint?: _",
+            r#"SELECT account_now(accounts) AS now, state AS "state?", fingerprint AS "fingerprint?: _",
                       fence AS "fence?", lease_expires_at AS "lease_expires_at?", expires_at, resource_id AS "resource_id?",
-                      request_id AS "request_id?", payload AS "payload?: _", request AS "request: _", snapshot AS "snapshot: _",
-                      NULL::charges AS "charge: _", NULL::payments[] AS "payments: _", NULL::payouts AS "payout: _"
+                      request_id AS "request_id?", payload AS "payload?: _", request AS "request: _", snapshot AS "snapshot: _"
                FROM idempotency_keys, accounts
                WHERE accounts.id = $1 AND epoch = $2 AND account_id = $1 AND space = $3 AND key = $4"#,
             account.id,

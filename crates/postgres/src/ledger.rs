@@ -4,7 +4,6 @@
 //! credit, so payments never queue on one row. Money going out locks the row and folds the credits in.
 
 use chrono::{DateTime, Utc};
-use serde::Serialize;
 use sqlx::PgConnection;
 use umavez_domain::{Currency, LedgerAccount, Posting};
 use uuid::Uuid;
@@ -30,8 +29,21 @@ pub struct Audit {
     pub balanced: bool,
 }
 
-#[derive(Serialize)]
-pub(crate) struct EntryRow {
+impl LedgerEntry {
+    pub(crate) fn of(posting: &Posting, posted_at: DateTime<Utc>) -> impl Iterator<Item = Self> {
+        let posting_id = Uuid::now_v7();
+        posting.entries().iter().map(move |entry| Self {
+            posting_id,
+            ledger_account: entry.account,
+            operation_id: posting.operation_id,
+            amount_cents: entry.amount_cents,
+            currency: posting.currency,
+            posted_at,
+        })
+    }
+}
+
+struct EntryRow {
     posting_id: Uuid,
     ledger_account: String,
     operation_id: Option<Uuid>,
@@ -41,18 +53,6 @@ pub(crate) struct EntryRow {
 }
 
 impl EntryRow {
-    pub fn of(posting: &Posting, posted_at: DateTime<Utc>) -> impl Iterator<Item = Self> {
-        let posting_id = Uuid::now_v7();
-        posting.entries().iter().map(move |entry| Self {
-            posting_id,
-            ledger_account: <&str>::from(entry.account).into(),
-            operation_id: posting.operation_id,
-            amount_cents: entry.amount_cents,
-            currency: posting.currency.into(),
-            posted_at,
-        })
-    }
-
     fn into_entry(self) -> Option<LedgerEntry> {
         Some(LedgerEntry {
             posting_id: self.posting_id,

@@ -17,7 +17,7 @@ use crate::store::with_timeout;
 use crate::{Result, Store};
 
 /// A prime, so that connections which are used in turn all get theirs.
-const USES_PER_PLAN: u32 = 251;
+const USES_PER_PLAN: u32 = 1_009;
 
 /// Counts the uses of some connections' plans.
 #[derive(Default)]

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use umavez_domain::{Kind, Status};
 use uuid::Uuid;
 
+use crate::batch::column;
 use crate::store::with_timeout;
 use crate::{MAX_RELATED_ROWS, Page, Paging, Result, Store};
 
@@ -12,14 +13,6 @@ pub struct ReferenceMatch {
     pub id: Uuid,
     pub profile: String,
     pub reference: String,
-}
-
-/// Enough of an operation to tell what its profile calls its status.
-pub struct StatusMatch {
-    pub id: Uuid,
-    pub profile: String,
-    pub kind: String,
-    pub status: String,
 }
 
 impl Store {
@@ -61,7 +54,7 @@ impl Store {
                WHERE account_id = $1 AND reference >= $2 AND reference < $3 AND id < $4
                  AND kind NOT IN ('transaction', 'refund')
                UNION ALL
-               SELECT id FROM named_requests WHERE account_id = $1 AND NOT is_read AND name >= $2 AND name < $3 AND id < $4
+               SELECT id FROM journal WHERE account_id = $1 AND NOT is_read AND name >= $2 AND name < $3 AND id < $4
                ORDER BY 1 DESC LIMIT $5"#,
             account_id,
             prefix,
@@ -93,30 +86,28 @@ impl Store {
         with_timeout(query.fetch_all(&mut *self.begin_report().await?)).await
     }
 
-    /// The newest operations that are in any of these states.
+    /// The newest operations that have any of these profiles, kinds and statuses.
     pub async fn by_status(
         &self,
         account_id: Uuid,
-        states: &[(Kind, Status)],
+        states: &[(&str, Kind, Status)],
         paging: Paging,
-    ) -> Result<Page<StatusMatch>> {
-        let (kinds, statuses): (Vec<_>, Vec<_>) =
-            states.iter().map(|(kind, status)| (kind.as_str(), status.as_str())).unzip();
-        let query = sqlx::query_as!(
-            StatusMatch,
-            r#"SELECT id AS "id!", profile AS "profile!", wanted_kind AS "kind!", wanted_status AS "status!"
-               FROM unnest($2::text[], $3::text[]) wanted (wanted_kind, wanted_status),
-                   LATERAL (SELECT id, profile FROM operations
-                            WHERE kind = wanted_kind AND account_id = $1
-                              AND status >= wanted_status AND (status, id) < (wanted_status, $4)
-                            ORDER BY status DESC, id DESC LIMIT $5) page
-               ORDER BY id DESC LIMIT $5"#,
+    ) -> Result<Page<Uuid>> {
+        let query = sqlx::query_scalar!(
+            r#"SELECT id AS "id!"
+               FROM unnest($2::text[], $3::text[], $4::text[]) wanted (wanted_profile, wanted_kind, wanted_status),
+                   LATERAL (SELECT id FROM operations
+                            WHERE kind = wanted_kind AND account_id = $1 AND profile = wanted_profile
+                              AND status >= wanted_status AND (status, id) < (wanted_status, $5)
+                            ORDER BY status DESC, id DESC LIMIT $6) page
+               ORDER BY id DESC LIMIT $6"#,
             account_id,
-            kinds as _,
-            statuses as _,
+            column(states, |state| state.0) as _,
+            column(states, |state| state.1.as_str()) as _,
+            column(states, |state| state.2.as_str()) as _,
             paging.before(),
             paging.rows()
         );
-        Ok(paging.cut(with_timeout(query.fetch_all(&self.pool)).await?, |found| found.id))
+        Ok(paging.cut(with_timeout(query.fetch_all(&self.pool)).await?, |id| *id))
     }
 }

@@ -8,18 +8,18 @@ use sqlx::PgPool;
 use sqlx::postgres::PgPoolOptions;
 
 use crate::accounts::Authentication;
-use crate::batch::{BATCH_LOCK_TIMEOUT, Batcher};
+use crate::batch::{BATCH_LOCK_TIMEOUT, BatchConnections, Batcher};
 use crate::journal::{Confirmation, JournalWrite};
 use crate::keys::NewClaim;
 use crate::plans::PlanAge;
-use crate::resources::Lookup;
+use crate::resources::{Lookup, NumericId, PlainList};
 use crate::startup::{self, DatabaseAddress, OpenError};
 use crate::writes::Finish;
 
-/// One listens for signals. A third of the rest are for the batchers, which at most is one for each.
+/// One listens for signals, and each batcher has one. A smaller number is shared out in proportion.
 const MAX_CONNECTIONS: u32 = 19;
 const MIN_CONNECTIONS: u32 = 5;
-pub(crate) const BATCHER_COUNT: u32 = 6;
+pub(crate) const BATCHER_COUNT: u32 = 8;
 /// A gateway keeps the connections that it has opened, so on a small server it must leave room for others.
 const GATEWAYS_THAT_FIT: u32 = 3;
 pub(crate) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
@@ -105,11 +105,13 @@ pub struct Store {
     last_outage: Arc<Mutex<Instant>>,
 }
 
-/// The statements of the busiest paths: a create, a replay and a lookup.
+/// The statements of the busiest paths: a create, a replay, a lookup and a list.
 pub(crate) struct Batchers {
     pool: PgPool,
     pub authentications: Batcher<Authentication>,
     pub lookups: Batcher<Lookup>,
+    pub lists: Batcher<PlainList>,
+    pub numeric_ids: Batcher<NumericId>,
     pub claims: Batcher<NewClaim>,
     pub finishes: Batcher<Finish>,
     pub journal_writes: Batcher<JournalWrite>,
@@ -139,7 +141,7 @@ impl Store {
                 "PostgreSQL allows {limit} connections, so this gateway keeps to {connections}"
             );
         }
-        let for_batchers = (connections - 1) / 3;
+        let for_batchers = connections * BATCHER_COUNT / MAX_CONNECTIONS;
 
         // A paused gateway loses its locks before anyone waiting for them gives up, and both happen
         // before its lease ends, so it cannot block a takeover.
@@ -175,14 +177,17 @@ impl Store {
             new_pool(connections - 1 - for_batchers, lock_timeout),
             new_pool(for_batchers, BATCH_LOCK_TIMEOUT),
         );
+        let impatient = Arc::new(BatchConnections::new(impatient));
         let batchers = Batchers {
             authentications: Batcher::open(&impatient, &pool),
             lookups: Batcher::open(&impatient, &pool),
+            lists: Batcher::open(&impatient, &pool),
+            numeric_ids: Batcher::open(&impatient, &pool),
             claims: Batcher::open(&impatient, &pool),
             finishes: Batcher::open(&impatient, &pool),
             journal_writes: Batcher::open(&impatient, &pool),
             confirmations: Batcher::open(&impatient, &pool),
-            pool: impatient,
+            pool: impatient.pool.clone(),
         };
         Self { pool, batchers: Arc::new(batchers), last_outage }
     }

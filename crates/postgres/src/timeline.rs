@@ -8,6 +8,7 @@ use sqlx::types::Json;
 use umavez_domain::{Kind, Resource, Standing};
 use uuid::Uuid;
 
+use crate::journal::NAME_CHARACTERS;
 use crate::store::with_timeout;
 use crate::{Bodies, DeliveryAttempt, FaultKind, JournalEntry, Result, Store};
 
@@ -69,7 +70,7 @@ impl Store {
             r#"SELECT entry AS "entry!: Json<JournalEntry>"
                FROM ((SELECT id FROM journal WHERE account_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3)
                      UNION
-                     (SELECT id FROM journal WHERE account_id = $1 AND id < $2 AND entry ->> 'method' <> 'GET'
+                     (SELECT id FROM journal WHERE account_id = $1 AND id < $2 AND NOT is_read
                       ORDER BY id DESC LIMIT $3)) wanted,
                    LATERAL (SELECT entry FROM journal_entries WHERE account_id = $1 AND id = wanted.id LIMIT 1) found
                ORDER BY wanted.id DESC"#,
@@ -111,13 +112,13 @@ impl Store {
                    UNION ALL
                    SELECT id, 1 + 2 * reads::integer FROM unnest($4::uuid[]) wanted, sides,
                        LATERAL (SELECT id FROM journal
-                                WHERE operation_id = wanted AND (entry ->> 'method' = 'GET') = reads
+                                WHERE operation_id = wanted AND is_read = reads
                                   AND status IS DISTINCT FROM 201
                                 ORDER BY id DESC LIMIT $6) by_operation
                    UNION ALL
                    SELECT id, 1 + 2 * reads::integer FROM unnest($5::text[]) wanted, sides,
-                       LATERAL (SELECT id FROM named_requests
-                                WHERE account_id = $1 AND is_read = reads AND name = left(wanted, 250)
+                       LATERAL (SELECT id FROM journal
+                                WHERE account_id = $1 AND is_read = reads AND name = left(wanted, $8)
                                 ORDER BY id DESC LIMIT $6) by_name
                )
                SELECT entry AS "entry!: Json<JournalEntry>"
@@ -129,7 +130,8 @@ impl Store {
             &selectors.operation_ids,
             &selectors.names,
             i64::from(MAX_RELATED_ROWS),
-            MAX_REQUESTS
+            MAX_REQUESTS,
+            i32::from(NAME_CHARACTERS)
         );
         Ok(with_timeout(query.fetch_all(&mut *self.begin_report().await?))
             .await?

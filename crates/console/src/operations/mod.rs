@@ -54,8 +54,6 @@ pub async fn list(scope: Scope) -> PageResult {
         (heading("Operations", "Payments, refunds and payouts, in every profile.", filters))
         @if !page.items.is_empty() {
             (table(&["Operation", "Status", "Amount", "Reference", "Created (UTC)", ""], rows))
-        } @else if page.next_cursor.is_some() {
-            (empty("None among these", "Older operations may have this kind and status."))
         } @else if is_filtered {
             (empty("No such operations", "None has this kind and status."))
         } @else {

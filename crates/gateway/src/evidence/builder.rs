@@ -3,52 +3,114 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use umavez_domain::{Kind, Outlook, Standing, Status};
-use umavez_evidence::{
-    ArcStr, Delivery, Evidence, Fault, Key, Operation, Purchase, Request, Shown,
-};
-use umavez_postgres::{HistoryRow, OperationSummary};
-use uuid::Uuid;
+use chrono::{TimeDelta, Utc};
+use umavez_domain::{Kind, Outlook, Standing};
+use umavez_evidence::{ArcStr, Delivery, Evidence, Key, Operation, Purchase, Request, Shown};
+use umavez_postgres::{Acknowledgement, History, OperationSummary, StoreError};
+use umavez_verdict::{Sieve, Survey};
+use uuid::{Builder, Uuid};
 
 use crate::{Decision, Gateway, JournalEntry};
 
-pub(crate) struct EvidenceBuilder<'a> {
+/// How much of a history is kept.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extent {
+    Whole,
+    /// Only what can take part in a finding.
+    Sifted,
+    /// The same, for a verdict that nobody asked for. It must not blame the requests that are under way.
+    SiftedBeforeTraffic,
+}
+
+/// A request that began longer ago than this, and has committed but not answered, is not mere traffic.
+const TRAFFIC_SPAN: TimeDelta = TimeDelta::seconds(10);
+
+struct EvidenceBuilder<'a> {
     gateway: &'a Gateway,
-    after: Option<Uuid>,
-    evidence: Evidence,
     texts: HashSet<ArcStr>,
     purchases: HashSet<Arc<Purchase>>,
 }
 
-impl<'a> EvidenceBuilder<'a> {
-    /// Operations that were made by the request `after`, or an earlier one, are left out.
-    pub fn new(gateway: &'a Gateway, after: Option<Uuid>) -> Self {
-        let lease_seconds = gateway.config.lease.as_secs().try_into().unwrap_or(u32::MAX);
-        let evidence = Evidence { lease_seconds, ..Evidence::default() };
-        Self { gateway, after, evidence, texts: HashSet::new(), purchases: HashSet::new() }
-    }
-
-    pub fn add(&mut self, row: HistoryRow) {
-        match row {
-            HistoryRow::Request(entry) => self.add_request(*entry),
-            HistoryRow::Operation(operation) => self.add_operation(operation),
-            HistoryRow::Acknowledgement(event) => self.evidence.deliveries.push(Delivery {
-                shown: shown(&event.shown),
-                at: event.created_at,
-                sent_at: event.sent_at,
-            }),
-            HistoryRow::Fault { kind, fired } => {
-                self.evidence.faults.push(Fault { kind, fired: fired.unsigned_abs() });
-            }
+impl Gateway {
+    /// With `after`, only what came after that request.
+    pub(crate) async fn read_evidence(
+        &self,
+        account_id: Uuid,
+        after: Option<Uuid>,
+        extent: Extent,
+    ) -> Result<Evidence, StoreError> {
+        let mut history = self.store.history(account_id, after).await?;
+        if extent == Extent::SiftedBeforeTraffic {
+            let milliseconds = (Utc::now() - TRAFFIC_SPAN).timestamp_millis().cast_unsigned();
+            let recent = Builder::from_unix_timestamp_millis(milliseconds, &[0; 10]).into_uuid();
+            history.end_before_traffic(recent).await?;
         }
+        let mut builder =
+            EvidenceBuilder { gateway: self, texts: HashSet::new(), purchases: HashSet::new() };
+        let (mut requests, mut operations, mut deliveries) = (Vec::new(), Vec::new(), Vec::new());
+
+        let mut survey = (extent != Extent::Whole).then(Survey::default);
+        let take_request = |entry| {
+            let request = builder.request(entry);
+            if survey.as_mut().is_none_or(|survey| survey.keeps_request(&request)) {
+                requests.push(builder.kept(request));
+            }
+        };
+        history.requests(None, take_request).await?;
+        let mut sieve = match survey {
+            Some(survey) => Some(builder.sift(survey, &mut history, &mut requests).await?),
+            None => None,
+        };
+        requests.sort_unstable_by_key(|request| (request.arrived_at, request.id));
+
+        let take_operation = |summary| {
+            let is_kept = |each: &_| sieve.as_mut().is_none_or(|sieve| sieve.keeps_operation(each));
+            operations.extend(builder.operation(summary).filter(is_kept));
+        };
+        history.operations(false, take_operation).await?;
+
+        let matters = |id: Uuid| sieve.as_ref().is_none_or(|sieve| sieve.keeps_news_of(id));
+        let take_delivery = |event: Acknowledgement| {
+            if event.shown.iter().any(|(id, _)| matters(*id)) {
+                let (at, sent_at) = (event.created_at, event.sent_at);
+                deliveries.push(Delivery { shown: shown(&event.shown), at, sent_at });
+            }
+        };
+        history.acknowledgements(take_delivery).await?;
+
+        Ok(Evidence {
+            requests,
+            operations,
+            deliveries,
+            faults: history.faults().await?,
+            lease_seconds: self.config.lease.as_secs().try_into().unwrap_or(u32::MAX),
+            set_aside: sieve.and_then(|sieve| sieve.set_aside),
+            ..Evidence::default()
+        })
+    }
+}
+
+impl EvidenceBuilder<'_> {
+    /// Ends the survey, and adds to `requests` those that it set aside and needs after all.
+    async fn sift(
+        &mut self,
+        mut survey: Survey,
+        history: &mut History,
+        requests: &mut Vec<Request>,
+    ) -> Result<Sieve, StoreError> {
+        let note = |summary| self.operation(summary).iter().for_each(|it| survey.add_operation(it));
+        history.operations(true, note).await?;
+        let sieve = survey.finish();
+        requests.reserve_exact(sieve.needed.len());
+        let take = |entry| {
+            let request = self.request(entry);
+            requests.push(self.kept(request));
+        };
+        history.requests(Some(&sieve.needed), take).await?;
+        Ok(sieve)
     }
 
-    pub fn finish(mut self) -> Evidence {
-        self.evidence.requests.sort_unstable_by_key(|request| (request.arrived_at, request.id));
-        self.evidence
-    }
-
-    fn add_request(&mut self, entry: JournalEntry) {
+    fn request(&mut self, entry: JournalEntry) -> Request {
         // These close the connection before the entry is complete, and a quick client is back by then.
         let cut_short = entry.faults.iter().any(|kind| kind.cuts_off());
         let path = match entry.query {
@@ -57,8 +119,8 @@ impl<'a> EvidenceBuilder<'a> {
         };
         let (searched, asked_for) =
             entry.search.map(|search| (search.kinds, search.name)).unwrap_or_default();
-        let key = entry.key.map(|key| self.share(&key));
-        let request = Request {
+        let key = entry.key.map(ArcStr::from);
+        Request {
             id: entry.id,
             at: entry.at,
             arrived_at: entry.received_at,
@@ -91,22 +153,29 @@ impl<'a> EvidenceBuilder<'a> {
             retry_after_seconds: entry.retry_after_seconds,
             delivered: entry.delivered,
             faults: entry.faults.into(),
-            purchase: entry.purchase.map(|purchase| self.share_purchase(purchase)),
+            purchase: entry.purchase.map(Arc::new),
             named_by_key: entry.named_by_key,
             shown: shown(&entry.shown),
-        };
-        self.evidence.requests.push(request);
+        }
     }
 
-    fn add_operation(&mut self, operation: OperationSummary) {
+    /// Requests that are kept share their payloads too, which retries and lookalikes repeat.
+    fn kept(&mut self, mut request: Request) -> Request {
+        request.fingerprint = request.fingerprint.map(|digest| self.share(&digest));
+        request.purchase = request.purchase.map(|purchase| {
+            let shared = self.purchases.get(&purchase).cloned().unwrap_or(purchase);
+            self.purchases.insert(shared.clone());
+            shared
+        });
+        request
+    }
+
+    fn operation(&mut self, operation: OperationSummary) -> Option<Operation> {
         let OperationSummary { id, kind, status, parent_id, request_id, payout, .. } = operation;
-        let Ok(profile) = self.gateway.profile(&operation.profile) else { return };
-        if Some(request_id) <= self.after {
-            return;
-        }
-        let identity = operation.reference.map(|name| self.share(profile.purchase_identity(&name)));
+        let profile = self.gateway.profile(&operation.profile).ok()?;
+        let identity = operation.reference.map(|name| profile.purchase_identity(&name).into());
         let (public_id, noun) = (profile.public_id(kind, id), self.share(profile.noun(kind)));
-        self.evidence.operations.push(Operation {
+        Some(Operation {
             id,
             public_id: (public_id != id.to_string()).then(|| public_id.into()),
             kind,
@@ -118,25 +187,17 @@ impl<'a> EvidenceBuilder<'a> {
             identity,
             standing: status.standing(),
             routine: payout.is_some_and(|(outlook, _)| outlook != Outlook::Undecided),
-            awaits_payer: kind != Kind::Charge
-                && matches!(status, Status::Pending | Status::RequiresAction),
+            awaits_payer: kind != Kind::Charge && status.awaits_payer(),
             ended_at: payout.filter(|_| !status.is_open()).map(|(_, updated_at)| updated_at),
-        });
+        })
     }
 
+    /// Only for text that is likely to repeat, since it is kept even if its request is not.
     fn share(&mut self, text: &str) -> ArcStr {
         self.texts.get(text).cloned().unwrap_or_else(|| {
             let text = ArcStr::from(text);
             self.texts.insert(text.clone());
             text
-        })
-    }
-
-    fn share_purchase(&mut self, purchase: Purchase) -> Arc<Purchase> {
-        self.purchases.get(&purchase).cloned().unwrap_or_else(|| {
-            let purchase = Arc::new(purchase);
-            self.purchases.insert(purchase.clone());
-            purchase
         })
     }
 }

@@ -3,7 +3,7 @@
 mod builder;
 mod turns;
 
-pub(crate) use builder::EvidenceBuilder;
+pub(crate) use builder::Extent;
 pub use turns::InTurn;
 use turns::Turn;
 use umavez_evidence::Evidence;
@@ -16,11 +16,6 @@ use crate::{Account, Failure, Gateway, boxed};
 const SMALL_JOURNAL_REQUESTS: u16 = 2_000;
 
 impl Gateway {
-    #[boxed]
-    pub async fn verdict(&self, account: &Account) -> Result<Verdict, Failure> {
-        Ok(self.judge(account, None, Criteria::default()).await?.value)
-    }
-
     /// With `after`, only what came after that request is judged.
     #[boxed]
     pub async fn judge(
@@ -29,7 +24,8 @@ impl Gateway {
         after: Option<Uuid>,
         criteria: Criteria,
     ) -> Result<InTurn<Verdict>, Failure> {
-        let evidence = self.evidence(account, after).await?;
+        let extent = if criteria.expected.is_empty() { Extent::Sifted } else { Extent::Whole };
+        let evidence = self.evidence_in_turn(account, after, extent).await?;
         // A long journal would keep a thread of the runtime from every other request.
         let judging = tokio::task::spawn_blocking(move || {
             evidence.map(|evidence| umavez_verdict::judge(&evidence, &criteria))
@@ -44,13 +40,23 @@ impl Gateway {
         account: &Account,
         after: Option<Uuid>,
     ) -> Result<InTurn<Evidence>, Failure> {
+        self.evidence_in_turn(account, after, Extent::Whole).await
+    }
+
+    /// A small account's is always whole.
+    pub(crate) async fn evidence_in_turn(
+        &self,
+        account: &Account,
+        after: Option<Uuid>,
+        extent: Extent,
+    ) -> Result<InTurn<Evidence>, Failure> {
         let mut turn = Turn::of(account.id).await?;
         let is_large =
             self.store.journal_exceeds(account.id, after, SMALL_JOURNAL_REQUESTS).await?;
         let reading = turn.wait_to_read(is_large).await;
-        let mut builder = EvidenceBuilder::new(self, after);
-        self.store.read_history(account.id, after, |row| builder.add(row)).await?;
+        let extent = if is_large { extent } else { Extent::Whole };
+        let evidence = self.read_evidence(account.id, after, extent).await?;
         drop(reading);
-        Ok(turn.holding(Evidence { trimmed: account.journal_trimmed, ..builder.finish() }))
+        Ok(turn.holding(Evidence { trimmed: account.journal_trimmed, ..evidence }))
     }
 }

@@ -24,7 +24,7 @@ pub(super) struct Scheduler {
 impl Scheduler {
     pub fn new(queue: Queue) -> Self {
         let (free_workers, max_per_account) = match queue {
-            // Each may hold a database connection, and the usual pool has twelve.
+            // Each may hold a database connection, and the usual pool has ten.
             Queue::Operations => (8, 4),
             Queue::Webhooks => (512, 64),
         };

@@ -81,7 +81,8 @@ impl ActiveRequest {
             fingerprint: &keyed.fingerprint,
             payload: &keyed.request.redacted_payload,
             request: stored_request.as_deref(),
-            shown: keyed.request.command.shown(),
+            shown: (keyed.policy.replay == Replay::CurrentState)
+                .then(|| keyed.request.command.shown()),
         };
         let (space, key) = (keyed.space.clone(), keyed.key.clone());
         let mut claim = Claim { space, key, fence: Uuid::new_v4(), resource_id: new_id };

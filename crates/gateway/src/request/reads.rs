@@ -53,7 +53,7 @@ impl ActiveRequest {
     ) -> Result<Page<Resource>, Failure> {
         self.begin_read().await?;
         self.note_search(filter.kinds, filter.reference.map(str::to_owned));
-        let filter = Filter { profile: Some(self.profile.name()), ..*filter };
+        let filter = Filter { profiles: &[self.profile.name()], ..*filter };
         let page = self.gateway.store.resources(self.account.id, &filter, paging).await?;
         self.load_related(&page.items).await?;
         self.has_result = true;
@@ -63,7 +63,7 @@ impl ActiveRequest {
     /// The total for a list that has just been read.
     #[boxed]
     pub async fn count(&self, filter: &Filter<'_>) -> Result<i64, Failure> {
-        let filter = Filter { profile: Some(self.profile.name()), ..*filter };
+        let filter = Filter { profiles: &[self.profile.name()], ..*filter };
         Ok(self.gateway.store.count_resources(self.account.id, &filter).await?)
     }
 

@@ -15,7 +15,7 @@ use umavez_postgres::StoredVerdict;
 use umavez_verdict::{Criteria, Finding, Outcome};
 use uuid::Uuid;
 
-use crate::evidence::EvidenceBuilder;
+use crate::evidence::Extent;
 use crate::{Account, Failure, Gateway, boxed};
 
 /// How many requests are judged for each page.
@@ -128,9 +128,7 @@ impl Gateway {
         account: &Account,
     ) -> Result<Judgement, Failure> {
         let after = self.store.request_before_newest(account.id, RECENT_REQUESTS).await?;
-        let mut builder = EvidenceBuilder::new(self, after);
-        self.store.read_history(account.id, after, |row| builder.add(row)).await?;
-        let evidence = builder.finish();
+        let evidence = self.read_evidence(account.id, after, Extent::Whole).await?;
         let verdict = umavez_verdict::judge(&evidence, &Criteria::default());
         let mut judgement = Judgement {
             recent: Flag::all(verdict.findings, &evidence),
@@ -140,7 +138,7 @@ impl Gateway {
         };
         let Some(after) = after else { return Ok(judgement) };
 
-        let newest = evidence.requests.iter().map(|request| request.id).max().unwrap_or(after);
+        let newest = evidence.request_span().map_or(after, |(_, newest)| newest);
         let stored = self.fresh_verdict(account, after, newest).await?;
         judgement.coverage = Coverage::Partial;
         if let Some(StoredVerdict { summary, last_request_id, judged_at, .. }) = stored {

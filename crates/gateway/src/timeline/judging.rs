@@ -14,6 +14,7 @@ use umavez_verdict::Criteria;
 use uuid::Uuid;
 
 use super::findings::{self, Flag, Summary};
+use crate::evidence::Extent;
 use crate::{Account, Failure, Gateway};
 
 /// A page waits for the verdict on a journal up to this long, rather than show a partial one.
@@ -84,8 +85,8 @@ impl Gateway {
 
     async fn judge_whole(&self, account: &Account) -> Result<NewVerdict<Summary, Flag>, Failure> {
         let started = Instant::now();
-        let evidence = self.evidence(account, None).await?;
-        let oldest = evidence.value.requests.iter().map(|request| request.id).min();
+        let evidence = self.evidence_in_turn(account, None, Extent::SiftedBeforeTraffic).await?;
+        let oldest = evidence.value.request_span().map(|(oldest, _)| oldest);
         let dropped = self.store.gravest_findings(account.id, oldest, MAX_KEPT_FINDINGS).await?;
         // A long journal would keep a thread of the runtime from every other request.
         let judging = tokio::task::spawn_blocking(move || {
@@ -126,7 +127,7 @@ fn judge(
     };
     NewVerdict {
         summary,
-        last_request_id: evidence.requests.iter().map(|each| each.id).max().unwrap_or_default(),
+        last_request_id: evidence.request_span().unwrap_or_default().1,
         findings: flags.into_iter().map(shorten).collect(),
         took: started.elapsed(),
     }

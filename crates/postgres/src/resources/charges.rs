@@ -50,7 +50,7 @@ impl ChargeRow {
             return_url: plan.and_then(|plan| plan.return_url.clone()),
             allows_challenge: plan.map(|plan| plan.allows_challenge),
             saves_method: plan.map(|plan| plan.saves_method),
-            ..Self::with_head(account_id, &charge.head)
+            ..Self::with_whole_head(account_id, &charge.head)
         }
     }
 
@@ -59,7 +59,7 @@ impl ChargeRow {
         let transactions =
             transactions.into_iter().map(|row| Ok(row.into_resource()?.try_into()?));
         Ok(Resource::from(Charge {
-            head: self.take_head(),
+            head: self.take_whole_head(),
             amount: Amount::new(self.amount_cents, self.currency.parse()?)?,
             canceled_at: self.canceled_at,
             plan: self.take_plan()?,

@@ -1,4 +1,4 @@
-//! What the row types of operations share: their first columns, and how they travel.
+//! What the row types of resources share: their first columns, and how they travel.
 
 use serde_json::Value;
 use umavez_domain::Fields;
@@ -8,7 +8,7 @@ use umavez_domain::Fields;
 /// Its fields always meet the table's columns by name. A row is written as JSON, and read with
 /// `query_as!`, which fails the build if a field and its column disagree. Where one statement
 /// returns the rows of several tables, each comes as a record.
-macro_rules! operation_row {
+macro_rules! resource_row {
     ($name:ident in $table:literal {
         required { $($required:ident: $required_type:ty,)* }
         nullable { $($nullable:ident: $nullable_type:ty,)* }
@@ -24,13 +24,7 @@ macro_rules! operation_row {
                     $($required: $required_type,)*
                 }
                 nullable {
-                    reference: String,
                     description: String,
-                    customer_name: String,
-                    customer_document: String,
-                    customer_email: String,
-                    customer_id: uuid::Uuid,
-                    webhook_url: String,
                     metadata: serde_json::Value,
                     details: serde_json::Value,
                     $($nullable: $nullable_type,)*
@@ -40,40 +34,25 @@ macro_rules! operation_row {
 
         impl $name {
             fn with_head(account_id: uuid::Uuid, head: &umavez_domain::Head) -> Self {
-                let (order, customer) = (&head.order, head.order.customer.as_ref());
                 Self {
                     id: head.id,
                     account_id,
                     profile: head.profile.clone(),
                     request_id: head.request_id,
                     created_at: head.created_at,
-                    reference: order.reference.clone(),
-                    description: order.description.clone(),
-                    customer_name: customer.map(|customer| customer.name.clone()),
-                    customer_document: customer.map(|customer| customer.document.as_str().into()),
-                    customer_email: customer.and_then(|customer| customer.email.clone()),
-                    webhook_url: order.webhook_url.clone(),
-                    customer_id: order.customer_id,
-                    metadata: order.metadata.clone().map(serde_json::Value::Object),
-                    details: super::head::json_unless_empty(&order.details),
+                    description: head.order.description.clone(),
+                    metadata: head.order.metadata.clone().map(serde_json::Value::Object),
+                    details: super::head::json_unless_empty(&head.order.details),
                     ..Self::default()
                 }
             }
 
             fn take_head(&mut self) -> umavez_domain::Head {
-                let customer = self.customer_name.take().zip(self.customer_document.take());
                 let order = umavez_domain::Order {
-                    reference: self.reference.take(),
                     description: self.description.take(),
-                    customer: customer.map(|(name, document)| umavez_domain::Buyer {
-                        name,
-                        document: umavez_domain::brazil::Document::from_stored(document),
-                        email: self.customer_email.take(),
-                    }),
-                    webhook_url: self.webhook_url.take(),
-                    customer_id: self.customer_id,
                     metadata: super::head::fields(self.metadata.take()),
                     details: super::head::fields(self.details.take()).unwrap_or_default(),
+                    ..umavez_domain::Order::default()
                 };
                 umavez_domain::Head {
                     id: self.id,
@@ -82,6 +61,58 @@ macro_rules! operation_row {
                     order,
                     created_at: self.created_at,
                 }
+            }
+        }
+    };
+}
+
+/// The same for an operation, whose head also has the rest of its [`Order`](umavez_domain::Order).
+macro_rules! operation_row {
+    ($name:ident in $table:literal {
+        required { $($required:tt)* }
+        nullable { $($nullable:tt)* }
+    }) => {
+        super::head::resource_row! {
+            $name in $table {
+                required { $($required)* }
+                nullable {
+                    reference: String,
+                    customer_name: String,
+                    customer_document: String,
+                    customer_email: String,
+                    customer_id: uuid::Uuid,
+                    webhook_url: String,
+                    $($nullable)*
+                }
+            }
+        }
+
+        impl $name {
+            fn with_whole_head(account_id: uuid::Uuid, head: &umavez_domain::Head) -> Self {
+                let (order, customer) = (&head.order, head.order.customer.as_ref());
+                Self {
+                    reference: order.reference.clone(),
+                    customer_name: customer.map(|customer| customer.name.clone()),
+                    customer_document: customer.map(|customer| customer.document.as_str().into()),
+                    customer_email: customer.and_then(|customer| customer.email.clone()),
+                    customer_id: order.customer_id,
+                    webhook_url: order.webhook_url.clone(),
+                    ..Self::with_head(account_id, head)
+                }
+            }
+
+            fn take_whole_head(&mut self) -> umavez_domain::Head {
+                let mut head = self.take_head();
+                let customer = self.customer_name.take().zip(self.customer_document.take());
+                head.order.customer = customer.map(|(name, document)| umavez_domain::Buyer {
+                    name,
+                    document: umavez_domain::brazil::Document::from_stored(document),
+                    email: self.customer_email.take(),
+                });
+                head.order.reference = self.reference.take();
+                head.order.customer_id = self.customer_id;
+                head.order.webhook_url = self.webhook_url.take();
+                head
             }
         }
     };
@@ -131,7 +162,7 @@ macro_rules! row {
     };
 }
 
-pub(super) use {operation_row, row};
+pub(super) use {operation_row, resource_row, row};
 
 pub(super) fn json_unless_empty(fields: &Fields) -> Option<Value> {
     (!fields.is_empty()).then(|| Value::Object(fields.clone()))

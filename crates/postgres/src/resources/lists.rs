@@ -1,21 +1,21 @@
 //! Lists of resources, newest first. A page costs the same however large its account or any other.
 //!
-//! Each query reads a range of one index, in that index's order, and stops at the page's end. It
-//! finds only ids; the repositories then read those rows.
+//! Each query reads a range of one index, in that index's order, and stops at the page's end.
 
 use chrono::{DateTime, Utc};
 use sqlx::PgConnection;
 use umavez_domain::{Kind, Method, Resource, Status};
 use uuid::Uuid;
 
-use super::{customers, payment_methods, read_in_order};
+use super::{PlainList, customers, payment_methods, read_in_order};
 use crate::store::with_timeout;
 use crate::{Page, Paging, Result, Store};
 
 /// Each `None` is any.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Filter<'a> {
-    pub profile: Option<&'a str>,
+    /// The gateway fills this in.
+    pub profiles: &'a [&'a str],
     /// Operations of any kinds, or one other kind alone. Card tokens take no further filter.
     pub kinds: &'a [Kind],
     pub statuses: Option<&'a [Status]>,
@@ -42,8 +42,8 @@ impl<'a> Filter<'a> {
 
     /// One plan suits every such list. For any other, how rare its values are decides the plan.
     fn is_plain(&self) -> bool {
-        let Self { profile, kinds, statuses, .. } = *self;
-        *self == Self { profile, kinds, statuses, ..Self::default() }
+        let Self { profiles, kinds, statuses, .. } = *self;
+        *self == Self { profiles, kinds, statuses, ..Self::default() }
             && kinds.iter().all(|kind| Kind::OPERATIONS.contains(kind))
     }
 
@@ -51,7 +51,7 @@ impl<'a> Filter<'a> {
         self.kinds.iter().map(|kind| kind.as_str()).collect()
     }
 
-    fn statuses(&self) -> Vec<&'static str> {
+    pub(super) fn statuses(&self) -> Vec<&'static str> {
         match self.kinds {
             [Kind::Customer] => customers::LISTED_STATUSES.into(),
             [Kind::PaymentMethod] => payment_methods::LISTED_STATUSES.into(),
@@ -71,12 +71,11 @@ impl Store {
         filter: &Filter<'_>,
         paging: Paging,
     ) -> Result<Page<Resource>> {
-        let list = List { account_id, filter, paging };
         if filter.is_plain() {
-            with_timeout(async { list.read(&mut *self.pool.acquire().await?).await }).await
-        } else {
-            with_timeout(list.read(&mut *self.begin_report().await?)).await
+            return self.batchers.lists.run(PlainList::new(account_id, filter, paging)).await;
         }
+        let list = List { account_id, filter, paging };
+        with_timeout(list.read(&mut *self.begin_report().await?)).await
     }
 
     /// It costs as much as there is to count.
@@ -98,11 +97,11 @@ struct Matches {
 }
 
 impl List<'_> {
+    /// Finds the ids, and then has the repositories read those rows.
     async fn read(&self, connection: &mut PgConnection) -> sqlx::Result<Page<Resource>> {
         let Self { account_id, filter, paging } = self;
         let ids = match filter.kinds {
             [Kind::CardToken] => self.token_ids(connection).await?,
-            _ if filter.is_plain() => self.ids_by_status(connection).await?,
             _ => self.search(false, connection).await?.ids,
         };
         let Page { items: ids, next_cursor } = paging.cut(ids, |id| *id);
@@ -110,26 +109,6 @@ impl List<'_> {
         // One may have moved on between the two reads.
         items.retain(|resource| filter.accepts(resource.status()));
         Ok(Page { items, next_cursor })
-    }
-
-    /// Takes a page of each kind and status, and then the newest of those.
-    async fn ids_by_status(&self, connection: &mut PgConnection) -> sqlx::Result<Vec<Uuid>> {
-        let Self { account_id, filter, paging } = self;
-        let query = sqlx::query_scalar!(
-            r#"SELECT id AS "id!" FROM unnest($2::text[]) wanted_kind, unnest($3::text[]) wanted_status,
-                   LATERAL (SELECT id FROM operations
-                            WHERE kind = wanted_kind AND account_id = $1 AND ($4::text IS NULL OR profile = $4)
-                              AND status >= wanted_status AND (status, id) < (wanted_status, $5)
-                            ORDER BY status DESC, id DESC LIMIT $6) page
-               ORDER BY id DESC LIMIT $6"#,
-            account_id,
-            filter.kinds() as _,
-            filter.statuses() as _,
-            filter.profile,
-            paging.before(),
-            paging.rows()
-        );
-        query.fetch_all(connection).await
     }
 
     /// Finds a page or, if `counts`, only the total. It must be planned for its own values.
@@ -146,7 +125,7 @@ impl List<'_> {
             account_id,
             filter.kinds() as _,
             filter.statuses() as _,
-            filter.profile,
+            filter.profiles as _,
             filter.reference,
             filter.customer_id,
             filter.charge_id,
@@ -167,12 +146,12 @@ impl List<'_> {
     async fn token_ids(&self, connection: &mut PgConnection) -> sqlx::Result<Vec<Uuid>> {
         let Self { account_id, filter, paging } = self;
         let query = sqlx::query_scalar!(
-            "SELECT id FROM card_tokens WHERE account_id = $1 AND id < $2 AND ($4::text IS NULL OR profile = $4)
+            "SELECT id FROM card_tokens WHERE account_id = $1 AND id < $2 AND profile = ANY ($4)
              ORDER BY id DESC LIMIT $3",
             account_id,
             paging.before(),
             paging.rows(),
-            filter.profile
+            filter.profiles as _
         );
         query.fetch_all(connection).await
     }

@@ -13,6 +13,7 @@ mod locks;
 mod payment_methods;
 mod payments;
 mod payouts;
+mod plain_lists;
 mod related;
 
 use std::collections::HashMap;
@@ -25,6 +26,7 @@ pub use lists::Filter;
 pub(crate) use payment_methods::PaymentMethodRow;
 pub(crate) use payments::PaymentRow;
 pub(crate) use payouts::PayoutRow;
+pub(crate) use plain_lists::PlainList;
 use sqlx::PgConnection;
 use sqlx::error::BoxDynError;
 use umavez_domain::{Kind, Payment, Resource, numeric_id};
@@ -107,6 +109,24 @@ impl Batched for Lookup {
     }
 }
 
+/// A request for a new numeric id.
+pub(crate) struct NumericId;
+
+impl Batched for NumericId {
+    type Output = Uuid;
+
+    /// The time is the database's too, so that gateways whose clocks differ never make the same id.
+    async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<Uuid>> {
+        let query = sqlx::query!(
+            r#"SELECT clock_timestamp() AS "at!", nextval('numeric_id_counter') AS "counter!"
+               FROM generate_series(1, $1::bigint)"#,
+            calls.len() as i64
+        );
+        let query = query.map(|drawn| numeric_id::new(drawn.at, drawn.counter.cast_unsigned()));
+        query.fetch_all(connection).await
+    }
+}
+
 impl Store {
     /// `None` unless the account has a resource with this id, of one of these kinds.
     pub async fn resource(
@@ -139,13 +159,8 @@ impl Store {
         Ok(owned.and_then(|owned| Some((owned.account_id, owned.resource.payment()?.clone()))))
     }
 
-    /// The time is the database's too, so that gateways whose clocks differ never make the same id.
     pub async fn new_numeric_id(&self) -> Result<Uuid> {
-        let query = sqlx::query!(
-            r#"SELECT clock_timestamp() AS "at!", nextval('numeric_id_counter') AS "counter!""#
-        );
-        let drawn = with_timeout(query.fetch_one(&self.pool)).await?;
-        Ok(numeric_id::new(drawn.at, drawn.counter.cast_unsigned()))
+        self.batchers.numeric_ids.run(NumericId).await
     }
 
     pub async fn boleto_id(&self, line: &str) -> Result<Option<Uuid>> {
@@ -165,18 +180,27 @@ async fn read_in_order(
     Ok(Lookup::run(&lookups, connection).await?.into_iter().flatten().collect())
 }
 
-/// The operation in what the SQL function `operation_rows` returns, if there is one.
-pub(crate) fn from_rows(
+/// One operation of any kind, as a statement returns it. The columns' names give the build their types.
+#[derive(sqlx::FromRow)]
+pub(crate) struct OperationRows {
+    #[sqlx(rename = "charge: ChargeRow")]
     charge: Option<ChargeRow>,
-    mut payments: Vec<PaymentRow>,
+    #[sqlx(rename = "transactions: Vec<PaymentRow>")]
+    transactions: Option<Vec<PaymentRow>>,
+    #[sqlx(rename = "payment: PaymentRow")]
+    payment: Option<PaymentRow>,
+    #[sqlx(rename = "payout: PayoutRow")]
     payout: Option<PayoutRow>,
-) -> sqlx::Result<Option<Resource>> {
-    let resource = match (charge, payout) {
-        (Some(charge), _) => Some(charge.into_resource(payments)),
-        (_, Some(payout)) => Some(payout.into_resource()),
-        _ => payments.pop().map(PaymentRow::into_resource),
-    };
-    resource.transpose().map_err(sqlx::Error::Decode)
+}
+
+impl OperationRows {
+    pub fn into_resource(self) -> sqlx::Result<Option<Resource>> {
+        let transactions = self.transactions.unwrap_or_default();
+        let resource = (self.charge.map(|charge| charge.into_resource(transactions)))
+            .or_else(|| self.payment.map(PaymentRow::into_resource))
+            .or_else(|| self.payout.map(PayoutRow::into_resource));
+        resource.transpose().map_err(sqlx::Error::Decode)
+    }
 }
 
 fn decode_all<Row>(

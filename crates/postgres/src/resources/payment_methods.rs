@@ -1,13 +1,11 @@
 //! The table `payment_methods`.
 
 use chrono::{DateTime, Utc};
-use serde::Serialize;
-use serde_json::Value;
 use sqlx::PgConnection;
-use umavez_domain::{Head, Means, Method, MethodState, Order, PaymentMethod, Resource};
+use umavez_domain::{Means, Method, MethodState, PaymentMethod, Resource};
 use uuid::Uuid;
 
-use super::head::{fields, json_unless_empty};
+use super::head::resource_row;
 use super::{Decoded, Owned, cards, decode_all, required};
 
 pub(super) const LISTED_STATUSES: [&str; 3] = [UNUSED, ATTACHED, SPENT];
@@ -15,30 +13,24 @@ const UNUSED: &str = "unused";
 const ATTACHED: &str = "attached";
 const SPENT: &str = "spent";
 
-#[derive(Debug, Serialize)]
-pub(crate) struct PaymentMethodRow {
-    id: Uuid,
-    account_id: Uuid,
-    profile: String,
-    request_id: Uuid,
-    created_at: DateTime<Utc>,
-    description: Option<String>,
-    metadata: Option<Value>,
-    details: Option<Value>,
-    status: String,
-    customer_id: Option<Uuid>,
-    expires_at: Option<DateTime<Utc>>,
-    method: String,
-    card_reference: Option<String>,
-    card_brand: Option<String>,
-    card_last4: Option<String>,
-    card_expiry_month: Option<i32>,
-    card_expiry_year: Option<i32>,
-}
+resource_row!(PaymentMethodRow in "payment_methods" {
+    required {
+        status: String,
+        method: String,
+    }
+    nullable {
+        customer_id: Uuid,
+        expires_at: DateTime<Utc>,
+        card_reference: String,
+        card_brand: String,
+        card_last4: String,
+        card_expiry_month: i32,
+        card_expiry_year: i32,
+    }
+});
 
 impl PaymentMethodRow {
     pub fn new(account_id: Uuid, method: &PaymentMethod) -> Self {
-        let Head { id, profile, request_id, order, created_at } = method.head.clone();
         let status = match method.state {
             MethodState::Unused => UNUSED,
             MethodState::Attached { .. } => ATTACHED,
@@ -46,14 +38,6 @@ impl PaymentMethodRow {
         };
         let card = method.card();
         Self {
-            id,
-            account_id,
-            profile,
-            request_id,
-            created_at,
-            description: order.description,
-            metadata: order.metadata.map(Value::Object),
-            details: json_unless_empty(&order.details),
             status: status.into(),
             customer_id: method.customer_id(),
             expires_at: method.expires_at,
@@ -63,13 +47,12 @@ impl PaymentMethodRow {
             card_last4: card.map(|card| card.last4.clone()),
             card_expiry_month: card.map(|card| card.expiry.month.cast_signed()),
             card_expiry_year: card.map(|card| card.expiry.year),
+            ..Self::with_head(account_id, &method.head)
         }
     }
 
-    fn into_resource(self) -> Decoded<Resource> {
-        let Self { id, profile, request_id, created_at, description, expires_at, .. } = self;
-        let (metadata, details) = (fields(self.metadata), fields(self.details).unwrap_or_default());
-        let order = Order { description, metadata, details, ..Order::default() };
+    fn into_resource(mut self) -> Decoded<Resource> {
+        let (head, expires_at) = (self.take_head(), self.expires_at);
         let card = cards::vaulted_card(
             self.card_reference,
             self.card_brand.as_deref(),
@@ -86,7 +69,6 @@ impl PaymentMethodRow {
             None if self.status == UNUSED => MethodState::Unused,
             None => MethodState::Spent,
         };
-        let head = Head { id, profile, request_id, order, created_at };
         Ok(PaymentMethod { head, means, state, expires_at }.into())
     }
 }

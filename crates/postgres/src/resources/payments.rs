@@ -115,14 +115,14 @@ impl PaymentRow {
             refunded_cents: payment.refunded_cents(),
             refunding_cents: payment.paid().map_or(0, |paid| paid.refunding_cents),
             updated_at: payment.updated_at(),
-            ..Self::with_head(account_id, &payment.head)
+            ..Self::with_whole_head(account_id, &payment.head)
         }
     }
 
     pub(super) fn into_resource(mut self) -> Decoded<Resource> {
         let amount = Amount::new(self.amount_cents, self.currency.parse()?)?;
         let payment = Payment::restore(PaymentParts {
-            head: self.take_head(),
+            head: self.take_whole_head(),
             price: Price { amount, fee_cents: self.fee_cents, cover_fee: self.cover_fee },
             shares: self.take_shares(amount.currency())?,
             return_url: self.return_url.take(),

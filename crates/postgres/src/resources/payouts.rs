@@ -50,7 +50,7 @@ impl PayoutRow {
             send_at: payout.due_at(),
             is_sending: matches!(payout.state(), PayoutState::Sending { .. }),
             updated_at: payout.updated_at(),
-            ..Self::with_head(account_id, &payout.head)
+            ..Self::with_whole_head(account_id, &payout.head)
         };
         match resource {
             Resource::Refund(refund) => row.reason.clone_from(&refund.reason),
@@ -70,7 +70,8 @@ impl PayoutRow {
         let amount = Amount::new(self.amount_cents, self.currency.parse()?)?;
         let price = Price { amount, fee_cents: self.fee_cents, cover_fee: self.cover_fee };
         let (outlook, state) = (self.outlook.parse()?, self.state()?);
-        let payout = Payout::restore(self.take_head(), price, outlook, state, self.updated_at);
+        let payout =
+            Payout::restore(self.take_whole_head(), price, outlook, state, self.updated_at);
         let pix_key = self.pix_key.map(PixKey::from_stored);
         Ok(match self.kind.parse()? {
             Kind::Refund => {

@@ -1,20 +1,19 @@
-//! The parameters of `finish.sql`: each is an array, with one element for each unit.
+//! The parameters of `finish.sql`.
+
+use std::sync::LazyLock;
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
-use sqlx::{AssertSqlSafe, Execute, PgConnection};
+use serde_json::value::RawValue;
+use sqlx::{AssertSqlSafe, PgConnection};
 use umavez_domain::Currency;
 use uuid::Uuid;
 
 use super::{KeyEnding, Rows};
 use crate::batch::{Batched, column};
-use crate::journal::JournalRow;
 use crate::json::AsJson;
-use crate::{Account, Claim, NewJob, Queue};
-
-/// The rows for one table, or `None` if there are none.
-type Table = Option<AsJson<Box<RawValue>>>;
+use crate::parts::{Parts, arguments};
+use crate::{Account, Claim};
 
 pub(crate) struct Finish {
     account_id: Uuid,
@@ -23,26 +22,10 @@ pub(crate) struct Finish {
     key_state: &'static str,
     snapshot: Option<AsJson<Box<RawValue>>>,
     expires_at: Option<DateTime<Utc>>,
-    charges: Table,
-    payments: Table,
-    payouts: Table,
-    customers: Table,
-    payment_methods: Table,
-    card_tokens: Table,
-    three_ds_sessions: Table,
-    entries: Table,
-    events: Table,
-    jobs: Table,
+    rows: Rows,
     credit: Option<(Currency, i64)>,
-    ended_jobs: Vec<Uuid>,
-    journal: Option<JournalRow>,
-}
-
-#[derive(Serialize)]
-struct JobRow<'a> {
-    queue: Queue,
-    #[serde(flatten)]
-    job: &'a NewJob,
+    /// A stored row is changed only under its lock, so the rows of a unit that took none are all new.
+    pub(super) took_locks: bool,
 }
 
 impl Finish {
@@ -58,8 +41,6 @@ impl Finish {
             KeyEnding::Spend => ("spent", None, None),
             KeyEnding::Free | KeyEnding::Keep => ("in_flight", None, None),
         };
-        let jobs =
-            Vec::from_iter(rows.jobs.iter().map(|job| JobRow { queue: job.task.queue(), job }));
         Self {
             account_id: account.id,
             epoch: account.epoch,
@@ -67,19 +48,31 @@ impl Finish {
             key_state,
             snapshot: snapshot.map(AsJson),
             expires_at,
-            charges: table(&rows.charges),
-            payments: table(&rows.payments),
-            payouts: table(&rows.payouts),
-            customers: table(&rows.customers),
-            payment_methods: table(&rows.payment_methods),
-            card_tokens: table(&rows.card_tokens),
-            three_ds_sessions: table(&rows.three_ds_sessions),
-            entries: table(&rows.entries),
-            events: table(&rows.events),
-            jobs: table(&jobs),
+            rows,
             credit,
-            ended_jobs: rows.ended_jobs,
-            journal: rows.journal,
+            took_locks: false,
+        }
+    }
+
+    /// Whether it needs the part of the statement that has this name.
+    fn needs(&self, part: &str) -> bool {
+        let rows = &self.rows;
+        match part {
+            "charges" => !rows.charges.is_empty(),
+            "locked charges" => self.took_locks && self.needs("charges"),
+            "payments" => !rows.payments.is_empty(),
+            "locked payments" => self.took_locks && self.needs("payments"),
+            "payouts" => !rows.payouts.is_empty(),
+            "customers" => !rows.customers.is_empty(),
+            "payment methods" => !rows.payment_methods.is_empty(),
+            "card tokens" => !rows.card_tokens.is_empty(),
+            "3DS sessions" => !rows.three_ds_sessions.is_empty(),
+            "jobs" => !rows.jobs.is_empty(),
+            "ended jobs" => !rows.ended_jobs.is_empty(),
+            "credits" => self.credit.is_some(),
+            "entries" => !rows.entries.is_empty(),
+            "events" => !rows.events.is_empty(),
+            _ => true,
         }
     }
 }
@@ -89,12 +82,13 @@ impl Batched for Finish {
     type Output = Option<bool>;
 
     async fn run(units: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<Self::Output>> {
-        let ended_jobs = (1i64..)
-            .zip(units)
-            .flat_map(|(number, unit)| unit.ended_jobs.iter().map(move |id| (number, *id)));
-        let (ending_units, ended_jobs): (Vec<i64>, Vec<Uuid>) = ended_jobs.unzip();
-        let mut whole = sqlx::query_file_scalar!(
+        static PARTS: LazyLock<Parts> = LazyLock::new(|| Parts::of(include_str!("finish.sql")));
+        let journal = column(units, |unit| unit.rows.journal.as_ref());
+        let (entry_units, entries) = numbered(units, |rows| &rows.entries);
+        let (event_units, events) = numbered(units, |rows| &rows.events);
+        let whole = sqlx::query_file!(
             "src/writes/finish.sql",
+            // $1: the account and the key.
             &column(units, |unit| unit.account_id),
             &column(units, |unit| unit.epoch),
             column(units, |unit| Some(&unit.claim.as_ref()?.space)) as _,
@@ -103,58 +97,60 @@ impl Batched for Finish {
             column(units, |unit| unit.key_state) as _,
             column(units, |unit| &unit.snapshot) as _,
             column(units, |unit| unit.expires_at) as _,
-            column(units, |unit| &unit.charges) as _,
-            column(units, |unit| &unit.payments) as _,
-            column(units, |unit| &unit.payouts) as _,
-            column(units, |unit| &unit.card_tokens) as _,
-            column(units, |unit| &unit.three_ds_sessions) as _,
-            column(units, |unit| &unit.entries) as _,
-            column(units, |unit| &unit.events) as _,
-            column(units, |unit| &unit.jobs) as _,
+            // $9: resources, jobs and the credit.
+            column(units, |unit| json(&unit.rows.charges)) as _,
+            column(units, |unit| json(&unit.rows.payments)) as _,
+            column(units, |unit| json(&unit.rows.payouts)) as _,
+            column(units, |unit| json(&unit.rows.customers)) as _,
+            column(units, |unit| json(&unit.rows.payment_methods)) as _,
+            column(units, |unit| json(&unit.rows.card_tokens)) as _,
+            column(units, |unit| json(&unit.rows.three_ds_sessions)) as _,
+            column(units, |unit| json(&unit.rows.jobs)) as _,
+            column(units, |unit| json(&unit.rows.ended_jobs)) as _,
             column(units, |unit| Some(unit.credit.as_ref()?.0.as_str())) as _,
             column(units, |unit| Some(unit.credit?.1)) as _,
-            column(units, |unit| Some(unit.journal.as_ref()?.id)) as _,
-            column(units, |unit| unit.journal.as_ref()?.key.as_ref()) as _,
-            column(units, |unit| unit.journal.as_ref()?.status) as _,
-            column(units, |unit| unit.journal.as_ref()?.operation_id) as _,
-            column(units, |unit| Some(&unit.journal.as_ref()?.entry)) as _,
-            column(units, |unit| Some(&unit.journal.as_ref()?.bodies)) as _,
-            &ending_units,
-            &ended_jobs,
-            column(units, |unit| &unit.customers) as _,
-            column(units, |unit| &unit.payment_methods) as _
+            // $20: the journal.
+            column(&journal, |row| Some((*row)?.id)) as _,
+            column(&journal, |row| (*row)?.key.as_ref()) as _,
+            column(&journal, |row| (*row)?.status) as _,
+            column(&journal, |row| (*row)?.operation_id) as _,
+            column(&journal, |row| Some((*row)?.is_read)) as _,
+            column(&journal, |row| (*row)?.name.as_ref()) as _,
+            column(&journal, |row| Some(&(*row)?.entry)) as _,
+            column(&journal, |row| Some(&(*row)?.bodies)) as _,
+            // $28: the ledger.
+            &entry_units,
+            &column(&entries, |entry| entry.posting_id),
+            column(&entries, |entry| <&str>::from(entry.ledger_account)) as _,
+            column(&entries, |entry| entry.operation_id) as _,
+            &column(&entries, |entry| entry.amount_cents),
+            column(&entries, |entry| entry.currency.as_str()) as _,
+            &column(&entries, |entry| entry.posted_at),
+            // $35: events.
+            &event_units,
+            &column(&events, |event| event.id),
+            &column(&events, |event| event.operation_id),
+            column(&events, |event| &event.profile) as _,
+            column(&events, |event| &event.event_type) as _,
+            column(&events, |event| AsJson(&event.shown)) as _,
+            column(&events, |event| &event.url) as _,
+            &column(&events, |event| event.has_own_url),
+            column(&events, |event| event.fault.map(|kind| kind.to_string())) as _,
+            column(&events, |event| AsJson(&event.body)) as _,
+            &column(&events, |event| event.created_at)
         );
-        let arguments = whole.take_arguments().map_err(sqlx::Error::Encode)?.unwrap_or_default();
-        let needed = AssertSqlSafe(needed_parts(units));
-        sqlx::query_scalar_with(needed, arguments).fetch_all(connection).await
+        let needed = PARTS.keeping(|part| units.iter().any(|unit| unit.needs(part)));
+        let query = sqlx::query_as_with(AssertSqlSafe(needed), arguments(whole)?);
+        let (live, passed): (Vec<i64>, Vec<i64>) = query.fetch_one(connection).await?;
+        Ok((1..).zip(units).map(|(n, _)| live.contains(&n).then(|| passed.contains(&n))).collect())
     }
 }
 
-/// The statement, without the parts for which no unit has anything.
-fn needed_parts(units: &[Finish]) -> String {
-    let needs = |unit: &Finish, parameter: &str| match parameter {
-        "$9" => unit.charges.is_some(),
-        "$10" => unit.payments.is_some(),
-        "$11" => unit.payouts.is_some(),
-        "$12" => unit.card_tokens.is_some(),
-        "$13" => unit.three_ds_sessions.is_some(),
-        "$14" => unit.entries.is_some(),
-        "$15" => unit.events.is_some(),
-        "$16" => unit.jobs.is_some(),
-        "$18" => unit.credit.is_some(),
-        "$26" => !unit.ended_jobs.is_empty(),
-        "$27" => unit.customers.is_some(),
-        "$28" => unit.payment_methods.is_some(),
-        _ => true,
-    };
-    let parts = include_str!("finish.sql").split_inclusive("\n-- when ");
-    let is_needed = |part: &&str| {
-        let parameter = part.lines().next().unwrap_or_default();
-        units.iter().any(|unit| needs(unit, parameter))
-    };
-    parts.filter(is_needed).collect()
+fn json<Row: Serialize>(rows: &[Row]) -> Option<AsJson<&[Row]>> {
+    (!rows.is_empty()).then_some(AsJson(rows))
 }
 
-fn table(rows: &[impl Serialize]) -> Table {
-    (!rows.is_empty()).then(|| AsJson(to_raw_value(rows).expect("rows are plain data")))
+/// The rows that all the units have for one table, and the number of each row's unit.
+fn numbered<Row>(units: &[Finish], table: fn(&Rows) -> &Vec<Row>) -> (Vec<i64>, Vec<&Row>) {
+    (1..).zip(units).flat_map(|(n, unit)| table(&unit.rows).iter().map(move |row| (n, row))).unzip()
 }

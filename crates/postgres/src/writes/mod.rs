@@ -9,6 +9,7 @@ mod finish;
 
 use chrono::{DateTime, Utc};
 pub(crate) use finish::Finish;
+use serde::Serialize;
 use serde_json::value::RawValue;
 use sqlx::{PgConnection, PgTransaction};
 use umavez_domain::{Currency, Posting, Resource};
@@ -16,13 +17,15 @@ use uuid::Uuid;
 
 use crate::batch::alone;
 use crate::journal::JournalRow;
-use crate::ledger::{self, EntryRow};
+use crate::ledger::{self, LedgerEntry};
 use crate::resources::{
     CardTokenRow, ChargeRow, CustomerRow, PaymentMethodRow, PaymentRow, PayoutRow,
     ThreeDsSessionRow,
 };
 use crate::store::with_timeout;
-use crate::{Account, Bodies, Claim, JournalEntry, NewEvent, NewJob, Result, Store, StoreError};
+use crate::{
+    Account, Bodies, Claim, JournalEntry, NewEvent, NewJob, Queue, Result, Store, StoreError,
+};
 
 /// What becomes of the claimed key in the commit.
 pub enum KeyEnding {
@@ -55,11 +58,18 @@ struct Rows {
     payment_methods: Vec<PaymentMethodRow>,
     card_tokens: Vec<CardTokenRow>,
     three_ds_sessions: Vec<ThreeDsSessionRow>,
-    entries: Vec<EntryRow>,
+    entries: Vec<LedgerEntry>,
     events: Vec<NewEvent>,
-    jobs: Vec<NewJob>,
+    jobs: Vec<JobRow>,
     ended_jobs: Vec<Uuid>,
     journal: Option<JournalRow>,
+}
+
+#[derive(Serialize)]
+struct JobRow {
+    queue: Queue,
+    #[serde(flatten)]
+    job: NewJob,
 }
 
 impl<'a> PendingWrites<'a> {
@@ -111,7 +121,7 @@ impl<'a> PendingWrites<'a> {
     }
 
     pub fn post(&mut self, posting: &Posting, at: DateTime<Utc>) {
-        self.rows.entries.extend(EntryRow::of(posting, at));
+        self.rows.entries.extend(LedgerEntry::of(posting, at));
         let (currency, cents) = self.balance_change.get_or_insert((posting.currency, 0));
         assert_eq!(*currency, posting.currency, "a unit of work moves one currency");
         *cents += posting.merchant_cents();
@@ -123,7 +133,7 @@ impl<'a> PendingWrites<'a> {
 
     /// Replaces any stored job with the same id.
     pub fn schedule(&mut self, job: NewJob) {
-        self.rows.jobs.push(job);
+        self.rows.jobs.push(JobRow { queue: job.task.queue(), job });
     }
 
     pub fn end_job(&mut self, id: Uuid) {
@@ -153,10 +163,11 @@ impl<'a> PendingWrites<'a> {
             ledger::debit(self.connection().await?, account_id, currency, -cents).await?;
         }
         let credit = self.balance_change.filter(|(_, cents)| *cents > 0);
-        let finish = Finish::new(self.account, self.claim, ending, self.rows, credit);
+        let mut finish = Finish::new(self.account, self.claim, ending, self.rows, credit);
         let Some(mut transaction) = self.transaction else {
             return passed(self.store.batchers.finishes.run(finish).await?);
         };
+        finish.took_locks = true;
         passed(with_timeout(alone(finish, &mut transaction)).await?)?;
         with_timeout(transaction.commit()).await
     }
