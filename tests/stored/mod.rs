@@ -1,6 +1,7 @@
 //! What a release stored opens whole in every later one.
 
 mod audit;
+mod size;
 mod upgrade;
 
 use crate::harness::body::*;
