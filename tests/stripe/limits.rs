@@ -38,8 +38,8 @@ fn a_later_list_of_types_replaces_only_the_list_of_its_own_name() {
 
 #[test]
 fn str_10_the_balance_refuses_an_unknown_parameter() {
-    let refusal = TestApp::new().get("/stripe/v1/balance?currency=usd").expect(400);
-    refusal.has(json!({"error": {"code": "parameter_unknown", "param": "currency"}}));
+    let refusal = TestApp::new().get("/stripe/v1/balance?colour=blue").expect(400);
+    refusal.has(json!({"error": {"code": "parameter_unknown", "param": "colour"}}));
 }
 
 #[test]
