@@ -72,7 +72,7 @@ def bounds(binary: Path) -> None:
             seen = ", ".join(f"{count:,} x {answer}" for answer, count in sorted(answers.items()))
             figure = f"{seen} in {time.perf_counter() - started:.2f} s"
             report.show(name, figure, " or ".join(sorted(right)), set(answers) <= right)
-            gateway.call(PIX.path, token, PIX.body, str(uuid.uuid4()))
+            PIX.pay(gateway, token)
             made += answers["201"] + 1
         stored = PIX.stored(database)
         report.show("Stored, of those answered 201", f"{stored:,} of {made:,}", "all", stored == made)

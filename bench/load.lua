@@ -1,5 +1,5 @@
 -- For wrk. The arguments are a file with one raw request, a file of items, and a seed.
--- In the request, {uuid} becomes a new UUID and {item} a random line of the items.
+-- In the request, {uuid} becomes a new UUID, {item} a random line of the items, and {nn} four digits.
 -- luacheck: globals init request done
 
 local template, items
@@ -11,6 +11,9 @@ end
 local fillers = {
   uuid = function()
     return hex(8) .. "-" .. hex(4) .. "-4" .. hex(3) .. "-8" .. hex(3) .. "-" .. hex(6) .. hex(6)
+  end,
+  nn = function()
+    return math.random(1000, 9999)
   end,
   item = function()
     return items[math.random(#items)]

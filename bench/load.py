@@ -1,4 +1,4 @@
-"""Sixteen connections of load, from wrk or from pgbench."""
+"""Load, from wrk or from pgbench."""
 
 import random
 import re
@@ -37,13 +37,13 @@ class Run:
     p99_ms: float
 
 
-def wrk(url: str, request: Request, seconds: int) -> Run:
+def wrk(url: str, request: Request, seconds: int, connections: int = CONNECTIONS) -> Run:
     """Stops the benchmark if any request fails."""
     with tempfile.TemporaryDirectory() as directory:
         template, items = Path(directory, "request"), Path(directory, "items")
         template.write_bytes(request.encode().encode())
         items.write_text("\n".join(request.items))
-        options = ["-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "30s", "-s", str(HERE / "load.lua")]
+        options = ["-t1", f"-c{connections}", f"-d{seconds}s", "--timeout", "30s", "-s", str(HERE / "load.lua")]
         arguments = [str(template), str(items), str(random.getrandbits(31))]
         output = subprocess.check_output(["wrk", *options, url, "--", *arguments], text=True)
     answers, failures, microseconds, median, p99 = map(int, output.splitlines()[-1].split())

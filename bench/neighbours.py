@@ -17,7 +17,7 @@ from urllib.error import HTTPError
 
 from bench import report
 from bench.load import Request
-from bench.payments import PIX, Payment, every_profile
+from bench.payments import PIX, Payment, card_intent
 from bench.speed import milliseconds
 from bench.stack import Database, Gateway, fresh_stack
 
@@ -37,7 +37,7 @@ Noise = AbstractContextManager[Callable[[], bool]]
 
 
 def pay(gateway: Gateway, token: str, payment: Payment) -> float:
-    return milliseconds(partial(gateway.call, payment.path, token, payment.body, str(uuid.uuid4())))
+    return milliseconds(partial(payment.pay, gateway, token))
 
 
 def advance(gateway: Gateway, token: str, seconds: int) -> float:
@@ -74,8 +74,9 @@ def compare(name: str, probe: Probe, noise: Noise, seconds: int, at_most: float)
 
 @contextmanager
 def large_account(gateway: Gateway, database: Database, token: str, operations: int) -> Iterator[Callable[[], bool]]:
-    card_intent = next(each for each in every_profile(gateway, token) if each.kind == "payment_intent")
-    fill(gateway, token, [card_intent] * operations)
+    intent = card_intent(gateway, token)
+    while intent.stored(database) < operations:
+        intent.creates(gateway, database, [token], 1)
     database.query("ANALYZE")
     yield lambda: True
 

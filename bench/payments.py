@@ -5,12 +5,14 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlencode
 
 from bench.load import CONNECTIONS, Request, Run, wrk
-from bench.stack import Database, Gateway
+from bench.stack import FORM, JSON, Database, Gateway, credential
 
 BUYER = {"name": "Cliente Teste", "document": "123.456.789-09"}
 NUMBER = "4242424242424242"
+REPLAYED_KEYS = 500
 
 
 @dataclass(frozen=True)
@@ -19,17 +21,30 @@ class Payment:
 
     profile: str
     path: str
-    kind: str
     body: dict[str, Any]
+    key_header: str = "Idempotency-Key"
+    is_form: bool = False
 
     def request(self, token: str, key: str, items: Sequence[str] = ()) -> Request:
-        return Request(self.path, self.credential(token) | {"Idempotency-Key": key}, json.dumps(self.body), items)
+        headers = self.credential(token) | {self.key_header: key} | (FORM if self.is_form else JSON)
+        return Request(self.path, headers, urlencode(self.body) if self.is_form else json.dumps(self.body), items)
 
     def credential(self, token: str) -> dict[str, str]:
-        return {"api_key": token} if self.profile == "charges" else {"Authorization": f"Bearer {token}"}
+        return credential(self.path, token)
+
+    def pay(self, gateway: Gateway, token: str, key: str = "") -> dict[str, Any]:
+        request = self.request(token, key or str(uuid.uuid4()))
+        return dict(json.loads(gateway.send(request.path, request.headers, request.body)))
+
+    def used_keys(self, gateway: Gateway, token: str) -> list[str]:
+        keys = [str(uuid.uuid4()) for _ in range(REPLAYED_KEYS)]
+        for key in keys:
+            self.pay(gateway, token, key)
+        return keys
 
     def stored(self, database: Database) -> int:
-        return int(database.query(f"SELECT count(*) FROM operations WHERE kind = '{self.kind}'"))
+        made_by_this = f"profile = '{self.profile}' AND parent_id IS NULL"
+        return int(database.query(f"SELECT count(*) FROM operations WHERE {made_by_this}"))
 
     def creates(self, gateway: Gateway, database: Database, tokens: Sequence[str], seconds: int) -> Run:
         before = self.stored(database)
@@ -41,9 +56,7 @@ class Payment:
         return run
 
     def replays(self, gateway: Gateway, database: Database, token: str, seconds: int) -> Run:
-        keys = [str(uuid.uuid4()) for _ in range(500)]
-        for key in keys:
-            gateway.call(self.path, token, self.body, key)
+        keys = self.used_keys(gateway, token)
         before = self.stored(database)
         run = wrk(gateway.url, self.request(token, "{item}", keys), seconds)
         if self.stored(database) != before:
@@ -55,14 +68,30 @@ CARD = {"number": NUMBER, "holder_name": "CLIENTE TESTE", "exp_month": 12, "exp_
 CHARGE = Payment(
     "charges",
     "/v1/charges",
-    "charge",
     {"amount": 2550, "customer": BUYER, "payments": [{"method": "credit_card", "amount": 2550, "card": CARD}]},
 )
-PIX = Payment("pix", "/pix/v1/transactions", "pix_charge", {"amount": 25, "payer": BUYER})
+PIX = Payment("pix", "/pix/v1/transactions", {"amount": 25, "payer": BUYER})
+STRIPE = Payment(
+    "stripe",
+    "/stripe/v1/payment_intents",
+    {"amount": 2550, "currency": "brl", "payment_method": "pm_card_visa", "confirm": "true"},
+    is_form=True,
+)
+# A Pix, since a card token there pays only once.
+MERCADO_PAGO = Payment(
+    "mercadopago",
+    "/mercadopago/v1/payments",
+    {"transaction_amount": 25, "payment_method_id": "pix", "payer": {"email": "cliente@example.com"}},
+    key_header="X-Idempotency-Key",
+)
 
 
-def every_profile(gateway: Gateway, token: str) -> list[Payment]:
+def card_intent(gateway: Gateway, token: str) -> Payment:
     card = {"number": NUMBER, "holderName": "CLIENTE TESTE", "expMonth": 12, "expYear": 2099, "cvv": "123"}
     card_token = gateway.call("/api/v1/card-tokens", token, card, "bench-card")["id"]
     intent = {"amount": 2550, "paymentMethod": "CreditCard", "cardToken": card_token, "customer": BUYER}
-    return [CHARGE, Payment("intents", "/api/v1/paymentintents", "payment_intent", intent), PIX]
+    return Payment("intents", "/api/v1/paymentintents", intent)
+
+
+def every_profile(gateway: Gateway, token: str) -> list[Payment]:
+    return [CHARGE, card_intent(gateway, token), PIX, STRIPE, MERCADO_PAGO]

@@ -3,12 +3,12 @@
 
 def show(measure: str, figure: str, target: str = "", met: bool = True) -> None:
     verdict = f"{target}: {'met' if met else 'MISSED'}" if target else ""
-    print(f"{measure:<48}{figure:<40}{verdict}".rstrip(), flush=True)
+    print(f"{measure:<56}{figure:<40}{verdict}".rstrip(), flush=True)
 
 
-def ratio(measure: str, per_second: float, reference: float, at_least: float) -> None:
-    times = per_second / reference
-    show(measure, f"{times:.2f} ({per_second:,.0f} / {reference:,.0f} a second)", f">= {at_least}", times >= at_least)
+def ratio(measure: str, per_second: float, reference: float, at_least: float = 0) -> None:
+    times, target = per_second / reference, f">= {at_least}" if at_least else ""
+    show(measure, f"{times:.2f} ({per_second:,.0f} / {reference:,.0f} a second)", target, times >= at_least)
 
 
 def slowdown(measure: str, milliseconds: float, reference: float, at_most: float) -> None:

@@ -1,6 +1,7 @@
-"""Creates against two tools that people use as payment sandboxes."""
+"""Creates against the tools that people use as payment sandboxes."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -12,8 +13,8 @@ from pathlib import Path
 
 from bench import report
 from bench.load import HERE, Request, wrk
-from bench.payments import CHARGE
-from bench.stack import DIRECT, fresh_stack
+from bench.payments import CHARGE, every_profile
+from bench.stack import DIRECT, FORM, fresh_stack
 
 TOOLS = HERE.parent / "target" / "bench"
 # Each runs in a network namespace of its own, where the port is free.
@@ -21,11 +22,13 @@ PORT = 8420
 URL = f"http://127.0.0.1:{PORT}"
 # localstripe saves its state here, and has no option to change that.
 LOCALSTRIPE_STATE = Path("/tmp/localstripe.pickle")
+STRIPE_HEADERS = FORM | {"Authorization": "Bearer sk_test_bench"}
 
 
 @contextmanager
 def running(*command: str) -> Iterator[None]:
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    environment = os.environ | {"PORT": str(PORT)}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
             while not is_listening():
                 if process.poll() is not None:
@@ -41,22 +44,31 @@ def is_listening() -> bool:
         return probe.connect_ex(("127.0.0.1", PORT)) == 0
 
 
+def stripe_charges(paid_by: str, seconds: int) -> float:
+    headers = STRIPE_HEADERS | {"Idempotency-Key": "{uuid}"}
+    return wrk(URL, Request("/v1/charges", headers, f"amount=2550&currency=brl&{paid_by}"), seconds).per_second
+
+
+def stateful_mock(seconds: int) -> float:
+    """It keeps its state in memory, and has charges but no payment intents."""
+    with running(str(TOOLS / "node_modules/.bin/stripe-stateful-mock")):
+        return stripe_charges("source=tok_visa", seconds)
+
+
 def localstripe(seconds: int) -> float:
     if LOCALSTRIPE_STATE.exists():
         raise SystemExit(f"localstripe would overwrite {LOCALSTRIPE_STATE}; move it away first")
-    headers = {"Authorization": "Bearer sk_test_bench", "Content-Type": "application/x-www-form-urlencoded"}
     card = "card[number]=4242424242424242&card[exp_month]=12&card[exp_year]=2099&card[cvc]=123"
 
     def create(path: str, body: str) -> str:
-        request = urllib.request.Request(URL + path, body.encode(), headers)
+        request = urllib.request.Request(URL + path, body.encode(), STRIPE_HEADERS)
         with DIRECT.open(request) as response:
             return str(json.load(response)["id"])
 
     try:
         with running(str(TOOLS / "venv/bin/localstripe"), "--port", str(PORT), "--from-scratch"):
             customer = create("/v1/customers", f"source={create('/v1/tokens', card)}")
-            body = f"amount=2550&currency=brl&customer={customer}"
-            return wrk(URL, Request("/v1/charges", headers | {"Idempotency-Key": "{uuid}"}, body), seconds).per_second
+            return stripe_charges(f"customer={customer}", seconds)
     finally:
         LOCALSTRIPE_STATE.unlink(missing_ok=True)
 
@@ -70,20 +82,22 @@ def prism(seconds: int) -> float:
 
 
 def in_namespace(rival: str, seconds: int) -> float:
-    """localstripe binds every interface, so it gets a network with only loopback in it."""
+    """Some bind every interface, so each gets a network with only loopback in it."""
     inside = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh", sys.executable, "-m", "bench.rivals"]
     return float(subprocess.check_output(["unshare", "--map-root-user", "--net", *inside, rival, str(seconds)]))
 
 
 def rivals(binary: Path, seconds: int) -> None:
     with fresh_stack(binary) as (gateway, database):
-        ours = CHARGE.creates(gateway, database, [gateway.new_account()], seconds).per_second
-    report.ratio("Creates against localstripe", ours, in_namespace("localstripe", seconds), 20)
-    canned = in_namespace("prism", seconds)
-    report.show(
-        "Creates against Prism, which stores nothing", f"{ours / canned:.2f} ({ours:,.0f} / {canned:,.0f} a second)"
-    )
+        token = gateway.new_account()
+        payments = every_profile(gateway, token)
+        ours = {each.profile: each.creates(gateway, database, [token], seconds).per_second for each in payments}
+    in_memory = in_namespace("stateful_mock", seconds)
+    for profile, rate in ours.items():
+        report.ratio(f"Creates, {profile}, against stripe-stateful-mock", rate, in_memory, 1)
+    report.ratio("Creates, stripe, against localstripe", ours["stripe"], in_namespace("localstripe", seconds), 2)
+    report.ratio("Creates, charges, against Prism's canned answers", ours["charges"], in_namespace("prism", seconds))
 
 
 if __name__ == "__main__":
-    print({"localstripe": localstripe, "prism": prism}[sys.argv[1]](int(sys.argv[2])))
+    print({each.__name__: each for each in (stateful_mock, localstripe, prism)}[sys.argv[1]](int(sys.argv[2])))

@@ -18,11 +18,13 @@ def rates(gateway: Gateway, database: Database, token: str, tokens: list[str], s
     CHARGE.creates(gateway, database, [token], 1)
     owner = gateway.call("/sandbox/v1/account", token)["id"]
     sample = (
-        f"SELECT id FROM operations WHERE account_id = '{owner}' AND kind = 'charge' ORDER BY random() LIMIT 100000"
+        f"SELECT id FROM charges WHERE account_id = '{owner}' AND profile = 'charges' ORDER BY random() LIMIT 100000"
     )
     lookup = Request(CHARGE.path + "/{item}", CHARGE.credential(token), items=database.query(sample).split())
     return {
         "Creates": CHARGE.creates(gateway, database, tokens, seconds).per_second,
+        "Replays": CHARGE.replays(gateway, database, token, seconds).per_second,
+        "Creates on one connection": wrk(gateway.url, CHARGE.request(token, "{uuid}"), seconds, 1).per_second,
         "Lookups": wrk(gateway.url, lookup, seconds).per_second,
         "Lists": wrk(gateway.url, Request(CHARGE.path, CHARGE.credential(token)), seconds).per_second,
     }
@@ -31,7 +33,7 @@ def rates(gateway: Gateway, database: Database, token: str, tokens: list[str], s
 def compare(name: str, full: list[dict[str, float]], empty: list[dict[str, float]]) -> None:
     for measure in empty[0]:
         now, then = median(each[measure] for each in full), median(each[measure] for each in empty)
-        report.ratio(f"{measure}, {name}", now, then, 0.8)
+        report.ratio(f"{measure}, {name}", now, then, 0.85)
 
 
 def scale(binary: Path, seconds: int, rounds: int) -> None:
@@ -53,6 +55,7 @@ def scale(binary: Path, seconds: int, rounds: int) -> None:
         while int(database.query("SELECT count(*) FROM operations")) < OPERATIONS:
             for payment in payments:
                 payment.creates(gateway, database, [token], 10)
+        database.query("ANALYZE")
         full = [rates(gateway, database, token, [token], seconds) for _ in range(rounds)]
         compare(f"{OPERATIONS:,} operations", full, empty)
         report.limit("Gateway memory, peak", gateway.peak_megabytes(), "MB", 64)

@@ -1,7 +1,6 @@
 """Creates and replays against the baseline, and how long it takes to get going."""
 
 import time
-import uuid
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -29,7 +28,7 @@ def throughput(binary: Path, seconds: int, rounds: int) -> None:
             peak = max(peak, gateway.peak_megabytes())
 
     report.show("Baseline", f"{min(references):,.0f} to {max(references):,.0f} a second")
-    for name, runs_by_profile, target in [("Creates", creates, 0.6), ("Replays", replays, 1.2)]:
+    for name, runs_by_profile, target in [("Creates", creates, 1.0), ("Replays", replays, 2.0)]:
         for profile, runs in runs_by_profile.items():
             report.ratio(f"{name}, {profile}", median(run.per_second for run in runs), median(references), target)
             middle, tail = median(run.median_ms for run in runs), median(run.p99_ms for run in runs)
@@ -50,7 +49,7 @@ def startup(binary: Path) -> None:
         token, resets = gateway.new_account(), []
         for _ in range(20):
             for _ in range(20):
-                gateway.call(PIX.path, token, PIX.body, str(uuid.uuid4()))
+                PIX.pay(gateway, token)
             resets.append(milliseconds(partial(gateway.call, "/sandbox/v1/account/reset", token, {})))
         report.limit("Reset of an account with 20 operations", median(resets), "ms", 50)
 

@@ -14,6 +14,12 @@ from typing import Any
 
 ADMIN_TOKEN = "admin_test_demo"
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+JSON = {"Content-Type": "application/json"}
+FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+
+
+def credential(path: str, token: str) -> dict[str, str]:
+    return {"api_key": token} if path.startswith("/v1/") else {"Authorization": f"Bearer {token}"}
 
 
 @dataclass(frozen=True)
@@ -22,13 +28,16 @@ class Gateway:
     process: subprocess.Popen[str]
     ready_seconds: float
 
-    def call(self, path: str, token: str, body: object = None, key: str = "") -> dict[str, Any]:
-        headers = {"api_key": token} if path.startswith("/v1/") else {"Authorization": f"Bearer {token}"}
-        headers |= {"Content-Type": "application/json"} | ({"Idempotency-Key": key} if key else {})
-        data = None if body is None else json.dumps(body).encode()
-        with DIRECT.open(urllib.request.Request(self.url + path, data, headers)) as response:
-            answer: dict[str, Any] = json.load(response)
-        return answer
+    def send(self, path: str, headers: dict[str, str], body: str = "", method: str | None = None) -> str:
+        request = urllib.request.Request(self.url + path, body.encode() or None, headers, method=method)
+        with DIRECT.open(request) as response:
+            return str(response.read().decode())
+
+    def call(
+        self, path: str, token: str, body: object = None, key: str = "", method: str | None = None
+    ) -> dict[str, Any]:
+        headers = credential(path, token) | JSON | ({"Idempotency-Key": key} if key else {})
+        return dict(json.loads(self.send(path, headers, "" if body is None else json.dumps(body), method)))
 
     def new_account(self, **settings: object) -> str:
         return str(self.call("/sandbox/v1/accounts", ADMIN_TOKEN, settings)["apiKey"])

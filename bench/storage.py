@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bench import report
-from bench.payments import every_profile
+from bench.payments import PIX
 from bench.stack import Database, fresh_stack
 
 # Under the journal's bound, so that no entry has been deleted.
@@ -19,8 +19,7 @@ def stored_bytes(database: Database) -> int:
 def storage(binary: Path) -> None:
     with fresh_stack(binary) as (gateway, database):
         token = gateway.new_account()
-        pix = next(payment for payment in every_profile(gateway, token) if payment.profile == "pix")
-        while pix.stored(database) < CHARGES:
-            pix.creates(gateway, database, [token], seconds=3)
-        stored = pix.stored(database)
+        while PIX.stored(database) < CHARGES:
+            PIX.creates(gateway, database, [token], seconds=3)
+        stored = PIX.stored(database)
         report.limit(f"each of {stored:,} Pix charges", stored_bytes(database) / stored / 1000, "KB", TARGET_KILOBYTES)

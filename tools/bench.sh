@@ -9,8 +9,8 @@ tools=target/bench
     python3 -m venv "$tools/venv"
     "$tools/venv/bin/pip" install --quiet --disable-pip-version-check localstripe==1.15.10
 }
-[ -x "$tools/node_modules/.bin/prism" ] ||
-    npm install --prefix "$tools" --silent --ignore-scripts @stoplight/prism-cli@5.14.2
+[ -x "$tools/node_modules/.bin/stripe-stateful-mock" ] ||
+    npm install --prefix "$tools" --silent --ignore-scripts @stoplight/prism-cli@5.14.2 stripe-stateful-mock@0.0.16
 
 cargo build --locked --release --workspace --bins
 exec python3 -m bench --binary "${CARGO_TARGET_DIR:-target}/release/umavez" "$@"
