@@ -133,7 +133,8 @@ impl Store {
         Ok(Self::with_pools(address, limit, lease))
     }
 
-    /// `limit` is how many connections the server allows.
+    /// `limit` is how many connections the server allows. It is not async, so that the batchers are
+    /// compiled in this crate and not in the caller's, which is optimised less.
     fn with_pools(address: DatabaseAddress, limit: u32, lease: Duration) -> Self {
         let connections = (limit / GATEWAYS_THAT_FIT).clamp(MIN_CONNECTIONS, MAX_CONNECTIONS);
         if connections < MAX_CONNECTIONS {

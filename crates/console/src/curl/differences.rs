@@ -3,11 +3,9 @@
 use umavez_domain::brazil::Brand;
 use umavez_gateway::{Bodies, Decision, JournalEntry};
 use umavez_http::input::API_KEY_STAND_IN;
+use umavez_http::pipeline::MAX_JOURNALLED_CHARACTERS;
 
 use super::cards::StandIn;
-
-/// The journal cuts a path, a query or a header at this length.
-const MAX_JOURNALLED_CHARACTERS: usize = 4096;
 
 /// `body` is the command's, and each difference is a sentence.
 pub fn list(

@@ -10,7 +10,7 @@ use crate::input::{Kind, Schema, Secrets};
 use crate::profile::Operation;
 
 /// Enough for the longest reference, with every character escaped.
-const MAX_CHARACTERS: usize = 4096;
+pub const MAX_JOURNALLED_CHARACTERS: usize = 4096;
 
 /// A path is exact if it can hold a key or one of the profile's ids. In any other, a number that looks
 /// like a card is there by mistake, and is masked.
@@ -67,5 +67,5 @@ pub fn headers(
 }
 
 fn shortened(text: &str) -> String {
-    text.chars().take(MAX_CHARACTERS).collect()
+    text.chars().take(MAX_JOURNALLED_CHARACTERS).collect()
 }

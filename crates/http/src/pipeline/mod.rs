@@ -19,6 +19,7 @@ use axum::extract::OriginalUri;
 use axum::http::{Method, Uri};
 use axum::middleware::from_fn_with_state;
 pub use context::{Reply, RequestContext, RequestState};
+pub use journal::MAX_JOURNALLED_CHARACTERS;
 pub use lists::{PageQuery, statuses_shown_as};
 pub use prepared::Prepared;
 use umavez_gateway::{Gateway, KeySource};

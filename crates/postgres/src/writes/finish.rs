@@ -25,7 +25,7 @@ pub(crate) struct Finish {
     rows: Rows,
     credit: Option<(Currency, i64)>,
     /// A stored row is changed only under its lock, so the rows of a unit that took none are all new.
-    pub(super) took_locks: bool,
+    took_locks: bool,
 }
 
 impl Finish {
@@ -35,6 +35,7 @@ impl Finish {
         ending: KeyEnding,
         rows: Rows,
         credit: Option<(Currency, i64)>,
+        took_locks: bool,
     ) -> Self {
         let (key_state, snapshot, expires_at) = match ending {
             KeyEnding::Complete { snapshot, expires_at } => ("completed", snapshot, expires_at),
@@ -50,7 +51,7 @@ impl Finish {
             expires_at,
             rows,
             credit,
-            took_locks: false,
+            took_locks,
         }
     }
 

@@ -163,11 +163,11 @@ impl<'a> PendingWrites<'a> {
             ledger::debit(self.connection().await?, account_id, currency, -cents).await?;
         }
         let credit = self.balance_change.filter(|(_, cents)| *cents > 0);
-        let mut finish = Finish::new(self.account, self.claim, ending, self.rows, credit);
+        let took_locks = self.transaction.is_some();
+        let finish = Finish::new(self.account, self.claim, ending, self.rows, credit, took_locks);
         let Some(mut transaction) = self.transaction else {
             return passed(self.store.batchers.finishes.run(finish).await?);
         };
-        finish.took_locks = true;
         passed(with_timeout(alone(finish, &mut transaction)).await?)?;
         with_timeout(transaction.commit()).await
     }
