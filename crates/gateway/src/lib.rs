@@ -21,6 +21,7 @@ mod processor;
 mod profile;
 mod records;
 mod request;
+mod semaphores;
 mod submissions;
 mod timeline;
 mod unit_of_work;
@@ -48,6 +49,7 @@ pub use processor::{
 };
 pub use profile::{Answer, KeySource, KeyUse, Message, Notice, Profile, Route, Rules};
 pub use request::{ActiveRequest, Delivery, Request, RequestLine};
+pub use semaphores::Semaphores;
 pub use submissions::FORM_LIFETIME;
 pub use timeline::{
     Coverage, Flag, PurchaseHistory, SearchResults, Timeline, VerdictView, short_id,

@@ -7,18 +7,17 @@
 //!
 //! The limits are static because the memory that they protect belongs to the process.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 use uuid::Uuid;
 
-use crate::{Cause, Failure};
+use crate::{Cause, Failure, Semaphores};
 
 /// How many requests of one account may have or await its turn. Each holds a connection.
 const MAX_WAITING_PER_ACCOUNT: usize = 128;
 
-static ACCOUNTS: Mutex<BTreeMap<Uuid, Weak<Semaphore>>> = Mutex::new(BTreeMap::new());
+static ACCOUNTS: Semaphores<Uuid> = Semaphores::new(1);
 static LARGE_ACCOUNTS: Semaphore = Semaphore::const_new(1);
 /// With the large account's, these are all the database connections that evidence can take.
 static SMALL_READS: Semaphore = Semaphore::const_new(2);
@@ -36,7 +35,7 @@ pub struct InTurn<T> {
 
 impl Turn {
     pub async fn of(account_id: Uuid) -> Result<Self, Failure> {
-        let queue = queue_of(account_id);
+        let queue = ACCOUNTS.of(account_id);
         if Arc::strong_count(&queue) > MAX_WAITING_PER_ACCOUNT {
             return Err(Cause::Unavailable.because(format!(
                 "this account already has {MAX_WAITING_PER_ACCOUNT} verdicts in flight; try again when one has ended"
@@ -63,14 +62,4 @@ impl<T> InTurn<T> {
     pub(super) fn map<U>(self, change: impl FnOnce(T) -> U) -> InTurn<U> {
         self.turn.holding(change(self.value))
     }
-}
-
-fn queue_of(account_id: Uuid) -> Arc<Semaphore> {
-    let mut accounts = ACCOUNTS.lock().expect("never poisoned");
-    accounts.retain(|_, queue| queue.strong_count() > 0);
-    accounts.get(&account_id).and_then(Weak::upgrade).unwrap_or_else(|| {
-        let queue = Arc::new(Semaphore::new(1));
-        accounts.insert(account_id, Arc::downgrade(&queue));
-        queue
-    })
 }

@@ -1,7 +1,6 @@
 //! Receiving a body, within limits of size, time and memory.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
@@ -10,7 +9,7 @@ use axum::http::header::EXPECT;
 use http_body_util::BodyExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
-use umavez_gateway::{Cause, Failure, Gateway};
+use umavez_gateway::{Cause, Failure, Gateway, Semaphores};
 use uuid::Uuid;
 
 const MAX_BODY_BYTES: usize = 256 * 1024;
@@ -25,7 +24,7 @@ const BUDGET_BYTES: usize = 800 * 1024;
 const BUDGET_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The budgets in use, by account. Requests that belong to no account share one.
-static BUDGETS: Mutex<BTreeMap<Option<Uuid>, Weak<Semaphore>>> = Mutex::new(BTreeMap::new());
+static BUDGETS: Semaphores<Option<Uuid>> = Semaphores::new(BUDGET_BYTES);
 
 /// The gateway and the API key that tell whose budget a large body draws on.
 pub type Sender<'a> = Option<(&'a Gateway, &'a str)>;
@@ -95,12 +94,7 @@ async fn budget(sender: Sender<'_>) -> Arc<Semaphore> {
         }
         None => None,
     };
-    let mut budgets = BUDGETS.lock().expect("never poisoned");
-    budgets.retain(|_, budget| budget.strong_count() > 0);
-    let budget = budgets.get(&account_id).and_then(Weak::upgrade);
-    let budget = budget.unwrap_or_else(|| Arc::new(Semaphore::new(BUDGET_BYTES)));
-    budgets.insert(account_id, Arc::downgrade(&budget));
-    budget
+    BUDGETS.of(account_id)
 }
 
 fn too_large() -> Failure {
