@@ -49,6 +49,20 @@ fn a_new_key_after_a_lost_answer_fails_the_verdict_and_one_after_a_decline_does_
 }
 
 #[test]
+fn the_evidence_names_an_orders_payment_and_refund_as_its_answers_do() {
+    let app = TestApp::new();
+    let order = app.make(ORDERS, card_order(&app.token("APRO")));
+    let refunds = format!("{ORDERS}/{}/refund", order.string("/id"));
+    let refunded = app.make(&refunds, json!({}));
+
+    let operations = app.get("/sandbox/v1/evidence").expect(200).list("/operations");
+
+    let ids = ["/id", "/transactions/payments/0/id", "/transactions/refunds/0/id"];
+    let named = operations.iter().map(|operation| operation.string("/publicId"));
+    assert_eq!(Vec::from_iter(named), ids.map(|pointer| refunded.string(pointer)));
+}
+
+#[test]
 fn mp_9_the_new_key_that_orders_advises_is_wrong_only_after_an_unknown_outcome() {
     let error = &["new_key_after_unknown_outcome"][..];
     for (path, body, is_first_lost, status, broken) in [

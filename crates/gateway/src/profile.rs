@@ -83,14 +83,13 @@ pub trait Profile: Send + Sync {
         Lifetimes::DEFAULT
     }
 
-    /// An id as the profile's answers spell it.
-    fn public_id(&self, _kind: Kind, id: Uuid) -> String {
+    /// An id as the profile's answers spell it. The parent is a transaction's charge, or a refund's payment.
+    fn public_id(&self, _kind: Kind, id: Uuid, _parent_id: Option<Uuid>) -> String {
         id.to_string()
     }
 
-    /// For a provider in which an id's spelling depends on what the resource belongs to.
     fn public_id_of(&self, resource: &Resource) -> String {
-        self.public_id(resource.kind(), resource.id())
+        self.public_id(resource.kind(), resource.id(), resource.parent_id())
     }
 
     /// Reads an id that answers show for a part of a resource, and gives that resource's. No route

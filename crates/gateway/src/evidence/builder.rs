@@ -174,7 +174,8 @@ impl EvidenceBuilder<'_> {
         let OperationSummary { id, kind, status, parent_id, request_id, payout, .. } = operation;
         let profile = self.gateway.profile(&operation.profile).ok()?;
         let identity = operation.reference.map(|name| profile.purchase_identity(&name).into());
-        let (public_id, noun) = (profile.public_id(kind, id), self.share(profile.noun(kind)));
+        let (public_id, noun) =
+            (profile.public_id(kind, id, parent_id), self.share(profile.noun(kind)));
         Some(Operation {
             id,
             public_id: (public_id != id.to_string()).then(|| public_id.into()),

@@ -154,20 +154,16 @@ impl Profile for MercadoPago {
         Lifetimes { challenge, authorization: TimeDelta::days(5) }
     }
 
-    fn public_id(&self, kind: Kind, id: Uuid) -> String {
-        match kind {
-            Kind::PaymentIntent | Kind::Refund => numeric_id::number(id).to_string(),
-            Kind::Charge => ids::ulid(ids::ORDER, id),
-            Kind::PaymentMethod => ids::token(id),
-            _ => id.to_string(),
-        }
-    }
-
-    fn public_id_of(&self, resource: &Resource) -> String {
-        match (resource.kind(), resource.charge_id()) {
+    fn public_id(&self, kind: Kind, id: Uuid, parent_id: Option<Uuid>) -> String {
+        match (kind, parent_id) {
             (Kind::Transaction, Some(order_id)) => ids::ulid(ids::ORDER_PAYMENT, order_id),
-            (Kind::Refund, Some(_)) => ids::ulid(ids::ORDER_REFUND, resource.id()),
-            (kind, _) => self.public_id(kind, resource.id()),
+            (Kind::Refund, Some(payment_id)) if !numeric_id::is_numeric(payment_id) => {
+                ids::ulid(ids::ORDER_REFUND, id)
+            }
+            (Kind::PaymentIntent | Kind::Refund, _) => numeric_id::number(id).to_string(),
+            (Kind::Charge, _) => ids::ulid(ids::ORDER, id),
+            (Kind::PaymentMethod, _) => ids::token(id),
+            _ => id.to_string(),
         }
     }
 
@@ -221,8 +217,8 @@ impl Profile for MercadoPago {
 
     fn return_query(&self, payment: &Resource) -> Vec<(&'static str, String)> {
         vec![match payment.parent_id() {
-            Some(order_id) => ("order_id", self.public_id(Kind::Charge, order_id)),
-            None => ("payment_id", self.public_id(Kind::PaymentIntent, payment.id())),
+            Some(order_id) => ("order_id", self.public_id(Kind::Charge, order_id, None)),
+            None => ("payment_id", self.public_id_of(payment)),
         }]
     }
 

@@ -120,7 +120,7 @@ impl Profile for Stripe {
         objects::allows_type(order, name)
     }
 
-    fn public_id(&self, kind: Kind, id: Uuid) -> String {
+    fn public_id(&self, kind: Kind, id: Uuid, _parent_id: Option<Uuid>) -> String {
         ids::spell(kind, id)
     }
 
