@@ -47,15 +47,7 @@ impl Gateway {
             let statuses = Status::ALL.into_iter().filter(|status| accepts(profile, kind, *status));
             states.extend(statuses.map(|status| (profile.name(), kind, status)));
         }
-        let Page { items: ids, next_cursor } =
-            self.store.by_status(account.id, &states, paging).await?;
-        let mut items = self.store.resources_by_id(account.id, ids, &Kind::OPERATIONS).await?;
-        // One may have moved on between the two reads.
-        items.retain(|each| {
-            each.status()
-                .is_some_and(|it| states.contains(&(&each.head().profile, each.kind(), it)))
-        });
-        Ok(Page { items, next_cursor })
+        Ok(self.store.operations_in(account.id, &states, paging).await?)
     }
 
     /// Those of these that exist, and have one of these kinds.

@@ -2,10 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use umavez_domain::{Kind, Status};
 use uuid::Uuid;
 
-use crate::batch::column;
 use crate::store::with_timeout;
 use crate::{MAX_RELATED_ROWS, Page, Paging, Result, Store};
 
@@ -84,30 +82,5 @@ impl Store {
             i64::from(MAX_RELATED_ROWS)
         );
         with_timeout(query.fetch_all(&mut *self.begin_report().await?)).await
-    }
-
-    /// The newest operations that have any of these profiles, kinds and statuses.
-    pub async fn by_status(
-        &self,
-        account_id: Uuid,
-        states: &[(&str, Kind, Status)],
-        paging: Paging,
-    ) -> Result<Page<Uuid>> {
-        let query = sqlx::query_scalar!(
-            r#"SELECT id AS "id!"
-               FROM unnest($2::text[], $3::text[], $4::text[]) wanted (wanted_profile, wanted_kind, wanted_status),
-                   LATERAL (SELECT id FROM operations
-                            WHERE kind = wanted_kind AND account_id = $1 AND profile = wanted_profile
-                              AND status >= wanted_status AND (status, id) < (wanted_status, $5)
-                            ORDER BY status DESC, id DESC LIMIT $6) page
-               ORDER BY id DESC LIMIT $6"#,
-            account_id,
-            column(states, |state| state.0) as _,
-            column(states, |state| state.1.as_str()) as _,
-            column(states, |state| state.2.as_str()) as _,
-            paging.before(),
-            paging.rows()
-        );
-        Ok(paging.cut(with_timeout(query.fetch_all(&self.pool)).await?, |id| *id))
     }
 }

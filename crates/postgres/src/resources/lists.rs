@@ -7,7 +7,7 @@ use sqlx::PgConnection;
 use umavez_domain::{Kind, Method, Resource, Status};
 use uuid::Uuid;
 
-use super::{PlainList, customers, payment_methods, read_in_order};
+use super::{State, customers, payment_methods, read_in_order};
 use crate::store::with_timeout;
 use crate::{Page, Paging, Result, Store};
 
@@ -47,11 +47,22 @@ impl<'a> Filter<'a> {
             && kinds.iter().all(|kind| Kind::OPERATIONS.contains(kind))
     }
 
+    fn states(&self) -> Vec<State<'a>> {
+        let mut states = Vec::new();
+        for profile in self.profiles {
+            for kind in self.kinds {
+                let statuses = self.statuses.unwrap_or(&Status::ALL);
+                states.extend(statuses.iter().map(|status| (*profile, *kind, *status)));
+            }
+        }
+        states
+    }
+
     fn kinds(&self) -> Vec<&'static str> {
         self.kinds.iter().map(|kind| kind.as_str()).collect()
     }
 
-    pub(super) fn statuses(&self) -> Vec<&'static str> {
+    fn statuses(&self) -> Vec<&'static str> {
         match self.kinds {
             [Kind::Customer] => customers::LISTED_STATUSES.into(),
             [Kind::PaymentMethod] => payment_methods::LISTED_STATUSES.into(),
@@ -72,7 +83,7 @@ impl Store {
         paging: Paging,
     ) -> Result<Page<Resource>> {
         if filter.is_plain() {
-            return self.batchers.lists.run(PlainList::new(account_id, filter, paging)).await;
+            return self.operations_in(account_id, &filter.states(), paging).await;
         }
         let list = List { account_id, filter, paging };
         with_timeout(list.read(&mut *self.begin_report().await?)).await

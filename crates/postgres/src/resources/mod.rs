@@ -26,7 +26,7 @@ pub use lists::Filter;
 pub(crate) use payment_methods::PaymentMethodRow;
 pub(crate) use payments::PaymentRow;
 pub(crate) use payouts::PayoutRow;
-pub(crate) use plain_lists::PlainList;
+pub(crate) use plain_lists::{PlainList, State};
 use sqlx::PgConnection;
 use sqlx::error::BoxDynError;
 use umavez_domain::{Kind, Payment, Resource, numeric_id};

@@ -2,36 +2,43 @@
 
 use std::cmp::Reverse;
 
-use sqlx::{AssertSqlSafe, PgConnection};
-use umavez_domain::{Kind, Resource};
+use sqlx::{AssertSqlSafe, FromRow, PgConnection, Row};
+use umavez_domain::{Kind, Resource, Status};
 use uuid::Uuid;
 
-use super::{ChargeRow, Filter, OperationRows, PaymentRow, PayoutRow};
+use super::{ChargeRow, OperationRows, PaymentRow, PayoutRow};
 use crate::batch::{Batched, column};
 use crate::parts::{arguments, for_kinds};
-use crate::{Page, Paging};
+use crate::{Page, Paging, Result, Store};
+
+/// A profile's name, a kind and a status: one range of an index.
+pub type State<'a> = (&'a str, Kind, Status);
 
 pub(crate) struct PlainList {
     account_id: Uuid,
-    /// These two are separated by commas, since PostgreSQL has no array of arrays.
+    /// These three have one item for each [`State`]. Commas separate them, since PostgreSQL has no array of arrays.
     profiles: String,
-    statuses: String,
     kinds: Vec<Kind>,
+    statuses: String,
     paging: Paging,
 }
 
-#[derive(sqlx::FromRow)]
-struct ListRow {
-    /// Which list it is for, from 1.
-    n: i64,
-    #[sqlx(flatten)]
-    operation: OperationRows,
-}
-
-impl PlainList {
-    pub(super) fn new(account_id: Uuid, filter: &Filter<'_>, paging: Paging) -> Self {
-        let (profiles, statuses) = (filter.profiles.join(","), filter.statuses().join(","));
-        Self { account_id, profiles, statuses, kinds: filter.kinds.into(), paging }
+impl Store {
+    /// The newest operations that are in any of these states.
+    pub async fn operations_in(
+        &self,
+        account_id: Uuid,
+        states: &[State<'_>],
+        paging: Paging,
+    ) -> Result<Page<Resource>> {
+        let list = PlainList {
+            account_id,
+            profiles: column(states, |state| state.0).join(","),
+            kinds: column(states, |state| state.1),
+            statuses: column(states, |state| state.2.as_str()).join(","),
+            paging,
+        };
+        self.batchers.lists.run(list).await
     }
 }
 
@@ -42,7 +49,8 @@ impl Batched for PlainList {
     const MAX_BATCH: usize = 8;
 
     async fn run(lists: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<Self::Output>> {
-        let kinds = Vec::from_iter(lists.iter().flat_map(|list| list.kinds.iter().copied()));
+        let mut kinds = Vec::from(Kind::OPERATIONS);
+        kinds.retain(|kind| lists.iter().any(|list| list.kinds.contains(kind)));
         let any_kinds = sqlx::query_file!(
             "src/resources/plain_lists.sql",
             &column(lists, |list| list.account_id),
@@ -54,10 +62,11 @@ impl Batched for PlainList {
             column(&kinds, |kind| kind.as_str()) as _
         );
         let these_kinds = AssertSqlSafe(for_kinds(include_str!("plain_lists.sql"), "$7", &kinds));
-        let query = sqlx::query_as_with::<_, ListRow, _>(these_kinds, arguments(any_kinds)?);
+        let query = sqlx::query_with(these_kinds, arguments(any_kinds)?);
         let mut found = vec![Vec::new(); lists.len()];
-        for ListRow { n, operation } in query.fetch_all(connection).await? {
-            found[n as usize - 1].extend(operation.into_resource()?);
+        for row in query.fetch_all(connection).await? {
+            let n: i64 = row.try_get("n")?;
+            found[n as usize - 1].extend(OperationRows::from_row(&row)?.into_resource()?);
         }
         let page = |(list, mut items): (&Self, Vec<Resource>)| {
             items.sort_by_key(|item| Reverse(item.id()));

@@ -1,4 +1,4 @@
--- Any number of plain lists. Each takes a page of every profile, kind and status from an index, and
+-- Any number of plain lists. Each takes a page of each of its states from an index, and
 -- then the newest of those. The last parameter has the kinds that any of them wants.
 SELECT n,
        CASE WHEN 'charge' = ANY ($7::text[]) THEN (SELECT charge FROM charges charge WHERE id = page.id)
@@ -9,9 +9,8 @@ SELECT n,
        (SELECT payout FROM payouts payout WHERE id = page.id AND kind = ANY ($7)) AS "payout: PayoutRow"
 FROM unnest($1::uuid[]) WITH ORDINALITY list (owner_id, n), LATERAL (
     SELECT id
-    FROM unnest(string_to_array(($2::text[])[n], ',')) wanted_profile,
-         unnest(string_to_array(($3::text[])[n], ',')) wanted_kind,
-         unnest(string_to_array(($4::text[])[n], ',')) wanted_status,
+    FROM unnest(string_to_array(($2::text[])[n], ','), string_to_array(($3::text[])[n], ','),
+                string_to_array(($4::text[])[n], ',')) state (wanted_profile, wanted_kind, wanted_status),
          LATERAL (SELECT id FROM operations
                   WHERE account_id = owner_id AND profile = wanted_profile AND kind = wanted_kind AND kind = ANY ($7)
                     AND status >= wanted_status AND (status, id) < (wanted_status, ($5::uuid[])[n])
