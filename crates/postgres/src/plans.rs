@@ -5,6 +5,8 @@
 //! not for long: one made while a table was small reads all of that table, and PostgreSQL itself
 //! would go on using it until the table was next analyzed.
 //!
+//! The statements that requests share go only by key, so their connections have no other plan to choose.
+//!
 //! A report reads or searches all that an account has. One plan for every account would suit only
 //! the average, and could make an empty account read the whole of a large one, so a report is
 //! planned for its own account each time.
@@ -18,6 +20,14 @@ use crate::{Result, Store};
 
 /// A prime, so that connections which are used in turn all get theirs.
 const USES_PER_PLAN: u32 = 1_009;
+
+/// Settings that leave the planner only index scans, joined by nested loops.
+pub(crate) const BY_KEY_ALONE: [(&str, &str); 4] = [
+    ("enable_seqscan", "off"),
+    ("enable_bitmapscan", "off"),
+    ("enable_hashjoin", "off"),
+    ("enable_mergejoin", "off"),
+];
 
 /// Counts the uses of some connections' plans.
 #[derive(Default)]

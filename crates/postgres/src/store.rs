@@ -5,13 +5,13 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use sqlx::PgPool;
-use sqlx::postgres::PgPoolOptions;
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 
 use crate::accounts::Authentication;
 use crate::batch::{BATCH_LOCK_TIMEOUT, BatchConnections, Batcher};
 use crate::journal::{Confirmation, JournalWrite};
 use crate::keys::NewClaim;
-use crate::plans::PlanAge;
+use crate::plans::{BY_KEY_ALONE, PlanAge};
 use crate::resources::{Lookup, NumericId, PlainList};
 use crate::startup::{self, DatabaseAddress, OpenError};
 use crate::writes::Finish;
@@ -156,7 +156,7 @@ impl Store {
         ]);
 
         let last_outage = Arc::new(Mutex::new(Instant::now()));
-        let new_pool = |size: u32, lock_timeout: Duration| {
+        let new_pool = |size: u32, options: PgConnectOptions, lock_timeout: Duration| {
             let (outage, plan_age) = (last_outage.clone(), Arc::<PlanAge>::default());
             PgPoolOptions::new()
                 .max_connections(size)
@@ -170,13 +170,11 @@ impl Store {
                     let plan_age = plan_age.clone();
                     Box::pin(async move { plan_age.add_use(connection).await.map(|()| true) })
                 })
-                .connect_lazy_with(
-                    options.clone().options([("lock_timeout", lock_timeout.as_millis())]),
-                )
+                .connect_lazy_with(options.options([("lock_timeout", lock_timeout.as_millis())]))
         };
         let (pool, impatient) = (
-            new_pool(connections - 1 - for_batchers, lock_timeout),
-            new_pool(for_batchers, BATCH_LOCK_TIMEOUT),
+            new_pool(connections - 1 - for_batchers, options.clone(), lock_timeout),
+            new_pool(for_batchers, options.options(BY_KEY_ALONE), BATCH_LOCK_TIMEOUT),
         );
         let impatient = Arc::new(BatchConnections::new(impatient));
         let batchers = Batchers {
