@@ -4,6 +4,9 @@
 //! the calls that arrive while a [`Batcher`] is running a statement all go in its next one. Nobody
 //! waits for company: a lone call is a batch of one.
 //!
+//! Requests that share a statement stay in step. If they all did, the gateway would be idle while
+//! PostgreSQL worked, and the reverse. So a batch takes at most half of the calls under way.
+//!
 //! A batch never waits long for a lock. If PostgreSQL refuses it, for that or any other reason,
 //! each call runs again alone, so one account's trouble stays its own.
 
@@ -15,6 +18,7 @@ use sqlx::pool::PoolConnection;
 use sqlx::{PgConnection, PgPool, Postgres};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
+use tokio_util::task::TaskTracker;
 
 use crate::plans::PlanAge;
 use crate::store::{ANSWER_TIMEOUT, BATCHER_COUNT, with_timeout};
@@ -24,6 +28,8 @@ pub(crate) const BATCH_LOCK_TIMEOUT: Duration = Duration::from_millis(50);
 /// Requests that shared their last statement wake together, and each takes a few turns of the runtime to
 /// reach the next. Letting the rest catch up saves a fifth of the processor's time, and an idle turn is brief.
 const GATHERING_TURNS: usize = 3;
+/// Splitting this few calls would cost more, in a second statement's start-up, than it gained.
+const NEVER_SPLIT: usize = 8;
 /// Giving a connection back to the pool costs a round trip, so busy batchers keep theirs.
 const KEEP_CONNECTION: Duration = Duration::from_millis(20);
 
@@ -51,16 +57,18 @@ pub(crate) struct Batcher<T: Batched> {
     /// Each caller waits for its answer, so the limits on requests bound it.
     queue: mpsc::UnboundedSender<Waiting<T>>,
     patient: PgPool,
+    under_way: TaskTracker,
 }
 
 impl<T: Batched> Batcher<T> {
     pub fn open(impatient: &Arc<BatchConnections>, patient: &PgPool) -> Self {
         let (queue, waiting) = mpsc::unbounded_channel();
         tokio::spawn(serve(waiting, impatient.clone()));
-        Self { queue, patient: patient.clone() }
+        Self { queue, patient: patient.clone(), under_way: impatient.under_way.clone() }
     }
 
     pub async fn run(&self, call: T) -> Result<T::Output> {
+        let _counted = self.under_way.token();
         let (reply, outcome) = oneshot::channel();
         // If the batcher is gone, so is `reply`.
         let _ = self.queue.send((call, reply));
@@ -102,7 +110,8 @@ async fn serve<T: Batched>(
         for _ in 0..GATHERING_TURNS {
             tokio::task::yield_now().await;
         }
-        let batch = once(first).chain(from_fn(|| queue.try_recv().ok())).take(T::MAX_BATCH);
+        let most = connections.under_way.len().div_ceil(2).clamp(NEVER_SPLIT, T::MAX_BATCH);
+        let batch = once(first).chain(from_fn(|| queue.try_recv().ok())).take(most);
         // A caller that has given up was told that its call may not have run.
         let (calls, replies): (Vec<T>, Vec<_>) =
             batch.filter(|(_, reply)| !reply.is_closed()).unzip();
@@ -127,11 +136,18 @@ pub(crate) struct BatchConnections {
     /// PostgreSQL, whose memory is still in the processor's caches.
     kept: Mutex<Vec<PoolConnection<Postgres>>>,
     plan_age: PlanAge,
+    /// Counts the calls that any batcher has yet to answer.
+    under_way: TaskTracker,
 }
 
 impl BatchConnections {
     pub fn new(pool: PgPool) -> Self {
-        Self { pool, kept: Mutex::default(), plan_age: PlanAge::default() }
+        Self {
+            pool,
+            kept: Mutex::default(),
+            plan_age: PlanAge::default(),
+            under_way: TaskTracker::new(),
+        }
     }
 
     /// A connection is kept only after a success, and only if there is one for every batcher.
