@@ -135,3 +135,29 @@ fn a_finding_that_nobody_has_looked_at_outlasts_the_trimming_of_the_journal() {
     eventually("the payments are trimmed", || (database.query(payments) == "0").then_some(()));
     eventually("it fails", || busy.verdict().find("2 errors and 0 warnings."));
 }
+
+#[test]
+fn a_stored_verdict_blames_an_unanswered_payment_only_once_it_is_old() {
+    // An id begins with its time, so the first is always under way and the second is long past.
+    for (time, findings) in [("ffffffff", "0"), ("00000001", "1")] {
+        let busy = Busy::new();
+        let reply = busy.app.post(CHARGES, card_charge(None, APPROVED)).key(&new_key()).send();
+        let id = reply.header("Umavez-Request-Id").unwrap();
+        let (moved, database) = (format!("{time}{}", &id[8..]), &busy.stack.database);
+        database.query(&format!(
+            "UPDATE umavez.journal SET id = '{moved}', entry = replace(entry::text, '{id}', '{moved}')::json;
+             UPDATE umavez.charges SET request_id = '{moved}';
+             UPDATE umavez.payments SET request_id = '{moved}';
+             INSERT INTO umavez.unconfirmed_entries SELECT id, account_id FROM umavez.journal"
+        ));
+        busy.poll("/api/v1/balance", 2_100);
+
+        busy.verdict();
+
+        assert_eq!(
+            database.query("SELECT count(*) FROM umavez.verdicts WHERE judged_at IS NOT NULL"),
+            "1"
+        );
+        assert_eq!(database.query("SELECT count(*) FROM umavez.findings"), findings, "{time}");
+    }
+}
