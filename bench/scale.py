@@ -30,33 +30,30 @@ def rates(gateway: Gateway, database: Database, token: str, tokens: list[str], s
     }
 
 
-def compare(name: str, full: list[dict[str, float]], empty: list[dict[str, float]]) -> None:
-    for measure in empty[0]:
-        now, then = median(each[measure] for each in full), median(each[measure] for each in empty)
-        report.ratio(f"{measure}, {name}", now, then, 0.85)
-
-
 def scale(binary: Path, seconds: int, rounds: int) -> None:
-    empty = []
-    for _ in range(rounds):
+    def empty_rates() -> dict[str, float]:
         with fresh_stack(binary) as (gateway, database):
             token = gateway.new_account()
-            empty.append(rates(gateway, database, token, [token], seconds))
+            return rates(gateway, database, token, [token], seconds)
+
+    def compare(name: str, tokens: list[str]) -> None:
+        """Runs on a new database alternate with those on the full one, so both meet the same machine."""
+        runs = [(rates(gateway, database, tokens[0], tokens, seconds), empty_rates()) for _ in range(rounds)]
+        for measure in runs[0][0]:
+            full, empty = (median(run[side][measure] for run in runs) for side in (0, 1))
+            report.ratio(f"{measure}, {name}", full, empty, 0.85)
 
     with fresh_stack(binary) as (gateway, database):
         with ThreadPoolExecutor(4) as pool:
             tokens = list(pool.map(lambda _: gateway.new_account(), range(ACCOUNTS)))
         token = tokens[0]
-        compare(
-            f"{ACCOUNTS:,} accounts", [rates(gateway, database, token, tokens, seconds) for _ in range(rounds)], empty
-        )
+        compare(f"{ACCOUNTS:,} accounts", tokens)
 
         payments = every_profile(gateway, token)
         while int(database.query("SELECT count(*) FROM operations")) < OPERATIONS:
             for payment in payments:
                 payment.creates(gateway, database, [token], 10)
         database.query("ANALYZE")
-        full = [rates(gateway, database, token, [token], seconds) for _ in range(rounds)]
-        compare(f"{OPERATIONS:,} operations", full, empty)
+        compare(f"{OPERATIONS:,} operations", [token])
         report.limit("Gateway memory, peak", gateway.peak_megabytes(), "MB", 64)
         report.show("Database size", database.query("SELECT pg_size_pretty(pg_database_size(current_database()))"))
