@@ -3,6 +3,7 @@
 //! Whatever changes the clock or erases data first calls `stop_account`, which waits for the
 //! account's writes in progress and keeps new ones out until the transaction ends.
 
+use async_trait::async_trait;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
@@ -78,6 +79,7 @@ impl From<Settings> for SettingsChange {
 /// The hash of an API key.
 pub(crate) struct Authentication(Vec<u8>);
 
+#[async_trait]
 impl Batched for Authentication {
     type Output = Option<Account>;
 

@@ -14,6 +14,7 @@ use std::iter::{from_fn, once};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use async_trait::async_trait;
 use sqlx::pool::PoolConnection;
 use sqlx::{PgConnection, PgPool, Postgres};
 use tokio::sync::{mpsc, oneshot};
@@ -33,16 +34,15 @@ const NEVER_SPLIT: usize = 8;
 /// Giving a connection back to the pool costs a round trip, so busy batchers keep theirs.
 const KEEP_CONNECTION: Duration = Duration::from_millis(20);
 
+/// Its future is boxed, so a statement is compiled here alone, and not again in each crate that calls it.
+#[async_trait]
 pub(crate) trait Batched: Sized + Send + Sync + 'static {
     type Output: Send;
 
     const MAX_BATCH: usize = 32;
 
     /// One statement, with one output for each call, in order.
-    fn run(
-        calls: &[Self],
-        connection: &mut PgConnection,
-    ) -> impl Future<Output = sqlx::Result<Vec<Self::Output>>> + Send;
+    async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<Self::Output>>;
 }
 
 enum Outcome<T: Batched> {

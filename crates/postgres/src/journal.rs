@@ -3,6 +3,7 @@
 //! Entries are written to the table `journal` and read from the view `journal_entries`, in which an
 //! unconfirmed one is undelivered.
 
+use async_trait::async_trait;
 use sqlx::PgConnection;
 use sqlx::types::Json;
 use umavez_evidence::{Bodies, JournalEntry};
@@ -52,6 +53,7 @@ pub(crate) struct JournalWrite {
     row: JournalRow,
 }
 
+#[async_trait]
 impl Batched for JournalWrite {
     type Output = ();
 
@@ -82,6 +84,7 @@ impl Batched for JournalWrite {
 /// The id of a request whose entry is confirmed.
 pub(crate) struct Confirmation(Uuid);
 
+#[async_trait]
 impl Batched for Confirmation {
     type Output = ();
 

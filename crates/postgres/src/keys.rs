@@ -4,6 +4,7 @@
 
 use std::sync::LazyLock;
 
+use async_trait::async_trait;
 use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -134,6 +135,7 @@ pub(crate) struct NewClaim {
     shown: Option<(Kind, Option<Uuid>)>,
 }
 
+#[async_trait]
 impl Batched for NewClaim {
     /// `None` when the account is gone.
     type Output = Option<Claimed>;

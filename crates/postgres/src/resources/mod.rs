@@ -19,6 +19,7 @@ mod related;
 use std::collections::HashMap;
 use std::iter::repeat_n;
 
+use async_trait::async_trait;
 pub(crate) use cards::{CardTokenRow, ThreeDsSessionRow};
 pub(crate) use charges::ChargeRow;
 pub(crate) use customers::CustomerRow;
@@ -59,6 +60,7 @@ pub(crate) struct Lookup {
     kinds: Vec<Kind>,
 }
 
+#[async_trait]
 impl Batched for Lookup {
     type Output = Option<Resource>;
 
@@ -112,6 +114,7 @@ impl Batched for Lookup {
 /// A request for a new numeric id.
 pub(crate) struct NumericId;
 
+#[async_trait]
 impl Batched for NumericId {
     type Output = Uuid;
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use async_trait::async_trait;
 use sqlx::{AssertSqlSafe, FromRow, PgConnection, Row};
 use umavez_domain::{Kind, Resource, Status};
 use uuid::Uuid;
@@ -42,6 +43,7 @@ impl Store {
     }
 }
 
+#[async_trait]
 impl Batched for PlainList {
     type Output = Page<Resource>;
 

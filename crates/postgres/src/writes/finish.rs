@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use async_trait::async_trait;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -78,6 +79,7 @@ impl Finish {
     }
 }
 
+#[async_trait]
 impl Batched for Finish {
     /// `None` when the account is gone, and false when the claim is.
     type Output = Option<bool>;
