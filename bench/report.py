@@ -18,3 +18,8 @@ def slowdown(measure: str, milliseconds: float, reference: float, at_most: float
 
 def limit(measure: str, value: float, unit: str, at_most: float) -> None:
     show(measure, f"{value:,.2f} {unit}", f"<= {at_most}", value <= at_most)
+
+
+def median_ratio(name: str, pairs: list[tuple[float, float]], target: float) -> None:
+    """The two rates of a pair were measured one after the other, so a change in the machine's speed cancels out."""
+    ratio(name, *sorted(pairs, key=lambda pair: pair[0] / pair[1])[(len(pairs) - 1) // 2], target)

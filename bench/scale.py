@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import median
 
 from bench import report
 from bench.load import Request, wrk
@@ -40,8 +39,7 @@ def scale(binary: Path, seconds: int, rounds: int) -> None:
         """Runs on a new database alternate with those on the full one, so both meet the same machine."""
         runs = [(rates(gateway, database, tokens[0], tokens, seconds), empty_rates()) for _ in range(rounds)]
         for measure in runs[0][0]:
-            full, empty = (median(run[side][measure] for run in runs) for side in (0, 1))
-            report.ratio(f"{measure}, {name}", full, empty, 0.85)
+            report.median_ratio(f"{measure}, {name}", [(full[measure], empty[measure]) for full, empty in runs], 0.85)
 
     with fresh_stack(binary) as (gateway, database):
         with ThreadPoolExecutor(4) as pool:

@@ -2,7 +2,6 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from statistics import median
 
 from bench import report
 from bench.load import CONNECTIONS, Request, wrk
@@ -14,16 +13,16 @@ Load = tuple[Request, int, float]
 
 
 def loads(gateway: Gateway) -> dict[str, Load]:
-    """On the profiles that every release has."""
+    """On the profiles that every release has. Reads come first, while both databases hold the same."""
     token, named = gateway.new_account(), {}
+    ids = [CHARGE.pay(gateway, token)["uuid"] for _ in range(100)]
+    named["Lookups"] = (Request(CHARGE.path + "/{item}", CHARGE.credential(token), items=ids), CONNECTIONS, 1.0)
+    named["Lists"] = (Request(CHARGE.path, CHARGE.credential(token)), CONNECTIONS, 1.0)
     for payment in (CHARGE, card_intent(gateway, token), PIX):
         create, keys = payment.request(token, "{uuid}"), payment.used_keys(gateway, token)
         named[f"Creates, {payment.profile}"] = (create, CONNECTIONS, 1.0)
         named[f"Creates on one connection, {payment.profile}"] = (create, 1, 1.5)
         named[f"Replays, {payment.profile}"] = (payment.request(token, "{item}", keys), CONNECTIONS, 1.0)
-    ids = [CHARGE.pay(gateway, token)["uuid"] for _ in range(100)]
-    named["Lookups"] = (Request(CHARGE.path + "/{item}", CHARGE.credential(token), items=ids), CONNECTIONS, 1.0)
-    named["Lists"] = (Request(CHARGE.path, CHARGE.credential(token)), CONNECTIONS, 1.0)
     return named
 
 
@@ -37,5 +36,4 @@ def versus(binary: Path, other: Path, seconds: int, rounds: int) -> None:
                 for url, named in sides[:: -1 if turn % 2 else 1]:
                     request, connections, _ = named[name]
                     rates[url].append(wrk(url, request, seconds, connections).per_second)
-            ours, theirs = map(median, rates.values())
-            report.ratio(name, ours, theirs, target)
+            report.median_ratio(name, list(zip(*rates.values(), strict=True)), target)

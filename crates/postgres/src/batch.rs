@@ -17,12 +17,12 @@ use std::time::Duration;
 use async_trait::async_trait;
 use sqlx::pool::PoolConnection;
 use sqlx::{PgConnection, PgPool, Postgres};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{Mutex as AsyncMutex, mpsc, oneshot};
 use tokio::time::timeout;
 use tokio_util::task::TaskTracker;
 
 use crate::plans::PlanAge;
-use crate::store::{ANSWER_TIMEOUT, BATCHER_COUNT, with_timeout};
+use crate::store::{ANSWER_TIMEOUT, with_timeout};
 use crate::{Result, StoreError};
 
 pub(crate) const BATCH_LOCK_TIMEOUT: Duration = Duration::from_millis(50);
@@ -40,6 +40,8 @@ pub(crate) trait Batched: Sized + Send + Sync + 'static {
     type Output: Send;
 
     const MAX_BATCH: usize = 32;
+    /// How many of its batches may run at once.
+    const LANES: usize = 1;
 
     /// One statement, with one output for each call, in order.
     async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<Self::Output>>;
@@ -63,7 +65,10 @@ pub(crate) struct Batcher<T: Batched> {
 impl<T: Batched> Batcher<T> {
     pub fn open(impatient: &Arc<BatchConnections>, patient: &PgPool) -> Self {
         let (queue, waiting) = mpsc::unbounded_channel();
-        tokio::spawn(serve(waiting, impatient.clone()));
+        let waiting = Arc::new(AsyncMutex::new(waiting));
+        for _ in 0..T::LANES {
+            tokio::spawn(serve(waiting.clone(), impatient.clone()));
+        }
         Self { queue, patient: patient.clone(), under_way: impatient.under_way.clone() }
     }
 
@@ -95,23 +100,28 @@ pub(crate) async fn alone<T: Batched>(
 }
 
 async fn serve<T: Batched>(
-    mut queue: mpsc::UnboundedReceiver<Waiting<T>>,
+    queue: Arc<AsyncMutex<mpsc::UnboundedReceiver<Waiting<T>>>>,
     connections: Arc<BatchConnections>,
 ) {
+    // A lane holds the queue until it has its batch.
+    let next = || async {
+        let mut queue = queue.lock().await;
+        Some((queue.recv().await?, queue))
+    };
     loop {
-        let first = match timeout(KEEP_CONNECTION, queue.recv()).await {
-            Ok(first) => first,
+        let turn = match timeout(KEEP_CONNECTION, next()).await {
+            Ok(turn) => turn,
             Err(_) => {
                 connections.give_back();
-                queue.recv().await
+                next().await
             }
         };
-        let Some(first) = first else { return };
+        let Some((first, mut queue)) = turn else { return };
         for _ in 0..GATHERING_TURNS {
             tokio::task::yield_now().await;
         }
-        let most = connections.under_way.len().div_ceil(2).clamp(NEVER_SPLIT, T::MAX_BATCH);
-        let batch = once(first).chain(from_fn(|| queue.try_recv().ok())).take(most);
+        let most = connections.under_way.len().div_ceil(2).max(NEVER_SPLIT).min(T::MAX_BATCH);
+        let batch = once(first).chain(from_fn(move || queue.try_recv().ok())).take(most);
         // A caller that has given up was told that its call may not have run.
         let (calls, replies): (Vec<T>, Vec<_>) =
             batch.filter(|(_, reply)| !reply.is_closed()).unzip();
@@ -150,7 +160,7 @@ impl BatchConnections {
         }
     }
 
-    /// A connection is kept only after a success, and only if there is one for every batcher.
+    /// A connection is kept only after a success, and only while no other lane can be waiting for one.
     async fn run<T: Batched>(&self, calls: &[T]) -> sqlx::Result<Vec<T::Output>> {
         let last_used = self.kept().pop();
         let mut connection = match last_used {
@@ -159,7 +169,8 @@ impl BatchConnections {
         };
         self.plan_age.add_use(&mut connection).await?;
         let outputs = T::run(calls, &mut connection).await?;
-        if self.pool.options().get_max_connections() >= BATCHER_COUNT {
+        if self.pool.num_idle() > 0 || self.pool.size() < self.pool.options().get_max_connections()
+        {
             self.kept().push(connection);
         }
         Ok(outputs)

@@ -16,10 +16,10 @@ use crate::resources::{Lookup, NumericId, PlainList};
 use crate::startup::{self, DatabaseAddress, OpenError};
 use crate::writes::Finish;
 
-/// One listens for signals, and each batcher has one. A smaller number is shared out in proportion.
+/// One listens for signals, and some are the batchers'. A smaller number is shared out in proportion.
 const MAX_CONNECTIONS: u32 = 19;
 const MIN_CONNECTIONS: u32 = 5;
-pub(crate) const BATCHER_COUNT: u32 = 8;
+const BATCHERS_CONNECTIONS: u32 = 8;
 /// A gateway keeps the connections that it has opened, so on a small server it must leave room for others.
 const GATEWAYS_THAT_FIT: u32 = 3;
 pub(crate) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
@@ -142,7 +142,7 @@ impl Store {
                 "PostgreSQL allows {limit} connections, so this gateway keeps to {connections}"
             );
         }
-        let for_batchers = connections * BATCHER_COUNT / MAX_CONNECTIONS;
+        let for_batchers = connections * BATCHERS_CONNECTIONS / MAX_CONNECTIONS;
 
         // A paused gateway loses its locks before anyone waiting for them gives up, and both happen
         // before its lease ends, so it cannot block a takeover.

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use async_trait::async_trait;
+use sqlx::postgres::PgRow;
 use sqlx::{AssertSqlSafe, FromRow, PgConnection, Row};
 use umavez_domain::{Kind, Resource, Status};
 use uuid::Uuid;
@@ -39,16 +40,23 @@ impl Store {
             statuses: column(states, |state| state.2.as_str()).join(","),
             paging,
         };
-        self.batchers.lists.run(list).await
+        let mut items = Vec::new();
+        for row in self.batchers.lists.run(list).await? {
+            items.extend(OperationRows::from_row(&row)?.into_resource()?);
+        }
+        items.sort_by_cached_key(|item| Reverse(item.id()));
+        Ok(paging.cut(items, Resource::id))
     }
 }
 
 #[async_trait]
 impl Batched for PlainList {
-    type Output = Page<Resource>;
+    /// The caller decodes them, so that the next batch does not wait for that.
+    type Output = Vec<PgRow>;
 
     /// A page has many rows, and a small one should not wait long for large ones.
-    const MAX_BATCH: usize = 8;
+    const MAX_BATCH: usize = 4;
+    const LANES: usize = 3;
 
     async fn run(lists: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<Self::Output>> {
         let mut kinds = Vec::from(Kind::OPERATIONS);
@@ -65,15 +73,11 @@ impl Batched for PlainList {
         );
         let these_kinds = AssertSqlSafe(for_kinds(include_str!("plain_lists.sql"), "$7", &kinds));
         let query = sqlx::query_with(these_kinds, arguments(any_kinds)?);
-        let mut found = vec![Vec::new(); lists.len()];
+        let mut found = column(lists, |_| Vec::new());
         for row in query.fetch_all(connection).await? {
             let n: i64 = row.try_get("n")?;
-            found[n as usize - 1].extend(OperationRows::from_row(&row)?.into_resource()?);
+            found[n as usize - 1].push(row);
         }
-        let page = |(list, mut items): (&Self, Vec<Resource>)| {
-            items.sort_by_key(|item| Reverse(item.id()));
-            list.paging.cut(items, Resource::id)
-        };
-        Ok(lists.iter().zip(found).map(page).collect())
+        Ok(found)
     }
 }
