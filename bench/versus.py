@@ -1,6 +1,5 @@
 """One build against another, such as the last release. Their runs alternate, so both meet the same machine."""
 
-from contextlib import ExitStack
 from pathlib import Path
 
 from bench import report
@@ -27,13 +26,13 @@ def loads(gateway: Gateway) -> dict[str, Load]:
 
 
 def versus(binary: Path, other: Path, seconds: int, rounds: int) -> None:
-    with ExitStack() as stacks:
-        gateways = [stacks.enter_context(fresh_stack(each))[0] for each in (binary, other)]
-        sides = [(gateway.url, loads(gateway)) for gateway in gateways]
-        for name, (_, _, target) in sides[0][1].items():
-            rates: dict[str, list[float]] = {url: [] for url, _ in sides}
-            for turn in range(rounds):
-                for url, named in sides[:: -1 if turn % 2 else 1]:
-                    request, connections, _ = named[name]
-                    rates[url].append(wrk(url, request, seconds, connections).per_second)
-            report.median_ratio(name, list(zip(*rates.values(), strict=True)), target)
+    """Each round starts both anew, since a process can keep a lucky or an unlucky place on the cores."""
+    pairs: dict[tuple[str, float], list[tuple[float, float]]] = {}
+    for turn in range(rounds):
+        with fresh_stack(binary) as (ours, _), fresh_stack(other) as (theirs, _):
+            sides = {gateway.url: loads(gateway) for gateway in (ours, theirs)[:: -1 if turn % 2 else 1]}
+            for name, (_, connections, target) in sides[ours.url].items():
+                rates = {url: wrk(url, each[name][0], seconds, connections).per_second for url, each in sides.items()}
+                pairs.setdefault((name, target), []).append((rates[ours.url], rates[theirs.url]))
+    for (name, target), measured in pairs.items():
+        report.median_ratio(name, measured, target)

@@ -160,11 +160,11 @@ fn without_images(body: &RawValue) -> Box<RawValue> {
     if !body.get().contains(PNG_START) {
         return body.to_owned();
     }
-    let is_base64 = |each: char| each.is_ascii_alphanumeric() || "+/=".contains(each);
+    let is_base64 = |each: &u8| each.is_ascii_alphanumeric() | matches!(each, b'+' | b'/' | b'=');
     let mut parts = body.get().split(PNG_START);
     let mut kept = String::from(parts.next().unwrap_or_default());
     for rest in parts {
-        kept.extend(["[PNG image]", rest.trim_start_matches(is_base64)]);
+        kept.extend(["[PNG image]", &rest[rest.bytes().take_while(is_base64).count()..]]);
     }
     RawValue::from_string(kept).unwrap_or_else(|_| body.to_owned())
 }

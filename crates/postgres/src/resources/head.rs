@@ -147,12 +147,12 @@ macro_rules! row {
                 let sqlx::postgres::PgTypeKind::Composite(columns) = table.kind() else {
                     return Err(concat!("expected a row of ", $table).into());
                 };
-                let mut values = sqlx::postgres::types::PgRecordDecoder::new(record)?;
+                let mut values = super::record::Record::new(record.as_bytes()?)?;
                 let mut row = Self::default();
                 for (column, _) in columns.iter() {
                     match column.as_str() {
-                        $(stringify!($required) => row.$required = values.try_decode()?,)*
-                        $(stringify!($nullable) => row.$nullable = values.try_decode()?,)*
+                        $(stringify!($required) => row.$required = values.take()?,)*
+                        $(stringify!($nullable) => row.$nullable = values.take()?,)*
                         other => return Err(format!("{}.{other} has no field", $table).into()),
                     }
                 }

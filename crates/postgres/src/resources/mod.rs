@@ -14,6 +14,7 @@ mod payment_methods;
 mod payments;
 mod payouts;
 mod plain_lists;
+mod record;
 mod related;
 
 use std::collections::HashMap;
