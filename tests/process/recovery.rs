@@ -122,7 +122,9 @@ fn a_database_180_ms_away_keeps_its_connections_and_takes_payments() {
 
     proxy.set_round_trip(Duration::from_millis(180));
     database.disconnect_gateways();
-    let listeners = "SELECT count(*) FROM pg_stat_activity WHERE query LIKE 'LISTEN%'";
+    // A gateway is in this view for as long as it listens. Its LISTEN shows in pg_stat_activity only
+    // until its next statement, which a busy machine can miss.
+    let listeners = "SELECT count(*) FROM umavez.running_gateways";
     eventually("it listens again", || (database.query(listeners) == "1").then_some(()));
 
     for purchase in &purchases {
