@@ -4,6 +4,7 @@ import binascii
 import json
 from collections.abc import Callable
 
+from stored import providers
 from stored.shop import APPROVED, BUYER, CONTROL, Json, Shop
 
 DAY = 86_400
@@ -80,8 +81,9 @@ def long_ago(shop: Shop) -> None:
     shop.withdrawal(PIX_KEYS[2], pixKeyType="Phone")
     own = shop.pix_charge()
     shop.transfer(own["pix"]["copyPaste"], "br_code", amount=own["amount"])
+    providers.waiting_payments(shop)
     shop.advance(8 * DAY)
-    shop.keyed = [request for request in shop.keyed if not request["path"].startswith("/api/")]
+    shop.keyed = [request for request in shop.keyed if request["path"].startswith(("/v1/", "/pix/"))]
 
 
 def ended_by_hand(shop: Shop) -> None:
@@ -172,7 +174,7 @@ def play(shop: Shop, stop_workers: Callable[[], object]) -> None:
     shop.configure(webhookUrl=shop.receiver_url, balanceCents=2_000_000)
     long_ago(shop)
     shop.configure(feeBps=100)
-    for part in [ended_by_hand, every_field, keys_and_faults, still_open]:
+    for part in [ended_by_hand, every_field, keys_and_faults, providers.still_open, still_open]:
         part(shop)
     shop.advance(0)
 

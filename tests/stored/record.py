@@ -15,7 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from bench.stack import ADMIN_TOKEN, Database, fresh_stack
-from stored import history
+from stored import history, providers
 from stored.shop import API_KEY, CONTROL, Json, Shop
 
 LISTS = {
@@ -70,10 +70,13 @@ def profile_paths(shop: Shop) -> list[str]:
         paths += [f"{path}?limit=100", f"{path}?limit=3", f"{path}?reference={history.REFERENCE}"]
         paths += [f"{path}?limit=100&status={status}" for status in statuses]
     for each in shop.operations():
+        if each["profile"] in ("stripe", "mercadopago"):
+            continue
         if (each["kind"], each["profile"]) == ("refund", "intents"):
             paths.append(f"/api/v1/refund-requests/{each['id']}")
         elif each["kind"] != "refund":
             paths.append(f"{LOOKUPS[each['kind']]}/{each['id']}")
+    paths += providers.lookup_paths(shop)
     return paths + [f"/pix/v1/transactions/{sent['key']}" for sent in shop.keyed if sent["path"].startswith("/pix")]
 
 
@@ -96,7 +99,9 @@ def record(binary: Path, receiver_url: str) -> tuple[str, Json]:
             "receiverUrl": receiver_url,
             "accounts": gateway.call(f"{CONTROL}/accounts", ADMIN_TOKEN),
             "verdict": shop.get(f"{CONTROL}/verdict"),
-            "lookups": [shop.exchange({"path": path}) for path in control_paths(shop) + profile_paths(shop)],
+            "lookups": [
+                shop.exchange({"path": path}) for each in (control_paths, profile_paths) for path in each(shop)
+            ],
             "replays": [shop.exchange(request) for request in shop.keyed],
         }
         Receiver.is_mended = True

@@ -3,6 +3,7 @@
 import http.client
 import itertools
 import json
+import re
 import urllib.parse
 import uuid
 from typing import Any
@@ -13,6 +14,20 @@ API_KEY = "sk_test_stored"
 CONTROL = "/sandbox/v1"
 BUYER = {"name": "João D'Ávila 🛒", "document": "123.456.789-09", "email": "joao@example.com"}
 APPROVED = "4242424242424242"
+FORM = "application/x-www-form-urlencoded"
+
+
+def takes_forms(path: str) -> bool:
+    return path.startswith("/stripe/")
+
+
+def encode(path: str, body: object) -> str:
+    """In a form, a name such as `card__number` stands for `card[number]`."""
+    if takes_forms(path) and isinstance(body, dict):
+        return urllib.parse.urlencode(
+            {re.sub(r"__(\w+?)(?=__|$)", r"[\1]", name): value for name, value in body.items()}
+        )
+    return "" if body is None else json.dumps(body)
 
 
 class Shop:
@@ -26,11 +41,13 @@ class Shop:
         # No two purchases cost the same, so none looks like a repeat of another.
         self.amounts = itertools.count(1001, 37)
 
-    def send(self, path: str, body: str | None, headers: dict[str, str]) -> tuple[int, bytes]:
+    def send(
+        self, path: str, body: str | None, headers: dict[str, str], method: str | None = None
+    ) -> tuple[int, bytes]:
         """The status is 0 if no whole response came."""
         connection = http.client.HTTPConnection(self.address)
         try:
-            connection.request("GET" if body is None else "POST", path, body, headers)
+            connection.request(method or ("GET" if body is None else "POST"), path, body, headers)
             response = connection.getresponse()
             return response.status, response.read()
         except (ConnectionError, http.client.IncompleteRead):
@@ -39,17 +56,20 @@ class Shop:
             connection.close()
 
     def exchange(self, request: Json) -> Json:
-        """The request, which has a `path` and may have a `body` and a `key`, with its `status` and `answer`."""
-        headers = {"api_key": API_KEY, "Authorization": f"Bearer {API_KEY}", "Content-Type": "application/json"}
-        headers |= {"Idempotency-Key": request["key"]} if request.get("key") else {}
-        status, text = self.send(request["path"], request.get("body"), headers)
+        """The request, with its `status` and `answer`. It has a `path`, and may have a `method`, `body` and `key`."""
+        path = request["path"]
+        headers = {"api_key": API_KEY, "Authorization": f"Bearer {API_KEY}"}
+        headers["Content-Type"] = FORM if takes_forms(path) else "application/json"
+        key_header = "X-Idempotency-Key" if path.startswith("/mercadopago/") else "Idempotency-Key"
+        headers |= {key_header: request["key"]} if request.get("key") else {}
+        status, text = self.send(path, request.get("body"), headers, request.get("method"))
         return request | {"status": status, "answer": json.loads(text) if text.startswith(b"{") else None}
 
     def get(self, path: str) -> Json:
         return dict(self.exchange({"path": path})["answer"])
 
     def post(self, path: str, body: object = None, key: str | None = None, expect: int | None = None) -> Json:
-        request = {"path": path, "body": "" if body is None else json.dumps(body), "key": key}
+        request = {"path": path, "body": encode(path, body), "key": key}
         if key or (isinstance(body, dict) and "idempotencyKey" in body):
             self.keyed.append(request)
         reply = self.exchange(request)
@@ -78,7 +98,7 @@ class Shop:
         return str(self.post(f"{CONTROL}/faults", {"kind": kind} | plan)["id"])
 
     def fill_in(self, page_url: str, **fields: str) -> None:
-        form = {"Content-Type": "application/x-www-form-urlencoded"}
+        form = {"Content-Type": FORM}
         assert self.send(urllib.parse.urlsplit(page_url).path, urllib.parse.urlencode(fields), form)[0] == 303
 
     def payment(self, method: str, number: str | None = None, **more: object) -> Json:

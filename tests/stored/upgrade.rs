@@ -5,7 +5,7 @@ use std::process::Command;
 
 use crate::harness::*;
 
-const RELEASES: [&str; 1] = ["0.1.0"];
+const RELEASES: [&str; 2] = ["0.1.0", "0.2.0"];
 const API_KEY: &str = "sk_test_stored";
 
 /// A release's database and answers. Its webhooks now go to `receiver`.
@@ -64,6 +64,9 @@ impl Recording {
                     .raw(body.replace(&self.receiver.url, &self.old_receiver_url)),
                 None => app.call("GET", &path),
             };
+            if Profile::of(&path) == Some(Profile::Stripe) {
+                call = call.header("Content-Type", "application/x-www-form-urlencoded");
+            }
             if let Some(key) = then["key"].as_str() {
                 call = call.key(key);
             }
@@ -73,9 +76,16 @@ impl Recording {
                 Value::Null => return None,
                 // An error keeps its code, and may be worded anew.
                 error if reply.status >= 400 => {
-                    let code = ["/parameter", "/error/code", "/type"]
-                        .iter()
-                        .find_map(|at| error.pointer(at));
+                    let code = [
+                        "/parameter",
+                        "/error/code",
+                        "/error/type",
+                        "/errors/0/code",
+                        "/error",
+                        "/type",
+                    ]
+                    .iter()
+                    .find_map(|at| error.pointer(at));
                     difference(code.unwrap(), Some(&json!(reply.error().0)))?
                 }
                 answer => difference(answer, Some(&reply.json))?,
@@ -94,7 +104,7 @@ impl Recording {
         assert_eq!(accounts.expect(200), self.answers["accounts"]);
         let findings = |verdict: &Value| {
             let essence = |finding: &Value| json!([finding["rule"], finding["requestIds"]]);
-            // That release did not have this warning.
+            // Release 0.1.0 did not have this warning.
             let is_comparable = |finding: &&Value| finding["rule"] != "reference_reused";
             let findings = verdict.list("/findings");
             let findings = findings.iter().filter(is_comparable);
