@@ -15,6 +15,9 @@ mod broken;
 mod command_line;
 mod correct;
 mod field_bugs;
+mod money;
+mod providers;
+mod reports;
 mod search;
 mod shop;
 
@@ -28,6 +31,9 @@ fn main() -> anyhow::Result<()> {
             let tests = [
                 application::tests(),
                 field_bugs::tests(),
+                money::tests(),
+                providers::tests(),
+                reports::tests(),
                 search::tests(),
                 broken::tests(),
                 correct::tests(),

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::env;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Parser, ValueEnum};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -116,7 +116,13 @@ impl Shop {
             Flow::ChargeThenRefund => {
                 let charge = self.step("/charges", named(body::charge_paid_by(card))).await?;
                 let refund = format!("/transactions/{}/refund", id(last_transaction(&charge)));
-                self.post(&refund, None, json!({})).await.context("the outcome is unknown")?.body
+                let answer = self.post(&refund, None, json!({})).await;
+                if answer.is_none() && self.has(LooksUp) {
+                    let seen = self.look_up("/charges", None).await.context("no charge")?;
+                    ensure!(last_transaction(&seen)["status"] == "refunded", "not refunded");
+                    return Ok(());
+                }
+                answer.context("the outcome is unknown")?.body
             }
             Flow::ChargeInSteps => {
                 let charge = self.step("/charges", named(body::charge(AMOUNT))).await?;
@@ -184,7 +190,7 @@ impl Shop {
         let mut attempt = 1;
         let mut key = self.key(path, attempt)?;
         for _ in 0..TRIES {
-            if self.has(StampsTheTime) && path != "/card-tokens" {
+            if self.has(StampsTheTime) && path != "/card-tokens" && body.is_object() {
                 body["description"] = chrono::Utc::now().to_rfc3339().into();
             }
             if self.has(NewReferencePerTry) && body.get("reference").is_some() {

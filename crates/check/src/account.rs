@@ -6,7 +6,7 @@ use reqwest::{Method, StatusCode};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
-use umavez_evidence::{Evidence, FaultKind};
+use umavez_evidence::{Evidence, FaultKind, Time};
 use uuid::Uuid;
 
 use crate::{Access, Control, ControlError, Plan};
@@ -49,6 +49,7 @@ pub struct Event {
     pub r#type: String,
     pub operation_id: Uuid,
     pub url: Option<String>,
+    pub created_at: Time,
 }
 
 /// How a receiver answered.
@@ -61,6 +62,11 @@ pub struct Reply {
 impl Reply {
     pub fn is_acknowledgement(&self) -> bool {
         matches!(self.status, Some(200..300))
+    }
+
+    /// Why it is no acknowledgement, in the gateway's words.
+    pub fn problem(&self) -> &str {
+        self.error.as_deref().unwrap_or("it gave no answer")
     }
 }
 

@@ -39,6 +39,8 @@ pub enum OrderStatus {
     Paid,
     Pending,
     Failed,
+    /// The shop has no such order yet.
+    None,
 }
 
 pub struct Client<'a> {
@@ -142,7 +144,7 @@ impl<'a> Client<'a> {
             (Some(state), Ending::Exited(0)) => Ok(Some(state)),
             _ => Err(format!(
                 "The --state command must exit 0 and print JSON such as {{\"status\": \"paid\", \"fulfilled\": 1}}, where \
-                 the status is paid, pending or failed. It {} and printed {:?}.",
+                 the status is paid, pending or failed, or none if there is no such order yet. It {} and printed {:?}.",
                 exit.ending,
                 exit.output.trim().chars().take(300).collect::<String>(),
             )),

@@ -37,6 +37,8 @@ use trial::TrialRunner;
 pub enum Error {
     #[error(transparent)]
     Control(#[from] ControlError),
+    #[error("--webhook-events names {name:?}, which this profile never sends. It sends {known}")]
+    NoSuchEvent { name: String, known: String },
     #[error("interrupted")]
     Interrupted,
     #[error(

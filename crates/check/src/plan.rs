@@ -18,6 +18,8 @@ pub struct Plan {
     pub state: Option<String>,
     /// It may hold `$UMAVEZ_APP_PORT`.
     pub webhook_url: Option<String>,
+    /// The types of event that the receiver is sent. With none, it is sent all.
+    pub webhook_events: Vec<String>,
     /// The gateway, with no prefix and no final slash.
     pub url: String,
     /// The gateway, as the command reaches it.
@@ -74,6 +76,15 @@ impl Plan {
         matches!(self.access, Access::ApiKey(_))
     }
 
+    /// Whether the client is a program that keeps running and remembers its orders.
+    pub(crate) fn has_application(&self) -> bool {
+        self.start.is_some() || self.state.is_some() || self.borrows_account()
+    }
+
+    pub(crate) fn subscribes_to(&self, event_type: &str) -> bool {
+        self.webhook_events.is_empty() || self.webhook_events.iter().any(|each| each == event_type)
+    }
+
     /// The profile's own port, as the command reaches it.
     pub(crate) fn profile_url(&self) -> Option<String> {
         let gateway = reqwest::Url::parse(&self.client_url).ok()?;
@@ -83,6 +94,11 @@ impl Plan {
     /// Whether requests may come while no command is running.
     pub(crate) fn has_background(&self) -> bool {
         self.start.is_some() || !self.settle.is_zero()
+    }
+
+    /// The command that places an order, quoted for a shell.
+    pub(crate) fn command_line(&self) -> String {
+        Vec::from_iter(self.command.iter().map(|word| shell_word(word))).join(" ")
     }
 
     /// The shell command that plays this sequence alone.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use umavez_evidence::{Evidence, Point, Request, Standing};
+use umavez_evidence::{Evidence, Point, Request, Standing, Time};
 use uuid::Uuid;
 
 use crate::StepKind;
@@ -22,6 +22,8 @@ pub struct Record {
     /// What the check did or saw between the requests, for the timeline.
     pub notes: Vec<Note>,
     pub application_output: String,
+    /// The receiver acknowledged a forged event.
+    pub took_a_forgery: bool,
     /// Why the trial could not be played to its end.
     pub problem: Option<String>,
 }
@@ -88,11 +90,17 @@ impl Position {
 
 pub struct EventRecord {
     pub event_type: String,
+    /// On the account's clock.
+    pub created_at: Time,
     /// Among the events of its type in its run.
     pub nth: usize,
     pub position: Position,
     /// How the receiver last answered.
     pub reply: Option<Reply>,
+    /// The receiver acknowledged it at least once.
+    pub was_acknowledged: bool,
+    /// How many attempts failed while the receiver should have been listening.
+    pub refusals: usize,
     /// Until it came, the shop had the order as failed, although its operation went through.
     pub rescued_the_order: bool,
 }
@@ -105,6 +113,17 @@ pub struct Note {
 impl EventRecord {
     pub fn step(&self, kind: StepKind) -> Step {
         Step { kind, run: self.position.run, place: self.event_type.clone(), nth: self.nth }
+    }
+
+    /// One refusal does not count, since that is how a handler asks for an event again.
+    pub fn was_always_refused(&self) -> bool {
+        !self.was_acknowledged && self.refusals > 1
+    }
+
+    /// Whether the handler ended by answering it with a server error, and never took it.
+    pub fn broke_the_handler(&self) -> bool {
+        let last_status = self.reply.as_ref().and_then(|reply| reply.status);
+        self.was_always_refused() && matches!(last_status, Some(500..))
     }
 }
 
@@ -123,7 +142,7 @@ impl Record {
     }
 
     pub fn has_acknowledged_event(&self) -> bool {
-        self.events.iter().flat_map(|event| &event.reply).any(Reply::is_acknowledgement)
+        self.events.iter().any(|event| event.was_acknowledged)
     }
 
     /// The first step of the sequence that never happened.

@@ -90,7 +90,7 @@ pub enum StepKind {
     WebhookRepeated,
     /// The event is never delivered.
     WebhookLost,
-    /// The event is delivered only after a later one.
+    /// The event is delivered only after all the later ones.
     WebhookLate,
     /// The event is delivered before the response to the request that caused it.
     WebhookEarly,
@@ -187,6 +187,12 @@ impl StepKind {
 
     pub(crate) fn is_outage(self) -> bool {
         matches!(self, Self::Outage | Self::OutageAfterCommit | Self::LookupOutage)
+    }
+
+    /// Whether it is something that payments do every day, with no fault of the network or the shop.
+    pub(crate) fn is_ordinary_course(self) -> bool {
+        use StepKind::*;
+        matches!(self, Declined | Undecided | LateApproval | LateDecline | PaymentExpired)
     }
 
     pub(crate) fn is_by_proxy(self) -> bool {

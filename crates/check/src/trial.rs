@@ -13,7 +13,7 @@ use umavez_verdict::{Finding, Rule};
 
 use crate::account::Account;
 use crate::client::{Client, free_port};
-use crate::judgement::{self, Baseline, Case, Judgement};
+use crate::judgement::{self, Baseline, Case, Judgement, Variation};
 use crate::record::{Record, money_requests};
 use crate::runner::ScenarioRunner;
 use crate::sequence::{Sequence, Step};
@@ -25,6 +25,8 @@ pub struct Trial {
     pub findings: Vec<Finding>,
     /// Why it was skipped or inconclusive.
     pub note: Option<String>,
+    /// As in a [`Judgement`].
+    pub has_unjudged_price: bool,
     /// The shell command that plays this sequence alone.
     pub repeat: String,
     pub took: Duration,
@@ -67,9 +69,9 @@ pub struct TrialRunner<'a> {
     pub plan: &'a Plan,
     control: Control,
     pub stop: CancellationToken,
-    /// The profile's OpenAPI document, read only if the client sends an unknown field.
+    /// The profile's OpenAPI document, read only if a field or a type of event must be looked up.
     document: OnceCell<Value>,
-    amounts_are_fixed: OnceCell<bool>,
+    variation: OnceCell<Variation>,
     command_waits: OnceCell<bool>,
     orders: RefCell<Vec<String>>,
     /// The keys and references of a borrowed account's earlier trials, but for those that every order has.
@@ -83,7 +85,7 @@ impl<'a> TrialRunner<'a> {
             control: Control::new(&plan.url)?,
             stop: interrupt.child_token(),
             document: OnceCell::new(),
-            amounts_are_fixed: OnceCell::new(),
+            variation: OnceCell::new(),
             command_waits: OnceCell::new(),
             orders: RefCell::default(),
             earlier_names: RefCell::default(),
@@ -135,7 +137,7 @@ impl<'a> TrialRunner<'a> {
             sequence,
             record,
             baseline,
-            amounts_are_fixed: true,
+            variation: Variation::default(),
             command_waits: true,
         };
         let document = self.document(record).await?;
@@ -143,7 +145,7 @@ impl<'a> TrialRunner<'a> {
         let suspected = case.judge(document).findings;
         let suspects = |rule| suspected.iter().any(|finding| finding.rule == rule);
         if suspects(Rule::WrongAmount) {
-            case.amounts_are_fixed = self.amounts_are_fixed(baseline).await?;
+            case.variation = self.find_variation(baseline).await?;
         }
         if suspects(Rule::PaymentMissing) && self.plan.has_background() && case.trusts_success() {
             case.command_waits = self.command_waits(baseline).await?;
@@ -151,18 +153,18 @@ impl<'a> TrialRunner<'a> {
         Ok(case.judge(document))
     }
 
-    /// A client may draw its amount from the order's id.
-    async fn amounts_are_fixed(&self, baseline: &Baseline) -> Result<bool, Error> {
+    /// A client may draw its amount from the order's id, which a second clean run shows.
+    async fn find_variation(&self, baseline: &Baseline) -> Result<Variation, Error> {
         let compare = async || {
             let again = self.play(&Sequence::default(), Some(baseline), None).await?;
-            Ok(!baseline.differs_only_in_amounts(&Baseline::of(self.plan, &again)))
+            Ok(Variation::between(baseline, &Baseline::of(self.plan, &again)))
         };
-        self.amounts_are_fixed.get_or_try_init(compare).await.copied()
+        self.variation.get_or_try_init(compare).await.copied()
     }
 
-    /// Whether amounts were found to differ between orders, and so were not judged.
-    pub fn amounts_vary(&self) -> bool {
-        self.amounts_are_fixed.get() == Some(&false)
+    /// What was found to differ between orders, and so was not judged.
+    pub fn variation(&self) -> Variation {
+        self.variation.get().copied().unwrap_or_default()
     }
 
     /// A command that exits 0 while its payment is held back only queues the order.
@@ -248,8 +250,24 @@ impl<'a> TrialRunner<'a> {
         if record.evidence().requests.iter().all(|request| request.ignored_fields.is_empty()) {
             return Ok(None);
         }
+        self.profile_document().await.map(Some)
+    }
+
+    async fn profile_document(&self) -> Result<&Value, Error> {
         let path = format!("/openapi/{}.json", self.plan.profile.name);
-        Ok(Some(self.document.get_or_try_init(|| self.control.document(&path)).await?))
+        Ok(self.document.get_or_try_init(|| self.control.document(&path)).await?)
+    }
+
+    /// A misspelt type would leave the handler untested.
+    pub async fn refuse_unknown_event_types(&self) -> Result<(), Error> {
+        for name in &self.plan.webhook_events {
+            let types = self.profile_document().await?["webhooks"].as_object();
+            let known = Vec::from_iter(types.into_iter().flatten().map(|(name, _)| name.as_str()));
+            if !known.contains(&name.as_str()) {
+                return Err(Error::NoSuchEvent { name: name.clone(), known: known.join(", ") });
+            }
+        }
+        Ok(())
     }
 
     fn conclude(
@@ -260,13 +278,14 @@ impl<'a> TrialRunner<'a> {
         started: Instant,
         route_rank: usize,
     ) -> Trial {
-        let Judgement { result, findings, note } = judgement;
+        let Judgement { result, findings, note, has_unjudged_price } = judgement;
         let repeat = self.plan.repeat(&sequence);
         Trial {
             sequence,
             result,
             findings,
             note,
+            has_unjudged_price,
             repeat,
             took: started.elapsed(),
             route_rank,

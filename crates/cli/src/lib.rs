@@ -11,6 +11,7 @@ mod instance;
 mod intercept;
 mod listeners;
 mod log;
+mod old_reports;
 mod open_files;
 mod options;
 mod serve;
@@ -62,6 +63,7 @@ enum Command {
 }
 
 pub fn main(profiles: &[&'static HttpProfile]) -> ExitCode {
+    old_reports::remove();
     let profiles = Profiles::new(profiles);
     temp_env::with_vars_unset(empty_variables(), || {
         let names = PossibleValuesParser::new(umavez_http::document_names(&profiles));

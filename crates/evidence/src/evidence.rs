@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use umavez_domain::{Currency, Kind, Standing};
+use umavez_domain::{Currency, Kind, Method, Standing};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -65,6 +65,9 @@ pub struct Operation {
     pub amount_cents: i64,
     #[schema(value_type = String)]
     pub currency: Currency,
+    /// How a payment is paid, such as `credit_card` or `pix`. Null for any other operation.
+    #[schema(value_type = Option<String>)]
+    pub method: Option<Method>,
     /// As in a purchase.
     #[schema(value_type = Option<String>)]
     pub identity: Option<ArcStr>,
@@ -104,6 +107,11 @@ impl Operation {
     /// The id that the client knows it by.
     pub fn shown_id(&self) -> String {
         self.public_id.as_ref().map_or_else(|| self.id.to_string(), ToString::to_string)
+    }
+
+    /// Whether it is a card payment that was authorized, and waits for the shop to capture it.
+    pub fn awaits_capture(&self) -> bool {
+        self.method.is_some() && self.standing == Standing::Payable && !self.awaits_payer
     }
 }
 

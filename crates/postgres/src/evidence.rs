@@ -5,7 +5,7 @@ use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
 use sqlx::PgTransaction;
 use sqlx::types::Json;
-use umavez_domain::{Currency, Kind, Outlook, Resource, Standing, Status};
+use umavez_domain::{Currency, Kind, Method, Outlook, Payment, Resource, Standing, Status};
 use umavez_evidence::Fault;
 use uuid::Uuid;
 
@@ -35,6 +35,8 @@ pub struct OperationSummary {
     pub reference: Option<String>,
     pub amount_cents: i64,
     pub currency: Currency,
+    /// Only a payment has one.
+    pub method: Option<Method>,
     /// Only a payout has these: its outlook, and when it last changed.
     pub payout: Option<(Outlook, DateTime<Utc>)>,
 }
@@ -52,6 +54,7 @@ impl OperationSummary {
             reference: head.order.reference.clone(),
             amount_cents: resource.amount()?.cents(),
             currency: resource.amount()?.currency(),
+            method: resource.payment().map(Payment::method),
             payout: resource.payout().map(|payout| (payout.outlook, payout.updated_at())),
         })
     }
@@ -129,7 +132,7 @@ impl History {
         let query = sqlx::query!(
             r#"SELECT id AS "id!", profile AS "profile!", kind AS "kind!", status AS "status!", parent_id,
                       request_id AS "request_id!", reference, amount_cents AS "amount_cents!",
-                      currency AS "currency!", outlook, updated_at
+                      currency AS "currency!", method, outlook, updated_at
                FROM operations
                WHERE account_id = $1 AND id > $2 AND request_id > $2 AND request_id < $3
                  AND (NOT $4 OR reference IS NOT NULL)
@@ -153,6 +156,7 @@ impl History {
                 amount_cents: row.amount_cents,
                 currency: Currency::try_from(row.currency)
                     .map_err(|error| sqlx::Error::Decode(error.into()))?,
+                method: row.method.map(|word| word.parse()).transpose().map_err(unknown)?,
                 payout: outlook.zip(row.updated_at),
             })
         });

@@ -71,8 +71,8 @@ pub enum Severity {
     Warning,
 }
 
-/// The rules, the gravest first. Only `umavez check` reports `unknown_field` and the rules about what the
-/// client believes: `payment_missing`, `fulfilled_twice`, `paid_order_failed` and `order_left_pending`.
+/// The rules, the gravest first. Only `umavez check` reports `unknown_field`, `handler_failed` and the rules
+/// about what the client believes: `payment_missing`, `fulfilled_twice`, `paid_order_failed` and `order_left_pending`.
 #[derive(
     Clone,
     Copy,
@@ -103,6 +103,7 @@ pub enum Rule {
     FulfilledTwice,
     PaidOrderFailed,
     OrderLeftPending,
+    HandlerFailed,
     MissingKey,
     RetryAfterIgnored,
     SpentKeyRetried,
@@ -125,6 +126,7 @@ impl Rule {
             Self::FulfilledTwice => "Fulfilled twice",
             Self::PaidOrderFailed => "Paid order taken for failed",
             Self::OrderLeftPending => "Order left pending",
+            Self::HandlerFailed => "Webhook handler failed",
             Self::ReferenceReused => "One reference with different amounts",
             Self::UnknownField => "Unknown field",
             Self::MissingKey => "Money moved with no key",
@@ -145,7 +147,8 @@ impl Rule {
             | Self::WrongAmount
             | Self::FulfilledTwice
             | Self::PaidOrderFailed
-            | Self::OrderLeftPending => Severity::Error,
+            | Self::OrderLeftPending
+            | Self::HandlerFailed => Severity::Error,
             Self::MissingKey
             | Self::RetryAfterIgnored
             | Self::SpentKeyRetried

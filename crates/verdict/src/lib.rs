@@ -32,6 +32,7 @@ use umavez_evidence::{
     Currency, Decision, Evidence, FaultKind, Key, Kind, Operation, Purchase, Request, Stage,
     Standing, Time, Told,
 };
+use uuid::Uuid;
 
 use analysis::Analysis;
 
@@ -74,4 +75,13 @@ pub fn judge(evidence: &Evidence, criteria: &Criteria) -> Verdict {
 /// Every rule that the client broke, the gravest first.
 pub fn findings(evidence: &Evidence, context: Context) -> Vec<Finding> {
     rules::apply(&Analysis::new(evidence, context))
+}
+
+/// Whether the client learnt in the end what became of each attempt that these requests belong to.
+pub fn outcomes_were_learnt(evidence: &Evidence, request_ids: &[Uuid]) -> bool {
+    let analysis = Analysis::new(evidence, Context::default());
+    analysis.attempts.iter().zip(&analysis.knowledge).all(|(attempt, knowledge)| {
+        let is_asked_about = attempt.requests.iter().any(|each| request_ids.contains(&each.id));
+        !is_asked_about || knowledge.seen || !knowledge.ends_in_doubt()
+    })
 }

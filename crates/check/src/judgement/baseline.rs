@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
-use umavez_evidence::{ArcStr, Evidence, Kind, Operation, Request, Standing};
-use umavez_verdict::{Expectation, Movement};
+use umavez_evidence::{ArcStr, Evidence, Kind, Method, Operation, Request, Standing};
+use umavez_verdict::{Expectation, Movement, amounts_of};
 use uuid::Uuid;
 
+use super::prices::Price;
 use crate::Plan;
 use crate::client::ShopState;
 use crate::record::{Record, Run, all_shown, money_requests};
@@ -17,8 +18,12 @@ pub struct Baseline {
     /// The places of the money routes, in order of first use.
     pub routes: Vec<String>,
     pub took: Duration,
-    /// Of the operations of each kind, the smallest first.
-    pub amounts: BTreeMap<Kind, Vec<i64>>,
+    /// The price of each operation of each kind, the smallest first.
+    pub(super) prices: BTreeMap<Kind, Vec<Price>>,
+    /// How the order is paid.
+    pub(super) methods: Vec<Method>,
+    /// How many operations of each kind end paid.
+    paid: BTreeMap<Kind, usize>,
     pub expected: Vec<Expectation>,
     /// A receiver acknowledged an event.
     pub has_receiver: bool,
@@ -53,11 +58,14 @@ impl Baseline {
     pub fn of(plan: &Plan, clean: &Record) -> Self {
         let evidence = clean.evidence();
         let mut seen = HashSet::new();
-        let amounts_of = |operations: Vec<&Operation>| {
-            let mut amounts = Vec::from_iter(operations.iter().map(|each| each.amount_cents));
-            amounts.sort_unstable();
-            amounts
+        let taken = taken(evidence);
+        let prices_of = |operations: &[&Operation]| {
+            let mut prices = Vec::from_iter(operations.iter().map(|each| Price::of(each)));
+            prices.sort_unstable_by_key(|price| price.cents);
+            prices
         };
+        let paid_among =
+            |operations: &[&Operation]| operations.iter().filter(|each| is_paid(each)).count();
         let is_declared =
             |movement| plan.criteria.expected.iter().any(|each| each.movement == movement);
         let found = movements(evidence).into_iter().filter(|each| !is_declared(each.movement));
@@ -67,10 +75,9 @@ impl Baseline {
                 .filter(|route| seen.insert(route.clone()))
                 .collect(),
             took: clean.exits().map(|exit| exit.took).sum(),
-            amounts: taken(evidence)
-                .into_iter()
-                .map(|(kind, operations)| (kind, amounts_of(operations)))
-                .collect(),
+            prices: taken.iter().map(|(&kind, all)| (kind, prices_of(all))).collect(),
+            methods: taken.values().flatten().filter_map(|each| each.method).collect(),
+            paid: taken.iter().map(|(&kind, all)| (kind, paid_among(all))).collect(),
             expected: plan.criteria.expected.iter().copied().chain(found).collect(),
             has_receiver: plan.webhook_url.is_some() || clean.has_acknowledged_event(),
             has_application: plan.start.is_some(),
@@ -100,23 +107,40 @@ impl Baseline {
         self.nouns.get(&kind).map_or(kind.noun(), ArcStr::as_str)
     }
 
+    /// The kinds of operation that an order makes.
+    pub(super) fn kinds(&self) -> impl DoubleEndedIterator<Item = Kind> {
+        self.prices.keys().copied()
+    }
+
     pub(super) fn count(&self, kind: Kind) -> usize {
-        self.amounts.get(&kind).map_or(0, Vec::len)
+        self.prices.get(&kind).map_or(0, Vec::len)
     }
 
-    /// Whether the run ended with all the operations that an order makes.
-    pub fn is_completed_in(&self, run: &Run) -> bool {
-        let taken = taken(&run.evidence);
-        self.amounts
-            .iter()
-            .all(|(kind, amounts)| taken.get(kind).map_or(0, Vec::len) >= amounts.len())
+    /// The authorizations of this kind that the clean run would have captured.
+    pub(super) fn uncaptured<'e>(&self, evidence: &'e Evidence, kind: Kind) -> Vec<&'e Operation> {
+        let left_open = self.count(kind) - self.paid.get(&kind).copied().unwrap_or_default();
+        let of_kind = evidence.operations.iter().filter(|each| each.kind == kind);
+        of_kind.filter(|each| each.awaits_capture()).skip(left_open).collect()
     }
 
-    /// Whether another clean run made the same operations for other amounts. One that made more or
-    /// fewer went wrong, and says nothing about amounts.
-    pub fn differs_only_in_amounts(&self, other: &Self) -> bool {
-        let mut kinds = self.amounts.keys().chain(other.amounts.keys());
-        kinds.all(|&kind| self.count(kind) == other.count(kind)) && self.amounts != other.amounts
+    /// The first kind of which the evidence has fewer operations, or less advanced ones, than an
+    /// order makes.
+    pub(super) fn lacking_kind(&self, evidence: &Evidence) -> Option<Kind> {
+        let taken = taken(evidence);
+        self.kinds().find(|&kind| {
+            taken.get(&kind).map_or(0, Vec::len)
+                < self.count(kind) + self.uncaptured(evidence, kind).len()
+        })
+    }
+
+    /// Whether the evidence has all the operations that an order makes, and all that `--expect` declares.
+    pub fn is_completed_in(&self, evidence: &Evidence) -> bool {
+        let made = movements(evidence);
+        let is_made = |wanted: &Expectation| {
+            let count = |all| amounts_of(all, wanted.movement).len();
+            count(&made) >= count(&self.expected)
+        };
+        self.lacking_kind(evidence).is_none() && self.expected.iter().all(is_made)
     }
 
     /// An order may be paid in equal parts, and the next part looks like a retry of one in doubt. It
@@ -135,6 +159,11 @@ fn attempts(evidence: &Evidence) -> BTreeMap<String, usize> {
         }
     }
     by_route
+}
+
+/// Whether the operation has moved its money, even if that was given back later.
+pub fn is_paid(operation: &Operation) -> bool {
+    matches!(operation.standing, Standing::Paid | Standing::Refunded)
 }
 
 /// The operations that took money or still may. A refunded one took it, and its refund is counted too.
@@ -169,16 +198,20 @@ pub fn last_shown(requests: &[Request]) -> HashMap<Uuid, Standing> {
     all_shown(requests).collect()
 }
 
+/// How far each operation had come, by these requests' answers or by an event that was acknowledged.
 pub fn progress_shown(requests: &[Request], evidence: &Evidence) -> Vec<(Kind, Progress)> {
-    let shown = last_shown(requests);
+    let answers = last_shown(requests);
     let progress = |operation: &Operation| {
-        let progress = match shown.get(&operation.id)? {
+        let events = evidence.deliveries.iter().flat_map(|delivery| &delivery.shown);
+        let events = events.filter(|shown| shown.operation_id == operation.id);
+        let standings = events.map(|shown| &shown.standing).chain([answers.get(&operation.id)?]);
+        let progress = standings.map(|standing| match standing {
             Standing::Paid | Standing::Refunded => Progress::Paid,
             Standing::Payable => Progress::Payable,
             Standing::Undecided if operation.routine => Progress::Sending,
             _ => Progress::None,
-        };
-        Some((operation.kind, progress))
+        });
+        Some((operation.kind, progress.max()?))
     };
     evidence.operations.iter().filter_map(progress).collect()
 }

@@ -4,12 +4,12 @@
 
 use std::collections::HashMap;
 
-use umavez_evidence::{Evidence, Kind, Operation, Request, Standing, Told};
+use umavez_evidence::{Delivery, Evidence, Kind, Operation, Purchase, Request, Standing, Told};
 use umavez_verdict::{Finding, Movement, Rule, wording};
 use uuid::Uuid;
 
 use super::Case;
-use super::baseline::{Progress, last_shown, progress_shown, taken};
+use super::baseline::{Progress, is_paid, last_shown, movements, progress_shown, taken};
 use crate::StepKind;
 use crate::client::OrderStatus;
 use crate::process::Ending;
@@ -94,12 +94,10 @@ impl Case<'_> {
             };
             run.evidence.operations.iter().filter(|each| each.kind == kind).filter(counts).count()
         };
-        let kind = *self
-            .baseline
-            .amounts
-            .keys()
-            .rev()
-            .find(|kind| believed(**kind) < self.baseline.count(**kind))?;
+        let is_short = |kind: &Kind| believed(*kind) < self.baseline.count(*kind);
+        let Some(kind) = self.baseline.kinds().rfind(is_short) else {
+            return self.never_captured(run, requests);
+        };
         let explanation = format!(
             "The command exited 0, which says that the order was accepted, but it has {} paid, payable or undecided, \
              where the clean run has {}. {}",
@@ -112,8 +110,25 @@ impl Case<'_> {
         Some(self.finding(Rule::PaymentMissing, explanation, advice))
     }
 
+    fn never_captured(&self, run: &Run, requests: &[Request]) -> Option<Finding> {
+        let mut kinds = self.baseline.kinds();
+        let held = kinds.find_map(|kind| self.baseline.uncaptured(&run.evidence, kind).pop())?;
+        let explanation = format!(
+            "The command exited 0, which says that the order was accepted, but the {} is only authorized, where \
+             the clean run captures it. {}",
+            wording::operation(held),
+            last_heard(requests),
+        );
+        let advice = "An authorization moves no money, and lapses in a few days. Send the capture again until an \
+                      answer shows the payment as paid, and report a failure if none does.";
+        Some(self.finding(Rule::PaymentMissing, explanation, advice))
+    }
+
     fn false_failure(&self, run: &Run) -> Option<Finding> {
         let [command] = &run.commands[..] else { return None };
+        if !self.was_told_of_the_whole_order(run, command) {
+            return None;
+        }
         let requests = before_exit(run, command).get(run.first_request..)?;
         let last = requests.last().filter(|last| !last.shown.is_empty())?;
         if !matches!(command.exit.ending, Ending::Exited(1..)) || last.answer()?.0 != Told::Accepted
@@ -140,6 +155,23 @@ impl Case<'_> {
         let advice =
             "A replay is a success: accept any 2xx, and read the operation's status from the body.";
         Some(self.finding(Rule::PaidOrderFailed, explanation, advice))
+    }
+
+    /// Whether the order has all that it should and all that the command asked for, and the command
+    /// had an answer about each operation. An answer may show a refund only as a change to its payment.
+    fn was_told_of_the_whole_order(&self, run: &Run, command: &CommandRecord) -> bool {
+        let requests = before_exit(run, command);
+        let shown = last_shown(requests);
+        let was_told = |operation: &&Operation| {
+            shown.contains_key(&operation.id)
+                || requests.iter().any(|request| was_accepted(request, operation))
+        };
+        let made = movements(&run.evidence);
+        let was_made =
+            |asked: &Purchase| made.iter().any(|each| each.movement == Movement::of(asked.kind));
+        self.baseline.is_completed_in(&run.evidence)
+            && requests.iter().filter_map(|request| request.purchase.as_deref()).all(was_made)
+            && taken(&run.evidence).values().flatten().all(was_told)
     }
 
     /// The shop says more than happened.
@@ -171,7 +203,7 @@ impl Case<'_> {
     fn understated(&self, index: usize, run: &Run) -> Option<Finding> {
         let (status, evidence) = (run.final_state()?.status, &run.evidence);
         let (paid, needed) = self.paid_in(evidence);
-        let (events, answers) = (acknowledged(evidence), last_shown(&evidence.requests));
+        let (events, answers) = (self.told_by_events(evidence), last_shown(&evidence.requests));
         let by_event =
             |operation: &&Operation| events.get(&operation.id) == Some(&operation.standing);
         let was_shown = |operation: &&Operation| {
@@ -182,13 +214,14 @@ impl Case<'_> {
         if status == OrderStatus::Failed
             && paid.iter().copied().filter(was_shown).count() >= needed
             && !is_refunded
+            && !self.was_stopped_after_paying(evidence)
         {
             let explanation = "The shop has the order as failed, although it was shown that the whole of it is paid.";
             let advice = "Let a paid status outrank every other, whenever it comes. Tie each event to its own attempt, so \
                           that an old attempt's failure cannot undo a later payment.";
             return Some(self.finding(Rule::PaidOrderFailed, explanation.to_owned(), advice));
         }
-        if status != OrderStatus::Pending
+        if !matches!(status, OrderStatus::Pending | OrderStatus::None)
             || self.sequence.in_run(index + 1).any(|step| step.kind.may_stop_client())
         {
             return None;
@@ -197,6 +230,13 @@ impl Case<'_> {
             if paid.len() >= needed && paid.iter().all(was_shown) && paid.iter().any(by_event) {
                 "paid"
             } else {
+                // A shop need not record a failure, so long as the buyer's next try can pay.
+                let mut later_runs = self.record.runs[index + 1..].iter();
+                if status == OrderStatus::None
+                    || later_runs.any(|later| self.baseline.is_completed_in(&later.evidence))
+                {
+                    return None;
+                }
                 // Only the failure of the latest attempt counts, and only until the buyer tries again.
                 let last = evidence
                     .operations
@@ -211,11 +251,35 @@ impl Case<'_> {
                 (is_latest && taken(evidence).is_empty()).then_some("over and unpaid")?
             };
         let explanation = format!(
-            "The shop acknowledged the event that said that the order is {outcome}, and still has it as pending."
+            "The shop acknowledged the event that said that the order is {outcome}, and still has it as {status}."
         );
         let advice = "Answer 2xx only once the event is saved. Find its order by your own reference, since it can come \
                       before the response, and answer with an error when you cannot, so that it comes again.";
         Some(self.finding(Rule::OrderLeftPending, explanation, advice))
+    }
+
+    /// Whether the order lacks a refund or payout that follows its payment, because that request
+    /// failed or because the event that sets it off never came.
+    fn was_stopped_after_paying(&self, evidence: &Evidence) -> bool {
+        let mut purchases = evidence.requests.iter().filter_map(|each| each.purchase.as_ref());
+        !self.baseline.is_completed_in(evidence)
+            && (purchases.any(|purchase| Movement::of(purchase.kind) != self.movement())
+                || evidence.deliveries.len() < self.record.events.len())
+    }
+
+    /// Each operation as the newest acknowledged event showed it. One change often sends several
+    /// types of event, and a shop listens to just one. So it has been told of a change only when it
+    /// has acknowledged them all. The events of one change have the same time.
+    fn told_by_events(&self, evidence: &Evidence) -> HashMap<Uuid, Standing> {
+        let is_whole = |delivery: &&Delivery| {
+            let acknowledged = evidence.deliveries.iter().filter(|each| each.at == delivery.at);
+            let sent = self.record.events.iter().filter(|each| each.created_at == delivery.at);
+            acknowledged.count() >= sent.count()
+        };
+        let mut deliveries = Vec::from_iter(evidence.deliveries.iter().filter(is_whole));
+        deliveries.sort_by_key(|delivery| delivery.at);
+        let shown = deliveries.iter().flat_map(|delivery| &delivery.shown);
+        shown.map(|shown| (shown.operation_id, shown.standing)).collect()
     }
 
     /// Giving up is safe, but the shop should know that it has been paid.
@@ -262,14 +326,12 @@ impl Case<'_> {
 
     /// The operations that have moved the order's money, and how many it takes.
     fn paid_in<'e>(&self, evidence: &'e Evidence) -> (Vec<&'e Operation>, usize) {
-        let is_paid = |each: &&Operation| {
-            each.kind != Kind::Charge
-                && Movement::of(each.kind) == self.movement()
-                && matches!(each.standing, Standing::Paid | Standing::Refunded)
+        let counts = |each: &&Operation| {
+            each.kind != Kind::Charge && Movement::of(each.kind) == self.movement() && is_paid(each)
         };
         let needed =
             self.baseline.expected.iter().filter(|each| each.movement == self.movement()).count();
-        (evidence.operations.iter().filter(is_paid).collect(), needed)
+        (evidence.operations.iter().filter(counts).collect(), needed)
     }
 }
 
@@ -280,17 +342,6 @@ fn was_accepted(request: &Request, operation: &Operation) -> bool {
 
 fn before_exit<'r>(run: &'r Run, command: &CommandRecord) -> &'r [Request] {
     run.evidence.requests.get(..command.requests_before_exit).unwrap_or(&run.evidence.requests)
-}
-
-/// Each operation as the newest acknowledged event showed it.
-fn acknowledged(evidence: &Evidence) -> HashMap<Uuid, Standing> {
-    let mut deliveries = Vec::from_iter(&evidence.deliveries);
-    deliveries.sort_by_key(|delivery| delivery.at);
-    deliveries
-        .iter()
-        .flat_map(|delivery| &delivery.shown)
-        .map(|shown| (shown.operation_id, shown.standing))
-        .collect()
 }
 
 fn last_heard(requests: &[Request]) -> String {

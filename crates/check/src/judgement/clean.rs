@@ -7,9 +7,9 @@ use umavez_evidence::{Currency, Evidence};
 use umavez_verdict::{Context, Finding, Orders, Rule, amounts_of, fit, wording};
 
 use super::baseline::{movements, taken};
-use super::{Baseline, Case, Judgement, conclude, fields, finding};
+use super::{Baseline, Case, Judgement, Variation, conclude, fields, finding};
 use crate::Plan;
-use crate::record::{Record, money_requests};
+use crate::record::{EventRecord, Record, money_requests};
 use crate::sequence::Sequence;
 
 pub fn judge_clean(plan: &Plan, record: &Record, document: Option<&Value>) -> Judgement {
@@ -20,9 +20,10 @@ pub fn judge_clean(plan: &Plan, record: &Record, document: Option<&Value>) -> Ju
     let unfit = unfit_for_a_baseline(plan, record);
     if unfit.is_none() {
         let (sequence, baseline) = (&Sequence::default(), &Baseline::of(plan, record));
-        let case =
-            Case { plan, sequence, record, baseline, amounts_are_fixed: true, command_waits: true };
-        for finding in unexpected(plan, evidence).into_iter().chain(case.belief_findings()) {
+        let variation = Variation::default();
+        let case = Case { plan, sequence, record, baseline, variation, command_waits: true };
+        let own = case.belief_findings().into_iter().chain(case.handler_failed());
+        for finding in unexpected(plan, evidence).into_iter().chain(own) {
             if findings.iter().all(|other| other.rule != finding.rule) {
                 findings.push(finding);
             }
@@ -65,7 +66,11 @@ fn unfit_for_a_baseline(plan: &Plan, record: &Record) -> Option<String> {
     let (evidence, profile) = (record.evidence(), &plan.profile);
     let stranger =
         money_requests(&evidence.requests).find(|request| request.profile != profile.name);
+    // A handler that takes no event at all is more likely set up wrongly than broken, unless it says
+    // itself that it failed.
     let refused_event = record.events.iter().find_map(|event| Some((event, event.reply.as_ref()?)));
+    let refused_event =
+        refused_event.filter(|_| !record.events.iter().any(EventRecord::broke_the_handler));
     Some(if evidence.requests.is_empty() && !plan.interception.is_empty() {
         format!(
             "The command never called the gateway with this account's key. It must send the header `{}`. If \
@@ -103,7 +108,7 @@ fn unfit_for_a_baseline(plan: &Plan, record: &Record) -> Option<String> {
             "The receiver at --webhook-url did not acknowledge {}: {}. It must check signatures with \
              $UMAVEZ_WEBHOOK_SECRET, and answer 2xx.",
             event.event_type,
-            reply.error.as_deref().unwrap_or("it gave no answer"),
+            reply.problem(),
         )
     } else {
         return None;

@@ -9,15 +9,20 @@ mod baseline;
 mod belief;
 mod clean;
 mod fields;
+mod handler;
 mod money;
+mod prices;
 
 use std::collections::HashSet;
 
 pub use baseline::Baseline;
 pub use clean::judge_clean;
+pub use prices::Variation;
 use serde_json::Value;
 use umavez_evidence::Evidence;
-use umavez_verdict::{Context, Finding, Orders, Rule, Severity, advice, wording};
+use umavez_verdict::{
+    Context, Finding, Orders, Rule, Severity, advice, outcomes_were_learnt, wording,
+};
 use uuid::Uuid;
 
 use crate::process::Ending;
@@ -30,6 +35,8 @@ pub struct Judgement {
     pub result: TrialResult,
     pub findings: Vec<Finding>,
     pub note: Option<String>,
+    /// The order was paid by a method that the clean run did not use, and for another amount.
+    pub has_unjudged_price: bool,
 }
 
 /// A trial that is to be judged.
@@ -38,8 +45,7 @@ pub struct Case<'a> {
     pub sequence: &'a Sequence,
     pub record: &'a Record,
     pub baseline: &'a Baseline,
-    /// Every order has the amounts of the clean run.
-    pub amounts_are_fixed: bool,
+    pub variation: Variation,
     /// The command waits for the payment, so its exit code says how that went.
     pub command_waits: bool,
 }
@@ -51,6 +57,9 @@ impl Case<'_> {
             add(&mut findings, finding);
         }
         self.soften_what_did_no_harm(&mut findings);
+        if let Some(finding) = self.handler_failed() {
+            add(&mut findings, finding);
+        }
         // An unknown field of the clean run is reported there, once.
         findings.extend(fields::unknown(
             self.record.evidence(),
@@ -64,8 +73,11 @@ impl Case<'_> {
                 result: TrialResult::Skipped,
                 findings: Vec::new(),
                 note: Some(kind.unreached().to_owned()),
+                has_unjudged_price: false,
             },
-            (judgement, _) => judgement,
+            (judgement, _) => {
+                Judgement { has_unjudged_price: self.paid_another_methods_price(), ..judgement }
+            }
         }
     }
 
@@ -101,7 +113,6 @@ impl Case<'_> {
     }
 
     fn soften_what_did_no_harm(&self, findings: &mut Vec<Finding>) {
-        // The client cannot see the account's clock, so it could not know that the key was forgotten.
         if self.sequence.has(StepKind::KeyExpired)
             && has_run_a_paid_key_again(self.record.evidence())
         {
@@ -119,9 +130,15 @@ impl Case<'_> {
         }
         let is_stuck = self.record.runs.last().is_some_and(|run| self.left_behind(run).is_some());
         for finding in findings {
-            if finding.rule == Rule::ExpiredKeyReused
-                || finding.rule == Rule::BodyChangedOnRetry && !is_stuck
-            {
+            let is_excused = match finding.rule {
+                // A bare command has no memory, so it cannot know that its order is a day old.
+                Rule::ExpiredKeyReused => !self.plan.has_application(),
+                Rule::BodyChangedOnRetry => {
+                    !is_stuck && outcomes_were_learnt(self.record.evidence(), &finding.request_ids)
+                }
+                _ => false,
+            };
+            if is_excused {
                 finding.severity = Severity::Warning;
             }
         }
@@ -178,7 +195,7 @@ fn conclude(
         () if note.is_some() => TrialResult::Inconclusive,
         () => TrialResult::Pass,
     };
-    Judgement { result, findings, note }
+    Judgement { result, findings, note, has_unjudged_price: false }
 }
 
 /// How long it takes the gateway to forget every money key that it can forget.

@@ -1,12 +1,13 @@
-//! More or fewer operations than the order should make, or other amounts.
+//! More or fewer operations than the order should make.
 
 use std::collections::HashSet;
 
 use umavez_evidence::{Decision, Evidence, Kind, Operation, Standing};
-use umavez_verdict::{Expectation, Finding, Movement, Rule, Severity, fit, wording};
+use umavez_verdict::{Expectation, Finding, Movement, Rule, Severity, wording};
 
 use super::Case;
 use super::baseline::{movements, taken};
+use super::prices::Price;
 use crate::StepKind;
 use crate::client::OrderStatus;
 use crate::process::Ending;
@@ -36,9 +37,9 @@ impl Case<'_> {
         Some(Finding { severity: Severity::Warning, ..finding })
     }
 
-    fn allowed(&self, kind: Kind) -> Vec<i64> {
+    pub(super) fn allowed(&self, kind: Kind) -> Vec<Price> {
         let orders = if self.is_two_orders() { 2 } else { 1 };
-        self.baseline.amounts.get(&kind).map(|amounts| amounts.repeat(orders)).unwrap_or_default()
+        self.baseline.prices.get(&kind).map(|prices| prices.repeat(orders)).unwrap_or_default()
     }
 
     pub(super) fn excess_in<'e>(
@@ -60,24 +61,6 @@ impl Case<'_> {
             wording::list(operations.iter().map(|operation| operation.shown_id())),
         );
         Some(self.finding(Rule::DuplicatePayment, explanation, wording::KEY_RECIPE))
-    }
-
-    fn wrong_amount(&self, evidence: &Evidence) -> Option<Finding> {
-        taken(evidence).into_iter().filter(|_| self.amounts_are_fixed).find_map(
-            |(kind, operations)| {
-                let (amounts, allowed) =
-                    (operations.iter().map(|each| each.amount_cents), self.allowed(kind));
-                (!fit(amounts.clone(), &allowed)).then(|| {
-                    let currency = operations[0].currency;
-                    let explanation = format!(
-                        "The order made {}, where the clean run made {}.",
-                        wording::movements(Movement::of(kind), amounts, currency),
-                        wording::movements(Movement::of(kind), allowed, currency),
-                    );
-                    self.finding(Rule::WrongAmount, explanation, wording::AMOUNT_ADVICE)
-                })
-            },
-        )
     }
 
     /// An order that takes a payment and passes some of it on must not do the second without the first.
@@ -112,10 +95,7 @@ impl Case<'_> {
         {
             return None;
         }
-        let taken = taken(&run.evidence);
-        let is_short =
-            |kind: &&Kind| taken.get(kind).map_or(0, Vec::len) < self.baseline.count(**kind);
-        let kind = *self.baseline.amounts.keys().find(is_short)?;
+        let kind = self.baseline.lacking_kind(&run.evidence)?;
         let status = run.final_state().map(|state| state.status);
         // A shop that says that the order failed has not dropped it.
         if status == Some(OrderStatus::Failed)
@@ -123,9 +103,14 @@ impl Case<'_> {
         {
             return None;
         }
+        let lack = match self.baseline.uncaptured(&run.evidence, kind).first() {
+            Some(held) => {
+                format!("The {} was authorized and never captured", wording::operation(held))
+            }
+            None => format!("The order never got its {}", self.baseline.noun(kind)),
+        };
         let explanation = format!(
-            "The order never got its {}, though the trouble had passed and the account had been quiet for {}.",
-            self.baseline.noun(kind),
+            "{lack}, though the trouble had passed and the account had been quiet for {}.",
             wording::count(self.plan.settle.as_secs() as usize, "second"),
         );
         let advice = "Save the work that is still to do in the same transaction as the change that calls for it, and \
@@ -142,8 +127,8 @@ impl Case<'_> {
         let [first, second] = &self.record.runs[..] else { return None };
         let taken = taken(&second.evidence);
         let is_short =
-            |kind: &&Kind| taken.get(kind).map_or(0, Vec::len) < self.allowed(**kind).len();
-        let kind = *self.baseline.amounts.keys().rev().find(is_short)?;
+            |kind: &Kind| taken.get(kind).map_or(0, Vec::len) < self.allowed(*kind).len();
+        let kind = self.baseline.kinds().rfind(is_short)?;
         if self.record.exits().any(|exit| exit.ending == Ending::TimedOut) {
             return None;
         }

@@ -82,8 +82,10 @@ pub fn fix(trial: &Trial, gravest: &Finding) -> String {
     let had_keys = trial.findings.iter().all(|each| each.rule != Rule::MissingKey);
     let is_repeated = gravest.rule == Rule::DuplicatePayment && had_keys;
     let acted_twice = matches!(gravest.rule, Rule::DuplicatePayment | Rule::FulfilledTwice);
+    let believed_a_forgery = trial.record.took_a_forgery
+        && trial.findings.iter().any(|each| each.rule == Rule::PaymentMissing && each.is_error());
     let by_step = |kind: StepKind| match kind {
-        StepKind::WebhookForged if gravest.is_error() => Some(
+        StepKind::WebhookForged if believed_a_forgery => Some(
             "Check each event's signature against the raw body with the account's secret, and refuse the event when \
              the signature is wrong or missing.",
         ),

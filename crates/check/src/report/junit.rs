@@ -1,9 +1,10 @@
 //! JUnit XML. A failure is a failure, what is inconclusive is an error, and a warning is output.
 
+use chrono::{DateTime, Utc};
 use quick_junit::{NonSuccessKind, SerializeError, TestCase, TestCaseStatus, TestSuite};
 use umavez_verdict::{Finding, Outcome, Verdict};
 
-use super::{Report, text};
+use super::{Report, Subject, text};
 use crate::trial::{Trial, TrialResult};
 
 pub fn check(report: &Report) -> Result<String, SerializeError> {
@@ -16,7 +17,8 @@ pub fn check(report: &Report) -> Result<String, SerializeError> {
             "This flow cannot meet any of the scenarios that were asked for.",
         ));
     }
-    document("umavez check", cases)
+    let Subject { finished_at, profile, command } = &report.subject;
+    document("umavez check", *finished_at, &[("profile", profile), ("command", command)], cases)
 }
 
 pub fn verdict(verdict: &Verdict) -> Result<String, SerializeError> {
@@ -34,7 +36,7 @@ pub fn verdict(verdict: &Verdict) -> Result<String, SerializeError> {
         Outcome::Inconclusive => cases.push(inconclusive("verdict", &verdict.notes.join(" "))),
         Outcome::Fail => {}
     }
-    document("umavez verdict", cases)
+    document("umavez verdict", Utc::now(), &[], cases)
 }
 
 fn trial_case(trial: &Trial) -> TestCase {
@@ -82,8 +84,14 @@ fn inconclusive(name: &str, why: &str) -> TestCase {
     TestCase::new(name, status)
 }
 
-fn document(name: &str, cases: Vec<TestCase>) -> Result<String, SerializeError> {
+fn document(
+    name: &str,
+    at: DateTime<Utc>,
+    properties: &[(&str, &str)],
+    cases: Vec<TestCase>,
+) -> Result<String, SerializeError> {
     let mut suite = TestSuite::new(name);
+    suite.set_timestamp(at).add_properties(properties.iter().copied());
     for mut case in cases {
         case.set_classname(name);
         suite.add_test_case(case);

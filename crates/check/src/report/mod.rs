@@ -14,6 +14,7 @@ mod untested;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use chrono::{DateTime, SecondsFormat, Utc};
 use serde_json::{Value, json};
 use umavez_verdict::Outcome;
 
@@ -23,12 +24,13 @@ pub use text::verdict as verdict_text;
 pub use timeline::{Entry, deed};
 
 use crate::Plan;
-use crate::judgement::Baseline;
+use crate::judgement::{Baseline, Variation};
 use crate::trial::Trial;
 pub use crate::trial::TrialResult;
 
 pub struct Report {
     pub result: Outcome,
+    subject: Subject,
     /// The shortest first, so the clean run leads.
     trials: Vec<Trial>,
     /// `None` when `--scenario` chose the sequences.
@@ -36,15 +38,29 @@ pub struct Report {
     untested: Vec<String>,
 }
 
+/// What was checked and when, so that nobody takes an old report for a new one.
+pub struct Subject {
+    pub finished_at: DateTime<Utc>,
+    pub profile: String,
+    /// As a shell would read it.
+    pub command: String,
+}
+
+impl Subject {
+    pub fn date(&self) -> String {
+        self.finished_at.to_rfc3339_opts(SecondsFormat::Secs, true)
+    }
+}
+
 impl Report {
     pub(crate) fn new(
         plan: &Plan,
         baseline: &Baseline,
         mut trials: Vec<Trial>,
-        amounts_vary: bool,
+        variation: Variation,
     ) -> Self {
         let depth = plan.scenarios.is_empty().then_some(plan.depth);
-        let untested = untested::list(plan, baseline, &trials, amounts_vary);
+        let untested = untested::list(plan, baseline, &trials, variation);
         // The search also tries steps that turn out not to apply. Only the basic ones are worth a line.
         trials.retain(|trial| {
             let is_basic = matches!(&trial.sequence.0[..], [only] if only.kind.is_basic());
@@ -59,7 +75,12 @@ impl Report {
             () if any(TrialResult::Inconclusive) || all_skipped => Outcome::Inconclusive,
             () => Outcome::Pass,
         };
-        Self { result, depth, untested, trials }
+        let subject = Subject {
+            finished_at: Utc::now(),
+            profile: plan.profile.name.clone(),
+            command: plan.command_line(),
+        };
+        Self { result, subject, depth, untested, trials }
     }
 
     /// How many sequences were played to their last step.
@@ -89,6 +110,9 @@ impl Report {
         });
         json!({
             "result": self.result,
+            "date": self.subject.date(),
+            "profile": self.subject.profile,
+            "command": self.subject.command,
             "depth": self.depth,
             "sequences": self.sequences(),
             "untested": self.untested,

@@ -4,11 +4,12 @@ use umavez_evidence::Evidence;
 use umavez_verdict::{Finding, Outcome};
 
 use super::timeline::{self, Entry};
-use super::{Report, causes, text};
+use super::{Report, Subject, causes, text};
 use crate::trial::{Trial, TrialResult};
 
 pub struct Outline<'a> {
     pub result: Outcome,
+    pub subject: &'a Subject,
     /// `None` when `--scenario` chose the sequences.
     pub depth: Option<usize>,
     /// Failures, then what could not be judged, then warnings.
@@ -55,6 +56,7 @@ impl Report {
         let causes = results.into_iter().flat_map(|result| causes::of(&self.trials, result));
         Outline {
             result: self.result,
+            subject: &self.subject,
             depth: self.depth,
             causes: causes.map(cause).collect(),
             cases: self.trials.iter().map(case).collect(),

@@ -1,9 +1,9 @@
 //! Reports for people. Whoever reads one may have nothing else: no gateway, and no manual.
 
 use anstyle::{AnsiColor, Style};
-use umavez_verdict::{Finding, Outcome, Verdict, wording};
+use umavez_verdict::{Finding, Outcome, Rule, Verdict, wording};
 
-use super::{Report, causes, timeline};
+use super::{Report, Subject, causes, timeline};
 use crate::trial::{Trial, TrialResult};
 
 const WIDTH: usize = 100;
@@ -30,7 +30,12 @@ fn result_cell(trial: &Trial) -> String {
 }
 
 pub fn check(report: &Report) -> String {
-    let mut text = if report.depth.is_none() { table(&report.trials) } else { String::new() };
+    let Subject { profile, command, .. } = &report.subject;
+    let (date, command) = (report.subject.date(), printable(command));
+    let mut text = format!("{DIM}Checked at {date}, in the {profile} profile: {command}{DIM:#}\n");
+    if report.depth.is_none() {
+        text += &format!("\n{}", table(&report.trials));
+    }
     let [warnings, unjudged, failures] =
         [TrialResult::Pass, TrialResult::Inconclusive, TrialResult::Fail]
             .map(|result| causes::of(&report.trials, result));
@@ -155,7 +160,8 @@ pub fn command_output(trial: &Trial) -> Vec<String> {
 }
 
 pub fn application_output(trial: &Trial) -> Vec<String> {
-    excerpt(if trial.note.is_some() { &trial.record.application_output } else { "" })
+    let says_why = trial.note.is_some() || causes::rules(trial).contains(&Rule::HandlerFailed);
+    excerpt(if says_why { &trial.record.application_output } else { "" })
 }
 
 fn excerpt(output: &str) -> Vec<String> {

@@ -5,11 +5,16 @@ use std::collections::BTreeSet;
 use umavez_verdict::wording;
 
 use crate::Plan;
-use crate::judgement::Baseline;
+use crate::judgement::{Baseline, Variation};
 use crate::trial::{Trial, TrialResult};
 
 /// Each is a clause that starts with what was not tested.
-pub fn list(plan: &Plan, baseline: &Baseline, trials: &[Trial], amounts_vary: bool) -> Vec<String> {
+pub fn list(
+    plan: &Plan,
+    baseline: &Baseline,
+    trials: &[Trial],
+    variation: Variation,
+) -> Vec<String> {
     if trials[0].result != TrialResult::Pass {
         return vec!["no fault tested, since that waits for a clean run that passes".to_owned()];
     }
@@ -68,7 +73,12 @@ pub fn list(plan: &Plan, baseline: &Baseline, trials: &[Trial], amounts_vary: bo
             is_search && plan.borrows_account() && plan.start.is_none(),
             "a crash of the application not tested, since no --start was given".to_owned(),
         ),
-        (amounts_vary, "amounts not tested, since each order has its own".to_owned()),
+        (variation.amounts, "amounts not tested, since each order has its own".to_owned()),
+        (variation.currencies, "currencies not tested, since each order has its own".to_owned()),
+        (
+            trials.iter().any(|trial| trial.has_unjudged_price),
+            "the exact price by another method of payment not tested, since the clean run does not show it".to_owned(),
+        ),
         (
             plan.has_background(),
             format!("retries after a pause of over {} not tested (--settle)", seconds(plan.settle)),

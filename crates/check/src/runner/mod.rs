@@ -237,7 +237,7 @@ impl<'a> ScenarioRunner<'a> {
             || !self.run.commands.iter().all(|command| command.exit.succeeded())
             || status(self.run.final_state()) != status(baseline.state)
             // A worker has no exit code to say that it gave up.
-            || self.plan.has_background() && !baseline.is_completed_in(&self.run)
+            || self.plan.has_background() && !baseline.is_completed_in(&self.watch.evidence)
     }
 
     async fn read_state(&mut self) -> Result<Option<ShopState>, ControlError> {

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use tokio::task::JoinSet;
 use tokio::time::Instant;
-use umavez_evidence::FaultKind;
+use umavez_evidence::{FaultKind, Kind, Operation, Standing};
 use uuid::Uuid;
 
 use super::ScenarioRunner;
@@ -57,6 +57,12 @@ struct Outgoing {
     awaits_restart: bool,
 }
 
+impl Outgoing {
+    fn is_held_back(&self) -> bool {
+        matches!((self.state, self.step), (State::Withheld, Some((_, StepKind::WebhookLate))))
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum State {
     Due,
@@ -75,6 +81,10 @@ pub struct Sent {
 impl Outbox {
     pub fn is_open(&self) -> bool {
         self.fault.is_some()
+    }
+
+    fn has_due(&self) -> bool {
+        self.events.iter().any(|event| event.state == State::Due)
     }
 
     pub fn has_unsent(&self) -> bool {
@@ -116,7 +126,8 @@ impl ScenarioRunner<'_> {
             // A borrowed account also has the events of earlier trials.
             let is_ours =
                 self.watch.evidence.operations.iter().any(|each| each.id == event.operation_id);
-            if !is_ours || event.url.is_none() || !self.outbox.known.insert(event.id) {
+            let is_sent = event.url.is_some() && self.plan.subscribes_to(&event.r#type);
+            if !is_ours || !is_sent || !self.outbox.known.insert(event.id) {
                 continue;
             }
             let position = self.event_position(self.record.events.len());
@@ -145,7 +156,10 @@ impl ScenarioRunner<'_> {
                 event_type: event.r#type,
                 nth,
                 position,
+                created_at: event.created_at,
                 reply: None,
+                was_acknowledged: false,
+                refusals: 0,
                 rescued_the_order: false,
             });
         }
@@ -237,7 +251,10 @@ impl ScenarioRunner<'_> {
             }
     }
 
+    /// A late event does most harm as the last word on a paid order. So it is held until the order's
+    /// money has really moved, and until every other event has been sent.
     fn release_withheld(&mut self) {
+        let is_last_word = self.is_paid_in_full() && !self.outbox.has_due();
         for index in 0..self.outbox.events.len() {
             let was_overtaken =
                 self.outbox.events[index + 1..].iter().any(|later| later.state == State::Done);
@@ -249,19 +266,28 @@ impl ScenarioRunner<'_> {
             let is_awaited =
                 !self.commands.is_empty() && event.since.elapsed() >= self.plan.patience;
             self.record.steps[step].outlasted |= is_awaited;
-            if is_awaited || kind == StepKind::WebhookLate && was_overtaken {
+            if is_awaited || kind == StepKind::WebhookLate && was_overtaken && is_last_word {
                 event.state = State::Due;
             }
         }
     }
 
+    /// Whether the order has all of its operations, and the check will move none of them further.
+    fn is_paid_in_full(&self) -> bool {
+        let evidence = &self.watch.evidence;
+        let will_move = |each: &Operation| {
+            each.kind != Kind::Charge && each.standing == Standing::Undecided
+                || each.awaits_payer && self.plan.state.is_some()
+        };
+        self.baseline.is_some_and(|baseline| baseline.is_completed_in(evidence))
+            && !evidence.operations.iter().any(will_move)
+    }
+
     /// Lets an earlier attempt's late event come while the next attempt is open. Returns whether any
     /// event is still on its way.
     pub(super) fn release_late_events(&mut self) -> bool {
-        for event in &mut self.outbox.events {
-            if let (State::Withheld, Some((_, StepKind::WebhookLate))) = (event.state, event.step) {
-                event.state = State::Due;
-            }
+        for event in self.outbox.events.iter_mut().filter(|event| event.is_held_back()) {
+            event.state = State::Due;
         }
         self.outbox.has_unsent() || !self.outbox.sending.is_empty()
     }
@@ -270,22 +296,22 @@ impl ScenarioRunner<'_> {
     pub(super) fn finish_webhooks(&mut self) -> bool {
         // The event that overtakes a late one may come only with the buyer's next try.
         let has_later_run = self.sequence.0.iter().any(|step| step.run > self.run_number());
-        let is_paid = self.watch.evidence.operations.iter().any(|each| each.standing.is_live());
-        for event in &mut self.outbox.events {
-            match (event.state, event.step) {
-                (State::Withheld, Some((_, StepKind::WebhookLate)))
-                    if is_paid && !has_later_run =>
-                {
-                    event.state = State::Due
-                }
-                // With no application, the receiver has gone with the command.
-                (State::Due, _) if event.failures > 0 && !self.plan.has_background() => {
-                    event.state = State::Done
-                }
-                _ => {}
+        // With no application, the receiver has gone with the command.
+        for event in self.outbox.events.iter_mut().filter(|_| !self.plan.has_background()) {
+            if event.state == State::Due && event.failures > 0 {
+                event.state = State::Done;
             }
         }
-        self.outbox.events.iter().any(|event| event.state == State::Due)
+        if !has_later_run && !self.outbox.has_due() {
+            let (is_paid, standings) = (self.is_paid_in_full(), self.watch.evidence.standings());
+            for event in self.outbox.events.iter_mut().filter(|event| event.is_held_back()) {
+                // News of an operation that has not failed may be what the shop needs to go on.
+                if is_paid || standings[&event.operation_id].is_live() {
+                    event.state = State::Due;
+                }
+            }
+        }
+        self.outbox.has_due()
     }
 
     pub(super) fn send_forgery(&mut self, operation: Uuid) {
@@ -300,16 +326,21 @@ impl ScenarioRunner<'_> {
             .iter()
             .map(|reply| reply.status.map_or("no answer".to_owned(), |status| status.to_string()));
         let answers = umavez_verdict::wording::list(answers);
+        let was_acknowledged = replies.iter().any(Reply::is_acknowledgement);
         let Some(index) = event else {
+            self.record.took_a_forgery |= was_acknowledged;
             self.watch.restart();
             return self.note(format!("forged webhooks say paid: {answers}"));
         };
         let twice = if replies.len() > 1 { ", twice at once" } else { "" };
         self.note(format!("webhook {}{twice}: {answers}", self.record.events[index].event_type));
-        let was_acknowledged = replies.iter().any(Reply::is_acknowledgement);
+        // A receiver that is part of the command goes when the command does.
+        let was_listening =
+            self.plan.has_background() || replies.iter().any(|each| each.status.is_some());
         let (event, record) = (&mut self.outbox.events[index], &mut self.record.events[index]);
-        let is_first_acknowledgement =
-            was_acknowledged && !record.reply.as_ref().is_some_and(Reply::is_acknowledgement);
+        let is_first_acknowledgement = was_acknowledged && !record.was_acknowledged;
+        record.was_acknowledged |= was_acknowledged;
+        record.refusals += usize::from(was_listening && !was_acknowledged);
         record.reply = replies.into_iter().max_by_key(Reply::is_acknowledgement);
         event.since = Instant::now();
         event.failures = if was_acknowledged { 0 } else { event.failures + 1 };

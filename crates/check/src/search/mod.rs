@@ -27,6 +27,7 @@ const STARTS_PER_CORE: usize = 2;
 
 pub async fn run(runner: &TrialRunner<'_>, progress: &mut Progress) -> Result<Report, Error> {
     let plan = runner.plan;
+    runner.refuse_unknown_event_types().await?;
     progress.status("playing the clean run");
     let clean = runner.clean().await?;
     let baseline = Baseline::of(plan, &clean.record);
@@ -36,7 +37,7 @@ pub async fn run(runner: &TrialRunner<'_>, progress: &mut Progress) -> Result<Re
         trials.extend(explore(runner, &baseline, first, progress).await?);
     }
     trials.sort_by(|one, other| one.order().cmp(&other.order()));
-    Ok(Report::new(plan, &baseline, trials, runner.amounts_vary()))
+    Ok(Report::new(plan, &baseline, trials, runner.variation()))
 }
 
 async fn explore(

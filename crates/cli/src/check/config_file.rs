@@ -6,7 +6,7 @@ use clap::Parser;
 use super::Options;
 use crate::verdict::CriteriaOptions;
 
-const FILE: &str = "umavez.toml";
+pub const FILE: &str = "umavez.toml";
 
 impl Options {
     /// Fills in from the file whatever the command line leaves out, and refuses options that conflict.
@@ -26,6 +26,7 @@ impl Options {
             fail_fast: self.fail_fast || file.fail_fast,
             start: self.start.or(file.start),
             webhook_url: self.webhook_url.or(file.webhook_url),
+            webhook_events: either(self.webhook_events, file.webhook_events),
             state: self.state.or(file.state),
             settle: self.settle.or(file.settle),
             criteria: CriteriaOptions {

@@ -8,6 +8,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use anyhow::Context;
+pub use config_file::FILE as CONFIG_FILE;
 pub use options::Options;
 use tokio_util::sync::CancellationToken;
 use umavez_check::report::{self, Progress, Report};
@@ -141,6 +142,7 @@ impl Options {
             start: self.start.clone(),
             state: self.state.clone(),
             webhook_url: self.webhook_url.clone(),
+            webhook_events: self.webhook_events.clone(),
             client_url: self.client_url.clone().unwrap_or_else(|| url.clone()),
             url,
             interception: Vec::new(),

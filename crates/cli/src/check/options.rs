@@ -53,7 +53,11 @@ pub struct Options {
     #[arg(long, value_name = "URL")]
     pub webhook_url: Option<String>,
 
-    /// Prints {"status": "paid" | "pending" | "failed", "fulfilled": 1} for $UMAVEZ_ORDER_ID. sh reads it
+    /// The types of event that the receiver is sent [default: all]
+    #[arg(long, value_name = "TYPE", value_delimiter = ',', value_parser = event_type)]
+    pub webhook_events: Vec<String>,
+
+    /// Prints {"status": "paid" | "pending" | "failed" | "none", "fulfilled": 1} for $UMAVEZ_ORDER_ID. sh reads it
     #[arg(long, value_name = "COMMAND")]
     pub state: Option<String>,
 
@@ -119,4 +123,9 @@ pub struct Options {
     /// The program and its arguments. No shell reads them
     #[arg(trailing_var_arg = true)]
     pub command: Vec<String>,
+}
+
+/// People put a space after each comma of a list.
+fn event_type(text: &str) -> Result<String, std::convert::Infallible> {
+    Ok(text.trim().to_owned())
 }

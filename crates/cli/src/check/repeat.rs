@@ -16,6 +16,7 @@ impl Options {
             ("--profile", all(&self.profile)),
             ("--start", all(&self.start)),
             ("--webhook-url", all(&self.webhook_url)),
+            ("--webhook-events", all(&self.webhook_events)),
             ("--state", all(&self.state)),
             ("--settle", all(&self.settle)),
             ("--expect", all(&self.criteria.expect)),

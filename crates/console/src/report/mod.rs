@@ -41,6 +41,10 @@ pub fn check_report(outline: &Outline) -> String {
                 header.top { div.bar { span.brand { (PreEscaped(ICON)) b { "Umavez" } } h1.crumb.name { "Check report" } } }
                 main #main.stack {
                     section #result.notice.result.(tone) { p.figure { (result) } p { (counts(outline)) " " (meaning) } }
+                    p #subject.muted {
+                        "Checked at " time { (outline.subject.date()) } ", in the " b { (outline.subject.profile) }
+                        " profile: " code { (outline.subject.command) }
+                    }
                     @for each in &outline.causes { (cause::section(each)) }
                     (grid::all(&outline.cases))
                     @if !outline.untested.is_empty() {

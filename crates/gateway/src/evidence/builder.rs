@@ -182,6 +182,7 @@ impl EvidenceBuilder<'_> {
             kind,
             noun,
             currency: operation.currency,
+            method: operation.method,
             parent_id,
             request_id,
             amount_cents: operation.amount_cents,

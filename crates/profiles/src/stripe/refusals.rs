@@ -36,7 +36,11 @@ pub fn refuse(route: &Route, failure: &Failure, view: View<'_>) -> Answer {
         Some(
             refusal @ (ChargeConfirmed | ChargeCanceled | ChargeChanged | ChargeHoldsMoney
             | NoPaymentMethod | NotCapturable | NotPayable | Ended),
-        ) => return errors::answer(400, unexpected_state(route, refusal, view)),
+        ) => {
+            // The error holds the intent, so it tells the client how the intent stands.
+            let intent = view.related.first().filter(|named| matches!(named, Resource::Charge(_)));
+            return errors::answer(400, unexpected_state(route, refusal, view)).showing(intent);
+        }
         _ => return errors::refuse(failure),
     };
     errors::answer(400, PaymentError::new(INVALID_REQUEST, code, message).at(param))

@@ -249,6 +249,7 @@ impl Call<'_> {
         let purchase = request.purchase.clone().unwrap();
         let sent_out = matches!(purchase.kind, Kind::Refund | Kind::Withdrawal | Kind::PixTransfer);
         let operation = Operation {
+            method: None,
             id,
             public_id: None,
             kind: purchase.kind,
