@@ -12,27 +12,50 @@ fn current(app: &TestApp, transaction: &Value) -> Value {
     app.get(&format!("{PIX_CHARGES}/{}", transaction.string("/id"))).data(200)
 }
 
-/// A static code of another bank, which may leave the amount to the payer.
-fn foreign_code(amount: Option<&str>) -> String {
-    let field = |id: &str, value: &str| format!("{id}{:02}{value}", value.len());
+fn field(id: &str, value: &str) -> String {
+    format!("{id}{:02}{value}", value.len())
+}
+
+/// A static code of another bank, which may leave the amount to the payer. `rest` follows its country.
+fn foreign_code(amount: Option<&str>, rest: &str) -> String {
     let account = field("26", &(field("00", "br.gov.bcb.pix") + &field("01", PIX_KEY)));
     let amount = amount.map(|amount| field("54", amount)).unwrap_or_default();
-    let code =
-        format!("000201{account}520400005303986{amount}5802BR5904Loja6006Recife62070503***6304");
+    let code = format!("000201{account}520400005303986{amount}5802BR{rest}6304");
     format!("{code}{:04X}", crc16(&code))
 }
 
 #[test]
 fn the_fee_goes_on_top_of_a_code_that_states_its_amount_and_of_no_other() {
-    for (amount, delivered, debited) in [(Some("25.00"), 2_500, 2_525), (None, 2_475, 2_500)] {
+    for (amount, delivered, debited) in
+        [(Some("25.00"), 2_500, 2_525), (None, 2_475, 2_500), (Some("0.00"), 2_475, 2_500)]
+    {
         let app = TestApp::new();
-        let transfer = to_code(&app, 2_500, &foreign_code(amount)).send().data(201);
+        let code = foreign_code(amount, "5904Loja6006Recife62070503***");
+        let transfer = to_code(&app, 2_500, &code).send().data(201);
         app.advance(1);
 
         let transfer = current(&app, &transfer);
-        transfer.has(json!({"status": "approved", "coverFee": amount.is_some()}));
+        transfer.has(json!({"status": "approved", "coverFee": delivered == 2_500}));
         assert_eq!(transfer.centavos("/netAmount"), delivered);
         assert_eq!(app.balance(), OPENING_BALANCE - debited);
+    }
+}
+
+#[test]
+fn a_code_is_paid_whatever_its_txid_and_however_long_its_names() {
+    let app = TestApp::new();
+    let with_extra = |id, text| format!("5904Loja6006Recife{}", field("62", &field(id, text)));
+    for rest in [
+        "5904Loja6006Recife".into(),
+        with_extra("50", "0017BR.GOV.BCB.BRCODE01051.0.0"),
+        with_extra("05", "2027-0104-58"),
+        with_extra("05", "pedido_58 parcela 2"),
+        with_extra("05", "7c1e4b0a9d2f4e6b8a3c5d7e9f1b2a4c"),
+        // It has a card's form, and must not be cleared as one.
+        with_extra("05", "n4716531693576325n"),
+        field("59", "Padaria e Confeitaria de Teste") + &field("60", "Sao Jose dos Campos"),
+    ] {
+        to_code(&app, 2_500, &foreign_code(Some("25.00"), &rest)).send().data(201);
     }
 }
 

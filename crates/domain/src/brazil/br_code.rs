@@ -12,7 +12,6 @@ const MAX_ADDRESS: usize = 77;
 const MAX_AMOUNT_CENTS: i64 = 999_999_999_999;
 const MAX_NAME: usize = 25;
 const MAX_CITY: usize = 15;
-const MAX_TXID: usize = 25;
 
 /// A Pix "copia e cola" code.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,9 +94,10 @@ impl BrCode {
         &self.0
     }
 
-    /// `None` when the payer chooses the amount, or it is found at the location.
+    /// `None` when the payer chooses the amount, or it is found at the location. Some banks write
+    /// that as `0.00`.
     pub fn amount_cents(&self) -> Option<i64> {
-        cents(Fields::read(&self.0)?.get("54")?)
+        cents(Fields::read(&self.0)?.get("54")?).filter(|cents| *cents > 0)
     }
 
     /// Where a dynamic code's charge is described.
@@ -148,14 +148,12 @@ impl<'a> Fields<'a> {
         })
     }
 
+    /// Banks issue codes with no txid, with any text as one, and with names over the manual's limit.
+    /// None of those decides who is paid or how much, so none is refused.
     fn check(&self) -> Result<(), InvalidBrCode> {
         let require =
             |holds: bool, what| if holds { Ok(()) } else { Err(InvalidBrCode::Field(what)) };
-        let present = |id, max| self.get(id).is_some_and(|value| fits(value, max));
-        let is_txid = |txid: &str| {
-            txid == "***"
-                || fits(txid, MAX_TXID) && txid.bytes().all(|byte| byte.is_ascii_alphanumeric())
-        };
+        let present = |id| self.get(id).is_some_and(|value| !value.is_empty());
 
         let pix = self.pix().ok_or(InvalidBrCode::Field("br.gov.bcb.pix in field 26"))?;
         let addressed = match (pix.get("01"), pix.get("25")) {
@@ -173,16 +171,11 @@ impl<'a> Fields<'a> {
         require(self.get("53") == Some("986"), "the currency 986 in field 53")?;
         require(
             self.get("54").is_none_or(|amount| cents(amount).is_some()),
-            "a positive amount such as 10.50 in field 54",
+            "an amount such as 10.50 in field 54",
         )?;
         require(self.get("58") == Some("BR"), "the country BR in field 58")?;
-        require(present("59", MAX_NAME), "a name of 1 to 25 characters in field 59")?;
-        require(present("60", MAX_CITY), "a city of 1 to 15 characters in field 60")?;
-        let txid = self.get("62").and_then(Self::read).and_then(|extra| extra.get("05"));
-        require(
-            txid.is_some_and(is_txid),
-            "a txid of 1 to 25 letters and digits, or ***, in field 62",
-        )
+        require(present("59"), "a name in field 59")?;
+        require(present("60"), "a city in field 60")
     }
 }
 
@@ -200,7 +193,7 @@ fn cents(amount: &str) -> Option<i64> {
     if fraction.len() > 2 || !typed::is_digits(&digits) {
         return None;
     }
-    digits.parse().ok().filter(|cents| (1..=MAX_AMOUNT_CENTS).contains(cents))
+    digits.parse().ok().filter(|cents| *cents <= MAX_AMOUNT_CENTS)
 }
 
 /// Banks disagree on whether a length counts bytes or characters; in ASCII both are right.
@@ -244,16 +237,16 @@ mod tests {
     #[test]
     fn amounts_are_exact_or_refused() {
         for (amount, expected) in [
-            ("98", Some(9800)),
-            ("8.2", Some(820)),
-            ("6304.00", Some(630_400)),
-            ("0.00", None),
+            ("98", Some(Some(9800))),
+            ("8.2", Some(Some(820))),
+            ("6304.00", Some(Some(630_400))),
+            ("0.00", Some(None)),
             ("1.005", None),
             ("10,50", None),
             ("+1", None),
         ] {
             let code = edited(STATIC, "5802BR", &(field("54", amount) + "5802BR"));
-            assert_eq!(code.ok().map(|code| code.amount_cents().unwrap()), expected, "{amount}");
+            assert_eq!(code.ok().map(|code| code.amount_cents()), expected, "{amount}");
         }
     }
 
@@ -267,8 +260,7 @@ mod tests {
             ("5303986", "5303840", "field 53"),
             ("5802BR", "5802US", "field 58"),
             ("5913Fulano de Tal", "5900", "field 59"),
-            ("6008BRASILIA", "6016BRASILIABRASILIA", "field 60"),
-            ("***", "a-b", "field 62"),
+            ("6008BRASILIA", "", "field 60"),
             ("5802BR", "5802BR5802BR", "whole"),
         ] {
             let message = edited(DYNAMIC, from, to).unwrap_err().to_string();
