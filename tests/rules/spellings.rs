@@ -28,9 +28,14 @@ fn send_documented(call: &Call) -> Reply {
 }
 
 #[test]
-fn all_08_reais_may_be_written_as_php_writes_the_same_double() {
+fn all_08_reais_may_be_written_as_any_spelling_of_the_same_double() {
     let app = TestApp::new();
-    for (written, cents) in [("59.899999999999999", 5990), ("0.10000000000000001", 10)] {
+    for (written, cents) in [
+        ("59.899999999999999", 5990),
+        ("0.10000000000000001", 10),
+        ("4.9000000000000003552713678800", 490),
+        ("59.89999999999999857891452847979962825775146484375", 5990),
+    ] {
         let call = app.post(PIX_CHARGES, pix_charge(cents)).key(&new_key());
         let made = send_documented(&call.set("/amount", number(written))).data(201);
         assert_eq!(made.centavos("/amount"), cents);

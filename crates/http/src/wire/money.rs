@@ -17,7 +17,7 @@ integer_field!(
 
 field!(
     Reais(Amount),
-    { "type": "number", "minimum": 0.01, "maximum": 99_999_999.99, "description": "In reais, with at most two decimals. The same double written with 17 digits, such as 59.899999999999999, is accepted too." },
+    { "type": "number", "minimum": 0.01, "maximum": 99_999_999.99, "description": "In reais, with at most two decimals. Any other spelling of the same double, such as 59.899999999999999, is accepted too." },
     |json| {
         let amount = two_decimals(json).and_then(|reais| Amount::from_reais(reais).ok());
         amount.ok_or_else(|| number_refusal(json, 2, "must be a number of reais from 0.01 to 99999999.99, with at most two decimals"))
@@ -48,8 +48,20 @@ mod tests {
     }
 
     #[test]
+    fn a_double_is_its_amount_in_any_number_of_digits_and_its_neighbours_are_none() {
+        for cents in (1..2_000).chain(Amount::MAX_CENTS - 2_000..=Amount::MAX_CENTS) {
+            let double: f64 = format!("{cents}e-2").parse().unwrap();
+            for digits in [16, 28, 80] {
+                assert_eq!(reais(&format!("{double:.digits$e}")), Some(cents));
+                assert_eq!(reais(&format!("{:.digits$e}", double.next_up())), None);
+                assert_eq!(reais(&format!("{:.digits$e}", double.next_down())), None);
+            }
+        }
+    }
+
+    #[test]
     fn nothing_is_rounded_into_an_amount() {
-        let long = "1.0000000000000000000000000000000000001";
+        let long = "1.0000000000000002220446049250313080847";
         for json in [
             "1.005",
             "\"1.00\"",

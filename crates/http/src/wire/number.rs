@@ -1,11 +1,8 @@
-//! Numbers, read exactly: never through a float, and never rounded.
+//! Numbers, read exactly: none is computed with as a float, and none is rounded.
 
 use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
 use serde_json::Value;
-
-/// A double needs at most this many significant digits to be told from its neighbours.
-const DOUBLE_DIGITS: u32 = 17;
 
 /// `100.0` and `1e2` are the integer 100, as they are in JSON Schema.
 pub fn whole_number(json: &Value) -> Option<i64> {
@@ -17,16 +14,15 @@ pub fn unquoted(json: &Value) -> Value {
     json.as_str().map_or_else(|| json.clone(), |text| text.parse::<i64>().ok().into())
 }
 
-/// PHP and C may print the double nearest to 59.90 as 59.899999999999999. That is a spelling of
-/// 59.90, because a reader of doubles cannot tell the two apart. A neighbouring double is another
-/// number, and is left as it is to be refused.
+/// PHP may print the double nearest to 59.90 as 59.899999999999999, and Java's `BigDecimal` prints all
+/// 48 of its decimals. Each is a spelling of 59.90, because a reader of doubles cannot tell them
+/// apart. A neighbouring double is another number, and gives `None`.
+///
+/// The float only picks the decimal that was meant. That decimal is exact, and is what is kept.
 pub fn two_decimals(json: &Value) -> Option<Decimal> {
-    let sent = decimal(json)?.normalize();
-    let (nearest, as_double) =
-        (sent.round_dp(2), |number: Decimal| number.to_string().parse::<f64>());
-    let is_spelling =
-        sent.mantissa().abs() < 10_i128.pow(DOUBLE_DIGITS) && as_double(sent) == as_double(nearest);
-    Some(if is_spelling { nearest } else { sent })
+    let sent: f64 = json.as_number()?.as_str().parse().ok()?;
+    let meant = format!("{sent:.2}");
+    Decimal::from_str_exact(&meant).ok().filter(|_| meant.parse() == Ok(sent))
 }
 
 /// Adds the likely cause: quotes, or a miss of `decimals` places by a millionth or less.
