@@ -1,7 +1,7 @@
 //! The OpenAPI documents are fit to be the reference. The harness holds every response to them;
 //! these tests hold their examples, webhooks and wording.
 
-mod targets;
+pub mod targets;
 mod webhooks;
 
 use std::collections::BTreeSet;
@@ -14,13 +14,13 @@ fn documents() -> &'static [Document] {
     Target::shared().documents()
 }
 
-fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+pub fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
     object.as_object().into_iter().flatten()
 }
 
 /// The media type's own examples and its schema's, each checked against the schema.
 #[track_caller]
-fn examples(document: &Document, media: &Value) -> Vec<Value> {
+pub fn examples(document: &Document, media: &Value) -> Vec<Value> {
     let named = entries(&media["examples"]).map(|(_, each)| &document.resolve(each)["value"]);
     let of_schema = document.resolve(&media["schema"])["examples"].as_array().into_iter().flatten();
     let all: Vec<Value> = named.chain(of_schema).cloned().collect();

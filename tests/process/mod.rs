@@ -10,4 +10,5 @@ mod recovery;
 mod safe_defaults;
 mod secrecy;
 mod start_and_stop;
+mod stray_cards;
 mod users_database;

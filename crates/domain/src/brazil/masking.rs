@@ -6,7 +6,25 @@ use std::ops::Range;
 use uuid::Uuid;
 
 use super::card::{LENGTHS, is_card_number};
-use super::typed;
+use super::{card_likeness, typed};
+
+/// An NF-e's access key is printed in fours too, but has eleven of them.
+const MAX_GROUPS_AROUND_A_CARD: usize = 8;
+
+/// A number in a text that passes the Luhn check.
+pub struct WrittenCard {
+    pub span: Range<usize>,
+    /// It is written as a card prints it, with spaces.
+    pub is_spaced: bool,
+}
+
+impl WrittenCard {
+    /// `text` is the one in which it was found.
+    pub fn digits(&self, text: &str) -> String {
+        let written = &text[self.span.clone()];
+        digit_groups(written).into_iter().map(|group| &written[group.span]).collect()
+    }
+}
 
 /// Replaces each place where `text` spells `digits`, with any spaces or punctuation between them.
 /// `stand_in` is given the text that it replaces. The result is `None` if there is no such place.
@@ -39,68 +57,120 @@ pub fn replace_number(
     (copied_to > 0).then(|| replaced + &text[copied_to..])
 }
 
-/// Replaces with `[card]` each run of 13 to 19 digits that passes the Luhn check.
+/// Replaces with `[card]` each run of 13 to 19 digits that passes the Luhn check, and then blanks
+/// whatever could be its security code.
 ///
 /// One in ten long numbers passes, so this is only for text that cannot be a merchant's own
 /// identifier, such as a path that names no route.
 pub fn mask_card_numbers(text: &str) -> Cow<'_, str> {
     let (mut masked, mut copied_to) = (String::new(), 0);
-    for card in likely_cards(text) {
+    for WrittenCard { span, .. } in likely_cards(text, false) {
         // Candidates can overlap, and any of them may be the real card: one mask covers them all.
-        if let Some(before) = text.get(copied_to..card.start) {
-            masked.push_str(before);
+        if let Some(before) = text.get(copied_to..span.start) {
+            masked.push_str(&blank_security_codes(before));
             masked.push_str("[card]");
         }
-        copied_to = copied_to.max(card.end);
+        copied_to = copied_to.max(span.end);
     }
-    if masked.is_empty() { Cow::Borrowed(text) } else { Cow::Owned(masked + &text[copied_to..]) }
+    match copied_to {
+        0 => Cow::Borrowed(text),
+        _ => Cow::Owned(masked + &blank_security_codes(&text[copied_to..])),
+    }
+}
+
+/// Writes `x` for each digit in a run of three or more. A URL keeps its host and port.
+pub fn blank_security_codes(text: &str) -> String {
+    let after_scheme = ["http://", "https://"].iter().find_map(|scheme| text.strip_prefix(scheme));
+    let path = after_scheme.map_or(text, |rest| &rest[rest.find(['/', '?']).unwrap_or(0)..]);
+    let mut blanked = text.to_owned();
+    for Group { span, .. } in digit_groups(text) {
+        if span.len() >= 3 && span.start >= text.len() - path.len() {
+            blanked.replace_range(span.clone(), &"x".repeat(span.len()));
+        }
+    }
+    blanked
 }
 
 /// The digits of each number that [`mask_card_numbers`] would mask.
 pub fn card_numbers_in(text: &str) -> Vec<String> {
-    let digits =
-        |card: Range<usize>| text[card].replace("%20", "").matches(char::is_numeric).collect();
-    likely_cards(text).into_iter().map(digits).collect()
+    likely_cards(text, false).iter().map(|card| card.digits(text)).collect()
 }
 
-/// Spaces (as a URL spells them too) and hyphens may stand between the digits. A card is found among
-/// other numbers, as when its expiry follows it. UUIDs are left alone.
-fn likely_cards(text: &str) -> Vec<Range<usize>> {
+/// The numbers that also have an issuer's prefix and length, and a card's grouping.
+pub fn plausible_cards(text: &str) -> Vec<WrittenCard> {
+    likely_cards(text, true)
+}
+
+/// Spaces and hyphens may stand between any number's digits, and any punctuation between those of a
+/// plausible card. A card is found among other numbers, as when its expiry follows it. UUIDs are left alone.
+fn likely_cards(text: &str, only_plausible: bool) -> Vec<WrittenCard> {
     if text.bytes().filter(u8::is_ascii_digit).count() < *LENGTHS.start() {
         return Vec::new();
     }
-    let groups = digit_groups(text);
-    let card_at =
-        |first: usize| Some(groups[first].span.start..end_of_card(text, &groups[first..])?);
-    (0..groups.len()).filter_map(card_at).collect()
+    let (groups, mut cards) = (digit_groups(text), Vec::new());
+    let are_alike = |one: &Group, next: &Group| {
+        next.gap == Gap::Spaces && one.span.len() == 4 && next.span.len() == 4
+    };
+    let mut first = 0;
+    for run in groups.chunk_by(are_alike) {
+        let is_apart = run.len() <= MAX_GROUPS_AROUND_A_CARD;
+        for start in first..first + run.len() {
+            let card = longest_card(text, &groups[start..], only_plausible);
+            cards.extend(
+                card.map(|card| WrittenCard { is_spaced: card.is_spaced && is_apart, ..card }),
+            );
+        }
+        first += run.len();
+    }
+    cards
+}
+
+/// What stands between two groups of digits. A gap is named for the last of these that it holds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Gap {
+    Spaces,
+    Hyphens,
+    Punctuation,
+    Letters,
 }
 
 /// Digits with nothing between them.
 struct Group {
     span: Range<usize>,
-    /// Only separators stand between this group and the one before.
-    joined: bool,
+    /// What stands between this group and the one before.
+    gap: Gap,
 }
 
 fn digit_groups(text: &str) -> Vec<Group> {
     let mut groups = Vec::new();
-    let (mut at, mut joined) = (0, false);
+    let (mut at, mut gap) = (0, Gap::Letters);
     while let Some(next) = text[at..].chars().next() {
         let rest = &text[at..];
         if let Some(length) = uuid_length(rest) {
-            (at, joined) = (at + length, false);
+            (at, gap) = (at + length, Gap::Letters);
         } else if next.is_ascii_digit() {
             let end = at + rest.bytes().take_while(u8::is_ascii_digit).count();
-            groups.push(Group { span: at..end, joined });
-            (at, joined) = (end, true);
-        } else if rest.starts_with("%20") {
-            at += 3;
+            groups.push(Group { span: at..end, gap });
+            (at, gap) = (end, Gap::Spaces);
         } else {
-            joined &= next == '+' || typed::is_blank(next) || typed::is_hyphen(next);
-            at += next.len_utf8();
+            let (next, length) =
+                escaped_mark(rest).map_or((next, next.len_utf8()), |mark| (mark, 3));
+            gap = gap.max(match next {
+                _ if next == '+' || typed::is_blank(next) => Gap::Spaces,
+                _ if typed::is_hyphen(next) => Gap::Hyphens,
+                _ if next.is_alphanumeric() => Gap::Letters,
+                _ => Gap::Punctuation,
+            });
+            at += length;
         }
     }
     groups
+}
+
+/// The space or punctuation that `text` starts with, if that is escaped as in a URL.
+fn escaped_mark(text: &str) -> Option<char> {
+    let byte = u8::from_str_radix(text.strip_prefix('%')?.get(..2)?, 16).ok()?;
+    (byte == b' ' || byte.is_ascii_punctuation()).then_some(byte.into())
 }
 
 /// The length of the UUID that `text` starts with, hyphenated or not.
@@ -112,21 +182,29 @@ fn uuid_length(text: &str) -> Option<usize> {
     })
 }
 
-/// Where the longest card number that starts at the first group ends.
-fn end_of_card(text: &str, groups: &[Group]) -> Option<usize> {
-    let mut digits = String::new();
-    let mut end = None;
+/// The longest card number that starts at the first group.
+fn longest_card(text: &str, groups: &[Group], only_plausible: bool) -> Option<WrittenCard> {
+    let (mut digits, mut lengths, mut widest) = (String::new(), Vec::new(), Gap::Spaces);
+    let mut card = None;
     for group in groups {
-        if (!digits.is_empty() && !group.joined) || digits.len() + group.span.len() > *LENGTHS.end()
-        {
+        if !digits.is_empty() {
+            widest = widest.max(group.gap);
+        }
+        if widest == Gap::Letters || digits.len() + group.span.len() > *LENGTHS.end() {
             break;
         }
         digits.push_str(&text[group.span.clone()]);
-        if is_card_number(&digits) {
-            end = Some(group.span.end);
+        lengths.push(group.span.len());
+        let is_enough = !only_plausible && widest < Gap::Punctuation;
+        if is_card_number(&digits) && (is_enough || card_likeness::is_plausible(&digits, &lengths))
+        {
+            card = Some(WrittenCard {
+                span: groups[0].span.start..group.span.end,
+                is_spaced: widest == Gap::Spaces && card_likeness::is_printed(&lengths),
+            });
         }
     }
-    end
+    card
 }
 
 #[cfg(test)]
@@ -142,7 +220,9 @@ mod tests {
             ("cartão 4242 4242 4242 4242.", "cartão [card]."),
             ("card378282246310005,5555-5555-5555-4444", "card[card],[card]"),
             ("/a%204242%204242%204242%204242?n=5555+5555+5555+4444", "/a%20[card]?n=[card]"),
-            ("4242 4242 4242 4242 2031 123", "[card] 2031 123"),
+            ("4242 4242 4242 4242 2031 123", "[card] xxxx xxx"),
+            ("4716.5316.9357.6325", "[card]"),
+            ("%22cvc%22:739,%224716_5316_9357_6325%22", "%22cvc%22:xxx,%22[card]%22"),
             (
                 "42424242-4242-4242-4242-424242424242/4242424242424242",
                 "42424242-4242-4242-4242-424242424242/[card]",
@@ -174,7 +254,7 @@ mod tests {
             "4242424242424241",
             "424242424242",
             "42424242424242424242",
-            "4242/4242/4242/4242",
+            "1.798.760.303.006",
             "2027-01-01",
         ] {
             assert!(

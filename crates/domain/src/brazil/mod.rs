@@ -8,6 +8,7 @@ mod boleto;
 mod br_code;
 mod calendar;
 mod card;
+mod card_likeness;
 mod check_digits;
 mod decline;
 mod document;
@@ -22,7 +23,10 @@ pub use calendar::{sao_paulo_date, sao_paulo_time};
 pub use card::{Brand, CardNumber, InvalidCardNumber};
 pub use decline::{Decline, DeclineReason};
 pub use document::{Document, InvalidDocument};
-pub use masking::{card_numbers_in, mask_card_numbers, replace_number};
+pub use masking::{
+    WrittenCard, blank_security_codes, card_numbers_in, mask_card_numbers, plausible_cards,
+    replace_number,
+};
 pub use pix_key::{InvalidPixKey, PixKey, PixKeyType};
 pub use settlement::end_to_end_id;
 pub(crate) use settlement::refund_window_open;

@@ -11,13 +11,14 @@ mod path;
 mod redact;
 mod schema;
 mod secrets;
+mod stray_cards;
 mod typed;
 
 pub use body::receive;
 pub use format::BodyFormat;
 pub use near_miss::near_miss;
 use path::Path;
-pub use path::field_path;
+pub use path::{field_path, kept_name};
 pub use redact::{CARD_ENDING, outline, redact};
 pub use schema::{INLINE, Kind, ROLE, Role, Schema};
 pub use secrets::{API_KEY_STAND_IN, MIN_API_KEY_CHARACTERS, Secrets};

@@ -25,7 +25,9 @@ fn search(path: Path<'_>, json: &Value, schema: &Schema) -> Option<Failure> {
                 }
                 None if !value.is_null() => {
                     let (meant, _) = known.iter().find(|(known, field)| {
-                        field.role != Role::Label && json[known].is_null() && resembles(name, known)
+                        !matches!(field.role, Role::Label | Role::Unread)
+                            && json[known].is_null()
+                            && resembles(name, known)
                     })?;
                     let problem = format!(
                         "is not a field, and {meant} is absent; did you mean {meant}?",

@@ -1,7 +1,5 @@
 //! Where a value is in a body. It is spelt only when it must be shown, which for most is never.
 
-use umavez_domain::brazil::mask_card_numbers;
-
 #[derive(Clone, Copy)]
 pub(super) enum Path<'a> {
     Body,
@@ -20,9 +18,14 @@ impl Path<'_> {
     }
 }
 
-/// Paths are shown and journalled, so a name is cut short and cleared of card numbers and NULs.
+/// Paths are shown and journalled, so a name is cut short and cleared of card data and NULs.
 pub fn field_path(parent: &str, name: &str) -> String {
-    let name: String =
-        mask_card_numbers(name).chars().filter(|letter| *letter != '\0').take(64).collect();
+    let name: String = kept_name(name).chars().filter(|letter| *letter != '\0').take(64).collect();
     if parent.is_empty() { name } else { format!("{parent}.{name}") }
+}
+
+/// What may be kept of a name that no route declares. It may be anything, such as a whole JSON body
+/// that was read as a form, so it is kept only if it has too few digits for a security code.
+pub fn kept_name(name: &str) -> &str {
+    name.matches(char::is_numeric).nth(2).map_or(name, |_| "NAME_NOT_KEPT")
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use umavez_domain::brazil::{CardNumber, mask_card_numbers};
+use umavez_domain::brazil::CardNumber;
 
-use super::Path;
 use super::schema::{Role, Schema};
+use super::{Path, kept_name};
 
 const NOT_KEPT: &str = "[not kept]";
 /// What is kept of a card number is this, its last four digits and a closing bracket.
@@ -18,8 +18,8 @@ pub struct Redacted {
     pub secret_paths: Vec<String>,
 }
 
-/// A valid body without the values of its secret fields. An unknown field may hold anything, so
-/// `stand_in` gives what to keep in its place, if anything.
+/// A valid body without the values of its secret fields. An unknown or unread field may hold
+/// anything, so `stand_in` gives what to keep in its place, if anything.
 pub fn redact(
     json: &Value,
     schema: &Schema,
@@ -44,7 +44,7 @@ impl Redactor<'_> {
     fn copy(&mut self, path: Path<'_>, json: &Value, schema: &Schema) -> Value {
         match json {
             Value::Null => Value::Null,
-            _ if self.is_unknown(path) => {
+            _ if schema.role == Role::Unread || self.is_unknown(path) => {
                 (self.stand_in)(json).unwrap_or_else(|| NOT_KEPT.into()).into()
             }
             _ if schema.is_secret() => {
@@ -64,9 +64,8 @@ impl Redactor<'_> {
                 .iter()
                 .map(|(name, field)| {
                     let path = Path::Field(&path, name);
-                    let kept_name =
-                        if self.is_unknown(path) { mask_card_numbers(name) } else { name.into() };
-                    (kept_name, self.copy(path, field, schema.field(name)))
+                    let kept = if self.is_unknown(path) { kept_name(name) } else { name };
+                    (kept, self.copy(path, field, schema.field(name)))
                 })
                 .collect(),
             scalar => scalar.clone(),
@@ -81,7 +80,7 @@ pub fn outline(json: &Value) -> Value {
         Value::Number(_) => "[number]".into(),
         Value::Array(items) => items.iter().map(outline).collect(),
         Value::Object(fields) => {
-            fields.iter().map(|(name, field)| (mask_card_numbers(name), outline(field))).collect()
+            fields.iter().map(|(name, field)| (kept_name(name), outline(field))).collect()
         }
         Value::Null | Value::Bool(_) => json.clone(),
     }

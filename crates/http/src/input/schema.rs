@@ -20,6 +20,8 @@ pub enum Role {
     Ordinary,
     /// It decides neither money nor the key, so a misspelling is just an unknown field.
     Label,
+    /// A label that is accepted and never read, so its value is not kept.
+    Unread,
     /// Leaving it out means "all of it", so an empty value must not pass for an absent one.
     Amount,
     IdempotencyKey,
@@ -118,6 +120,15 @@ impl Schema {
             Kind::Object(fields) => fields.get(name).unwrap_or(&UNKNOWN),
             _ => &UNKNOWN,
         }
+    }
+
+    pub fn declares(&self, name: &str) -> bool {
+        matches!(&self.kind, Kind::Object(fields) if fields.contains_key(name))
+    }
+
+    /// Whether it is an object that may hold anything.
+    pub fn is_free_form(&self) -> bool {
+        matches!(&self.kind, Kind::Object(fields) if fields.is_empty())
     }
 
     pub fn item(&self) -> &Self {

@@ -27,6 +27,8 @@ pub struct RequestState {
     pub(super) format: BodyFormat,
     pub(super) query_schema: Arc<Schema>,
     pub(super) input: Input,
+    /// It passed validation, and went to the gateway under its key.
+    pub(super) has_run: bool,
 }
 
 /// A handler's first argument. The pipeline lends it the request's state, and takes that back
@@ -91,6 +93,7 @@ impl RequestState {
     #[boxed]
     async fn submit(&mut self, validated: Result<Validated, Failure>) -> Result<Answer, Failure> {
         let request = validated?.into_request(&self.active).await?;
+        self.has_run = true;
         self.active.run(request).await
     }
 }

@@ -18,7 +18,7 @@ use super::keys::{Keys, header_text};
 use super::validation::Input;
 use super::{delivery, journal};
 use crate::access_log::LogEntry;
-use crate::input::{self, MIN_API_KEY_CHARACTERS, Secrets};
+use crate::input::{self, MIN_API_KEY_CHARACTERS, Schema, Secrets};
 use crate::profile::{Conventions, Exchange, HttpProfile, Operation, Profiles};
 use crate::server::Connection;
 
@@ -111,14 +111,24 @@ impl Pipeline {
         }
         let secrets = input.secrets.clone();
         log.set_path(active.path().into());
-        journal::headers(&mut active, &parts.headers, &self.key_headers, &secrets);
-        if let Some(key) = input.key_as_sent() {
-            journal::key(&mut active, key, &secrets);
-        }
+        let key = input.key_as_sent().map(String::from);
+        let journal_headers = |active: &mut ActiveRequest,
+                               headers: &HeaderMap,
+                               secrets: &Secrets| {
+            journal::headers_and_key(active, headers, &self.key_headers, key.as_deref(), secrets);
+        };
+        journal_headers(&mut active, &parts.headers, &secrets);
+        let if_refused = secrets.once_refused().map(|secrets| (parts.headers.clone(), secrets));
+        let refuse = |active: &mut ActiveRequest| {
+            if let Some((headers, secrets)) = &if_refused {
+                journal_headers(active, headers, secrets);
+            }
+        };
         active.bodies().request_bytes = body.as_ref().map_or(0, Bytes::len);
         // The body is only borrowed, since it holds its share of the account's budget for large ones.
         if let Some(failure) = body.as_ref().err().cloned().or_else(|| self.refused_header(&parts))
         {
+            refuse(&mut active);
             return active.close(Err(failure)).await;
         }
 
@@ -129,13 +139,18 @@ impl Pipeline {
             format: self.api.body_format,
             query_schema,
             input,
+            has_run: false,
         };
         let state = Arc::new(Mutex::new(state));
         parts.extensions.insert(state.clone());
         parts.extensions.insert(self.api);
         let mut response = next.run(Request::from_parts(parts, Body::empty())).await;
         let reply = response.extensions_mut().remove::<Reply>();
-        let active = Arc::into_inner(state).expect("the handler has returned").into_inner().active;
+        let RequestState { mut active, has_run, .. } =
+            Arc::into_inner(state).expect("the handler has returned").into_inner();
+        if !has_run {
+            refuse(&mut active);
+        }
         let result = reply.map_or_else(|| Err(Failure::internal()), |reply| reply.0);
         active.close(result.map_err(|failure| explain(failure, &secrets))).await
     }
@@ -190,7 +205,11 @@ impl Pipeline {
             (Ok(body), Some(schema)) => self.api.body_format.parse(headers, body, schema),
             _ => Ok(Value::Null),
         };
-        let secrets = secrets(api_key, operation, body.as_deref().unwrap_or_default(), &json);
+        let mut secrets = secrets(api_key, operation, body.as_deref().unwrap_or_default(), &json);
+        if !self.is_path_exact(operation, parameters) {
+            let texts = Value::from_iter(parameters.iter().map(|(_, text)| *text));
+            secrets.add_stray_cards(&texts, &Schema::default());
+        }
         let keys =
             route.map(|route| Keys::new(route, self.api.blank_key_is_absent, headers, parameters));
         Input { keys: keys.unwrap_or_default(), schema, secrets: secrets.into(), json }
@@ -243,6 +262,10 @@ fn secrets(
     };
     if card_may_be_astray {
         secrets.add_likely_cards(body);
+    }
+    match (schema, json) {
+        (Some(schema), Ok(json)) => secrets.add_stray_cards(json, schema),
+        _ => secrets.add_stray_cards(&String::from_utf8_lossy(body).into(), &Schema::default()),
     }
     secrets
 }
