@@ -1,6 +1,7 @@
 //! The seam between the core and a provider's API.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -134,6 +135,11 @@ pub trait Profile: Send + Sync {
     /// Parameters that each attempt adds to the receiver's URL.
     fn webhook_query(&self, _message: &Message<'_>) -> Vec<(&'static str, String)> {
         Vec::new()
+    }
+
+    /// The statuses with which a receiver acknowledges an event. They are all 2xx.
+    fn acknowledgements(&self) -> RangeInclusive<u16> {
+        200..=299
     }
 
     /// How the official SDK that sends this `User-Agent` is given a key of the caller's own. The

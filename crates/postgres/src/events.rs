@@ -53,8 +53,9 @@ pub struct DeliveryAttempt {
 }
 
 impl DeliveryAttempt {
+    /// A 2xx that the event's provider does not count has an error.
     pub fn succeeded(&self) -> bool {
-        self.status.is_some_and(|status| (200..300).contains(&status))
+        self.error.is_none() && self.status.is_some_and(|status| (200..300).contains(&status))
     }
 
     /// The receiver has the event, or wants no more.

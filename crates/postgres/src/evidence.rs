@@ -57,7 +57,7 @@ impl OperationSummary {
     }
 }
 
-/// The first attempt to deliver an event that its receiver answered with a 2xx.
+/// The first attempt to deliver an event that its receiver acknowledged.
 pub struct Acknowledgement {
     pub shown: Json<Vec<(Uuid, Standing)>>,
     pub created_at: DateTime<Utc>,
@@ -165,6 +165,7 @@ impl History {
             r#"SELECT shown AS "shown: _", created_at, sent_at AS "sent_at!"
                FROM events JOIN (SELECT event_id, min(real_at) AS sent_at FROM delivery_attempts
                                  WHERE account_id = $1 AND event_id > $2 AND status BETWEEN 200 AND 299
+                                   AND error IS NULL
                                  GROUP BY event_id) acknowledged ON event_id = id
                WHERE account_id = $1"#,
             self.account_id,

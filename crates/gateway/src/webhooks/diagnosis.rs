@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::io;
+use std::ops::RangeInclusive;
 
 use url::{Host, Url};
 
@@ -23,12 +24,17 @@ enum ConnectFailure {
 }
 
 /// Why a reply with this status is not a delivery.
-pub(super) fn bad_status(status: u16) -> Option<String> {
+pub(super) fn bad_status(status: u16, acknowledgements: RangeInclusive<u16>) -> Option<String> {
     let why = match status {
-        200..300 => return None,
-        300..400 => "and redirects are not followed",
-        410 => "which disables this URL until an event is resent to it",
-        _ => "and only a 2xx is a delivery",
+        _ if acknowledgements.contains(&status) => return None,
+        300..400 => "and redirects are not followed".into(),
+        410 => "which disables this URL until an event is resent to it".into(),
+        _ => match acknowledgements.into_inner() {
+            (200, 299) => "and only a 2xx is a delivery".into(),
+            (first, last) => {
+                format!("and this provider takes only {first} to {last} as a delivery")
+            }
+        },
     };
     Some(format!("the receiver answered {status}, {why}"))
 }

@@ -160,7 +160,9 @@ impl Gateway {
                 real_at,
                 duration_ms: took_ms.try_into().unwrap_or(i32::MAX),
                 status: reply.as_ref().ok().map(|reply| reply.status),
-                error: reply.map_or_else(Some, |reply| diagnosis::bad_status(reply.status)),
+                error: reply.map_or_else(Some, |reply| {
+                    diagnosis::bad_status(reply.status, profile.acknowledgements())
+                }),
             };
             (attempt, retry_after)
         }));
