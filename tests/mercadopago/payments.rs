@@ -1,6 +1,6 @@
 //! Payments and their refunds.
 
-use chrono::{DateTime, TimeDelta};
+use chrono::{DateTime, SecondsFormat, TimeDelta};
 
 use super::support::*;
 use crate::harness::body::{CPF, number, set};
@@ -45,7 +45,8 @@ fn mp_14_a_boleto_needs_its_payer_and_is_payable_to_the_end_of_its_day() {
     boleto.set("/payer/last_name", "").send().expect(400);
     boleto.set("/payer/identification", Value::Null).send().mentions("is required for a boleto");
     let usual = boleto.send().expect(201);
-    let next_monday = (app.now() + TimeDelta::days(7)).to_rfc3339();
+    let next_monday =
+        (app.now() + TimeDelta::days(7)).to_rfc3339_opts(SecondsFormat::Millis, false);
     let later = app.make(PAYMENTS, set(payment("bolbradesco"), "/date_of_expiration", next_monday));
     usual
         .has(status("pending", "pending_waiting_payment"))
@@ -63,13 +64,29 @@ fn mp_14_a_boleto_needs_its_payer_and_is_payable_to_the_end_of_its_day() {
 #[test]
 fn mp_14_a_pix_is_payable_until_a_date_that_is_no_whole_number_of_seconds_away() {
     let app = TestApp::new();
-    let date = (app.now() + TimeDelta::milliseconds(600_500)).to_rfc3339();
+    let date = (app.now() + TimeDelta::milliseconds(600_500))
+        .to_rfc3339_opts(SecondsFormat::Micros, false);
     let pix = app.make(PAYMENTS, set(payment("pix"), "/date_of_expiration", date));
 
     app.advance(600);
     app.fetch(&pix).has(status("pending", "pending_waiting_transfer"));
     app.advance(1);
     app.fetch(&pix).has(status("cancelled", "expired"));
+}
+
+#[test]
+fn mp_22_a_key_that_was_sent_in_snake_case_outranks_its_twin_and_a_refund_is_renamed_too() {
+    let app = TestApp::new();
+    let paid = app.pay("APRO");
+    let metadata = json!({"userId": 1, "user_id": 2, "RefundID": 3, "line2Total": 4, "a-b": 5});
+
+    let refund =
+        app.act(&paid, "refunds", json!({"metadata": metadata, "amount": 1})).send().expect(201);
+
+    assert_eq!(
+        refund["metadata"],
+        json!({"user_id": 2, "refund_id": 3, "line2_total": 4, "a-b": 5})
+    );
 }
 
 #[test]

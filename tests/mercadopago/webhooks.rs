@@ -42,6 +42,28 @@ fn mp_19_a_payments_notification_only_names_it_and_is_signed_anew_on_each_attemp
 }
 
 #[test]
+fn mp_19_only_200_or_201_acknowledges_a_notification() {
+    let (app, receiver) = TestApp::with_receiver();
+    let told = || app.get("/sandbox/v1/evidence").expect(200).list("/deliveries").len();
+    receiver.answer_with(204);
+    app.make(PAYMENTS, payment("pix"));
+    app.advance(5);
+    assert_eq!(receiver.deliveries().len(), 2);
+
+    let resend = format!("/sandbox/v1/events/{}/resend", app.events()[0].string("/id"));
+    receiver.answer_with(202);
+    let event = app.call("POST", &resend).send().expect(200);
+    event.has(json!({"status": "pending", "attempts": [{"status": 204}, {"status": 204}, {"status": 202}]}));
+    assert!(event.string("/attempts/2/error").contains("only 200 to 201"));
+    assert_eq!(told(), 0);
+
+    receiver.answer_with(201);
+    let event = app.call("POST", &resend).send().expect(200);
+    event.has(json!({"status": "delivered", "nextAttemptAt": null}));
+    assert_eq!((&event["attempts"][3]["error"], told()), (&Value::Null, 1));
+}
+
+#[test]
 fn mp_19_each_change_is_notified() {
     let (app, receiver) = TestApp::with_receiver();
     let step = |made: &Value, action: &str, body| {

@@ -19,16 +19,21 @@ pub fn card(number: &str, holder: &str) -> Value {
     })
 }
 
-pub fn payer() -> Value {
+/// `state` is the API's name for that part of the address.
+fn payer(state: &str) -> Value {
     json!({
         "email": "compradora@example.com", "first_name": "Compradora", "last_name": "de Teste",
         "identification": {"type": "CPF", "number": CPF},
+        "address": {
+            "zip_code": "01310100", "street_name": "Rua de Teste", "street_number": "100",
+            "neighborhood": "Centro", "city": "São Paulo", state: "SP",
+        },
     })
 }
 
 /// By `pix` or `bolbradesco`.
 pub fn payment(method: &str, amount: i64) -> Value {
-    json!({"transaction_amount": reais(amount), "payment_method_id": method, "payer": payer()})
+    json!({"transaction_amount": reais(amount), "payment_method_id": method, "payer": payer("federal_unit")})
 }
 
 pub fn card_payment(amount: i64, token: &str) -> Value {
@@ -38,7 +43,7 @@ pub fn card_payment(amount: i64, token: &str) -> Value {
 pub fn order(amount: i64, payment_method: Value) -> Value {
     let amount = reais(amount).to_string();
     json!({
-        "type": "online", "total_amount": amount, "payer": payer(),
+        "type": "online", "total_amount": amount, "payer": payer("state"),
         "transactions": {"payments": [{"amount": amount, "payment_method": payment_method}]},
     })
 }

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use umavez_domain::{Amount, reais};
 use umavez_http::input::{ROLE, Role};
-use umavez_http::wire::{Reais, field, inline, text_field};
+use umavez_http::wire::{self, Reais, field, inline, integer_field, text_field};
 use utoipa::openapi::{RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 use uuid::Uuid;
@@ -25,6 +25,14 @@ impl ExternalReference {
     }
 }
 
+integer_field!(Installments(u8), min = 1, max = 36, { "description": "More than 1 only on credit." });
+
+impl From<Installments> for wire::Installments {
+    fn from(installments: Installments) -> Self {
+        Self(installments.0)
+    }
+}
+
 field!(
     Echoed(Map<String, Value>),
     { "type": "object", "additionalProperties": true, "description": "It decides nothing here.", ROLE: Role::Label },
@@ -33,7 +41,7 @@ field!(
 
 field!(
     Ignored(()),
-    { "not": { "type": "null" }, "description": "Accepted, and not used.", ROLE: Role::Label },
+    { "not": { "type": "null" }, "description": "Accepted, and neither used nor kept.", ROLE: Role::Unread },
     |_| Ok(())
 );
 
@@ -70,6 +78,17 @@ field!(
     |json| {
         let instant = json.as_str().and_then(|text| DateTime::parse_from_rfc3339(text).ok());
         instant.map(Into::into).ok_or_else(|| "must be a date and time with its offset, such as 2030-05-30T23:59:59.000-03:00".into())
+    }
+);
+
+// It also says whether it has its milliseconds, since only a new request is refused for lacking them.
+field!(
+    PreciseInstant((DateTime<Utc>, bool)),
+    { "type": "string", "pattern": r"^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}\.[0-9]{3,}(Z|[+-][0-9]{2}:[0-9]{2})$" },
+    |json| {
+        let Instant(at) = Instant::deserialize(json).map_err(|error| error.to_string())?;
+        let fraction = json.as_str().and_then(|text| text.split_once('.')).unwrap_or_default().1;
+        Ok((at, fraction.bytes().take_while(u8::is_ascii_digit).count() >= 3))
     }
 );
 

@@ -4,6 +4,7 @@ mod card_tokens;
 mod errors;
 mod fields;
 mod ids;
+mod metadata;
 mod methods;
 mod orders;
 mod payer;
@@ -12,6 +13,8 @@ mod refunds;
 mod search;
 mod test_cards;
 mod webhooks;
+
+use std::ops::RangeInclusive;
 
 use chrono::TimeDelta;
 use serde_json::value::RawValue;
@@ -228,6 +231,10 @@ impl Profile for MercadoPago {
 
     fn webhook_headers(&self, message: &Message<'_>) -> Vec<(&'static str, String)> {
         webhooks::headers(message)
+    }
+
+    fn acknowledgements(&self) -> RangeInclusive<u16> {
+        200..=201
     }
 
     fn webhook_query(&self, message: &Message<'_>) -> Vec<(&'static str, String)> {

@@ -18,14 +18,17 @@ text_field!(Email(String), max = 254, { "format": "email", ROLE: Role::Label }, 
     email.map(Into::into).ok_or_else(|| "must be an e-mail address".into())
 });
 
-/// The buyer. A boleto needs both names and the identification.
-#[derive(Deserialize, ToSchema)]
+/// The buyer. A boleto needs both names, the identification and the address.
+#[derive(Default, Deserialize, ToSchema)]
 pub struct PayerInput {
-    email: Email,
+    /// Required, except in an order that is paid by card.
+    email: Option<Email>,
     first_name: Option<Label>,
     last_name: Option<Label>,
     identification: Option<IdentificationInput>,
     phone: Option<Echoed>,
+    /// A boleto needs `zip_code`, `street_name`, `street_number`, `neighborhood`, `city`, and
+    /// `federal_unit` in a payment or `state` in an order.
     address: Option<Echoed>,
     entity_type: Option<Label>,
     /// `customer` is refused, since Umavez has no saved customers.
@@ -49,7 +52,7 @@ pub struct IdentificationInput {
 pub struct Payer {
     pub id: Option<String>,
     pub r#type: Option<String>,
-    pub email: String,
+    pub email: Option<String>,
     pub first_name: Option<String>,
     pub last_name: Option<String>,
     pub entity_type: Option<String>,
@@ -84,7 +87,7 @@ impl PayerInput {
         let payer = Payer {
             id: self.id.map(|id| id.0),
             r#type: filled(self.r#type),
-            email: self.email.0,
+            email: self.email.map(|email| email.0),
             first_name: filled(self.first_name),
             last_name: filled(self.last_name),
             entity_type: filled(self.entity_type),
@@ -95,6 +98,9 @@ impl PayerInput {
         };
         if payer.r#type.as_deref() == Some("customer") {
             return Err(not_implemented("payer.type", "saved customers"));
+        }
+        if payer.email.is_none() && !method.uses_card() {
+            return Err(required("payer.email", "for a Pix or boleto"));
         }
         let for_boleto = [
             ("payer.first_name", &payer.first_name),
@@ -115,13 +121,26 @@ impl Payer {
         document.map(drop).map_err(|error| invalid("payer.identification.number", error))
     }
 
+    /// Refuses a boleto whose address lacks a part. The two APIs differ in their name for the state.
+    pub fn address_refusal(&self, method: Method, state: &str) -> Option<Failure> {
+        let is_given =
+            |name: &str| match self.address.as_ref().and_then(|address| address.get(name)) {
+                Some(Value::String(text)) => !text.trim().is_empty(),
+                other => other.is_some_and(Value::is_number),
+            };
+        let parts = ["zip_code", "street_name", "street_number", "neighborhood", "city", state];
+        let absent = parts.into_iter().find(|name| method == Method::Boleto && !is_given(name))?;
+        let when = format!("for a boleto, whose address needs {}", parts.join(", "));
+        Some(required(&format!("payer.address.{absent}"), &when))
+    }
+
     /// The core knows a buyer by a document, which this provider does not require.
     pub fn buyer(&self) -> Option<Buyer> {
         let document = Document::parse(self.identification.number.as_ref()?).ok()?;
         let names =
             Vec::from_iter([&self.first_name, &self.last_name].into_iter().flatten().cloned());
-        let name = if names.is_empty() { self.email.clone() } else { names.join(" ") };
-        Some(Buyer { name, document, email: Some(self.email.clone()) })
+        let name = if names.is_empty() { self.email.clone()? } else { names.join(" ") };
+        Some(Buyer { name, document, email: self.email.clone() })
     }
 }
 

@@ -9,11 +9,11 @@ use umavez_domain::{self as domain, Kind, OrderChange, Resource, Status, numeric
 use umavez_gateway::{Cause, Command, Filter, Paging, RefundRequest, Route, Target};
 use umavez_http::pipeline::{Reply, RequestContext};
 use umavez_http::profile::{Api, Endpoint, PathId, answer_with};
-use umavez_http::wire::Metadata;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::fields::{Money, PartAmount, Timestamp};
+use super::metadata::Metadata;
 use super::{KEY_SOURCES, KEYS, errors, ids};
 
 /// The provider's list has no pages.

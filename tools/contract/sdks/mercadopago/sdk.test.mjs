@@ -15,6 +15,13 @@ const payer = {
   last_name: "Lima",
   identification: { type: "CPF", number: "12345678909" },
 };
+const address = {
+  zip_code: "01310100",
+  street_name: "Rua de Teste",
+  street_number: "100",
+  neighborhood: "Centro",
+  city: "São Paulo",
+};
 const pix = { transaction_amount: 59.9, payment_method_id: "pix", payer };
 const state = (made) => `${made.status} ${made.status_detail}`;
 
@@ -58,7 +65,8 @@ test("a Pix and a boleto are paid by their codes", async (t) => {
     ["pix", (payment) => payment.point_of_interaction.transaction_data.qr_code],
     ["bolbradesco", (payment) => payment.transaction_details.digitable_line],
   ]) {
-    const payment = await api(sdk.Payment).create({ body: { ...pix, payment_method_id } });
+    const body = { ...pix, payment_method_id, payer: { ...payer, address: { ...address, federal_unit: "SP" } } };
+    const payment = await api(sdk.Payment).create({ body });
     assert.equal(payment.status, "pending");
     await control("/pay", { code: codeOf(payment) });
     assert.equal((await api(sdk.Payment).get({ id: payment.id })).status, "approved");
@@ -105,7 +113,8 @@ test("an order is processed, captured and refunded, or canceled", async (t) => {
   await orders.refund({ id });
   assert.equal(state(await orders.get({ id })), "refunded refunded");
 
-  const boleto = await order({ id: "boleto", type: "ticket" });
+  const withAddress = { ...payer, address: { ...address, state: "SP" } };
+  const boleto = await order({ id: "boleto", type: "ticket" }, { payer: withAddress });
   assert.equal((await orders.cancel({ id: boleto.id })).status, "canceled");
 });
 

@@ -17,6 +17,13 @@ PAYER = {
     "last_name": "Lima",
     "identification": {"type": "CPF", "number": "12345678909"},
 }
+ADDRESS = {
+    "zip_code": "01310100",
+    "street_name": "Rua de Teste",
+    "street_number": "100",
+    "neighborhood": "Centro",
+    "city": "São Paulo",
+}
 PIX = {"transaction_amount": 59.9, "payment_method_id": "pix", "payer": PAYER}
 DATES = {"begin_date": "2020-01-01T00:00:00Z", "end_date": "2100-01-01T00:00:00Z"}
 
@@ -65,7 +72,8 @@ def test_a_card_is_approved_or_rejected_and_its_token_works_once(sdk):
 
 def test_a_pix_and_a_boleto_are_paid_by_their_codes(sdk, account):
     pix = ok(sdk.payment().create(PIX))
-    boleto = ok(sdk.payment().create({**PIX, "payment_method_id": "bolbradesco"}))
+    payer = {**PAYER, "address": {**ADDRESS, "federal_unit": "SP"}}
+    boleto = ok(sdk.payment().create({**PIX, "payment_method_id": "bolbradesco", "payer": payer}))
     codes = [
         pix["point_of_interaction"]["transaction_data"]["qr_code"],
         boleto["transaction_details"]["digitable_line"],
@@ -113,7 +121,7 @@ def test_an_order_is_processed_captured_and_refunded_or_canceled(sdk):
     assert state(ok(sdk.order().refund(made["id"], part))) == ("processed", "partially_refunded")
     assert ok(sdk.order().refund(made["id"])) == ok(sdk.order().get(made["id"]))
 
-    boleto = ok(order(sdk, {"id": "boleto", "type": "ticket"}))
+    boleto = ok(order(sdk, {"id": "boleto", "type": "ticket"}, payer={**PAYER, "address": {**ADDRESS, "state": "SP"}}))
     assert ok(sdk.order().cancel(boleto["id"]))["status"] == "canceled"
 
 

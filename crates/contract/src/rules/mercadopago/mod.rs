@@ -92,7 +92,9 @@ fn rules() -> Vec<Rule> {
             check!(Runs, payments::an_authorization_is_captured_whole_or_in_part_once),
             check!(Runs, payments::only_a_payment_that_has_not_ended_can_be_cancelled),
         ]),
-        Rule::new("MP-14", both, "date_of_expiration sets when a Pix or boleto expires", [
+        Rule::new("MP-14", all_three, "A Pix or boleto expires on its date, and a boleto needs its payer", [
+            check!(Runs, payments::a_date_of_expiration_needs_its_milliseconds),
+            check!(Runs, refusals::a_boleto_needs_each_part_of_its_payers_address),
             check!(Runs, payments::a_pix_expires_on_its_date_within_30_days),
             check!(Runs, payments::a_pix_is_payable_for_a_day_or_until_its_date).admin(),
         ]),
@@ -113,7 +115,7 @@ fn rules() -> Vec<Rule> {
             check!(Runs, orders::an_order_is_captured_whole_and_canceled_only_while_it_waits).on(&orders),
             check!(Runs, orders::an_order_is_refunded_in_part_by_its_payments_id_or_whole).on(&orders),
         ]),
-        Rule::new("MP-19", both, "Notifications are signed in x-signature", []),
+        Rule::new("MP-19", both, "Notifications are signed in x-signature, and acknowledged by 200 or 201", []),
         Rule::new("MP-20", both, "An unknown field is 400", [
             check!(Runs, refusals::an_unknown_field_is_refused),
             check!(Runs, refusals::what_umavez_lacks_is_refused_in_each_apis_own_form).admin(),
@@ -121,6 +123,14 @@ fn rules() -> Vec<Rule> {
         Rule::new("MP-21", both, "Amounts are exact, and mistakes get the provider's codes", [
             check!(Runs, refusals::amounts_are_exact_numbers_in_payments_and_exact_strings_in_orders),
             check!(Runs, refusals::a_bad_field_gets_the_providers_code),
+            check!(Runs, refusals::a_card_pays_in_up_to_36_instalments),
+        ]),
+        Rule::new("MP-22", &[Recorded, Assumed], "Metadata keys come back in snake_case", [
+            check!(Runs, payments::metadata_keys_come_back_in_snake_case_at_every_depth),
+        ]),
+        Rule::new("MP-23", all_three, "An order's reference is plain, and only a card needs no e-mail", [
+            check!(Runs, orders::an_orders_reference_has_at_most_64_plain_characters).on(&orders),
+            check!(Runs, orders::only_an_order_by_card_needs_no_email).on(&orders),
         ]),
     ]
 }

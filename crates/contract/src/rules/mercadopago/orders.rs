@@ -33,6 +33,28 @@ pub fn an_order_is_processed_at_once_or_when_asked_and_only_once(s: &Session) ->
     s.audit_earnings(2 * NET)
 }
 
+pub fn an_orders_reference_has_at_most_64_plain_characters(s: &Session) -> Outcome {
+    let named =
+        |reference: &str| s.keyed(ORDERS, set(pix_order(), "/external_reference", reference));
+    for wrong in ["order:7", "order 7", "order.7", "pedido-nº7", &"a".repeat(65)] {
+        mentions(s, &named(wrong).fails(400, "property_value")?, "external_reference")?;
+    }
+    named(&format!("Order-7_{}", "a".repeat(56))).expect(201).map(drop)
+}
+
+pub fn only_an_order_by_card_needs_no_email(s: &Session) -> Outcome {
+    let only_named = json!({"first_name": "Compradora"});
+    let by_pix = s.keyed(ORDERS, set(pix_order(), "/payer", only_named.clone()));
+    mentions(s, &by_pix.fails(400, "required_properties")?, "payer.email")?;
+    let mut with_no_payer = card_order(&token(s, "APRO")?);
+    with_no_payer.as_object_mut().map(|fields| fields.remove("payer"));
+    for order in [set(card_order(&token(s, "APRO")?), "/payer", only_named), with_no_payer] {
+        s.keyed(ORDERS, order).expect(201)?.has(status("processed", "accredited"))?;
+    }
+    let payment = s.keyed(PAYMENTS, card_payment(&token(s, "APRO")?));
+    has_cause(&payment.set("/payer/email", Value::Null), 400, 4050).map(drop)
+}
+
 pub fn a_declined_order_is_a_402_that_holds_it_and_is_final(s: &Session) -> Outcome {
     let manual =
         s.create(ORDERS, set(card_order(&token(s, "FUND")?), "/processing_mode", "manual"))?;
@@ -83,7 +105,9 @@ pub fn an_order_is_captured_whole_and_canceled_only_while_it_waits(s: &Session) 
 
     let created = s.create(ORDERS, set(pix_order(), "/processing_mode", "manual"))?;
     for open in [manual_order(s, "capture")?, s.create(ORDERS, pix_order())?, created] {
-        act(s, &open, "cancel").expect(200)?.has(status("canceled", "canceled"))?;
+        act(s, &open, "cancel").expect(200)?.has(status("canceled", "canceled"))?.has(
+            json!({"transactions": {"payments": [status("canceled", "canceled_transaction")]}}),
+        )?;
         act(s, &open, "cancel").fails(409, "order_already_canceled")?;
         act(s, &open, "capture").fails(409, "cannot_capture_order")?;
         act(s, &open, "process").expect(409)?;

@@ -74,6 +74,24 @@ pub fn a_pix_expires_on_its_date_within_30_days(s: &Session) -> Outcome {
     Ok(())
 }
 
+pub fn a_date_of_expiration_needs_its_milliseconds(s: &Session) -> Outcome {
+    let until = |digits| -> Outcome<Call> {
+        let date = (s.now()? + TimeDelta::hours(2)).to_rfc3339_opts(digits, false);
+        Ok(s.keyed(PAYMENTS, set(payment("pix"), "/date_of_expiration", date)))
+    };
+    mentions(s, &has_cause(&until(SecondsFormat::Secs)?, 400, 23)?, "milliseconds")?;
+    until(SecondsFormat::Millis)?.expect(201).map(drop)
+}
+
+pub fn metadata_keys_come_back_in_snake_case_at_every_depth(s: &Session) -> Outcome {
+    let sent =
+        json!({"orderId": "Order-7", "cart": {"lineItems": [{"unitPrice": 5}]}, "user_id": 1});
+    let kept =
+        json!({"order_id": "Order-7", "cart": {"line_items": [{"unit_price": 5}]}, "user_id": 1});
+    let made = s.create(PAYMENTS, set(payment("pix"), "/metadata", sent))?;
+    same("the metadata", &fetch(s, &made)?["metadata"], kept)
+}
+
 pub fn a_pix_is_payable_for_a_day_or_until_its_date(s: &Session) -> Outcome {
     let (paid, unpaid) = (s.create(PAYMENTS, payment("pix"))?, s.create(PAYMENTS, payment("pix"))?);
     let brief = pix_until(s, TimeDelta::minutes(30))?.expect(201)?;

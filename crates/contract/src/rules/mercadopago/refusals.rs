@@ -50,6 +50,7 @@ pub fn amounts_are_exact_numbers_in_payments_and_exact_strings_in_orders(s: &Ses
         ("8.20", "8.2"),
         ("100.00", "100"),
         ("59.899999999999999", "59.9"),
+        ("4.9000000000000003552713678800", "4.9"),
         ("99999999.99", "99999999.99"),
     ] {
         same(
@@ -73,6 +74,36 @@ pub fn amounts_are_exact_numbers_in_payments_and_exact_strings_in_orders(s: &Ses
     for wrong in [json!(8), json!("8.5"), json!("8,50"), json!("0.00"), json!("1_0"), json!("1e2")]
     {
         order(wrong).fails(400, "property_value")?;
+    }
+    Ok(())
+}
+
+pub fn a_card_pays_in_up_to_36_instalments(s: &Session) -> Outcome {
+    let at = format!("{ITS_PAYMENT}/payment_method/installments");
+    let order = s.keyed(ORDERS, card_order(&token(s, "APRO")?));
+    order.set(&at, 37).fails(400, "property_value")?;
+    // At the provider, each issuer offers its own counts.
+    if s.is_ours() {
+        same("the instalments", order.set(&at, 36).expect(201)?.pointer(&at), Some(&json!(36)))?;
+        let payment = s.keyed(PAYMENTS, card_payment(&token(s, "APRO")?));
+        payment.set("/installments", 37).fails(400, "bad_request")?;
+        payment.set("/installments", 36).expect(201)?.has(json!({"installments": 36}))?;
+    }
+    Ok(())
+}
+
+pub fn a_boleto_needs_each_part_of_its_payers_address(s: &Session) -> Outcome {
+    let in_order = order(json!({"id": "boleto", "type": "ticket"}));
+    for (call, state) in [
+        (s.keyed(PAYMENTS, payment("bolbradesco")), "federal_unit"),
+        (s.keyed(ORDERS, in_order), "state"),
+    ] {
+        mentions(s, &call.set("/payer/address", Value::Null).answers(400)?, "payer.address")?;
+        for part in ["zip_code", "street_name", "street_number", "neighborhood", "city", state] {
+            let reply = call.set(&format!("/payer/address/{part}"), "").answers(400)?;
+            mentions(s, &reply, &format!("payer.address.{part}"))?;
+        }
+        call.key(&new_key()).expect(201)?;
     }
     Ok(())
 }
@@ -113,7 +144,7 @@ pub fn a_bad_field_gets_the_providers_code(s: &Session) -> Outcome {
     }
     let (method, by_pix) = (format!("{ITS_PAYMENT}/payment_method"), s.keyed(ORDERS, pix_order()));
     for (call, code, words) in [
-        (without(&order, "payer"), "required_properties", "payer"),
+        (without(&by_pix, "payer"), "required_properties", "payer"),
         (order.set(&format!("{method}/token"), Value::Null), "required_properties", "token"),
         (order.set(&format!("{method}/type"), "ticket"), "property_value", "must be credit_card"),
         (order.set("/expiration_time", "P1M"), "property_value", "expiration_time"),

@@ -89,16 +89,21 @@ pub fn card(number: &str, holder: &str) -> Value {
     })
 }
 
-fn payer() -> Value {
+/// `state` is the API's name for that part of the address.
+fn payer(state: &str) -> Value {
     json!({
         "email": "compradora@example.com", "first_name": "Compradora", "last_name": "de Teste",
         "identification": {"type": "CPF", "number": CPF},
+        "address": {
+            "zip_code": "01310100", "street_name": "Rua de Teste", "street_number": "100",
+            "neighborhood": "Centro", "city": "São Paulo", state: "SP",
+        },
     })
 }
 
 /// By `pix` or `bolbradesco`.
 pub fn payment(method: &str) -> Value {
-    json!({"transaction_amount": reais(AMOUNT), "payment_method_id": method, "payer": payer()})
+    json!({"transaction_amount": reais(AMOUNT), "payment_method_id": method, "payer": payer("federal_unit")})
 }
 
 pub fn card_payment(token: &str) -> Value {
@@ -107,7 +112,10 @@ pub fn card_payment(token: &str) -> Value {
 
 pub fn order(method: Value) -> Value {
     let transactions = json!({"payments": [{"payment_method": method}]});
-    with_total(json!({"type": "online", "payer": payer(), "transactions": transactions}), "100.00")
+    with_total(
+        json!({"type": "online", "payer": payer("state"), "transactions": transactions}),
+        "100.00",
+    )
 }
 
 pub fn with_total(order: Value, total: impl Into<Value> + Clone) -> Value {

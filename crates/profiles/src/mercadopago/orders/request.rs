@@ -5,19 +5,40 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use umavez_domain::{Kind, Order, Plan};
 use umavez_gateway::{Command, Failure, RefundRequest, Target};
-use umavez_http::input::invalid;
+use umavez_http::input::{ROLE, Role, invalid};
 use umavez_http::pipeline::Prepared;
-use umavez_http::wire::{Description, ReturnUrl};
+use umavez_http::wire::{Description, ReturnUrl, field, text_refusal};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::transaction::{OrderPaymentDetails, Transactions};
 use crate::mercadopago::errors::not_implemented;
 use crate::mercadopago::fields::{
-    AmountText, Details, Echoed, ExternalReference, Ignored, Label, Lifetime, Unimplemented,
+    AmountText, Details, Echoed, Ignored, Label, Lifetime, Unimplemented,
 };
 use crate::mercadopago::ids;
 use crate::mercadopago::payer::{Payer, PayerInput};
+
+const MAX_REFERENCE_CHARACTERS: u64 = 64;
+
+// Its rule is checked apart from its reading, since only a new request is refused for breaking it.
+field!(
+    OrderReference(String),
+    { "type": "string", "maxLength": MAX_REFERENCE_CHARACTERS, "description": "Your own name for the purchase, in ASCII letters, digits, `-` and `_`.", ROLE: Role::Label },
+    |json| json.as_str().map(Into::into).ok_or_else(|| text_refusal(json, 0, MAX_REFERENCE_CHARACTERS))
+);
+
+impl OrderReference {
+    fn refusal(&self) -> Option<Failure> {
+        let is_plain =
+            self.0.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        let problem = format!(
+            "must have at most {MAX_REFERENCE_CHARACTERS} characters, each an ASCII letter, a digit, - or _"
+        );
+        (!is_plain || self.0.len() as u64 > MAX_REFERENCE_CHARACTERS)
+            .then(|| invalid("external_reference", problem))
+    }
+}
 
 /// A new order. A field that is not listed is refused.
 #[derive(Deserialize, ToSchema)]
@@ -28,10 +49,11 @@ pub struct OrderInput {
     r#type: Label,
     total_amount: AmountText,
     transactions: Option<Transactions>,
-    payer: PayerInput,
+    /// Required for a Pix or boleto.
+    payer: Option<PayerInput>,
     processing_mode: Option<ProcessingMode>,
     capture_mode: Option<CaptureMode>,
-    external_reference: Option<ExternalReference>,
+    external_reference: Option<OrderReference>,
     description: Option<Description>,
     /// For a Pix or boleto that does not give its own.
     expiration_time: Option<Lifetime>,
@@ -149,7 +171,7 @@ impl OrderInput {
             processing_mode: self.processing_mode.unwrap_or_default(),
             capture_mode,
             security: planned.security.or(security).unwrap_or_default(),
-            payer: self.payer.payer(terms.method)?,
+            payer: self.payer.unwrap_or_default().payer(terms.method)?,
             payment: planned.details,
             items: self.items.into_iter().flatten().map(|item| item.0).collect(),
             integration_data: self.integration_data.map(|data| data.0).unwrap_or_default(),
@@ -164,8 +186,11 @@ impl OrderInput {
             single_attempt: true,
             ..Plan::default()
         };
+        let refusal_if_new = (self.external_reference.as_ref().and_then(OrderReference::refusal))
+            .or(planned.refusal)
+            .or(details.payer.address_refusal(terms.method, "state"));
         let order = Order {
-            reference: self.external_reference.and_then(ExternalReference::filled),
+            reference: self.external_reference.map(|text| text.0).filter(|text| !text.is_empty()),
             description: self.description.map(|text| text.0),
             customer: details.payer.buyer(),
             details: details.stored(),
@@ -174,7 +199,7 @@ impl OrderInput {
         let confirm = details.processing_mode == ProcessingMode::Automatic;
         let (amount, method) = (terms.amount, Some(planned.method));
         let command = Command::PlanCharge { order, amount, plan, method, confirm };
-        Ok(Prepared { refusal_if_new: planned.refusal, ..command.into() })
+        Ok(Prepared { refusal_if_new, ..command.into() })
     }
 }
 

@@ -144,12 +144,15 @@ impl<'a> Order<'a> {
         let payment = OrderPayment::of(order, details.payment, details.security, view);
         let refunds = attempt.into_iter().flat_map(|attempt| view.refunds_of(attempt.head.id));
         let refunds = refunds.map(|refund| OrderRefund::of(refund, &payment.id)).collect();
-        let has_failed = payment.status == OrderStatus::Failed;
+        let status_detail = match payment.status {
+            ended @ (OrderStatus::Failed | OrderStatus::Canceled) => ended.into(),
+            _ => payment.status_detail,
+        };
         Some(Self {
             id: ids::ulid(ids::ORDER, head.id),
             r#type: "online",
             status: payment.status,
-            status_detail: if has_failed { "failed" } else { payment.status_detail },
+            status_detail,
             processing_mode: details.processing_mode,
             capture_mode: details.capture_mode,
             total_amount: text(order.amount.cents()),

@@ -8,6 +8,8 @@ use utoipa::ToSchema;
 use crate::mercadopago::card_tokens::CardDetails;
 use crate::mercadopago::test_cards;
 
+const CANCELED: &str = "canceled_transaction";
+
 /// An order has its payment's status.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
@@ -45,7 +47,7 @@ impl OrderStatus {
 pub fn of(order: &Charge) -> (OrderStatus, &'static str) {
     let Some(payment) = order.last_attempt() else {
         let created = (OrderStatus::Created, "created");
-        return order.canceled_at.map_or(created, |_| (OrderStatus::Canceled, "canceled"));
+        return order.canceled_at.map_or(created, |_| (OrderStatus::Canceled, CANCELED));
     };
     let detail = match (payment.state(), payment.method()) {
         (PaymentState::Processing { .. }, _) => "in_process",
@@ -61,7 +63,7 @@ pub fn of(order: &Charge) -> (OrderStatus, &'static str) {
             test_cards::rejection(reason, CardDetails::of(payment).holder()).in_orders
         }
         (PaymentState::Expired, _) => "expired",
-        (PaymentState::Canceled, _) => "canceled",
+        (PaymentState::Canceled, _) => CANCELED,
     };
     (OrderStatus::of(payment.status()), detail)
 }

@@ -5,13 +5,13 @@ use serde::{Deserialize, Serialize};
 use umavez_domain::{Method, Order, Terms};
 use umavez_gateway::{Failure, MethodSource, NewMeans, NewPaymentMethod};
 use umavez_http::input::invalid;
-use umavez_http::wire::{self, Installments};
+use umavez_http::wire;
 use utoipa::ToSchema;
 
 use super::request::Security;
 use crate::mercadopago::errors::{not_implemented, required};
 use crate::mercadopago::fields::{
-    AmountText, Ignored, Instant, Label, Lifetime, Token, Unimplemented,
+    AmountText, Ignored, Installments, Instant, Label, Lifetime, Token, Unimplemented,
 };
 use crate::mercadopago::ids;
 use crate::mercadopago::methods::{self, MethodId, MethodType};
@@ -115,7 +115,7 @@ impl OrderPaymentInput {
             (_, Some(Token(id))) => (MethodSource::Stored(id), Some(ids::token(id))),
             (_, None) => return Err(required(&format!("{METHOD}.token"), "for a card")),
         };
-        let installments = wire::installments(METHOD, input.installments, method)?;
+        let installments = wire::installments(METHOD, input.installments.map(Into::into), method)?;
         let mut terms = Terms { installments, capture, ..Terms::new(method, self.amount.0) };
         let lifetime = self.expiration_time.or(order_lifetime).map(|lifetime| lifetime.0);
         let expiry = match (self.date_of_expiration, &lifetime) {

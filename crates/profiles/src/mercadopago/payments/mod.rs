@@ -56,7 +56,11 @@ static CREATE: Endpoint = Endpoint {
             "transaction_amount": 149.90, "payment_method_id": "bolbradesco",
             "payer": {
                 "email": "cliente@example.com", "first_name": "Cliente", "last_name": "Teste",
-                "identification": { "type": "CPF", "number": "12345678909" }
+                "identification": { "type": "CPF", "number": "12345678909" },
+                "address": {
+                    "zip_code": "01310100", "street_name": "Rua de Teste", "street_number": "100",
+                    "neighborhood": "Centro", "city": "São Paulo", "federal_unit": "SP"
+                }
             }
         }))),
     )),

@@ -5,17 +5,18 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use umavez_domain::{Kind, Method, Order, Terms};
 use umavez_gateway::{CardSource, Command, Failure, PaymentRequest, Target};
-use umavez_http::input::invalid;
+use umavez_http::input::{invalid, missing};
 use umavez_http::pipeline::Prepared;
-use umavez_http::wire::{self, Description, Installments, Metadata, Reais, ReturnUrl, WebhookUrl};
+use umavez_http::wire::{self, Description, Reais, ReturnUrl, WebhookUrl};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::mercadopago::errors::{not_implemented, required};
 use crate::mercadopago::fields::{
-    Details, Digits, Echoed, ExternalReference, Ignored, Instant, Label, PartAmount, Token,
-    Unimplemented,
+    Details, Digits, Echoed, ExternalReference, Ignored, Installments, Label, PartAmount,
+    PreciseInstant, Token, Unimplemented,
 };
+use crate::mercadopago::metadata::Metadata;
 use crate::mercadopago::methods::{self, MethodId};
 use crate::mercadopago::payer::{Payer, PayerInput};
 
@@ -36,8 +37,8 @@ pub struct PaymentInput {
     /// True rejects a card that would be left `in_process`.
     binary_mode: Option<bool>,
     three_d_secure_mode: Option<ThreeDSecureMode>,
-    /// For a Pix or boleto: within 30 days. By default a Pix lasts 24 hours, and a boleto 3 days.
-    date_of_expiration: Option<Instant>,
+    /// For a Pix or boleto: within 30 days, and with milliseconds. By default a Pix lasts 24 hours, and a boleto 3 days.
+    date_of_expiration: Option<PreciseInstant>,
     external_reference: Option<ExternalReference>,
     description: Option<Description>,
     statement_descriptor: Option<Label>,
@@ -101,16 +102,22 @@ impl PaymentInput {
         let binary_mode = self.binary_mode.unwrap_or(false);
         let mode = self.three_d_secure_mode.unwrap_or(ThreeDSecureMode::NotSupported);
         let mut terms = Terms {
-            installments: wire::installments("", self.installments, method)?,
+            installments: wire::installments("", self.installments.map(Into::into), method)?,
             capture: self.capture.unwrap_or(true),
             allows_challenge: mode != ThreeDSecureMode::NotSupported && !binary_mode,
             allows_wait: !binary_mode,
             return_url: self.callback_url.map(|url| url.0),
             ..Terms::new(method, self.transaction_amount.0)
         };
-        let expires_at = self.date_of_expiration.map(|date| date.0);
-        let refusal =
+        let (expires_at, is_precise) = self.date_of_expiration.map(|date| date.0).unzip();
+        let out_of_range =
             expires_at.and_then(|at| methods::expire_at(&mut terms, "date_of_expiration", at, now));
+        let imprecise = (is_precise == Some(false)).then(|| {
+            invalid(
+                "date_of_expiration",
+                "must have milliseconds, as in 2030-05-30T23:59:59.000-03:00",
+            )
+        });
         let details = PaymentDetails {
             payment_method_id: self.payment_method_id.map(|MethodId((id, _))| id.into()),
             payer: self.payer.payer(method)?,
@@ -120,7 +127,12 @@ impl PaymentInput {
             issuer_id: self.issuer_id.map(|id| id.0),
             additional_info: self.additional_info.map(|info| info.0).unwrap_or_default(),
         };
+        if details.payer.email.is_none() {
+            return Err(missing("payer.email"));
+        }
         details.payer.check_document()?;
+        let refusal =
+            imprecise.or(out_of_range).or(details.payer.address_refusal(method, "federal_unit"));
         let order = Order {
             reference: self.external_reference.and_then(ExternalReference::filled),
             description: self.description.map(|text| text.0),
