@@ -12,7 +12,7 @@ export PGOPTIONS='-c search_path=umavez_prepare -c client_min_messages=warning'
 {
     echo 'DROP SCHEMA IF EXISTS umavez_prepare CASCADE; CREATE SCHEMA umavez_prepare;'
     cat migrations/*.sql
-} | psql --quiet --no-psqlrc --set ON_ERROR_STOP=1
+} | psql --quiet --no-psqlrc --set ON_ERROR_STOP=1 --single-transaction --file -
 
 rm -rf crates/postgres/.sqlx
 mkdir crates/postgres/.sqlx
