@@ -7,18 +7,22 @@ const NAMED_AT_MOST: usize = 4;
 
 /// Centavos as Brazilians write them: `R$ 1.234,56`.
 pub fn reais(cents: i64) -> String {
-    let mut whole = (cents / 100).to_string();
-    for position in (1..whole.len()).rev().skip(2).step_by(3) {
-        whole.insert(position, '.');
-    }
-    format!("R$ {whole},{:02}", cents % 100)
+    format!("R$ {},{:02}", in_thousands(cents / 100, '.'), cents % 100)
 }
 
-/// Any other currency is written as `USD 1234.56`.
+fn in_thousands(number: i64, separator: char) -> String {
+    let mut digits = number.to_string();
+    for position in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(position, separator);
+    }
+    digits
+}
+
+/// Any other currency is written as `USD 1,234.56`.
 pub fn money(cents: i64, currency: Currency) -> String {
     match currency {
         Currency::BRL => reais(cents),
-        _ => format!("{currency} {}.{:02}", cents / 100, cents % 100),
+        _ => format!("{currency} {}.{:02}", in_thousands(cents / 100, ','), cents % 100),
     }
 }
 

@@ -30,7 +30,10 @@ pub fn movement(operation: &Resource) -> Markup {
                     b { (money(-payout.price.gross_cents())) }
                     @if payout.status().is_open() { " held" } " from the balance"
                 }
-                (Resource::Charge(charge), ..) => { (money(charge.paid_cents())) " paid" }
+                (Resource::Charge(charge), ..) => {
+                    (money(charge.paid_cents())) " paid"
+                    @if charge.refunded_cents() > 0 { ", " b { (money(charge.refunded_cents())) } " refunded" }
+                }
                 _ if operation.status().is_some_and(Status::is_open) => "no money moved yet",
                 _ => "no money moved",
             }
@@ -47,7 +50,7 @@ pub fn all(gateway: &Gateway, operation: &Resource, parent: &Links) -> Markup {
         dt { "Amount" } dd { b { (amount(operation)) } }
         dt { "Money" } dd { (movement(operation)) }
         @if let Some(payment) = operation.payment() { (of_payment(payment)) }
-        @if let Some(payout) = operation.payout() { (fee(payout.price)) }
+        @if let Some(payout) = operation.payout() { (fee(payout.price, payout.status())) }
         @match operation {
             Resource::Refund(refund) => {
                 (text("Sent to", Some("the payer")))
@@ -76,8 +79,8 @@ fn of_payment(payment: &Payment) -> Markup {
     let money = |cents| money(cents, payment.price.amount.currency());
     html! {
         @if let Some(cents) = payment.authorized_cents() { dt { "Authorized" } dd { (money(cents)) } }
-        (fee(payment.price))
-        @if !payment.shares.is_empty() { dt { "Split" } dd { (money(payment.price.net_cents() - payment.merchant_cents())) } }
+        (fee(payment.price, payment.status()))
+        @if !payment.shares.is_empty() && !moved_nothing(payment.status()) { dt { "Split" } dd { (money(payment.price.net_cents() - payment.merchant_cents())) } }
         @if payment.refunded_cents() > 0 { dt { "Refunded" } dd { (money(payment.refunded_cents())) } }
         dt { "Method" }
         dd.sentence {
@@ -102,9 +105,20 @@ pub fn method(method: Method) -> &'static str {
     }
 }
 
-fn fee(price: Price) -> Markup {
+fn moved_nothing(status: Status) -> bool {
+    matches!(status, Status::Failed | Status::Expired | Status::Canceled)
+}
+
+/// A fee is charged only on money that moves.
+fn fee(price: Price, status: Status) -> Markup {
     html! {
-        dt { "Fee" }
-        dd { (money(price.fee_cents, price.amount.currency())) @if price.cover_fee { ", on top" } }
+        @if !moved_nothing(status) {
+            dt { "Fee" }
+            dd {
+                (money(price.fee_cents, price.amount.currency()))
+                @if price.cover_fee { ", on top" }
+                @if status.is_open() { ", if it goes through" }
+            }
+        }
     }
 }
