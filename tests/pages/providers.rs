@@ -148,3 +148,20 @@ fn a_stripe_payment_that_made_nothing_has_its_own_noun_and_currency() {
 
     assert!(text_of(&found.concat()).contains("Payment intent of EUR 20.00"), "{found:?}");
 }
+
+#[test]
+fn a_key_reused_on_another_path_says_so_and_marks_both_paths() {
+    let app = TestApp::new();
+    let [first, second] = [(); 2].map(|()| {
+        let id = app.create(stripe::INTENTS, stripe::intent(1_000)).string("/id");
+        format!("{}/{id}/confirm", stripe::INTENTS)
+    });
+    app.post(&first, json!({})).key("confirm").send().expect(200);
+
+    let reply = app.post(&second, json!({})).key("confirm").send();
+
+    assert_eq!(marked_fields(&app, &reply), [first, second]);
+    app.entry(&reply).has(json!({"decision": "mismatch", "differences": ["the URL's path"]}));
+    let cards = Visitor::owner_of(&app).cards().concat();
+    assert!(cards.contains("differs in the URL's path") && !cards.contains("(path)"), "{cards}");
+}

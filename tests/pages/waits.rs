@@ -53,7 +53,9 @@ fn a_request_stops_waiting_when_its_gateway_is_killed() {
 
     stack.gateways[0].kill();
 
-    assert!(!wait_for_card(&visitor, "The gateway stopped").contains(WAITING));
+    let card = wait_for_card(&visitor, "The gateway stopped");
+    assert!(!card.contains(WAITING));
+    assert_held(&app, &card);
     assert!(refusal(&stale.send(), 409).contains("nothing was released"));
 }
 
@@ -123,4 +125,29 @@ fn a_long_advance_shows_its_progress_on_every_gateway() {
 
     advance.reply().expect(303);
     assert!(!page().contains("<progress"));
+}
+
+#[test]
+fn a_held_request_is_said_to_have_run_only_once_it_has() {
+    for kind in ["hold", "drop_in_flight"] {
+        let app = TestApp::new();
+        let (visitor, fault) = (Visitor::owner_of(&app), hold(&app, kind, 1));
+        let _client = pay(&app, "order-1").start();
+        assert_held(&app, &wait_for_card(&visitor, kind));
+
+        fault.release();
+
+        let card = wait_for_card(&visitor, "Pix charge 0");
+        assert!(card.contains("executed") && card.contains("so the request ran"), "{card}");
+    }
+}
+
+#[track_caller]
+fn assert_held(app: &TestApp, card: &str) {
+    let entry = &app.journal()[0];
+    let page = text_of(&Visitor::owner_of(app).page(&format!("/requests/{}", entry.string("/id"))));
+    for text in [card, &page, &entry.string("/explanation")] {
+        let says_that_it_ran = text.contains("executed") || text.contains(" ran");
+        assert!(text.contains("held it before it could run") && !says_that_it_ran, "{text}");
+    }
 }

@@ -19,7 +19,8 @@ pub async fn show(scope: Scope) -> PageResult {
         Some(id) => gateway.find_request(account, id).await?,
         None => None,
     };
-    let first = first.map(|(_, bodies)| bodies);
+    let (first_entry, first) = first.unzip();
+    let first_entry = first_entry.filter(|first| first.path != entry.path);
     let sent = [first.as_ref(), Some(&bodies)].map(|bodies| bodies?.request.as_ref());
     let marked = json::paths_to_mark(&entry.differences, sent);
     let holds = gateway.holds_of_requests(account, std::slice::from_ref(&entry)).await?;
@@ -40,9 +41,9 @@ pub async fn show(scope: Scope) -> PageResult {
             div.stack data-part {
                 div.panes {
                     @if let Some(first) = &first {
-                        (pane("First sent with this key", request(first, &marked, "good")))
+                        (pane("First sent with this key", request(first_entry.as_ref(), first, &marked, "good")))
                     }
-                    (pane("This request", request(&bodies, &marked, "bad")))
+                    (pane("This request", request(first_entry.as_ref().and(Some(&entry)), &bodies, &marked, "bad")))
                     (pane("Response", response(&entry, &bodies)))
                     (pane("As curl", html! {
                         pre.block id=(command_id) { (command.text) }
@@ -73,7 +74,7 @@ fn facts(
     let operation = entry.operation_id.map(|id| links.get(id)).filter(|link| !link.0.is_empty());
     html! {
         dl.facts {
-            dt { "Decision" } dd { (badges::decision(entry.decision)) " " (entry.rule) }
+            dt { "Decision" } dd { (reception.decision(entry.decision)) " " (entry.rule) }
             dt { "The client" }
             dd {
                 (reception.answer())
@@ -111,10 +112,21 @@ fn pane(title: &str, content: Markup) -> Markup {
     html! { section.pane { h3 { (title) } (content) } }
 }
 
-fn request(bodies: &Bodies, changed: &[String], tone: &str) -> Markup {
-    match &bodies.request {
-        Some(body) => html! { div.(tone) { (json::block(body, changed)) } },
-        None => absent(bodies.request_bytes),
+/// `moved` is the request's entry, if its key was used on two paths.
+fn request(
+    moved: Option<&JournalEntry>,
+    bodies: &Bodies,
+    changed: &[String],
+    tone: &str,
+) -> Markup {
+    html! {
+        @if let Some(entry) = moved {
+            div.(tone) { pre.block.json tabindex="0" { (entry.method) " " mark { (entry.path) } } }
+        }
+        @match &bodies.request {
+            Some(body) => div.(tone) { (json::block(body, changed)) }
+            None => (absent(bodies.request_bytes)),
+        }
     }
 }
 

@@ -37,6 +37,17 @@ impl<'a> Reception<'a> {
         self.is_open && is_held && !is_closed
     }
 
+    /// A request that a fault is holding, or that died while held, has been let in but has run nothing.
+    pub fn decision(&self, decision: Decision) -> Markup {
+        let was_held = [FaultKind::Hold, FaultKind::DropInFlight]
+            .iter()
+            .any(|kind| self.faults.contains(kind));
+        match was_held && self.is_open && self.status.is_none() && decision.ran() {
+            true => badges::badge("warn", "held"),
+            false => badges::decision(decision),
+        }
+    }
+
     /// What the client got.
     pub fn answer(&self) -> Markup {
         let lost = match () {
@@ -97,7 +108,7 @@ impl RequestRow<'_> {
             span.row {
                 @if let Some(times) = &self.times { span.times { (times) } }
                 @for kind in self.reception.faults { (badges::fault(*kind)) }
-                (badges::decision(self.decision))
+                (self.reception.decision(self.decision))
             }
             (self.reception.answer())
             @if !self.why.is_empty() || remark.is_some() {

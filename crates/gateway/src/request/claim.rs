@@ -8,6 +8,7 @@ use umavez_idempotency::{Abandoned, Decision, Fingerprint, Key, Policy, Replay, 
 use umavez_postgres::{Claim, Claimant, Claimed, StoredKey};
 use uuid::Uuid;
 
+use super::runner::name_difference;
 use super::{ActiveRequest, Outcome, Request, Start};
 use crate::faults::Point;
 use crate::use_cases::{self, OwnedKey};
@@ -167,6 +168,7 @@ impl ActiveRequest {
                 let first = serde_json::from_str(stored.payload.get())?;
                 let visible =
                     umavez_idempotency::differences(&first, &keyed.request.redacted_payload);
+                let visible = Vec::from_iter(visible.into_iter().map(name_difference));
                 // Card data is not kept, so a change to it alone shows only in the fingerprint.
                 let at_every_path = !visible.is_empty();
                 let paths =

@@ -2,6 +2,7 @@
 
 use umavez_idempotency::{OnFailure, Replay};
 
+use super::runner::REQUEST_PATH;
 use super::{Outcome, Start};
 use crate::{Cause, Decision, Failure, Route, Rules};
 
@@ -105,9 +106,14 @@ impl Explainer {
                 say(InFlight, rules.in_flight, "The first request with this key has not finished")
             }
             Outcome::Mismatch { paths, at_every_path } => {
+                let other = if paths.iter().any(|path| path == REQUEST_PATH) {
+                    "request"
+                } else {
+                    "payload"
+                };
                 let paths = paths.join(if *at_every_path { ", " } else { " or " });
                 let sentence = format!(
-                    "The key was first used with another payload, which differs in {paths}"
+                    "The key was first used with another {other}, which differs in {paths}"
                 );
                 say(Mismatch, rules.mismatch, &sentence)
             }
@@ -144,6 +150,11 @@ impl Explanation {
     pub fn stopped_by_fault() -> Self {
         let sentence = "A fault stopped the request before its key was claimed, so nothing ran";
         say(Decision::Refused, "ALL-1", sentence)
+    }
+
+    /// The text for a request that waits on a fault. It keeps the decision and the rule that let it start.
+    pub fn held(rule: &str) -> String {
+        format!("A fault held it before it could run, with any key that it had in flight ({rule}).")
     }
 
     pub fn read() -> Self {

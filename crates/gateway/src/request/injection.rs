@@ -45,11 +45,15 @@ impl ActiveRequest {
         command: &Command,
     ) -> Result<Option<InjectedFaults>, Failure> {
         if let Some(hit) = self.fault(Point::Hold).await? {
+            // The journal must not say that it ran while it waits, since its gateway may die meanwhile.
+            let held = Explanation::held(&self.log.entry.rule);
+            let started = std::mem::replace(&mut self.log.entry.explanation, held);
             match hit.plan.kind {
                 FaultKind::DropInFlight => self.hang_up().await,
                 _ => self.log.save_unfinished(&self.gateway.store, &self.account).await,
             }
             self.wait_for_release(&hit).await?;
+            self.log.entry.explanation = started;
         }
         match self.fault(Point::Abort).await?.map(|hit| hit.plan.kind) {
             Some(FaultKind::Crash) => {

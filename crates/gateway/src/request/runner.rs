@@ -13,8 +13,20 @@ use super::{ActiveRequest, Outcome, Start};
 use crate::use_cases::Execution;
 use crate::{Answer, Cause, Command, Failure, Route, boxed};
 
-/// No body has such a field. A mismatch shows it among the paths that differ.
+/// No body has such fields. They are part of stored fingerprints, so they must never change.
 const PATH_IN_PAYLOAD: &str = "(path)";
+const BODY_IN_PAYLOAD: &str = "(body)";
+/// What a mismatch calls the path, among the fields that differ.
+pub(super) const REQUEST_PATH: &str = "the URL's path";
+
+/// Puts words in place of the fields that [`ActiveRequest::add_path`] adds to a payload.
+pub(super) fn name_difference(path: String) -> String {
+    match path.strip_prefix("[\"").and_then(|quoted| quoted.strip_suffix("\"]")) {
+        Some(PATH_IN_PAYLOAD) => REQUEST_PATH.into(),
+        Some(BODY_IN_PAYLOAD) => "the body".into(),
+        _ => path,
+    }
+}
 
 /// A request that has passed validation.
 pub struct Request {
@@ -37,7 +49,7 @@ impl ActiveRequest {
         }
         for payload in [&mut request.payload, &mut request.redacted_payload] {
             if !payload.is_object() {
-                *payload = serde_json::json!({ "(body)": payload.take() });
+                *payload = serde_json::json!({ BODY_IN_PAYLOAD: payload.take() });
             }
             payload[PATH_IN_PAYLOAD] = self.log.entry.path.as_str().into();
         }
