@@ -148,7 +148,7 @@ test("the clock expires a Pix, a refusal says why, and a reset takes two clicks"
   await section(page, "Clock").click();
   await page.getByLabel("Seconds").fill("99999999999");
   await button(page, "Advance").click();
-  await page.getByRole("status").getByText("seconds must be").waitFor();
+  await page.getByRole("status").getByText("“Seconds” must be").waitFor();
   await button(page, "+ 1 day").click();
   await page.getByText("About 1 day ahead").waitFor();
   assert.equal((await account.get("/pix/v1/transactions/order-10-t1")).data.status, "cancelled");

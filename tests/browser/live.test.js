@@ -80,11 +80,11 @@ test("a long advance shows how far it has got", async (t) => {
   await account.pix("order-1-t1");
   await page.goto(`${account.home}/clock`);
 
-  await button(page, "+ 3 days").click();
+  await button(page, "+ 8 days").click();
 
   await toast(page, "Advancing the clock");
   const bar = page.getByRole("progressbar");
-  while (Math.round(3 * (await bar.evaluate((each) => each.position))) !== 1);
+  while (Math.round(8 * (await bar.evaluate((each) => each.position))) !== 1);
   calls.forEach((response) => response.end());
   await toast(page, "The clock has moved.");
 });

@@ -163,16 +163,16 @@ fn no_form_stores_a_credential_or_a_card_number() {
         let (name, url) =
             (format!("Loja ({secret})"), format!("https://shop.invalid/?key={secret}"));
         for (form, field) in [
-            (admin.form("/settings", "/settings", &[("name", &name)]), "name"),
+            (admin.form("/settings", "/settings", &[("name", &name)]), "Name"),
             (
                 admin.form("/settings", "/settings", &[("name", "Loja"), ("webhook_url", &url)]),
-                "webhook_url",
+                "Webhook URL",
             ),
-            (admin.form_in(&accounts, "/console/accounts", &[("name", &name)]), "name"),
+            (admin.form_in(&accounts, "/console/accounts", &[("name", &name)]), "Name"),
         ] {
             let reply = form.send();
             assert!(
-                refusal(&reply, 400).starts_with(&format!("{field} must not hold")),
+                refusal(&reply, 400).starts_with(&format!("“{field}” must not hold")),
                 "{reply:?}"
             );
             assert!(!reply.text.contains(secret));

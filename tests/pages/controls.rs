@@ -1,5 +1,7 @@
 //! The console's forms, as a browser with no JavaScript posts them.
 
+use chrono::{Days, NaiveDate};
+
 use super::*;
 
 #[test]
@@ -111,17 +113,18 @@ fn a_fault_is_armed_as_typed_or_refused_by_its_field() {
     let app = TestApp::new();
     let visitor = Visitor::owner_of(&app);
     for (name, value, problem) in [
-        ("path", "/v1/nothing", "must be in the list"),
-        ("times", "0", "must be"),
-        ("status", "200", "must be"),
-        ("event", "charge.paid", "is only for"),
+        ("path", "/v1/nothing", "“Route” must be in the list"),
+        ("times", "0", "“Times” must be"),
+        ("skip", "-1", "“Skip first” must be"),
+        ("status", "200", "“Status” must be"),
+        ("ms", "600001", "“Longest wait (ms)” must be"),
+        ("ms", "5", "“Longest wait (ms)” is only for"),
+        ("event", "charge.paid", "“Webhook event” is only for"),
     ] {
         let reply = visitor.form("/faults", "/faults", &[("kind", "reject"), (name, value)]).send();
-        reply.expect(400);
-        assert!(reply.text.contains(&format!("{name} {problem}")), "{reply:?}");
+        assert!(refusal(&reply, 400).starts_with(problem), "{reply:?}");
     }
     visitor.form("/faults", "/faults", &[("kind", "hold"), ("status", "500")]).send().expect(400);
-    visitor.form("/faults", "/faults", &[("kind", "reject"), ("ms", "5")]).send().expect(400);
     let typed =
         [("kind", "reject"), ("path", CHARGES), ("times", " 2 "), ("skip", ""), ("status", "429")];
     visitor.form("/faults", "/faults", &typed).send().expect(303);
@@ -134,10 +137,9 @@ fn a_fault_is_armed_as_typed_or_refused_by_its_field() {
 fn settings_are_saved_and_a_blank_url_removes_it() {
     let (app, _receiver) = TestApp::with_receiver();
     let visitor = Visitor::owner_of(&app);
-    visitor
-        .form("/settings", "/settings", &[("name", "Loja"), ("webhook_url", "not a url")])
-        .send()
-        .expect(400);
+    let wrong =
+        visitor.form("/settings", "/settings", &[("name", "Loja"), ("webhook_url", "not a url")]);
+    assert!(refusal(&wrong.send(), 400).starts_with("“Webhook URL” must"));
     visitor
         .form("/settings", "/settings", &[("name", " Loja "), ("webhook_url", "")])
         .send()
@@ -146,4 +148,49 @@ fn settings_are_saved_and_a_blank_url_removes_it() {
 
     let expected = json!({"name": "Loja", "webhookUrl": null, "clockFrozen": false});
     app.get("/sandbox/v1/account").expect(200).has(expected);
+}
+
+#[test]
+fn an_events_page_says_where_each_attempt_went_and_where_a_resend_will_go() {
+    let ((app, first), second) = (TestApp::with_receiver(), Receiver::start());
+    app.create(INTENTS, card_intent(100, &app.card_token(APPROVED)));
+    app.advance(0);
+    let (visitor, event) = (Visitor::owner_of(&app), app.events()[0].string("/id"));
+    let settings = [("name", "Loja"), ("webhook_url", &second.url)];
+    visitor.form("/settings", "/settings", &settings).send().expect(303);
+    let page = format!("/webhooks/{event}");
+    let shown = text_of(&visitor.page(&page));
+    assert!(shown.contains(&format!("Resend goes to{}", second.url)), "{shown}");
+
+    visitor.form(&page, &format!("{page}/resend"), &[]).send().expect(303);
+
+    let rows = between(&visitor.page(&page), "<tr id", "</tr>").concat();
+    assert_eq!(between(&rows, "<code>", "<"), [&*first.url, &*second.url]);
+    app.events()[0].has(json!({"attempts": [{"url": first.url}, {"url": second.url}]}));
+    assert_eq!(second.deliveries().len(), 1);
+}
+
+#[test]
+fn the_step_that_says_that_a_boleto_expires_does_so_even_across_carnival() {
+    let app = TestApp::new();
+    let visitor = Visitor::owner_of(&app);
+    let steps = between(&visitor.page("/clock"), "<button name=\"seconds\" value=\"", "</span>");
+    let step = steps.iter().find(|step| step.contains("boleto")).unwrap();
+    let seconds = step.split('"').next().unwrap();
+    let easter = NaiveDate::from_ymd_opt(2060, 4, 18).unwrap();
+    // A boleto of this Wednesday's first minute falls due on the Saturday of Carnival.
+    let wednesday = (easter - Days::new(53)).and_hms_opt(3, 0, 1).unwrap().and_utc();
+
+    for start in [None, Some(wednesday)] {
+        start.into_iter().for_each(|start| app.advance_to(start));
+        app.create(CHARGES, charge_paid_by(payment("boleto", 1_000)));
+        app.create(INTENTS, intent("Boleto", 1_000));
+        app.create(mercadopago::PAYMENTS, mercadopago::payment("bolbradesco", 1_000));
+
+        visitor.form("/clock", "/clock", &[("seconds", seconds)]).send().expect(303);
+
+        for boleto in [app.operations("transaction"), app.operations("payment_intent")].concat() {
+            boleto.has(json!({"standing": "expired"}));
+        }
+    }
 }

@@ -19,7 +19,7 @@ use crate::layout::{self, heading, moment, table};
 use crate::page::copy_button;
 use crate::scope::{self, Query};
 use crate::session::{self, Visitor};
-use crate::{PREFIX, PageResult, Problem, secrets};
+use crate::{PREFIX, PageResult, Problem, labels, secrets};
 
 const ADMIN_ONLY: &str = "only the admin token opens and deletes accounts";
 
@@ -50,7 +50,7 @@ pub async fn home(
         form.row.filters method="post" action="/console/accounts" {
             (action::token())
             input type="hidden" name="api_key" value=(random_api_key());
-            input name="name" maxlength="200" aria-label="Name of the new account" placeholder="Name";
+            input name="name" maxlength="200" aria-label="Name of the new account" placeholder=(labels::NAME);
             button.primary { "Open an account" }
         }
     };

@@ -9,11 +9,11 @@ use umavez_http::input;
 use umavez_http::sandbox::Advance;
 use umavez_verdict::wording;
 
-use crate::PageResult;
 use crate::action::{self, Action};
 use crate::badges::badge;
 use crate::layout::{Frame, heading, moment};
 use crate::scope::Scope;
+use crate::{PageResult, labels};
 
 const STEPS: [(u32, &str, &str); 7] = [
     (1, "1 second", "Refunds and payouts settle."),
@@ -21,8 +21,13 @@ const STEPS: [(u32, &str, &str); 7] = [
     (300, "5 minutes", "Undecided operations succeed."),
     (3_600, "1 hour", "Card forms and most 3DS challenges expire."),
     (86_400, "1 day", "A Pix expires, and so do keys that are kept for a day."),
-    (259_200, "3 days", "A boleto expires."),
     (604_800, "7 days", "An uncaptured authorization expires."),
+    // It falls due in 3 days, and lasts to the end of a business day, which Carnival puts off by 4 more.
+    (
+        691_200,
+        "8 days",
+        "A boleto with the default term expires, whatever weekend or holiday intervenes.",
+    ),
 ];
 
 pub async fn show(scope: Scope) -> PageResult {
@@ -57,7 +62,7 @@ pub async fn show(scope: Scope) -> PageResult {
             }
             form.advances method="post" action=(url) data-done="The clock has moved." data-busy="Advancing the clock…" {
                 (action::guards(&scope, clock.version))
-                input type="number" name="seconds" min="0" required aria-label="Seconds" placeholder="Seconds";
+                input type="number" name="seconds" min="0" required aria-label=(labels::SECONDS) placeholder=(labels::SECONDS);
                 div { button { "Advance" } }
             }
         }

@@ -10,11 +10,11 @@ use umavez_http::input;
 use umavez_http::profile::Profiles;
 use umavez_http::sandbox::FaultInput;
 
-use crate::PageResult;
 use crate::action::{self, Action};
 use crate::badges::{self, badge};
 use crate::layout::{Frame, heading, table};
 use crate::scope::Scope;
+use crate::{PageResult, labels};
 
 const KINDS: [(&str, &[(FaultKind, &str)]); 4] = [
     (
@@ -85,7 +85,7 @@ fn form(scope: &Scope) -> Markup {
             (action::guards(scope, ""))
             div.inputs {
                 label.double {
-                    "Kind"
+                    (labels::KIND)
                     select name="kind" {
                         @for (group, kinds) in KINDS {
                             optgroup label=(group) {
@@ -96,14 +96,14 @@ fn form(scope: &Scope) -> Markup {
                         }
                     }
                 }
-                label.double { "Route" (select("path", "Any that moves money", paths(&scope.profiles))) }
+                label.double { (labels::ROUTE) (select("path", "Any that moves money", paths(&scope.profiles))) }
             }
             div.inputs {
-                label { "Times" input type="number" name="times" min="1" placeholder="1"; }
-                label { "Skip first" input type="number" name="skip" min="0" placeholder="0"; }
-                label { "Status" input type="number" name="status" min="400" max="599" placeholder="The kind's own"; }
-                label { "Longest wait (ms)" input type="number" name="ms" min="0" placeholder="20000"; }
-                label { "Webhook event" (select("event", "Any", event_types(&scope.profiles))) }
+                label { (labels::TIMES) input type="number" name="times" min="1" placeholder="1"; }
+                label { (labels::SKIP) input type="number" name="skip" min="0" placeholder="0"; }
+                label { (labels::STATUS) input type="number" name="status" min="400" max="599" placeholder="The kind's own"; }
+                label { (labels::LONGEST_WAIT) input type="number" name="ms" min="0" placeholder="20000"; }
+                label { (labels::EVENT) (select("event", "Any", event_types(&scope.profiles))) }
             }
             div { button.primary { "Arm" } }
         }

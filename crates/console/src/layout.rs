@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use crate::page::{self, money};
 use crate::scope::Scope;
-use crate::{PREFIX, PageResult};
+use crate::{PREFIX, PageResult, labels};
 
 const SECTIONS: [(&str, &str); 8] = [
     ("Timeline", ""),
@@ -39,7 +39,7 @@ impl<'a> Frame<'a> {
             @if scope.is_admin { a.crumb href=(PREFIX) { "Accounts" } }
             span.crumb.name { (account.name) }
             form role="search" action=(scope.url("")) {
-                input type="search" name="q" value=[self.search] aria-label="Search"
+                input type="search" name="q" value=[self.search] aria-label=(labels::SEARCH)
                     placeholder="Search by key, id or reference" aria-keyshortcuts="/";
             }
         };

@@ -12,6 +12,7 @@ mod curl;
 mod faults;
 mod findings;
 mod json;
+mod labels;
 mod layout;
 mod ledger;
 mod names;

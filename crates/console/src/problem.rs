@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Response};
 use maud::Markup;
 use umavez_gateway::Failure;
 
-use crate::{PREFIX, layout, page};
+use crate::{PREFIX, labels, layout, page};
 
 /// What a handler of the console returns.
 pub type PageResult<T = Markup> = Result<T, Problem>;
@@ -17,7 +17,7 @@ impl Problem {
     /// `back` is the page to go back to.
     pub fn of(failure: &Failure, back: &str) -> Self {
         let status = page::status_of(failure.cause);
-        Self(status, layout::problem(status, &failure.message, back))
+        Self(status, layout::problem(status, &labels::in_message(&failure.message), back))
     }
 
     pub fn forbidden(message: &str) -> Self {

@@ -13,7 +13,7 @@ use crate::action::{self, Action};
 use crate::layout::{Frame, dangerous, heading, moment};
 use crate::page::copy_button;
 use crate::scope::Scope;
-use crate::{PageResult, secrets, session};
+use crate::{PageResult, labels, secrets, session};
 
 pub async fn show(scope: Scope) -> PageResult {
     let account = &scope.account;
@@ -43,9 +43,9 @@ pub async fn show(scope: Scope) -> PageResult {
         form.card.padded.stack method="post" action=(scope.url("/settings")) data-done="Saved." {
             (action::guards(&scope, shown(account)))
             div.inputs {
-                label { "Name" input name="name" value=(account.name) required maxlength="200"; }
+                label { (labels::NAME) input name="name" value=(account.name) required maxlength="200"; }
                 label.double {
-                    "Webhook URL"
+                    (labels::WEBHOOK_URL)
                     input type="url" name="webhook_url" value=[&account.webhook_url] placeholder="http://localhost:3000/webhooks";
                 }
             }

@@ -58,11 +58,13 @@ pub async fn show(scope: Scope) -> PageResult {
     let content = &event.content;
     let body = serde_json::from_str(content.body.get()).map_err(Failure::from)?;
     let links = Links::to(&scope, vec![content.operation_id]).await?;
+    let will_be_sent = event.next_attempt_at.is_some() || event.state() == DeliveryState::Held;
     let attempts = html! {
         @for (index, attempt) in event.attempts.iter().enumerate() {
             tr id={ "attempt-" (attempt.id) } {
                 td { "Attempt " (index + 1) }
                 td.wide { (reply(attempt)) }
+                td.wide { @if let Some(url) = &attempt.url { code { (url) } } }
                 td.muted { (attempt.duration_ms) " ms" }
                 td.muted { (moment(attempt.at)) }
             }
@@ -73,14 +75,20 @@ pub async fn show(scope: Scope) -> PageResult {
         section.card.padded {
             dl.facts {
                 dt { "Delivery" } dd { (state(&event)) }
-                @if let Some(url) = &content.url { dt { "URL" } dd { code { (url) } } }
+                @if let Some(url) = receiver(&scope.account, &event) {
+                    dt { @if will_be_sent { "Will go to" } @else { "Resend goes to" } }
+                    dd {
+                        code { (url) }
+                        span.muted { @if content.has_own_url { ", its operation's own URL" } @else { ", the account's present URL" } }
+                    }
+                }
                 dt { "Operation" }
                 dd { (links.get(content.operation_id)) }
                 dt { "Created" } dd { (moment(content.created_at)) " UTC" }
                 @if let Some(at) = event.next_attempt_at { dt { "Next attempt" } dd { (moment(at)) " UTC" } }
             }
         }
-        @if !event.attempts.is_empty() { (table(&["", "Reply", "Took", "Sent (UTC)"], attempts)) }
+        @if !event.attempts.is_empty() { (table(&["", "Reply", "Sent to", "Took", "Sent (UTC)"], attempts)) }
         section.card.padded.pane { h3 { "Body" } (json::block(&body, &[])) }
     };
     Frame { title: &content.event_type, ..Frame::of("Webhooks") }.around(&scope, page).await
@@ -107,7 +115,7 @@ pub async fn resend(action: Action) -> PageResult<Redirect> {
     work.await
 }
 
-/// Where a resend would go.
+/// Where a retry or a resend would go.
 fn receiver(account: &Account, event: &Event) -> Option<String> {
     umavez_gateway::receiver(account, event.content.own_url()).ok()
 }

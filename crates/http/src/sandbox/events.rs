@@ -76,6 +76,9 @@ struct Event {
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct Attempt {
+    /// Where it went. Null if there was no URL to send to.
+    #[schema(required)]
+    url: Option<String>,
     /// On the account's clock.
     at: DateTime<Utc>,
     real_at: DateTime<Utc>,
@@ -90,9 +93,10 @@ struct Attempt {
 
 impl From<gateway::Event> for Event {
     fn from(event: gateway::Event) -> Self {
-        let attempt = |gateway::DeliveryAttempt {
-                           at, real_at, duration_ms, status, error, ..
-                       }| Attempt { at, real_at, duration_ms, status, error };
+        let attempt =
+            |gateway::DeliveryAttempt { url, at, real_at, duration_ms, status, error, .. }| {
+                Attempt { url, at, real_at, duration_ms, status, error }
+            };
         Self {
             status: event.state(),
             id: event.content.id,
