@@ -4,13 +4,16 @@ mod access;
 mod busy;
 mod controls;
 mod curl;
+mod money;
 mod once;
+mod paging;
 mod payer;
 mod providers;
 mod report;
 mod search;
 mod text;
 mod timeline;
+mod unfinished;
 mod waits;
 
 use crate::harness::body::*;

@@ -80,3 +80,47 @@ fn a_prefix_pages_through_every_order_once_and_the_newest_first() {
     assert_eq!(shown, references);
     assert!(visitor.page("?q=pedido-5").contains("1 result "));
 }
+
+#[test]
+fn the_name_that_a_card_prints_finds_that_card() {
+    let app = TestApp::new();
+    let visitor = Visitor::owner_of(&app);
+    let long = "Tênis de corrida".repeat(15) + " com um fim comprido";
+    app.create(CHARGES, set(charge(100), "/description", "Camiseta azul"));
+    app.create(INTENTS, set(intent("Pix", 100), "/description", "Caneca 100%"));
+    app.post(PIX_CHARGES, pix_charge(100)).key("pedido-3-t1").send().expect(201);
+    app.create(stripe::INTENTS, set(stripe::payment(100), "/description", &*long));
+    let payment = mercadopago::payment("pix", 100);
+    app.create(mercadopago::PAYMENTS, set(payment, "/description", "Boné"));
+    let named = |name: &str| json!({"order_id": name});
+    let renamed =
+        app.create(stripe::INTENTS, set(stripe::intent(100), "/metadata", named("cart-1")));
+    let path = format!("{}/{}", stripe::INTENTS, renamed.string("/id"));
+    app.create(&path, json!({"metadata": named("order-1")}));
+
+    let names = between(&visitor.page(""), "<bdi class=\"name\">", "<");
+
+    for name in &names {
+        assert_eq!(between(&visitor.search(name).concat(), "<bdi class=\"name\">", "<"), [&**name]);
+    }
+    assert_eq!(names, ["order-1", "Boné", &long, "pedido-3", "Caneca 100%", "Camiseta azul"]);
+    assert!(Visitor::owner_of(&TestApp::new()).search("Boné").is_empty());
+}
+
+#[test]
+fn the_number_in_a_notification_leads_to_its_event_in_its_own_account() {
+    let (app, other) = (TestApp::new(), TestApp::new());
+    let visitor = Visitor::owner_of(&app);
+    app.create(mercadopago::PAYMENTS, mercadopago::payment("pix", 100));
+    app.create(mercadopago::ORDERS, mercadopago::pix_order(100));
+
+    let events = app.events();
+
+    assert_eq!(events.len(), 2);
+    for event in events {
+        let query = format!("?q={}", event.int("/body/id"));
+        let page = format!("{}/webhooks/{}", visitor.home, event.string("/id"));
+        assert_eq!(visitor.get(&query).header("Location"), Some(&*page));
+        assert!(Visitor::owner_of(&other).page(&query).contains("Nothing found"));
+    }
+}

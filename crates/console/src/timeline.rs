@@ -49,6 +49,8 @@ fn cards(scope: &Scope, Timeline { page, coverage }: &Timeline, length: Length) 
             div #purchases.stack data-list {
                 @for history in &page.items { (purchase::card(scope, history, length)) }
             }
+        } @else if scope.query.has("before") {
+            (empty("No other purchases here", "Each is shown once, with its latest request, on a newer page."))
         }
         (scope.query.pager(page.next_cursor))
         @if !is_partial { (verdict::coverage(*coverage)) }
@@ -68,8 +70,8 @@ async fn search(scope: &Scope, text: &str) -> PageResult<Response> {
     if is_empty(&results) && bare != text && !bare.is_empty() {
         results = find(bare).await?;
     }
-    if let (true, Some(id)) = (is_empty(&results), id_in(bare))
-        && gateway.find_event(account, id).await?.is_some()
+    if is_empty(&results)
+        && let Some(id) = gateway.search_event(account, bare, id_in(bare)).await?
     {
         return Ok(Redirect::to(&scope.url_of("webhooks", id)).into_response());
     }
@@ -77,14 +79,14 @@ async fn search(scope: &Scope, text: &str) -> PageResult<Response> {
     let is_only_page = cursor.is_none() && timeline.page.next_cursor.is_none();
     let about = match is_only_page {
         true => format!("{} for “{text}”.", wording::count(count, "result")),
-        false => format!("The orders whose reference starts with “{text}”, the newest first."),
+        false => format!("The orders whose name starts with “{text}”, the newest first."),
     };
     let content = html! {
         (heading("Search", &about, html! { a.button href=(scope.url("")) { "Clear" } }))
         (cards(scope, timeline, if count == 1 { Length::Whole } else { Length::Short }))
-        @if count == 0 {
-            (empty("Nothing found", "Give a whole idempotency key, the start of a reference, or the id of a request, \
-                                     operation or event."))
+        @if count == 0 && is_only_page {
+            (empty("Nothing found", "Give a whole idempotency key, the start of the name on an order's card, or the id \
+                                     of a request, operation or event."))
         }
     };
     // A prefix can match the whole account, which is too much to sort every second.

@@ -62,6 +62,9 @@ pub struct JournalEntry {
     pub faults: Vec<FaultKind>,
     /// For a claimed create, also the id that the operation will have if it ever commits.
     pub operation_id: Option<Uuid>,
+    /// The resource that it set out to read or change, which is known even if it never ran.
+    #[serde(rename = "target", skip_serializing_if = "Option::is_none")]
+    pub target_id: Option<Uuid>,
     /// The route saves the key as the reference, so the identity may be no more than a random key.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub named_by_key: bool,
@@ -70,6 +73,19 @@ pub struct JournalEntry {
     pub search: Option<Search>,
     /// The operations in the answer, as they stood in it.
     pub shown: Vec<(Uuid, Standing)>,
+}
+
+impl JournalEntry {
+    /// The order that it pays for or looks up.
+    pub fn order_name(&self) -> Option<&str> {
+        let identity = self.purchase.as_ref().and_then(|purchase| purchase.identity.as_deref());
+        identity.or_else(|| self.search.as_ref()?.name.as_deref())
+    }
+
+    /// Whether it succeeded, and names the operation that it made, replayed or read.
+    pub fn leads_to_operation(&self) -> bool {
+        self.operation_id.is_some() && self.status.is_some_and(|status| status < 300)
+    }
 }
 
 /// What was sent each way, without card data.

@@ -30,10 +30,7 @@ pub(crate) struct JournalRow {
 
 impl JournalRow {
     pub fn new(entry: &JournalEntry, bodies: &Bodies) -> Self {
-        let order = entry.purchase.as_ref().and_then(|purchase| purchase.identity.as_ref());
-        let leads_to_operation = entry.operation_id.and(entry.status).is_some_and(|it| it < 300);
-        let name = order.or_else(|| entry.search.as_ref()?.name.as_ref());
-        let name = name.filter(|_| !leads_to_operation);
+        let name = entry.order_name().filter(|_| !entry.leads_to_operation());
         Self {
             id: entry.id,
             key: entry.key.clone(),

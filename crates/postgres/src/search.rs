@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use uuid::Uuid;
 
+use crate::journal::NAME_CHARACTERS;
 use crate::store::with_timeout;
 use crate::{MAX_RELATED_ROWS, Page, Paging, Result, Store};
 
@@ -38,8 +39,9 @@ impl Store {
         with_timeout(query.fetch_all(&mut *self.begin_report().await?)).await
     }
 
-    /// The ids of the operations whose reference starts with `prefix`, and of the requests for such
-    /// an order that may have made nothing. It reads an index entry for each match.
+    /// The ids of the operations whose reference, or else whose description, starts with `prefix`,
+    /// and of the requests for such an order that may have made nothing. It reads an index entry for
+    /// each match.
     pub async fn by_prefix(
         &self,
         account_id: Uuid,
@@ -52,16 +54,30 @@ impl Store {
                WHERE account_id = $1 AND reference >= $2 AND reference < $3 AND id < $4
                  AND kind NOT IN ('transaction', 'refund')
                UNION ALL
+               SELECT id FROM described_operations
+               WHERE account_id = $1 AND name >= left($2, $6) AND name < left($2, $6) || right($3, 1) AND id < $4
+               UNION ALL
                SELECT id FROM journal WHERE account_id = $1 AND NOT is_read AND name >= $2 AND name < $3 AND id < $4
                ORDER BY 1 DESC LIMIT $5"#,
             account_id,
             prefix,
             format!("{prefix}{}", char::MAX),
             paging.before(),
-            paging.rows()
+            paging.rows(),
+            i32::from(NAME_CHARACTERS)
         );
         let ids = with_timeout(query.fetch_all(&mut *self.begin_report().await?)).await?;
         Ok(paging.cut(ids, |id| *id))
+    }
+
+    /// The event whose body has this number as its id.
+    pub async fn event_by_number(&self, account_id: Uuid, number: &str) -> Result<Option<Uuid>> {
+        let query = sqlx::query_scalar!(
+            "SELECT id FROM events WHERE account_id = $1 AND number_of(body) = $2",
+            account_id,
+            number
+        );
+        with_timeout(query.fetch_optional(&mut *self.begin_report().await?)).await
     }
 
     /// The operations whose id lies in `range` and ends in `ending`.

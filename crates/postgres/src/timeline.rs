@@ -23,6 +23,7 @@ pub struct RequestSelectors {
     pub request_ids: Vec<Uuid>,
     pub keys: Vec<String>,
     /// Finds all but the requests that were answered 201, which have the key of the one that made it.
+    /// Those that were aimed at the operation and came to nothing are found too.
     pub operation_ids: Vec<Uuid>,
     /// Finds the requests for these orders that may have made nothing, and the lookups of them.
     pub names: Vec<String>,
@@ -58,8 +59,8 @@ impl Store {
             .map(|row| (row.entry.0, row.bodies.0)))
     }
 
-    /// The newest `count` requests before `id`, and the newest `count` that are not reads. The
-    /// newest comes first.
+    /// The newest `count` requests before `id` that are not reads, and those of the journal's newest
+    /// `count` that are before it. The newest comes first.
     pub async fn requests_before(
         &self,
         account_id: Uuid,
@@ -68,7 +69,8 @@ impl Store {
     ) -> Result<Vec<JournalEntry>> {
         let query = sqlx::query_scalar!(
             r#"SELECT entry AS "entry!: Json<JournalEntry>"
-               FROM ((SELECT id FROM journal WHERE account_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3)
+               FROM (SELECT id FROM (SELECT id FROM journal WHERE account_id = $1 ORDER BY id DESC LIMIT $3) newest
+                     WHERE id < $2
                      UNION
                      (SELECT id FROM journal WHERE account_id = $1 AND id < $2 AND NOT is_read
                       ORDER BY id DESC LIMIT $3)) wanted,
@@ -115,6 +117,12 @@ impl Store {
                                 WHERE operation_id = wanted AND is_read = reads
                                   AND status IS DISTINCT FROM 201
                                 ORDER BY id DESC LIMIT $6) by_operation
+                   UNION ALL
+                   SELECT id, 1 + 2 * reads::integer FROM unnest($4::uuid[]) wanted, sides,
+                       LATERAL (SELECT id FROM journal
+                                WHERE account_id = $1 AND target_of(entry) = wanted AND is_read = reads
+                                  AND (status IS NULL OR status >= 300)
+                                ORDER BY id DESC LIMIT $6) by_target
                    UNION ALL
                    SELECT id, 1 + 2 * reads::integer FROM unnest($5::text[]) wanted, sides,
                        LATERAL (SELECT id FROM journal

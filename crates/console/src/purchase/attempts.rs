@@ -42,6 +42,7 @@ pub fn of(history: &PurchaseHistory) -> Vec<Attempt<'_>> {
             (Some(_), _) => attempts.iter().position(is_like),
             (None, None) => entry
                 .operation_id
+                .or(entry.target_id)
                 .and_then(|id| holder_of(&attempts, id))
                 .or_else(|| attempts.iter().position(is_like)),
         };
@@ -68,7 +69,7 @@ fn last_to_change(history: &PurchaseHistory, operation: &Resource, before: Uuid)
     let changes = history.requests.iter().filter(|entry| {
         let is_on_parent = || entry.operation_id == operation.parent_id() && !made_one(entry.id);
         let is_on_it = entry.operation_id.is_some_and(|id| id == operation.id() || is_on_parent());
-        entry.id < before && entry.decision.ran() && is_on_it
+        entry.id < before && entry.decision.ran() && entry.status.is_some() && is_on_it
     });
     changes.map(|entry| entry.id).fold(operation.head().request_id, Ord::max)
 }

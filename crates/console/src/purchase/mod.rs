@@ -78,9 +78,14 @@ impl Card<'_> {
         let purchase = requests.iter().find_map(|entry| entry.purchase.as_ref());
         let (operation, first) = (operations.first(), requests.first());
         let head = operation.map(Resource::head);
-        let name = purchase.and_then(|purchase| purchase.identity.as_ref());
-        let name = name.or(head.and_then(|head| head.order.reference.as_ref()));
-        let description = head.and_then(|head| head.order.description.as_ref());
+        // An update can rename an order, and a search finds it by the name that it has now.
+        let name = match head.map(|head| (&head.order, self.scope.gateway.profile(&head.profile))) {
+            Some((order, Ok(profile))) => {
+                let name = order.reference.as_deref().map(|it| profile.purchase_identity(it));
+                name.or(order.description.as_deref())
+            }
+            _ => requests.iter().filter(|it| it.method != "GET").find_map(JournalEntry::order_name),
+        };
         let kind = operation.map(Resource::kind).or(purchase.map(|purchase| purchase.kind));
         let made = operation.and_then(Resource::amount).map(|each| (each.cents(), each.currency()));
         let asked = purchase.and_then(|purchase| {
@@ -97,7 +102,7 @@ impl Card<'_> {
                 }
                 @if let Some((cents, currency)) = made.or(asked) { " of " (money(cents, currency)) }
             }
-            @if let Some(name) = name.or(description) { bdi.name { (name) } }
+            @if let Some(name) = name { bdi.name { (name) } }
             (badge("plain", profile))
         }
     }

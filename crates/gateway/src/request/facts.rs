@@ -11,6 +11,7 @@ impl ActiveRequest {
     pub(super) fn note_purchase(&mut self, route: &Route, request: &Request) {
         let entry = &mut self.log.entry;
         entry.purchase = request.command.purchase(self.profile, &[]);
+        entry.target_id = request.command.target().map(|target| target.id);
         let Some(policy) = route.policy() else { return };
         let mut headers = self.log.bodies.request_headers.iter();
         let user_agent = headers.find(|(name, _)| name == "User-Agent").map(|(_, value)| value);

@@ -11,6 +11,7 @@ use crate::{Failure, Filter, Page, Paging, Route, Target, boxed};
 impl ActiveRequest {
     #[boxed]
     pub async fn find(&mut self, kind: Kind, id: Uuid) -> Result<Resource, Failure> {
+        self.log.entry.target_id = Some(id);
         self.begin_read().await?;
         self.note_search(&[kind], Some(id.to_string()));
         let found = self.visible(id, &[kind]).await?;
@@ -27,6 +28,7 @@ impl ActiveRequest {
         route: &Route,
         key: Option<Key>,
     ) -> Result<Resource, Failure> {
+        self.log.entry.target_id = id;
         self.begin_read().await?;
         self.note_search(kinds, key.as_ref().map(Key::to_string).or(id.map(String::from)));
         let mut found = None;

@@ -8,7 +8,7 @@ use umavez_verdict::Rule;
 use uuid::Uuid;
 
 use super::Flag;
-use super::loader::{name_in, operations_of};
+use super::loader::operations_of;
 use crate::{JournalEntry, RequestHold};
 
 /// Requests and operations come oldest first, and flags the gravest first.
@@ -104,7 +104,9 @@ fn links_of(entry: &JournalEntry) -> Vec<Link> {
     let profile = || entry.profile.clone();
     let mut links = Vec::from_iter(operations_of(entry).map(Link::Id));
     links.extend(entry.key.clone().map(|key| Link::Key { profile: profile(), key }));
-    links.extend(name_in(entry).map(|name| Link::Name { profile: profile(), name }));
+    links.extend(
+        entry.order_name().map(|name| Link::Name { profile: profile(), name: name.into() }),
+    );
     if links.is_empty() && entry.purchase.is_none() {
         links.push(Link::Path(entry.path.clone()));
     }

@@ -118,7 +118,7 @@ impl<'a> HistoryLoader<'a> {
     /// Returns the names.
     async fn add_same_named(&mut self) -> Result<Vec<String>, Failure> {
         let gateway = self.gateway;
-        let asked = self.requests.values().filter_map(name_in);
+        let asked = self.requests.values().filter_map(|entry| entry.order_name().map(String::from));
         let made = self.operations.values().map(Resource::head).filter_map(|head| {
             Some(gateway.identity(&head.profile, head.order.reference.as_ref()?).to_owned())
         });
@@ -138,16 +138,10 @@ impl<'a> HistoryLoader<'a> {
     }
 }
 
-/// The operation that it made or read, and the one that it pays or refunds.
+/// The operation that it made or read, and the one that it was aimed at.
 pub fn operations_of(entry: &JournalEntry) -> impl Iterator<Item = Uuid> + use<> {
     let target_id = entry.purchase.as_ref().and_then(|purchase| purchase.target_id);
-    entry.operation_id.into_iter().chain(target_id)
-}
-
-/// The order that it pays for or looks up.
-pub fn name_in(entry: &JournalEntry) -> Option<String> {
-    let identity = entry.purchase.as_ref().and_then(|purchase| purchase.identity.clone());
-    identity.or_else(|| entry.search.as_ref()?.name.clone())
+    entry.operation_id.into_iter().chain(target_id).chain(entry.target_id)
 }
 
 fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {

@@ -23,6 +23,8 @@ use crate::{Account, Failure, Gateway, JournalEntry, Page, boxed};
 const PURCHASES_PER_PAGE: u16 = 25;
 /// A page starts from at most this many requests of any kind, and as many that are not reads.
 const MAX_SEEDS: u16 = 200;
+/// How many pages are read in search of one that has a purchase which no newer page has shown.
+const MAX_PAGES_READ: usize = 8;
 
 pub struct Timeline {
     pub page: Page<PurchaseHistory>,
@@ -31,11 +33,27 @@ pub struct Timeline {
 
 impl Gateway {
     /// The histories of the newest requests before `cursor`, the latest activity first. No number of
-    /// polls pushes a purchase off the page.
+    /// polls pushes a purchase off the page, and each purchase is on one page only.
     #[boxed]
     pub async fn timeline<'a>(
         self: &'a Arc<Self>,
         account: &'a Account,
+        cursor: Option<Uuid>,
+    ) -> Result<Timeline, Failure> {
+        let mut timeline = self.timeline_page(account, cursor).await?;
+        for _ in 1..MAX_PAGES_READ {
+            let Page { items, next_cursor } = &timeline.page;
+            if !items.is_empty() || next_cursor.is_none() {
+                break;
+            }
+            timeline = self.timeline_page(account, *next_cursor).await?;
+        }
+        Ok(timeline)
+    }
+
+    async fn timeline_page(
+        self: &Arc<Self>,
+        account: &Account,
         cursor: Option<Uuid>,
     ) -> Result<Timeline, Failure> {
         let before = cursor.unwrap_or(Uuid::max());
@@ -53,6 +71,14 @@ impl Gateway {
         let next_cursor = seeds.last().filter(|_| has_more).map(|entry| entry.id);
 
         let mut timeline = HistoryLoader::new(self, account).load(seeds, Vec::new()).await?;
+        if let Some(cursor) = cursor {
+            // A read that is older than this has been the seed of no page.
+            let horizon = self.store.request_before_newest(account.id, MAX_SEEDS).await?;
+            let was_seed = |entry: &JournalEntry| {
+                entry.id >= cursor && (entry.method != "GET" || Some(entry.id) > horizon)
+            };
+            timeline.page.items.retain(|history| !history.requests.iter().any(was_seed));
+        }
         for history in &mut timeline.page.items {
             // No index leads to the requests that are about nothing, such as reads of the balance.
             let is_only_seeds = history.operations.is_empty();

@@ -8,12 +8,12 @@ use umavez_postgres::{ReferenceMatch, RequestSelectors};
 use uuid::Uuid;
 
 use super::loader::HistoryLoader;
-use super::{PURCHASES_PER_PAGE, Timeline};
+use super::{PURCHASES_PER_PAGE, PurchaseHistory, Timeline};
 use crate::{Account, Failure, Gateway, JournalEntry, Page, Paging, boxed};
 
 pub struct SearchResults {
     pub timeline: Timeline,
-    /// Nothing had the whole text, so these have a reference that starts with it.
+    /// Nothing had the whole text, so these have a reference or a description that starts with it.
     pub is_by_prefix: bool,
 }
 
@@ -34,9 +34,21 @@ fn read_short_id(text: &str) -> Option<(RangeInclusive<Uuid>, String)> {
     Some((range, rest.trim_start_matches(['…', '.']).to_ascii_lowercase()))
 }
 
+/// Whether a search for `prefix` has found this purchase on a page that is newer than `cursor`.
+fn matches_since(history: &PurchaseHistory, prefix: &str, cursor: Uuid) -> bool {
+    let orders = history.operations.iter().filter(|operation| operation.parent_id().is_none());
+    let made = orders.map(Resource::head).map(|head| {
+        (head.id, head.order.reference.as_deref().or(head.order.description.as_deref()))
+    });
+    let asked = history.requests.iter();
+    let asked = asked.filter(|entry| entry.method != "GET" && !entry.leads_to_operation());
+    made.chain(asked.map(|entry| (entry.id, entry.order_name())))
+        .any(|(id, name)| id >= cursor && name.is_some_and(|name| name.starts_with(prefix)))
+}
+
 impl Gateway {
     /// The histories with this key, reference or short id, or with a request or an operation whose
-    /// id is `id`. Failing those, the ones whose reference starts with the text.
+    /// id is `id`. Failing those, the ones whose reference, or else whose description, starts with the text.
     #[boxed]
     pub async fn search<'a>(
         self: &'a Arc<Self>,
@@ -57,8 +69,27 @@ impl Gateway {
             requests = self.store.requests_by(account.id, &selectors).await?;
         }
         let mut timeline = HistoryLoader::new(self, account).load(requests, operation_ids).await?;
+        if let Some(cursor) = cursor.filter(|_| is_by_prefix) {
+            timeline.page.items.retain(|history| !matches_since(history, text, cursor));
+        }
         timeline.page.next_cursor = next_cursor;
         Ok(SearchResults { timeline, is_by_prefix })
+    }
+
+    /// The event that has this id, or whose body has the text as its number.
+    #[boxed]
+    pub async fn search_event(
+        &self,
+        account: &Account,
+        text: &str,
+        id: Option<Uuid>,
+    ) -> Result<Option<Uuid>, Failure> {
+        if let Some(id) = id
+            && self.store.event(account.id, id).await?.is_some()
+        {
+            return Ok(Some(id));
+        }
+        Ok(self.store.event_by_number(account.id, text).await?)
     }
 
     /// The history that holds this operation.
