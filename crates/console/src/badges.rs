@@ -4,17 +4,16 @@ use maud::{Markup, html};
 use umavez_domain::{Resource, Standing};
 use umavez_gateway::{Decision, FaultKind, Gateway};
 
+use crate::names;
+
 pub fn badge(tone: &str, text: &str) -> Markup {
     html! { span.badge.(tone) { (text) } }
 }
 
 /// In the profile's own word, which is the one that the client sees.
 pub fn status(gateway: &Gateway, operation: &Resource) -> Markup {
-    let head = operation.head();
-    let (Some(status), Ok(profile)) = (operation.status(), gateway.profile(&head.profile)) else {
-        return html! {};
-    };
-    badge(tone(status.standing()), profile.status_name(operation.kind(), status))
+    let status = operation.status().zip(names::status(gateway, operation));
+    html! { @if let Some((status, name)) = status { (badge(tone(status.standing()), name)) } }
 }
 
 pub fn tone(standing: Standing) -> &'static str {

@@ -1,10 +1,10 @@
-//! What a page calls an operation: its profile's own noun and id, which are those that the client sees.
+//! What a page calls an operation: its profile's own noun, id and status, which are those that the client sees.
 
 use std::collections::HashMap;
 
 use maud::{Markup, html};
-use umavez_domain::{Kind, Resource};
-use umavez_gateway::{Failure, Gateway, short_id};
+use umavez_domain::{Kind, Resource, Status};
+use umavez_gateway::{Failure, Gateway, Profile, short_id};
 use uuid::Uuid;
 
 use crate::scope::Scope;
@@ -22,6 +22,16 @@ pub fn capitalized(text: &str) -> String {
 pub fn public_id(gateway: &Gateway, operation: &Resource) -> String {
     let (profile, id) = (gateway.profile(&operation.head().profile), operation.id());
     profile.map_or_else(|_| id.to_string(), |profile| profile.public_id_of(operation))
+}
+
+pub fn status(gateway: &Gateway, operation: &Resource) -> Option<&'static str> {
+    let profile = gateway.profile(&operation.head().profile).ok()?;
+    Some(profile.status_name(operation.kind(), operation.status()?))
+}
+
+/// Every word that [`status`] can give for an operation of this kind and status.
+pub fn statuses(profile: &dyn Profile, kind: Kind, status: Status) -> Vec<&'static str> {
+    vec![profile.status_name(kind, status)]
 }
 
 pub fn link(scope: &Scope, operation: &Resource) -> Markup {

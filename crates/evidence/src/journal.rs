@@ -69,6 +69,9 @@ pub struct JournalEntry {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub named_by_key: bool,
     pub purchase: Option<Purchase>,
+    /// The merchant's name for the order, in a request that was refused before it could have a purchase.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refused_name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub search: Option<Search>,
     /// The operations in the answer, as they stood in it.
@@ -79,7 +82,7 @@ impl JournalEntry {
     /// The order that it pays for or looks up.
     pub fn order_name(&self) -> Option<&str> {
         let identity = self.purchase.as_ref().and_then(|purchase| purchase.identity.as_deref());
-        identity.or_else(|| self.search.as_ref()?.name.as_deref())
+        identity.or(self.refused_name.as_deref()).or_else(|| self.search.as_ref()?.name.as_deref())
     }
 
     /// Whether it succeeded, and names the operation that it made, replayed or read.

@@ -10,6 +10,9 @@ use crate::{
 
 type StatusFilter<'a> = dyn Fn(&dyn Profile, Kind, Status) -> bool + Sync + 'a;
 
+/// How many pages are read to fill one, when only some of their operations are wanted.
+const MAX_PAGES_READ: usize = 10;
+
 impl Gateway {
     fn profile_names(&self) -> Vec<&'static str> {
         self.profiles().iter().map(|profile| profile.name()).collect()
@@ -32,12 +35,14 @@ impl Gateway {
         Ok(self.store.resources(account.id, &filter, paging).await?)
     }
 
-    /// The newest operations whose profile, kind and status `accepts` takes.
+    /// The newest operations that are wanted. An index finds those whose profile, kind and status
+    /// `accepts` takes. If few of them are wanted, a page can be short or empty and yet have a next.
     #[boxed]
     pub async fn operations_where(
         &self,
         account: &Account,
         accepts: &StatusFilter<'_>,
+        is_wanted: &(dyn Fn(&Resource) -> bool + Sync),
         paging: Paging,
     ) -> Result<Page<Resource>, Failure> {
         let mut states = Vec::new();
@@ -47,7 +52,17 @@ impl Gateway {
             let statuses = Status::ALL.into_iter().filter(|status| accepts(profile, kind, *status));
             states.extend(statuses.map(|status| (profile.name(), kind, status)));
         }
-        Ok(self.store.operations_in(account.id, &states, paging).await?)
+        let mut page = Page { items: Vec::new(), next_cursor: paging.cursor };
+        for _ in 0..MAX_PAGES_READ {
+            let next = Paging { cursor: page.next_cursor, ..paging };
+            let read = self.store.operations_in(account.id, &states, next).await?;
+            page.items.extend(read.items.into_iter().filter(is_wanted));
+            page.next_cursor = read.next_cursor;
+            if page.next_cursor.is_none() || page.items.len() >= paging.limit.into() {
+                break;
+            }
+        }
+        Ok(page)
     }
 
     /// Those of these that exist, and have one of these kinds.

@@ -23,23 +23,25 @@ struct Choice {
     status: Option<String>,
 }
 
-type Wording = fn(&dyn Profile, Kind, Status) -> &'static str;
+/// The words that a row of this profile, kind and status can have in one column.
+type Wording = fn(&dyn Profile, Kind, Status) -> Vec<&'static str>;
 
-const NOUN: Wording = |profile, kind, _| profile.noun(kind);
-const STATUS: Wording = |profile, kind, status| profile.status_name(kind, status);
+const NOUN: Wording = |profile, kind, _| vec![profile.noun(kind)];
+const STATUS: Wording = names::statuses;
 
 pub async fn list(scope: Scope) -> PageResult {
     let (gateway, account, paging) = (&scope.gateway, &scope.account, scope.query.paging()?);
     let Choice { kind, status } = scope.query.read()?;
     let is_filtered = kind.is_some() || status.is_some();
     let is_chosen = |profile: &dyn Profile, its_kind, its_status| {
-        [(&kind, NOUN), (&status, STATUS)].iter().all(|(chosen, word)| {
-            let word = word(profile, its_kind, its_status);
-            chosen.as_ref().is_none_or(|chosen| is_same_word(chosen, word))
+        [(&kind, NOUN), (&status, STATUS)].iter().all(|(chosen, words)| {
+            words(profile, its_kind, its_status).iter().any(|word| fits(chosen, word))
         })
     };
+    let has_status =
+        |each: &Resource| names::status(gateway, each).is_some_and(|word| fits(&status, word));
     let page = match is_filtered {
-        true => gateway.operations_where(account, &is_chosen, paging).await?,
+        true => gateway.operations_where(account, &is_chosen, &has_status, paging).await?,
         false => gateway.operations(account, &Filter::of(&Kind::OPERATIONS), paging).await?,
     };
     let filters = html! {
@@ -54,6 +56,8 @@ pub async fn list(scope: Scope) -> PageResult {
         (heading("Operations", "Payments, refunds and payouts, in every profile.", filters))
         @if !page.items.is_empty() {
             (table(&["Operation", "Status", "Amount", "Reference", "Created (UTC)", ""], rows))
+        } @else if is_filtered && (paging.cursor.is_some() || page.next_cursor.is_some()) {
+            (empty("None on this page", "Another page may have some with this kind and status."))
         } @else if is_filtered {
             (empty("No such operations", "None has this kind and status."))
         } @else {
@@ -64,20 +68,24 @@ pub async fn list(scope: Scope) -> PageResult {
     Frame::of("Operations").around(&scope, content).await
 }
 
+fn fits(chosen: &Option<String>, word: &str) -> bool {
+    chosen.as_ref().is_none_or(|chosen| is_same_word(chosen, word))
+}
+
 fn is_same_word(one: &str, other: &str) -> bool {
     one.replace('_', " ").eq_ignore_ascii_case(&other.replace('_', " "))
 }
 
 /// It offers every word that a row can have.
-fn select(gateway: &Gateway, name: &str, word: Wording, chosen: Option<&str>) -> Markup {
+fn select(gateway: &Gateway, name: &str, wording: Wording, chosen: Option<&str>) -> Markup {
     let states = Kind::OPERATIONS.into_iter().flat_map(|kind| Status::ALL.map(|each| (kind, each)));
     let words = states.flat_map(|(kind, status)| {
-        gateway.profiles().iter().map(move |profile| word(*profile, kind, status).to_lowercase())
+        gateway.profiles().iter().flat_map(move |profile| wording(*profile, kind, status))
     });
     html! {
         select name=(name) aria-label=(names::capitalized(name)) {
             option value="" { "Any " (name) }
-            @for word in BTreeSet::from_iter(words) {
+            @for word in BTreeSet::from_iter(words.map(str::to_lowercase)) {
                 option selected[chosen.is_some_and(|chosen| is_same_word(chosen, &word))] { (word) }
             }
         }

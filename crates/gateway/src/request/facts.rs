@@ -1,16 +1,34 @@
 //! Facts about a request that the journal keeps, so that the verdict needs to know no provider.
 
 use umavez_domain::Kind;
+use umavez_domain::brazil::card_numbers_in;
 use umavez_evidence::Search;
+use uuid::Uuid;
 
 use super::{ActiveRequest, Request};
 use crate::Route;
 
+/// No profile takes a longer reference.
+const MAX_REFERENCE_BYTES: usize = 1_024;
+
 impl ActiveRequest {
+    /// Records the id in the request's path and the reference in its body, which tie it to its order
+    /// even if it is then refused. Any value of such a body may be in the wrong field, so a reference
+    /// that might hold a card number is not kept.
+    pub fn saw_order(&mut self, target_id: Option<Uuid>, reference: Option<&str>) {
+        let reference = reference.filter(|text| {
+            (1..=MAX_REFERENCE_BYTES).contains(&text.len()) && card_numbers_in(text).is_empty()
+        });
+        self.log.entry.target_id = target_id;
+        self.log.entry.refused_name =
+            reference.map(|text| self.profile.purchase_identity(text).into());
+    }
+
     /// Records what the request is for, and how its route treats the key.
     pub(super) fn note_purchase(&mut self, route: &Route, request: &Request) {
         let entry = &mut self.log.entry;
         entry.purchase = request.command.purchase(self.profile, &[]);
+        entry.refused_name = None;
         entry.target_id = request.command.target().map(|target| target.id);
         let Some(policy) = route.policy() else { return };
         let mut headers = self.log.bodies.request_headers.iter();
