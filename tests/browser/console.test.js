@@ -240,7 +240,7 @@ test("a mistake in the Faults form is in sight, and so is the reason for a refus
   await page.getByLabel("Times").fill("1");
   await page.getByLabel("Status", { exact: true }).fill("500");
   await button(page, "Arm").click();
-  await page.getByRole("status").getByText("status is only for").waitFor();
+  await page.getByRole("status").getByText("“Status” is only for").waitFor();
 });
 
 test("/ leads to the console, and /docs sends an example under a typed key from any address", async (t) => {
