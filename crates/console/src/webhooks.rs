@@ -63,8 +63,10 @@ pub async fn show(scope: Scope) -> PageResult {
         @for (index, attempt) in event.attempts.iter().enumerate() {
             tr id={ "attempt-" (attempt.id) } {
                 td { "Attempt " (index + 1) }
-                td.wide { (reply(attempt)) }
-                td.wide { @if let Some(url) = &attempt.url { code { (url) } } }
+                td.wide {
+                    @if let Some(url) = &attempt.url { div { code { (url) } } }
+                    (reply(attempt))
+                }
                 td.muted { (attempt.duration_ms) " ms" }
                 td.muted { (moment(attempt.at)) }
             }
@@ -88,7 +90,7 @@ pub async fn show(scope: Scope) -> PageResult {
                 @if let Some(at) = event.next_attempt_at { dt { "Next attempt" } dd { (moment(at)) " UTC" } }
             }
         }
-        @if !event.attempts.is_empty() { (table(&["", "Reply", "Sent to", "Took", "Sent (UTC)"], attempts)) }
+        @if !event.attempts.is_empty() { (table(&["", "URL and reply", "Took", "Sent (UTC)"], attempts)) }
         section.card.padded.pane { h3 { "Body" } (json::block(&body, &[])) }
     };
     Frame { title: &content.event_type, ..Frame::of("Webhooks") }.around(&scope, page).await

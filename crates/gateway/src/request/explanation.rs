@@ -154,7 +154,7 @@ impl Explanation {
 
     /// The text for a request that waits on a fault. It keeps the decision and the rule that let it start.
     pub fn held(rule: &str) -> String {
-        format!("A fault held it before it could run, with any key that it had in flight ({rule}).")
+        format!("A fault held it before it could run ({rule}).")
     }
 
     pub fn read() -> Self {
