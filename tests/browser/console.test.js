@@ -148,7 +148,7 @@ test("the clock expires a Pix, a refusal says why, and a reset takes two clicks"
   await section(page, "Clock").click();
   await page.getByLabel("Seconds").fill("99999999999");
   await button(page, "Advance").click();
-  await page.getByRole("status").getByText("seconds must be").waitFor();
+  await page.getByRole("status").getByText("“Seconds” must be").waitFor();
   await button(page, "+ 1 day").click();
   await page.getByText("About 1 day ahead").waitFor();
   assert.equal((await account.get("/pix/v1/transactions/order-10-t1")).data.status, "cancelled");
@@ -240,7 +240,7 @@ test("a mistake in the Faults form is in sight, and so is the reason for a refus
   await page.getByLabel("Times").fill("1");
   await page.getByLabel("Status", { exact: true }).fill("500");
   await button(page, "Arm").click();
-  await page.getByRole("status").getByText("status is only for").waitFor();
+  await page.getByRole("status").getByText("“Status” is only for").waitFor();
 });
 
 test("/ leads to the console, and /docs sends an example under a typed key from any address", async (t) => {
