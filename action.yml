@@ -12,6 +12,9 @@ inputs:
   working-directory:
     description: Where to run it.
     default: .
+  token:
+    description: Downloads the release. If this action is in another private repository, give a token that may read that one.
+    default: ${{ github.token }}
 runs:
   using: composite
   steps:
@@ -23,4 +26,5 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_INTERCEPT: ${{ inputs.intercept }}
         INPUT_JUNIT: ${{ inputs.junit }}
+        INPUT_TOKEN: ${{ inputs.token }}
       run: '"$GITHUB_ACTION_PATH/tools/action.sh"'

@@ -12,15 +12,34 @@ case "$(uname -s) $(uname -m)" in
 esac
 version=$(sed -n 's/^version = "\(.*\)"$/\1/p' "$tools/../Cargo.toml")
 name=umavez-$version-$target
-url=$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download/v$version/$name.tar.gz
+release=$GITHUB_API_URL/repos/$ACTION_REPOSITORY/releases/tags/v$version
+# The command under test must not inherit the token.
+token=$INPUT_TOKEN
+unset INPUT_TOKEN
+
+# Only the API gives out a private repository's files. The token goes in on standard input, where no
+# list of processes shows it, and curl does not pass it on to the host that it is redirected to.
+get() {
+    echo "${token:+Authorization: Bearer $token}" | curl --silent --show-error --fail --location --retry 3 --header @- "$@"
+}
+
+download() {
+    url=$(jq --exit-status --raw-output --arg name "$1" '.assets[] | select(.name == $name) | .url' "$name.json") &&
+        get --header 'Accept: application/octet-stream' --output "$1" "$url"
+}
 
 if [ ! -d "$RUNNER_TEMP/$name" ]; then
+    "$tools/install.sh" jq
     (
         cd "$RUNNER_TEMP"
-        curl --silent --show-error --fail --location --retry 3 --remote-name-all "$url" "$url.sha256" &&
+        get --output "$name.json" "$release" && download "$name.tar.gz" && download "$name.tar.gz.sha256" &&
             shasum --algorithm 256 --check --quiet "$name.tar.gz.sha256" &&
             tar -xzf "$name.tar.gz"
-    ) || { echo "Could not install $url. Pin the action to the tag of a release." >&2 && exit 2; }
+    ) || {
+        echo "Could not install $name from $release. Pin the action to the tag of a release." \
+            "If its repository is private, give the input token one that may read it." >&2
+        exit 2
+    }
     echo "$RUNNER_TEMP/$name" >>"$GITHUB_PATH"
 fi
 "$tools/install.sh" postgres

@@ -53,7 +53,12 @@ package_name() {
         java:dnf | java:zypper) echo java-21-openjdk-headless ;;
         java:pacman) echo jre-openjdk-headless ;;
         java:apk) echo openjdk21-jre-headless ;;
-        java:brew) echo openjdk ;;
+        javac:apt-get) echo default-jdk-headless ;;
+        javac:dnf | javac:zypper) echo java-21-openjdk-devel ;;
+        javac:pacman) echo jdk-openjdk ;;
+        javac:apk) echo openjdk21-jdk ;;
+        java:brew | javac:brew) echo openjdk ;;
+        musl-gcc:apt-get) echo musl-tools ;;
         php:apt-get | php:dnf) echo php-cli ;;
         nss-wrapper:apt-get) echo libnss-wrapper ;;
         nss-wrapper:*) echo nss_wrapper ;;

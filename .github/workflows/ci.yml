@@ -31,13 +31,13 @@ jobs:
         with:
           node-version: 20
       # It installs actionlint, and the versions of PostgreSQL that the runner lacks.
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - name: Allow the namespaces that keep the providers' SDKs off the network
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
       # The runner's own is 16, and .ci/run has tried 17.
       - run: make test-postgres VERSION=15
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: junit
