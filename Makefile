@@ -64,7 +64,7 @@ checkers: build tools ## Have outside libraries read our webhooks, QR images, BR
 	$(WITH_GATEWAY) sh -c 'pytest --quiet tools/contract/checkers && node --test --test-reporter=spec tools/contract/checkers/*.test.mjs'
 
 sdks: build tools ## Run the providers' own SDKs against the gateway, with no network; suites go in ARGS
-	@tools/install.sh curl openssl php php-curl
+	@tools/install.sh curl openssl php php-curl ruby javac
 	$(TOOLS) tools/sdks.sh $(ARGS)
 
 docs-test: build tools ## Run the commands in the README and docs/, on port 8080; pages go in ARGS

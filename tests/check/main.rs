@@ -13,6 +13,7 @@ mod run;
 mod application;
 mod broken;
 mod command_line;
+mod containment;
 mod correct;
 mod field_bugs;
 mod search;
@@ -31,6 +32,7 @@ fn main() -> anyhow::Result<()> {
                 search::tests(),
                 broken::tests(),
                 correct::tests(),
+                containment::tests(),
                 command_line::tests(),
             ]
             .into_iter()

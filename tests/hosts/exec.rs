@@ -1,9 +1,10 @@
 //! `umavez exec` as a wrapper around a command.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
-use rustix::process::{Pid, kill_process};
+use rustix::process::{Pid, kill_process, kill_process_group};
 
 use crate::harness::*;
 
@@ -51,6 +52,31 @@ fn a_signal_reaches_the_command_which_may_tidy_up() {
         kill_process(Pid::from_child(&child), signal).unwrap();
         assert_eq!(child.wait().unwrap().code(), Some(3));
     }
+}
+
+#[test]
+fn the_command_reads_our_standard_input() {
+    let mut child = on_shared_gateway()
+        .arg("cat")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child.stdin.take().unwrap().write_all(b"typed").unwrap();
+    assert_eq!(child.wait_with_output().unwrap().stdout, b"typed");
+}
+
+#[test]
+fn a_daemon_is_stopped_even_when_our_whole_process_group_is_killed() {
+    let daemon = "trap 'echo stopped; exit' TERM; echo ready; sleep 20 & wait";
+    let mut command = on_shared_gateway();
+    command.args(["sh", "-c", r#"(setsid sh -c "$0" &); sleep 20"#, daemon]);
+    let mut child = command.process_group(0).stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert_eq!(lines.next().unwrap(), "ready");
+    kill_process_group(Pid::from_child(&child), Signal::KILL).unwrap();
+    child.wait().unwrap();
+    assert_eq!(Vec::from_iter(lines), ["stopped"]);
 }
 
 #[test]

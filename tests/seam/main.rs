@@ -22,7 +22,7 @@ use libtest_mimic::Arguments;
 
 fn main() -> ExitCode {
     match std::env::args().nth(1).as_deref() {
-        Some("serve" | "check") => {
+        Some("serve" | "check" | umavez_supervisor::ARGUMENT) => {
             umavez::main(&[umavez_profiles::ALL, &[&acme::PROFILE]].concat())
         }
         Some("as-client") => client::main(),

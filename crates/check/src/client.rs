@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::Value;
 use tempfile::TempDir;
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
@@ -14,9 +13,9 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
-use crate::Plan;
 use crate::account::Account;
-use crate::process::{Ending, Exit, Invocation};
+use crate::process::{Exit, Invocation};
+use crate::{Plan, Secrets, secrets, state};
 
 const PORT_POLL: Duration = Duration::from_millis(25);
 
@@ -28,7 +27,7 @@ const PORTS: std::ops::Range<u32> = 10_000..32_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 pub struct ShopState {
     pub status: OrderStatus,
-    #[serde(default, deserialize_with = "count_or_flag")]
+    #[serde(default, deserialize_with = "state::count_or_flag")]
     pub fulfilled: Option<u64>,
 }
 
@@ -44,6 +43,7 @@ pub enum OrderStatus {
 pub struct Client<'a> {
     plan: &'a Plan,
     environment: Vec<(&'static str, String)>,
+    secrets: Secrets,
     pub order: Uuid,
     port: Option<u16>,
     /// It holds the application's task while that runs.
@@ -76,9 +76,13 @@ impl<'a> Client<'a> {
         );
         environment.extend(proxy_exceptions(&plan.client_url));
         environment.extend(plan.interception.iter().cloned());
+        let mut secrets = plan.secrets.clone();
+        secrets.add(Some(&account.api_key), secrets::API_KEY);
+        secrets.add(account.webhook_secret.as_deref(), secrets::WEBHOOK_SECRET);
         Self {
             plan,
             environment,
+            secrets,
             order: Uuid::new_v4(),
             port,
             application: JoinSet::new(),
@@ -104,15 +108,14 @@ impl<'a> Client<'a> {
         if let Some(Ok(exit)) = self.application.try_join_next() {
             self.application_output += &exit.output;
         }
-        let Some((start, port)) =
-            self.plan.start.as_ref().zip(self.port).filter(|_| self.application.is_empty())
+        let Some(start) =
+            self.plan.start.as_ref().filter(|_| self.port.is_some() && self.application.is_empty())
         else {
             return Ok(());
         };
         self.application.spawn(self.invocation(shell(start), Duration::MAX).run());
         let deadline = Instant::now() + self.plan.timeout;
-        let addresses = [(Ipv4Addr::LOCALHOST, port).into(), (Ipv6Addr::LOCALHOST, port).into()];
-        while TcpStream::connect::<&[std::net::SocketAddr]>(&addresses).await.is_err() {
+        while !self.application_listens().await {
             if let Some(Ok(exit)) = self.application.try_join_next() {
                 self.application_output += &exit.output;
                 return Err("The application ended before it listened on $UMAVEZ_APP_PORT. --start must run it in the \
@@ -129,6 +132,13 @@ impl<'a> Client<'a> {
         Ok(())
     }
 
+    /// It is false with no `--start`.
+    pub async fn application_listens(&self) -> bool {
+        let Some(port) = self.port.filter(|_| self.plan.start.is_some()) else { return false };
+        let addresses = [(Ipv4Addr::LOCALHOST, port).into(), (Ipv6Addr::LOCALHOST, port).into()];
+        TcpStream::connect::<&[std::net::SocketAddr]>(&addresses).await.is_ok()
+    }
+
     pub async fn stop_application(&mut self) {
         self.stop.cancel();
         self.collect_application().await;
@@ -137,16 +147,19 @@ impl<'a> Client<'a> {
     /// `None` with no `--state`. The error is for the user.
     pub async fn state(&self) -> Result<Option<ShopState>, String> {
         let Some(command) = &self.plan.state else { return Ok(None) };
-        let exit = self.invocation(shell(command), self.plan.timeout).run().await;
-        match (last_state_in(&exit.output), &exit.ending) {
-            (Some(state), Ending::Exited(0)) => Ok(Some(state)),
-            _ => Err(format!(
-                "The --state command must exit 0 and print JSON such as {{\"status\": \"paid\", \"fulfilled\": 1}}, where \
-                 the status is paid, pending or failed. It {} and printed {:?}.",
-                exit.ending,
-                exit.output.trim().chars().take(300).collect::<String>(),
-            )),
-        }
+        let (exit, answer) = self.invocation(shell(command), self.plan.timeout).ask().await;
+        let problem = match state::read(&answer) {
+            Ok(state) if exit.succeeded() => return Ok(Some(state)),
+            Ok(_) => String::new(),
+            Err(problem) => format!(" Its answer on standard output {problem}."),
+        };
+        let printed = self.secrets.hide(&String::from_utf8_lossy(&answer)) + &exit.output;
+        Err(format!(
+            "The --state command must exit 0 and print JSON such as {{\"status\": \"paid\", \"fulfilled\": 1}}, where \
+             the status is paid, pending or failed. It {} and printed {:?}.{problem}",
+            exit.ending,
+            printed.trim().chars().take(300).collect::<String>(),
+        ))
     }
 
     async fn collect_application(&mut self) {
@@ -158,7 +171,15 @@ impl<'a> Client<'a> {
     fn invocation(&self, words: Vec<String>, timeout: Duration) -> Invocation {
         let order = [("UMAVEZ_ORDER_ID", self.order.to_string())];
         let environment = [&self.environment[..], &order].concat();
-        Invocation { words, environment, timeout, kill: self.kill.clone(), stop: self.stop.clone() }
+        Invocation {
+            words,
+            environment,
+            isolation: self.plan.isolation.clone(),
+            secrets: self.secrets.clone(),
+            timeout,
+            kill: self.kill.clone(),
+            stop: self.stop.clone(),
+        }
     }
 }
 
@@ -172,33 +193,6 @@ pub fn free_port() -> Option<u16> {
 
 fn shell(command: &str) -> Vec<String> {
     ["sh", "-c", command].map(str::to_owned).into()
-}
-
-/// A warning or a progress meter may come before the state or after it. An object inside another
-/// is never the state, since an order's payment or shipment has a status too.
-fn last_state_in(mut output: &str) -> Option<ShopState> {
-    let mut state = None;
-    while let Some(start) = output.find('{') {
-        let mut objects = serde_json::Deserializer::from_str(&output[start..]).into_iter::<Value>();
-        let mut length = 1;
-        if let Some(Ok(object)) = objects.next() {
-            state = ShopState::deserialize(object).ok().or(state);
-            length = objects.byte_offset();
-        }
-        output = &output[start + length..];
-    }
-    state
-}
-
-/// Many shops keep `fulfilled` as a flag.
-fn count_or_flag<'de, D: serde::Deserializer<'de>>(
-    deserializer: D,
-) -> Result<Option<u64>, D::Error> {
-    match Value::deserialize(deserializer)? {
-        Value::Null => Ok(None),
-        Value::Bool(flag) => Ok(Some(flag.into())),
-        other => other.as_u64().map(Some).ok_or_else(|| serde::de::Error::custom("not a count")),
-    }
 }
 
 /// The variables that keep a proxy named in the environment away from the gateway and from this
@@ -215,18 +209,4 @@ fn proxy_exceptions(gateway_url: &str) -> [(&'static str, String); 2] {
         false => Vec::from_iter(hosts.into_iter().filter(|host| !host.is_empty())).join(","),
     };
     NAMES.map(|name| (name, list.clone()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_state_is_found_among_other_output_and_never_inside_another_object() {
-        let order = r#"{"status": "paid", "fulfilled": 2, "shipment": {"status": "pending"}}"#;
-        let paid = ShopState { status: OrderStatus::Paid, fulfilled: Some(2) };
-        assert_eq!(last_state_in(order), Some(paid));
-        assert_eq!(last_state_in(&format!("{{ação}} 100%\n{order}\n{{\"ms\": 3}} {{")), Some(paid));
-        assert_eq!(last_state_in(&order.replace("paid", "new")), None);
-    }
 }

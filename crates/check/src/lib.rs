@@ -19,7 +19,9 @@ mod record;
 pub mod report;
 mod runner;
 mod search;
+mod secrets;
 mod sequence;
+mod state;
 mod step;
 mod trial;
 
@@ -27,6 +29,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use control::{Control, ControlError, gateway_url};
 pub use plan::{Access, Plan, Profile, shell_word};
+pub use secrets::Secrets;
 pub use sequence::Scenario;
 pub use step::StepKind;
 

@@ -3,10 +3,11 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use umavez_supervisor::Isolation;
 use umavez_verdict::Criteria;
 
-use crate::Scenario;
 use crate::sequence::Sequence;
+use crate::{Scenario, Secrets};
 
 pub struct Plan {
     pub profile: Profile,
@@ -24,7 +25,12 @@ pub struct Plan {
     pub client_url: String,
     /// The variables that send the command's calls to a provider's host to the gateway, under `--intercept`.
     pub interception: Vec<(&'static str, String)>,
+    /// What keeps a call that interception misses away from the provider.
+    pub isolation: Isolation,
+    /// A clause that says what interception cannot guarantee on this system.
+    pub interception_caveat: Option<String>,
     pub access: Access,
+    pub secrets: Secrets,
     /// Empty for a search.
     pub scenarios: Vec<Scenario>,
     /// How many steps a sequence may have.
@@ -88,7 +94,8 @@ impl Plan {
     /// The shell command that plays this sequence alone.
     pub(crate) fn repeat(&self, sequence: &Sequence) -> String {
         let scenario = format!("umavez check --scenario {}", shell_word(&sequence.to_string()));
-        [&[scenario], &self.repeat_words[..]].concat().join(" ")
+        let words = self.repeat_words.iter().map(|words| self.secrets.hide_in_shell_words(words));
+        Vec::from_iter([scenario].into_iter().chain(words)).join(" ")
     }
 }
 

@@ -1,37 +1,33 @@
-//! One of the user's programs, in a process group of its own so that all of it can be ended.
+//! One of the user's programs, under a supervisor so that all of it can be ended.
 
+use std::fs::File;
 use std::io;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::Stdio;
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
-use tokio::process::{Child, Command};
-use tokio::task::JoinHandle;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
+use umavez_supervisor::{Isolation, Supervised};
+
+use crate::Secrets;
 
 /// Both ends of the output are kept: Node says what went wrong first, and Python last.
 const KEPT_AT_EACH_END_BYTES: usize = 4096;
 
-/// How long a command has to tidy up after SIGTERM.
-const GRACE_PERIOD: Duration = Duration::from_secs(3);
+/// The most that a program may print as its answer.
+pub const MAX_ANSWER_BYTES: usize = 4 << 20;
 
-/// Leads the process group, and ends it when its input closes. That happens however the check dies,
-/// even by SIGKILL, which no code inside the check could answer.
-const WATCHDOG: &str = "trap '' TERM; read _; kill -TERM 0; sleep 3; kill -KILL 0";
-
-/// A process that left the group may keep the pipe open for ever.
+/// A process that the supervisor cannot reach may keep the pipe open for ever.
 const LAST_OUTPUT: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Debug)]
 pub struct Exit {
     pub ending: Ending,
-    /// The two ends of standard output and standard error together.
+    /// The two ends of standard output and standard error together, with no secret in them.
     pub output: String,
     pub took: Duration,
 }
@@ -70,6 +66,8 @@ impl Exit {
 pub struct Invocation {
     pub words: Vec<String>,
     pub environment: Vec<(&'static str, String)>,
+    pub isolation: Isolation,
+    pub secrets: Secrets,
     pub timeout: Duration,
     /// Ends it with no chance to tidy up.
     pub kill: CancellationToken,
@@ -78,75 +76,93 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    /// Dropping the future kills the program.
+    /// It returns once the program and all that it started have gone. Dropping the future stops them.
     pub async fn run(self) -> Exit {
+        self.run_with(false).await.0
+    }
+
+    /// Also gives standard output, whole and apart from the `Exit`'s output. It reads no further than
+    /// one byte past [`MAX_ANSWER_BYTES`].
+    pub async fn ask(self) -> (Exit, Vec<u8>) {
+        self.run_with(true).await
+    }
+
+    async fn run_with(self, has_answer: bool) -> (Exit, Vec<u8>) {
         let started = Instant::now();
-        let (ending, output) = match self.spawn() {
-            Err(error) => (Ending::NeverStarted(explain(&self.words, &error)), Vec::new()),
-            Ok((group, child, pipe)) => {
-                let done_reading = CancellationToken::new();
-                let _on_drop = done_reading.drop_guard_ref();
-                let mut reading = tokio::spawn(keep_the_ends(pipe, done_reading.clone()));
-                let ending = self.wait(group, child, &done_reading).await;
-                (ending, last_output(&mut reading, &done_reading).await)
+        let (mut output, mut answer) = (Ends::default(), Vec::new());
+        let ending = match self.spawn(has_answer) {
+            Err(error) => self.never_started(&error),
+            Ok((program, output_pipe, answer_pipe)) => {
+                let read_answer = async {
+                    if let Some(pipe) = answer_pipe {
+                        let _ =
+                            pipe.take(MAX_ANSWER_BYTES as u64 + 1).read_to_end(&mut answer).await;
+                    }
+                };
+                let ended = CancellationToken::new();
+                let read = async {
+                    tokio::select! {
+                        biased;
+                        _ = async { tokio::join!(output.read(output_pipe), read_answer) } => {}
+                        () = async { ended.cancelled().await; sleep(LAST_OUTPUT).await } => {}
+                    }
+                };
+                let wait = async {
+                    let _on_return = ended.drop_guard_ref();
+                    self.wait(program).await
+                };
+                tokio::join!(wait, read).0
             }
         };
-        Exit {
-            ending,
-            output: String::from_utf8_lossy(&output).into_owned(),
-            took: started.elapsed(),
-        }
+        (Exit { ending, output: output.text(&self.secrets), took: started.elapsed() }, answer)
     }
 
-    fn spawn(&self) -> io::Result<(Group, Child, pipe::Receiver)> {
-        let (program, arguments) = self.words.split_first().ok_or(io::ErrorKind::NotFound)?;
-        let group = Group::open()?;
-        let (reader, writer) = io::pipe()?;
-        let pipe = pipe::Receiver::from_owned_fd(OwnedFd::from(reader))?;
-        let child = Command::new(program)
-            .args(arguments)
+    fn spawn(
+        &self,
+        has_answer: bool,
+    ) -> io::Result<(Supervised, pipe::Receiver, Option<pipe::Receiver>)> {
+        let open = || {
+            let (reader, writer) = io::pipe()?;
+            io::Result::Ok((pipe::Receiver::from_owned_fd(OwnedFd::from(reader))?, writer))
+        };
+        let (output, stderr) = open()?;
+        let (answer, stdout) = match has_answer {
+            true => open().map(|(answer, stdout)| (Some(answer), stdout))?,
+            false => (None, stderr.try_clone()?),
+        };
+        let mut command = self.isolation.command(&self.words)?;
+        command
             .env_remove("UMAVEZ_ADMIN_TOKEN")
             .envs(self.environment.iter().cloned())
-            .stdin(Stdio::null())
-            .stdout(writer.try_clone()?)
-            .stderr(writer)
-            .process_group(group.id.as_raw_pid())
-            .spawn()?;
-        Ok((group, child, pipe))
+            .stdout(stdout)
+            .stderr(stderr)
+            .process_group(0);
+        Ok((Supervised::spawn(command, File::open("/dev/null")?.as_fd())?, output, answer))
     }
 
-    async fn wait(
-        &self,
-        group: Group,
-        mut child: Child,
-        output_closed: &CancellationToken,
-    ) -> Ending {
+    async fn wait(&self, mut program: Supervised) -> Ending {
         let ending = tokio::select! {
-            status = child.wait() => {
-                let status = status.ok();
-                let signal = status.and_then(|status| status.signal()).unwrap_or_default();
-                return status.and_then(|status| status.code()).map_or(Ending::Signalled(signal), Ending::Exited);
-            }
+            status = program.wait() => match status {
+                Ok(status) => {
+                    let signal = status.signal().unwrap_or_default();
+                    status.code().map_or(Ending::Signalled(signal), Ending::Exited)
+                }
+                Err(error) => self.never_started(&error),
+            },
             () = self.kill.cancelled() => Ending::Killed,
             () = sleep(self.timeout) => Ending::TimedOut,
             () = self.stop.cancelled() => Ending::Interrupted,
         };
-        if ending != Ending::Killed {
-            group.signal(Signal::TERM);
-            // A wrapper such as `sh -c` exits at once. The output closes when its children have too.
-            let all_ended = async { tokio::join!(child.wait(), output_closed.cancelled()) };
-            let _ = timeout(GRACE_PERIOD, all_ended).await;
+        match ending {
+            Ending::TimedOut | Ending::Interrupted => program.stop().await,
+            _ => program.kill().await,
         }
-        drop(group);
-        let _ = child.kill().await;
         ending
     }
-}
 
-async fn last_output(reading: &mut JoinHandle<Vec<u8>>, done: &CancellationToken) -> Vec<u8> {
-    let _ = timeout(LAST_OUTPUT, done.cancelled()).await;
-    done.cancel();
-    reading.await.unwrap_or_default()
+    fn never_started(&self, error: &io::Error) -> Ending {
+        Ending::NeverStarted(self.secrets.hide(&explain(&self.words, error)))
+    }
 }
 
 fn explain(words: &[String], error: &io::Error) -> String {
@@ -165,46 +181,34 @@ fn explain(words: &[String], error: &io::Error) -> String {
     format!("The command {program:?} could not be started: {error}. {hint}")
 }
 
-/// Kills whatever is left of the command, however the run ends.
-struct Group {
-    id: Pid,
-    _watchdog: Child,
+/// The start and the end of what a program printed.
+#[derive(Default)]
+struct Ends {
+    bytes: Vec<u8>,
+    is_cut: bool,
 }
 
-impl Group {
-    fn open() -> io::Result<Self> {
-        let watchdog = Command::new("/bin/sh")
-            .args(["-c", WATCHDOG])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .process_group(0)
-            .spawn()?;
-        let id = watchdog.id().and_then(|id| Pid::from_raw(id.cast_signed()));
-        Ok(Self { id: id.expect("it has not been waited for"), _watchdog: watchdog })
-    }
-
-    fn signal(&self, signal: Signal) {
-        // The only failure is that nothing is left to signal.
-        let _ = kill_process_group(self.id, signal);
-    }
-}
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        self.signal(Signal::KILL);
-    }
-}
-
-/// Reads until the pipe closes, and then cancels `done`, or until someone else cancels it.
-async fn keep_the_ends(mut pipe: pipe::Receiver, done: CancellationToken) -> Vec<u8> {
-    let (mut output, mut chunk) = (Vec::new(), vec![0; KEPT_AT_EACH_END_BYTES]);
-    while let Some(Ok(length @ 1..)) = done.run_until_cancelled(pipe.read(&mut chunk)).await {
-        output.extend_from_slice(&chunk[..length]);
-        if output.len() > 2 * KEPT_AT_EACH_END_BYTES {
-            output.drain(KEPT_AT_EACH_END_BYTES..output.len() - KEPT_AT_EACH_END_BYTES);
+impl Ends {
+    async fn read(&mut self, mut pipe: pipe::Receiver) {
+        let mut chunk = vec![0; KEPT_AT_EACH_END_BYTES];
+        while let Ok(length @ 1..) = pipe.read(&mut chunk).await {
+            self.bytes.extend_from_slice(&chunk[..length]);
+            if self.bytes.len() > 2 * KEPT_AT_EACH_END_BYTES {
+                self.bytes.drain(KEPT_AT_EACH_END_BYTES..self.bytes.len() - KEPT_AT_EACH_END_BYTES);
+                self.is_cut = true;
+            }
         }
     }
-    done.cancel();
-    output
+
+    fn text(&self, secrets: &Secrets) -> String {
+        let hide = |bytes| secrets.hide(&String::from_utf8_lossy(bytes));
+        if !self.is_cut {
+            return hide(&self.bytes);
+        }
+        // The cut may have split a secret, whose parts no search would find. So the text beside it goes too.
+        let (start, end) = self.bytes.split_at(KEPT_AT_EACH_END_BYTES);
+        let (start, end, margin) = (hide(start), hide(end), secrets.longest_bytes());
+        let start = &start[..start.floor_char_boundary(start.len().saturating_sub(margin))];
+        format!("{start} ... {}", &end[end.ceil_char_boundary(margin)..])
+    }
 }

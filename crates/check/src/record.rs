@@ -22,6 +22,8 @@ pub struct Record {
     /// What the check did or saw between the requests, for the timeline.
     pub notes: Vec<Note>,
     pub application_output: String,
+    /// A kill did not reach the program that sends the requests, so no crash was tested.
+    pub outlived_a_kill: bool,
     /// Why the trial could not be played to its end.
     pub problem: Option<String>,
 }

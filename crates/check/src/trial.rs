@@ -56,8 +56,11 @@ impl Trial {
     /// A search has thousands of trials, and nobody reads the requests of those with nothing to say.
     pub fn forget_unless_reported(&mut self) {
         if self.findings.is_empty() && self.result != TrialResult::Inconclusive {
-            self.record =
-                Record { steps: std::mem::take(&mut self.record.steps), ..Record::default() };
+            self.record = Record {
+                steps: std::mem::take(&mut self.record.steps),
+                outlived_a_kill: self.record.outlived_a_kill,
+                ..Record::default()
+            };
         }
     }
 }

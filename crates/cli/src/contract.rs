@@ -52,7 +52,7 @@ pub struct Options {
     skip: Vec<String>,
 
     /// Also write JUnit XML to this file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = crate::paths::parser())]
     junit: Option<PathBuf>,
 
     /// Print JSON in place of text

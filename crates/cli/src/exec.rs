@@ -2,12 +2,13 @@
 
 use std::ffi::OsString;
 use std::io::IsTerminal;
+use std::os::fd::AsFd;
 use std::os::unix::process::ExitStatusExt;
 
 use anyhow::Context;
-use rustix::process::{Pid, Signal, kill_process};
-use tokio::process::Command;
+use rustix::process::Signal;
 use umavez_http::profile::Profiles;
+use umavez_supervisor::Supervised;
 
 use crate::instance::Instance;
 use crate::log;
@@ -22,7 +23,8 @@ const SIGNALLED: i32 = 128;
 
 const HELP: &str = "\
 The command is given UMAVEZ_URL. With a private gateway it is also given UMAVEZ_API_KEY,
-UMAVEZ_ADMIN_TOKEN and UMAVEZ_WEBHOOK_SECRET. Its exit code becomes ours.
+UMAVEZ_ADMIN_TOKEN and UMAVEZ_WEBHOOK_SECRET. Its exit code becomes ours, and
+whatever it leaves running is stopped.
 
 Example: umavez exec -- pytest";
 
@@ -49,12 +51,9 @@ pub struct Options {
 
 pub async fn run(options: Options, profiles: Profiles) -> anyhow::Result<u8> {
     log::errors_only();
-    let mut command = Command::new(&options.command[0]);
-    command
-        .args(&options.command[1..])
-        .envs(options.api_key.iter().map(|key| ("UMAVEZ_API_KEY", key)));
     if let Some(url) = &options.url {
-        return intercept(command, url, &profiles).await;
+        let key = Vec::from_iter(options.api_key.as_deref().map(|key| ("UMAVEZ_API_KEY", key)));
+        return intercept(&options.command, &key, url, &profiles).await;
     }
     let gateway = options::Options {
         allow_host: options.allow_host,
@@ -65,41 +64,56 @@ pub async fn run(options: Options, profiles: Profiles) -> anyhow::Result<u8> {
     };
     let instance = Instance::start(gateway, profiles.clone()).await;
     let instance = instance.context("cannot start a private gateway (--url uses a running one)")?;
-    command
-        .env("UMAVEZ_API_KEY", &instance.credentials.api_key)
-        .env("UMAVEZ_ADMIN_TOKEN", &instance.credentials.admin_token)
-        .env("UMAVEZ_WEBHOOK_SECRET", &instance.credentials.webhook_secret);
-    let code = intercept(command, &format!("http://{}", instance.address), &profiles).await;
+    let credentials = [
+        ("UMAVEZ_API_KEY", &*instance.credentials.api_key),
+        ("UMAVEZ_ADMIN_TOKEN", &*instance.credentials.admin_token),
+        ("UMAVEZ_WEBHOOK_SECRET", &*instance.credentials.webhook_secret),
+    ];
+    let url = format!("http://{}", instance.address);
+    let code = intercept(&options.command, &credentials, &url, &profiles).await;
     instance.stop().await;
     code
 }
 
-async fn intercept(mut command: Command, url: &str, profiles: &Profiles) -> anyhow::Result<u8> {
+async fn intercept(
+    words: &[OsString],
+    credentials: &[(&str, &str)],
+    url: &str,
+    profiles: &Profiles,
+) -> anyhow::Result<u8> {
     let interception = crate::intercept::start(url, profiles, None).await?;
+    crate::intercept::notices(&interception).for_each(|notice| eprintln!("umavez: {notice}"));
     let mut signals = StopSignals::listen_with_hang_up()?;
-    command.env("UMAVEZ_URL", url).envs(interception.environment.iter().cloned());
-    let mut child = match command.spawn() {
-        Ok(child) => child,
-        Err(error) => {
-            eprintln!("umavez: cannot start {:?}: {error}", command.as_std().get_program());
-            return Ok(NOT_STARTED);
-        }
-    };
-    let id = child
-        .id()
-        .and_then(|id| Pid::from_raw(id.cast_signed()))
-        .expect("it has not been waited for");
+    let mut command = interception.isolation.command(words)?;
+    command
+        .envs(credentials.iter().copied())
+        .env("UMAVEZ_URL", url)
+        .envs(interception.environment.iter().cloned());
+    let mut command = Supervised::spawn(command, std::io::stdin().as_fd())?;
     let status = loop {
         let signal = tokio::select! {
-            status = child.wait() => break status?,
+            status = command.wait() => break status,
             signal = signals.receive() => signal,
         };
         // A terminal sends Ctrl-C to the command itself, and a second one would cut its cleanup short.
         if signal != Signal::INT || !std::io::stdin().is_terminal() {
-            // The only failure is that it has just ended.
-            let _ = kill_process(id, signal);
+            command.signal(signal).await;
         }
     };
+    // A worker that the command has left behind must not outlive the interception.
+    command.stop().await;
+    let status = match status {
+        Ok(status) => status,
+        Err(error) => {
+            eprintln!("umavez: cannot start {:?}: {error}", words[0]);
+            return Ok(NOT_STARTED);
+        }
+    };
+    match interception.ensure_nothing_was_missed().await {
+        Err(error) if status.success() => return Err(error),
+        Err(error) => eprintln!("umavez: {error:#}"),
+        Ok(()) => {}
+    }
     let code = status.code().or(status.signal().map(|signal| SIGNALLED + signal));
     Ok(code.and_then(|code| code.try_into().ok()).unwrap_or(OWN_FAILURE))
 }

@@ -48,3 +48,14 @@ pub async fn start(
     let host = url.host_str().unwrap_or_default();
     Interception::start(names.into_iter().collect(), host, url.socket_addrs(|| None)?).await
 }
+
+/// What the user should know before the command starts.
+pub fn notices(interception: &Interception) -> impl Iterator<Item = String> {
+    let withheld = interception.isolation.withheld.iter().map(|name| {
+        format!(
+            "The command is not given {}, since it holds a key that looks live.",
+            name.display()
+        )
+    });
+    withheld.chain(interception.caveat.iter().map(|caveat| format!("Warning: {caveat}.")))
+}

@@ -13,6 +13,7 @@ mod listeners;
 mod log;
 mod open_files;
 mod options;
+mod paths;
 mod serve;
 mod signals;
 mod tls;
@@ -62,6 +63,9 @@ enum Command {
 }
 
 pub fn main(profiles: &[&'static HttpProfile]) -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == umavez_supervisor::ARGUMENT) {
+        return umavez_supervisor::main();
+    }
     let profiles = Profiles::new(profiles);
     temp_env::with_vars_unset(empty_variables(), || {
         let names = PossibleValuesParser::new(umavez_http::document_names(&profiles));

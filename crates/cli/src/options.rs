@@ -38,7 +38,7 @@ pub struct Options {
     pub tls_listen: Option<SocketAddr>,
 
     /// Where its certificate is kept, with the ca.pem for clients [default: `umavez-tls` in the user's data directory]
-    #[arg(long, env = "UMAVEZ_TLS_DIR", value_name = "DIR")]
+    #[arg(long, env = "UMAVEZ_TLS_DIR", value_name = "DIR", value_parser = crate::paths::parser())]
     pub tls_dir: Option<PathBuf>,
 
     /// A PostgreSQL to use, in its schema `umavez` [default: start a private one]
@@ -46,7 +46,7 @@ pub struct Options {
     pub database_url: Option<String>,
 
     /// Where the private PostgreSQL keeps its data [default: `umavez` in the user's data directory]
-    #[arg(long, env = "UMAVEZ_DATA_DIR", value_name = "DIR")]
+    #[arg(long, env = "UMAVEZ_DATA_DIR", value_name = "DIR", value_parser = crate::paths::parser())]
     pub data_dir: Option<PathBuf>,
 
     /// Keep the private PostgreSQL in a temporary directory, and remove it on exit

@@ -25,6 +25,10 @@ pub struct Request {
     pub arrived_at: DateTime<Utc>,
     /// When the gateway was done with it, in real time. Null while it is held.
     pub answered_at: Option<DateTime<Utc>>,
+    /// A `stall_request` fault still holds its connection open. `answeredAt` does not show that, since
+    /// the gateway was done with the request as it arrived.
+    #[serde(default)]
+    pub stalled: bool,
     #[schema(value_type = String)]
     pub profile: ArcStr,
     #[schema(value_type = String)]

@@ -9,6 +9,7 @@ use std::path::Path;
 use anyhow::Context;
 use serde_json::json;
 
+const NODE_PRELOAD: &str = include_str!("hooks/preload.cjs");
 const NODE_HOOK: &str = include_str!("hooks/node.cjs");
 const PYTHON_HOOK: &str = include_str!("hooks/sitecustomize.py");
 
@@ -34,6 +35,11 @@ impl Setup<'_> {
         };
         let bundle = file("bundle.pem", &format!("{system_roots}\n{}", self.ca))?;
         let curl_bundle = file("curl-bundle.pem", &format!("{curl_roots}\n{}", self.ca))?;
+        let deno_roots = match variable("DENO_CERT") {
+            Some(path) => fs::read_to_string(path).context("cannot read DENO_CERT")?,
+            None => String::new(),
+        };
+        let deno_bundle = file("deno-bundle.pem", &format!("{deno_roots}\n{}", self.ca))?;
         // PHP's curl reads no variable for its certificates.
         file(
             "umavez.ini",
@@ -49,12 +55,13 @@ impl Setup<'_> {
             "proxyVariables": BTreeMap::from_iter(proxy_variables.clone()),
             "usersVariables": BTreeMap::from_iter(users_own),
             "usersExceptions": users_exceptions(),
-            "hasUsersProxy": !users_proxy().is_empty() || first_of(["http_proxy", "HTTP_PROXY"]).is_some(),
+            "hasUsersProxy": !users_proxy().is_empty() || !users_http_proxy().is_empty(),
         });
         file("settings.json", &settings.to_string())?;
         file("sitecustomize.py", PYTHON_HOOK)?;
+        file("node.cjs", NODE_HOOK)?;
         // Node reads a quoted word as JSON spells it.
-        let require = format!("--require {}", json!(file("node.cjs", NODE_HOOK)?));
+        let require = format!("--require {}", json!(file("preload.cjs", NODE_PRELOAD)?));
 
         let before = |name, ours: &str, separator| {
             (name, variable(name).map_or(ours.into(), |own| format!("{ours}{separator}{own}")))
@@ -69,6 +76,7 @@ impl Setup<'_> {
             ),
             ("SSL_CERT_FILE", bundle),
             ("CURL_CA_BUNDLE", curl_bundle),
+            ("DENO_CERT", deno_bundle),
         ];
         variables.extend(proxy_variables);
         Ok(variables)
@@ -82,14 +90,18 @@ impl Setup<'_> {
         let exceptions = Vec::from_iter(kept.chain(local)).join(",");
         let mut variables = vec![
             ("https_proxy", proxy.clone()),
-            ("HTTPS_PROXY", proxy),
+            ("HTTPS_PROXY", proxy.clone()),
             ("no_proxy", exceptions.clone()),
             ("NO_PROXY", exceptions),
         ];
-        // The star had turned every proxy off, and it is gone from the list.
-        if entries(&users).any(|entry| entry == "*") {
-            let others = ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"];
-            variables.extend(others.map(|name| (name, String::new())));
+        // The user's proxy would resolve a provider's name itself. Ruby sends even https to `http_proxy`,
+        // and many clients fall back on `all_proxy`, so the command is told of no proxy but ours.
+        if !users_http_proxy().is_empty() {
+            // A star had turned every proxy off, and it is gone from the list.
+            let proxy =
+                if entries(&users).any(|entry| entry == "*") { String::new() } else { proxy };
+            variables.extend(["http_proxy", "HTTP_PROXY"].map(|name| (name, proxy.clone())));
+            variables.extend(["all_proxy", "ALL_PROXY"].map(|name| (name, String::new())));
         }
         variables
     }
@@ -98,6 +110,11 @@ impl Setup<'_> {
 /// The proxy that the user's https traffic goes through, or nothing.
 pub fn users_proxy() -> String {
     first_of(["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]).unwrap_or_default()
+}
+
+/// The same for plain http.
+pub fn users_http_proxy() -> String {
+    first_of(["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"]).unwrap_or_default()
 }
 
 pub fn users_exceptions() -> String {

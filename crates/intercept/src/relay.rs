@@ -1,5 +1,6 @@
 //! Speaks TLS to the client, and passes the bytes to the gateway. It connects to nothing else.
 
+use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,12 +9,25 @@ use tokio::io::copy_bidirectional;
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
 
-pub async fn serve(listener: TcpListener, tls: TlsAcceptor, gateway: Vec<SocketAddr>) {
+use crate::misses::Misses;
+
+pub async fn serve(
+    listener: TcpListener,
+    tls: TlsAcceptor,
+    gateway: Vec<SocketAddr>,
+    misses: Misses,
+) {
     let gateway = Arc::<[SocketAddr]>::from(gateway);
     loop {
         let (client, tls, gateway) = (accept(&listener).await, tls.clone(), gateway.clone());
+        let misses = misses.clone();
         tokio::spawn(async move {
-            let mut client = tls.accept(client).await?;
+            // A client that is killed only closes its connection, which is another kind of error.
+            let mut client = tls.accept(client).await.inspect_err(|error| {
+                if error.kind() == ErrorKind::InvalidData {
+                    misses.add(format!("did not accept the sandbox's TLS certificate ({error})"));
+                }
+            })?;
             let mut gateway = TcpStream::connect(&*gateway)
                 .await
                 .inspect_err(|error| tracing::error!(%error, "cannot reach the gateway"))?;

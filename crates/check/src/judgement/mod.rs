@@ -58,12 +58,14 @@ impl Case<'_> {
             &self.baseline.unknown_fields,
         ));
 
-        let unreached = self.record.missed_step(self.sequence);
+        let survived = self.record.outlived_a_kill.then_some("the kill did not reach the client");
+        let unreached =
+            survived.or(self.record.missed_step(self.sequence).map(StepKind::unreached));
         match (conclude(self.plan, self.record, findings, None), unreached) {
-            (Judgement { result: TrialResult::Pass, .. }, Some(kind)) => Judgement {
+            (Judgement { result: TrialResult::Pass, .. }, Some(why)) => Judgement {
                 result: TrialResult::Skipped,
                 findings: Vec::new(),
-                note: Some(kind.unreached().to_owned()),
+                note: Some(why.to_owned()),
             },
             (judgement, _) => judgement,
         }
@@ -173,6 +175,7 @@ fn conclude(
         _ => None,
     });
     let note = unfinished.or_else(|| record.problem.clone()).or(unfit);
+    let note = note.map(|note| plan.secrets.hide(&note));
     let result = match () {
         () if findings.iter().any(Finding::is_error) => TrialResult::Fail,
         () if note.is_some() => TrialResult::Inconclusive,

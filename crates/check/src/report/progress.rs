@@ -31,7 +31,7 @@ impl Progress {
     }
 
     /// Writes a line that stays.
-    pub(crate) fn say(&mut self, line: &str) {
+    pub fn say(&mut self, line: &str) {
         self.status("");
         self.last_logged = Instant::now();
         let _ = writeln!(io::stderr(), "{line}");

@@ -11,7 +11,8 @@ use crate::trial::{Trial, TrialResult};
 /// Each is a clause that starts with what was not tested.
 pub fn list(plan: &Plan, baseline: &Baseline, trials: &[Trial], amounts_vary: bool) -> Vec<String> {
     if trials[0].result != TrialResult::Pass {
-        return vec!["no fault tested, since that waits for a clean run that passes".to_owned()];
+        let no_fault = "no fault tested, since that waits for a clean run that passes".to_owned();
+        return [no_fault].into_iter().chain(plan.interception_caveat.clone()).collect();
     }
     let steps = trials.iter().flat_map(|trial| trial.sequence.0.iter().zip(&trial.record.steps));
     let outlasted = BTreeSet::from_iter(
@@ -68,6 +69,11 @@ pub fn list(plan: &Plan, baseline: &Baseline, trials: &[Trial], amounts_vary: bo
             is_search && plan.borrows_account() && plan.start.is_none(),
             "a crash of the application not tested, since no --start was given".to_owned(),
         ),
+        (
+            trials.iter().any(|trial| trial.record.outlived_a_kill),
+            "a killed client not tested, since it runs where no kill reaches it, as in a container"
+                .to_owned(),
+        ),
         (amounts_vary, "amounts not tested, since each order has its own".to_owned()),
         (
             plan.has_background(),
@@ -82,5 +88,6 @@ pub fn list(plan: &Plan, baseline: &Baseline, trials: &[Trial], amounts_vary: bo
             ),
         ),
     ];
-    gaps.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect()
+    let gaps = gaps.into_iter().filter_map(|(applies, text)| applies.then_some(text));
+    gaps.chain(plan.interception_caveat.clone()).collect()
 }

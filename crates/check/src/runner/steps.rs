@@ -159,7 +159,8 @@ impl ScenarioRunner<'_> {
             StepKind::ClientKilled | StepKind::KilledAtRequest => {
                 self.run.was_killed = true;
                 // The client must be gone before its request is let go.
-                self.kill_client().await;
+                let hit = self.armed[index].hit.expect("an open step has hit a request");
+                self.kill_client_at(hit.request_id).await?;
                 self.account.release(faults[0]).await?;
                 self.restart_application().await;
             }

@@ -71,7 +71,9 @@ impl Options {
     fn from_toml(text: &str) -> anyhow::Result<Self> {
         use toml::Value;
 
-        let mut table: toml::Table = text.trim_start_matches('\u{feff}').parse()?;
+        // The parser would keep a carriage return inside a string of several lines, and sh takes it for a letter.
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let mut table: toml::Table = text.parse()?;
         let command = match table.remove("command") {
             None => Vec::new(),
             Some(Value::String(script)) => vec!["sh".into(), "-c".into(), script],

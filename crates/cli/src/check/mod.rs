@@ -11,8 +11,8 @@ use anyhow::Context;
 pub use options::Options;
 use tokio_util::sync::CancellationToken;
 use umavez_check::report::{self, Progress, Report};
-use umavez_check::{Access, Control, Error, Plan};
-use umavez_gateway::DEMO_ADMIN_TOKEN;
+use umavez_check::{Access, Control, Error, Plan, Secrets};
+use umavez_gateway::{DEMO_ADMIN_TOKEN, DEMO_API_KEY};
 use umavez_http::profile::Profiles;
 use umavez_verdict::Outcome;
 
@@ -103,14 +103,28 @@ impl Options {
         progress: &mut Progress,
         stop: &CancellationToken,
     ) -> anyhow::Result<Report> {
-        let interception = match self.intercept {
-            true => {
-                Some(crate::intercept::start(&plan.url, profiles, Some(&plan.profile.name)).await?)
-            }
-            false => None,
+        if !self.intercept {
+            return Ok(umavez_check::check(plan, progress, stop).await?);
+        }
+        let interception =
+            crate::intercept::start(&plan.url, profiles, Some(&plan.profile.name)).await?;
+        crate::intercept::notices(&interception).for_each(|notice| progress.say(&notice));
+        plan.interception = interception.environment.clone();
+        plan.isolation = interception.isolation.clone();
+        plan.interception_caveat = interception.caveat.clone();
+        // After a missed call, neither a pass nor a failure would be about the client's real work.
+        let stop = stop.child_token();
+        let stop_at_a_miss = async {
+            interception.first_miss().await;
+            stop.cancel();
+            std::future::pending().await
         };
-        plan.interception.extend(interception.iter().flat_map(|it| it.environment.clone()));
-        Ok(umavez_check::check(plan, progress, stop).await?)
+        let report = tokio::select! {
+            report = umavez_check::check(plan, progress, &stop) => report,
+            never = stop_at_a_miss => never,
+        };
+        interception.ensure_nothing_was_missed().await?;
+        Ok(report?)
     }
 
     fn private_gateway(&self, profiles: &Profiles) -> anyhow::Result<crate::options::Options> {
@@ -141,9 +155,18 @@ impl Options {
             start: self.start.clone(),
             state: self.state.clone(),
             webhook_url: self.webhook_url.clone(),
+            secrets: Secrets::of(
+                &Control::new(&url)?,
+                self.admin_token.as_deref(),
+                self.api_key.as_deref(),
+            )
+            .await?
+            .except(&[DEMO_ADMIN_TOKEN, DEMO_API_KEY]),
             client_url: self.client_url.clone().unwrap_or_else(|| url.clone()),
             url,
             interception: Vec::new(),
+            isolation: Default::default(),
+            interception_caveat: None,
             access,
             scenarios: self.scenario.clone(),
             // One account plays one sequence at a time, and at depth 2 that takes an hour.

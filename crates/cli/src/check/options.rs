@@ -77,11 +77,11 @@ pub struct Options {
     pub jobs: Option<NonZeroUsize>,
 
     /// Also write JUnit XML to this file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = crate::paths::parser())]
     pub junit: Option<PathBuf>,
 
     /// Also write a self-contained HTML report to this file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = crate::paths::parser())]
     pub html: Option<PathBuf>,
 
     /// Print JSON, and send the text to standard error

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use chrono::{TimeDelta, Utc};
 use umavez_domain::{Kind, Outlook, Standing};
-use umavez_evidence::{ArcStr, Delivery, Evidence, Key, Operation, Purchase, Request, Shown};
+use umavez_evidence::{
+    ArcStr, Delivery, Evidence, FaultKind, Key, Operation, Purchase, Request, Shown,
+};
 use umavez_postgres::{Acknowledgement, History, OperationSummary, StoreError};
 use umavez_verdict::{Sieve, Survey};
 use uuid::{Builder, Uuid};
@@ -125,6 +127,7 @@ impl EvidenceBuilder<'_> {
             at: entry.at,
             arrived_at: entry.received_at,
             answered_at: if cut_short { Some(entry.received_at) } else { entry.answered_at },
+            stalled: entry.faults.contains(&FaultKind::StallRequest) && entry.answered_at.is_none(),
             profile: self.share(&entry.profile),
             method: self.share(&entry.method),
             route: self.share(&entry.route.unwrap_or_default()),

@@ -1,4 +1,4 @@
-// Loaded through NODE_OPTIONS. It turns each TLS connection to a provider towards Umavez's relay.
+// Loaded by preload.cjs. It turns each TLS connection to a provider towards Umavez's relay.
 /* eslint-disable @typescript-eslint/no-require-imports -- Node preloads only CommonJS with --require. */
 const childProcess = require("node:child_process");
 const fs = require("node:fs");

@@ -85,10 +85,12 @@ class PatchingFinder:
 def install() -> None:
     resolve = _socket.getaddrinfo
 
-    def getaddrinfo(host: Any, port: Any, family: int = 0, *rest: Any, **named: Any) -> Any:
+    def getaddrinfo(host: Any, port: Any, family: int = 0, type: int = 0, proto: int = 0, flags: int = 0) -> Any:
         if is_provider(host):
-            return resolve(STAND_IN, SETTINGS["port"], _socket.AF_INET, *rest, **named)
-        return resolve(host, port, family, *rest, **named)
+            # aiohttp sets this flag, which finds no IPv4 address on a machine that has only loopback.
+            flags &= ~_socket.AI_ADDRCONFIG
+            return resolve(STAND_IN, SETTINGS["port"], _socket.AF_INET, type, proto, flags)
+        return resolve(host, port, family, type, proto, flags)
 
     _socket.getaddrinfo = getaddrinfo
     sys.meta_path.insert(0, PatchingFinder)

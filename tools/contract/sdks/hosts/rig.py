@@ -22,9 +22,10 @@ PIX_CLIENTS = {
     "curl": ["sh", f"{CLIENTS}/pix.sh"],
     "php": ["php", f"{CLIENTS}/pix.php"],
     **{f"node-{name}": ["node", f"{CLIENTS}/pix.mjs", name] for name in ["fetch", "https"]},
+    "deno": ["deno", "run", "--allow-net", "--allow-env", f"{CLIENTS}/pix.mjs", "fetch"],
     **{
         f"python-{name}": [sys.executable, f"{CLIENTS}/pix_charge.py", name]
-        for name in ["urllib", "requests", "httpx", "async_httpx"]
+        for name in ["urllib", "requests", "httpx", "async_httpx", "aiohttp"]
     },
 }
 
@@ -38,7 +39,7 @@ class Trace:
 
 
 def run(command: list[str], variables: Mapping[str, str] = {}) -> subprocess.CompletedProcess[str]:
-    env = {"PATH": os.environ["PATH"], "HOME": os.environ["HOME"], **variables}
+    env = {"PATH": os.environ["PATH"], "HOME": os.environ["HOME"], "DENO_NO_UPDATE_CHECK": "1", **variables}
     return subprocess.run(command, env=env, check=False, capture_output=True, text=True, timeout=120)
 
 

@@ -23,7 +23,7 @@ def test_check_passes_a_correct_client_and_fails_one_that_pays_twice(options):
 
 def test_check_stops_at_a_client_that_was_missed():
     missed = check("--profile", "pix", command=["env", "-u", "NODE_OPTIONS", *PIX_CLIENTS["node-fetch"]])
-    assert missed.returncode == 2 and "real provider" in " ".join(missed.stdout.split()), missed
+    assert missed.returncode == 2 and "real provider" in " ".join(missed.stderr.split()), missed
 
 
 def test_check_asks_for_the_name_of_a_profile_that_has_none():

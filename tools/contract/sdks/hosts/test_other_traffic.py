@@ -30,7 +30,11 @@ class Shop(BaseHTTPRequestHandler):
         self.wfile.write(b"shop")
 
 
-class UsersProxy(BaseHTTPRequestHandler):
+class UsersProxy(Shop):
+    def do_GET(self):
+        self.server.tunnels.append((self.path, self.headers["Proxy-Authorization"]))
+        super().do_GET()
+
     def do_CONNECT(self):
         self.server.tunnels.append((self.path, self.headers["Proxy-Authorization"]))
         with socket.create_connection((SHOP, self.path.split(":")[1])) as shop:
@@ -94,6 +98,13 @@ def test_the_users_proxy_still_carries_other_hosts_but_for_its_exceptions(name, 
     for exceptions in ["", SHOP, "*"]:
         assert run(command, trust | proxy.variables | {"NO_PROXY": exceptions}).stdout.strip() == "shop"
         assert proxy.tunnels == [(address, "Basic YW5hOnNlY3JldA==")]
+
+
+@pytest.mark.parametrize("variable", ["http_proxy", "ALL_PROXY"])
+def test_the_users_proxy_still_carries_plain_http(variable, proxy):
+    url = "http://shop.test/a?b=c"
+    assert run([*EXEC, *GETTERS["curl"], url], {variable: proxy.variables["HTTPS_PROXY"]}).stdout == "shop"
+    assert proxy.tunnels == [(url, "Basic YW5hOnNlY3JldA==")]
 
 
 @pytest.mark.parametrize("name", ["curl", "node-https", "python-requests"])

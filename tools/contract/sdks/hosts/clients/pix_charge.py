@@ -46,6 +46,20 @@ def with_async_httpx() -> int:
     return asyncio.run(client.post(URL, content=BODY, headers=HEADERS)).status_code
 
 
+def with_aiohttp() -> int:
+    """It ignores proxies, and asks only for the kinds of address that this machine has."""
+    import asyncio
+
+    import aiohttp
+
+    async def post() -> int:
+        async with aiohttp.ClientSession() as session, session.post(URL, data=BODY, headers=HEADERS) as response:
+            await response.read()
+            return response.status
+
+    return asyncio.run(post())
+
+
 for _ in range(3):
     try:
         status = globals()[f"with_{sys.argv[1]}"]()
