@@ -60,8 +60,9 @@ pub struct Reply {
 }
 
 impl Reply {
+    /// Providers differ in the statuses that they accept, so the gateway's word decides.
     pub fn is_acknowledgement(&self) -> bool {
-        matches!(self.status, Some(200..300))
+        self.status.is_some() && self.error.is_none()
     }
 
     /// Why it is no acknowledgement, in the gateway's words.

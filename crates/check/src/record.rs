@@ -24,6 +24,8 @@ pub struct Record {
     pub application_output: String,
     /// The receiver acknowledged a forged event.
     pub took_a_forgery: bool,
+    /// A kill did not reach the program that sends the requests, so no crash was tested.
+    pub outlived_a_kill: bool,
     /// Why the trial could not be played to its end.
     pub problem: Option<String>,
 }

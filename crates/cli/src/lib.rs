@@ -14,6 +14,7 @@ mod log;
 mod old_reports;
 mod open_files;
 mod options;
+mod paths;
 mod serve;
 mod signals;
 mod tls;
@@ -63,6 +64,9 @@ enum Command {
 }
 
 pub fn main(profiles: &[&'static HttpProfile]) -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == umavez_supervisor::ARGUMENT) {
+        return umavez_supervisor::main();
+    }
     old_reports::remove();
     let profiles = Profiles::new(profiles);
     temp_env::with_vars_unset(empty_variables(), || {

@@ -3,9 +3,10 @@
 //! This comes before the options are parsed, since a mistake in them is one way for a run to fail.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::check::CONFIG_FILE;
+use crate::paths::expand_home;
 
 /// The options that name a report. Each is also a key of the check's file.
 const OPTIONS: [&str; 2] = ["junit", "html"];
@@ -20,8 +21,10 @@ pub fn remove() {
     }
     for option in OPTIONS {
         let saved = || in_config_file(option).filter(|_| subcommand == "check");
-        if let Some(path) = on_command_line(option, &words).or_else(saved) {
-            remove_report(&PathBuf::from(path));
+        if let Some(path) = on_command_line(option, &words).or_else(saved)
+            && let Ok(path) = expand_home(path.into())
+        {
+            remove_report(&path);
         }
     }
 }

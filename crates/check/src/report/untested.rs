@@ -16,7 +16,8 @@ pub fn list(
     variation: Variation,
 ) -> Vec<String> {
     if trials[0].result != TrialResult::Pass {
-        return vec!["no fault tested, since that waits for a clean run that passes".to_owned()];
+        let no_fault = "no fault tested, since that waits for a clean run that passes".to_owned();
+        return [no_fault].into_iter().chain(plan.interception_caveat.clone()).collect();
     }
     let steps = trials.iter().flat_map(|trial| trial.sequence.0.iter().zip(&trial.record.steps));
     let outlasted = BTreeSet::from_iter(
@@ -73,6 +74,11 @@ pub fn list(
             is_search && plan.borrows_account() && plan.start.is_none(),
             "a crash of the application not tested, since no --start was given".to_owned(),
         ),
+        (
+            trials.iter().any(|trial| trial.record.outlived_a_kill),
+            "a killed client not tested, since it runs where no kill reaches it, as in a container"
+                .to_owned(),
+        ),
         (variation.amounts, "amounts not tested, since each order has its own".to_owned()),
         (variation.currencies, "currencies not tested, since each order has its own".to_owned()),
         (
@@ -92,5 +98,6 @@ pub fn list(
             ),
         ),
     ];
-    gaps.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect()
+    let gaps = gaps.into_iter().filter_map(|(applies, text)| applies.then_some(text));
+    gaps.chain(plan.interception_caveat.clone()).collect()
 }
