@@ -168,6 +168,25 @@ fn a_resource_is_visible_only_where_it_was_made() {
 }
 
 #[test]
+fn a_call_under_a_providers_name_is_told_of_no_other_provider() {
+    let app = TestApp::new();
+    for call in [
+        app.call("GET", "/stripe/v1/orders"),
+        app.call("POST", "/stripe/v1/charges"),
+        app.call("GET", "/stripe/v1/charges").api_key("sk_test_nobody"),
+        app.call("GET", "/mercadopago/v1/customers"),
+        app.call("GET", "/mercadopago/v1/payment_methods"),
+        app.call("GET", "/pix/v1/refunds"),
+    ] {
+        let reply = call.send();
+        assert!([401, 404].contains(&reply.status) && !reply.text.contains("prefix"), "{reply:?}");
+    }
+    for path in ["/v1/payment_intents", "/stripe/v1/v1/payment_intents"] {
+        app.get(path).refused(404).says("the prefix /stripe ");
+    }
+}
+
+#[test]
 fn a_call_meant_for_another_profile_is_told_the_prefix_or_header() {
     let app = TestApp::new();
     let bearer = format!("Bearer {}", app.api_key);

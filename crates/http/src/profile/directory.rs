@@ -76,6 +76,8 @@ impl Profiles {
 
     /// Adds the profiles in which the end of `path` is a route, if the path has another prefix.
     /// It is for a request that reached no route, or did not carry its profile's credential.
+    ///
+    /// A path that begins with a profile's name is meant for that provider, and is told of no other.
     pub fn with_hint(&self, mut failure: Failure, path: &str) -> Failure {
         if !matches!(failure.cause, Cause::NotFound | Cause::Unauthenticated) {
             return failure;
@@ -83,6 +85,9 @@ impl Profiles {
         let routes = self.routes.iter().filter(|route| route.ends(path) && !route.matches(path));
         let mut meant = Vec::from_iter(routes.map(|route| route.profile));
         meant.dedup_by_key(|profile| profile.prefix);
+        if let Some(named) = path.split('/').nth(1).and_then(|first| self.named(first)) {
+            meant.retain(|profile| profile.prefix == named.prefix);
+        }
         for HttpProfile { profile, prefix, credentials, .. } in meant {
             let (name, header) = (profile.name(), credentials[0].form());
             failure.message += &format!(
