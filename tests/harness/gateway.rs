@@ -143,6 +143,13 @@ impl Gateway {
         fs::read_to_string(self.home.join("log")).unwrap()
     }
 
+    /// The most memory that it has held at once.
+    pub fn peak_mib(&self) -> u64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
+        let mut words = status.split_whitespace().skip_while(|word| *word != "VmHWM:");
+        words.nth(1).unwrap().parse::<u64>().unwrap() / 1024
+    }
+
     #[track_caller]
     pub fn wait_for_log(&self, words: &str) {
         eventually(&format!("the log says {words:?}"), || self.log().find(words));

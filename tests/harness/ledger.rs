@@ -31,6 +31,12 @@ pub fn ledger_problems(app: &TestApp) -> Vec<String> {
             .push(format!("the merchant's entries sum to {balance}, and the ledger says {ledger}"));
     }
 
+    // A test can set only the balance in reais, so any other adjustment is money from nowhere.
+    let granted = entries
+        .iter()
+        .filter(|entry| entry["account"] == "adjustments" && entry["currency"] != "BRL");
+    problems.extend(granted.map(|entry| format!("nothing pays for {entry}")));
+
     let mut by_operation = BTreeMap::<Option<&str>, BTreeMap<String, Posting>>::new();
     for entry in &entries {
         let postings = by_operation.entry(entry["operationId"].as_str()).or_default();

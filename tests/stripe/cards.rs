@@ -51,3 +51,28 @@ fn no_card_number_or_cvc_is_stored_logged_or_sent_back() {
     let leak = words.find(|word| word.contains(NUMBER) || *word == CVC);
     assert_eq!(leak, None, "{:?}", seen.lines().find(|line| line.contains(NUMBER)));
 }
+
+#[test]
+fn a_cards_fingerprint_is_its_accounts_own_and_outlasts_the_api_key() {
+    let database = Database::start();
+    let start = |key: &str| database.serve().env("UMAVEZ_API_KEY", key).start();
+    let save = |app: &TestApp| {
+        let numbers =
+            ["4242424242424242", "4000000000000002", "4000000760000002", "4716531693576325"];
+        numbers.map(|number| app.make("/payment_methods", &typed(number, "12", "2060", "123")))
+    };
+    let prints =
+        |methods: &[Value; 4]| methods.clone().map(|each| each.string("/card/fingerprint"));
+    let old = start("sk_test_old");
+    let mut app = TestApp::existing(Target::of(&old), "sk_test_old");
+    let stored = save(&app);
+    let first = prints(&stored);
+
+    let new = start("sk_test_new");
+    app.api_key = "sk_test_new".into();
+
+    assert_eq!(prints(&stored.map(|method| app.reread(&method))), first);
+    assert_eq!(prints(&save(&app)), first);
+    let strangers = prints(&save(&TestApp::on(Target::of(&new), json!({}))));
+    assert_eq!(std::collections::BTreeSet::from_iter(first.iter().chain(&strangers)).len(), 8);
+}

@@ -5,9 +5,12 @@ mod cards;
 mod events;
 mod intents;
 mod limits;
+mod pages;
 mod races;
 mod refunds;
 mod support;
+mod takeovers;
+mod waiting;
 
 use support::*;
 

@@ -15,7 +15,7 @@ use crate::Currency;
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum LedgerAccount {
-    /// The merchant's available balance. It is the only account that may not go below zero.
+    /// The merchant's available balance. In reais it may not go below zero.
     Merchant,
     /// Reserved for a payout or a refund that has not settled.
     Held,
@@ -48,7 +48,7 @@ impl Posting {
         Self { operation_id: Some(operation_id), currency, entries: Vec::new() }
     }
 
-    /// Changes a balance by itself.
+    /// Changes a balance by itself, as only a test or an account's opening may.
     pub fn adjustment(amount_cents: i64, currency: Currency) -> Self {
         let empty = Self { operation_id: None, currency, entries: Vec::new() };
         empty.moving(amount_cents, LedgerAccount::Adjustments, LedgerAccount::Merchant)

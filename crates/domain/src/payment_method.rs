@@ -1,8 +1,8 @@
 //! A stored way to pay. It pays once, unless it is attached to a customer.
 //!
 //! ```text
-//! Unused ── attach ──> Attached ── detach ──> Spent
-//!    └────────────────── pay ─────────────────┘
+//! Unused ── attach ──────────────> Attached ── detach ──> Detached
+//!    └───── pay ──> Spent ── keep ────┘
 //! ```
 
 use chrono::{DateTime, Utc};
@@ -31,6 +31,7 @@ pub enum MethodState {
     Unused,
     Attached { customer_id: Uuid },
     Spent,
+    Detached,
 }
 
 /// What a payment keeps of the method that it was made with, as that was at the time.
@@ -44,7 +45,7 @@ impl PaymentMethod {
     /// Whether it can pay for, or be attached to, this customer.
     pub fn check_usable(&self, customer: Option<Uuid>, now: DateTime<Utc>) -> Result<(), Refusal> {
         match self.state {
-            MethodState::Spent => Err(Refusal::MethodSpent),
+            MethodState::Spent | MethodState::Detached => Err(Refusal::MethodSpent),
             MethodState::Unused if self.expires_at.is_some_and(|at| now >= at) => {
                 Err(Refusal::MethodExpired)
             }
@@ -74,16 +75,24 @@ impl PaymentMethod {
         Ok(())
     }
 
+    /// The attempt that spent it was approved, and was to save it for this customer. One that is or
+    /// was attached stays as it is.
+    pub fn keep_for(&mut self, customer_id: Uuid) {
+        if self.state == MethodState::Spent {
+            self.state = MethodState::Attached { customer_id };
+        }
+    }
+
     pub fn detach(&mut self) -> Result<(), Refusal> {
         self.customer_id().ok_or(Refusal::MethodNotAttached)?;
-        self.state = MethodState::Spent;
+        self.state = MethodState::Detached;
         Ok(())
     }
 
     pub fn customer_id(&self) -> Option<Uuid> {
         match self.state {
             MethodState::Attached { customer_id } => Some(customer_id),
-            MethodState::Unused | MethodState::Spent => None,
+            MethodState::Unused | MethodState::Spent | MethodState::Detached => None,
         }
     }
 

@@ -10,7 +10,7 @@ use chrono::{DateTime, Utc};
 use strum::{EnumString, IntoStaticStr};
 
 use crate::LedgerAccount::{Clearing, Fees, Held, Merchant};
-use crate::{Head, Posting, Price, Refusal, Status, brazil};
+use crate::{Currency, Head, Posting, Price, Refusal, Status, brazil};
 
 /// What the processor expected of a payout when it was accepted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
@@ -70,9 +70,12 @@ impl Payout {
     }
 
     /// The posting that reserves its funds.
+    ///
+    /// Only reais must be covered. An account opens with no other currency and cannot add one, and a
+    /// payment's fee is kept, so refunding such a payment whole takes that balance below zero.
     pub fn hold(&self, available_cents: i64) -> Result<Posting, Refusal> {
         let needed_cents = self.price.gross_cents();
-        if needed_cents > available_cents {
+        if needed_cents > available_cents && self.price.amount.currency() == Currency::BRL {
             return Err(Refusal::InsufficientBalance { available_cents, needed_cents });
         }
         Ok(self.posting().moving(needed_cents, Merchant, Held))

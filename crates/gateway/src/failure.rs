@@ -1,7 +1,7 @@
 //! Every way that a request can fail. Each profile gives a cause its own status and code.
 
 use umavez_domain::{IllegalState, Refusal, WrongKind};
-use umavez_postgres::StoreError;
+use umavez_postgres::{MAX_PAGE_MIB, StoreError};
 
 use crate::ProcessorError;
 
@@ -251,6 +251,12 @@ impl From<StoreError> for Failure {
             }
             StoreError::AccountGone => Cause::AccountReset
                 .because("the account was reset or deleted while this request ran"),
+            StoreError::PageTooLarge => {
+                let message = format!(
+                    "this page holds more than {MAX_PAGE_MIB} MiB, so ask for a smaller limit"
+                );
+                Cause::Invalid.because(message).at("limit")
+            }
             StoreError::Fenced => {
                 Self { store: Some(StoreTrouble::Fenced), ..Self::key_store_unavailable() }
             }

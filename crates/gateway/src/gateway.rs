@@ -132,7 +132,13 @@ impl Gateway {
     }
 
     pub fn view(&self, occasion: Occasion) -> View<'_> {
-        View { occasion, public_url: &self.config.public_url, expand: &[], related: &[] }
+        View {
+            occasion,
+            public_url: &self.config.public_url,
+            expand: &[],
+            related: &[],
+            older_refunds: &[],
+        }
     }
 
     pub(crate) fn lease(&self) -> TimeDelta {

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use umavez_domain::{Posting, Resource};
-use umavez_postgres::{Claim, KeyEnding, NewEvent, NewJob, PendingWrites, Task};
+use umavez_postgres::{Claim, KeyEnding, NewEvent, NewJob, PendingWrites, Related, Task};
 use uuid::Uuid;
 
 use crate::faults::{self, Point};
@@ -66,7 +66,7 @@ impl<'a> UnitOfWork<'a> {
     }
 
     /// What this unit has saved, `named`, and all that those link to, as the commit will leave them.
-    pub async fn related(&mut self, named: &[Resource]) -> Result<Vec<Resource>, Failure> {
+    pub async fn related(&mut self, named: &[Resource]) -> Result<Related, Failure> {
         Ok(self.writes.related([&self.saved, named].concat()).await?)
     }
 

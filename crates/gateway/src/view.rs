@@ -1,6 +1,7 @@
 //! What rendering a resource depends on, besides the resource.
 
 use umavez_domain::{Payment, Refund, Resource};
+use umavez_postgres::Related;
 use uuid::Uuid;
 
 pub const PAYER_PREFIX: &str = "/payer/";
@@ -22,9 +23,15 @@ pub struct View<'a> {
     pub expand: &'a [String],
     /// All that the resource links to, if `expand` has anything.
     pub related: &'a [Resource],
+    /// As in [`Related`].
+    pub older_refunds: &'a [(Uuid, usize)],
 }
 
 impl<'a> View<'a> {
+    pub(crate) fn with(self, related: &'a Related) -> Self {
+        Self { related: &related.resources, older_refunds: &related.older_refunds, ..self }
+    }
+
     pub fn payer_url(&self, payment: &Payment) -> String {
         format!("{}{}", self.public_url, payer_path(payment))
     }
@@ -33,7 +40,13 @@ impl<'a> View<'a> {
         self.related.iter().find(|resource| resource.id() == id)
     }
 
-    /// Oldest first.
+    /// It counts those that are too old for [`View::refunds_of`] too.
+    pub fn refund_count(&self, payment_id: Uuid) -> usize {
+        let older = self.older_refunds.iter().find(|(id, _)| *id == payment_id);
+        self.refunds_of(payment_id).len() + older.map_or(0, |(_, count)| *count)
+    }
+
+    /// Its latest refunds, oldest first.
     pub fn refunds_of(&self, payment_id: Uuid) -> Vec<&'a Refund> {
         let mut refunds = Vec::from_iter(self.related.iter().filter_map(|each| match each {
             Resource::Refund(refund) if refund.payment_id == payment_id => Some(&**refund),

@@ -238,6 +238,35 @@ impl Store {
         Ok(with_timeout(query.execute(&self.pool)).await?.rows_affected() == 1)
     }
 
+    /// Records what the key's holder is about to ask of the processor, unless an earlier holder has.
+    /// Returns whether the record is now this request. `None` asks nothing.
+    pub async fn pin_processor_request(
+        &self,
+        account: &Account,
+        claim: &Claim,
+        request: Option<Value>,
+    ) -> Result<bool> {
+        let query = sqlx::query_scalar!(
+            r#"UPDATE idempotency_keys SET processor_request = coalesce(processor_request, $6)
+               FROM hold_account($1, $2) account
+               WHERE account_id = account.id AND space = $3 AND key = $4 AND fence = $5 AND state = 'in_flight'
+               RETURNING processor_request IS NOT DISTINCT FROM $6 AS "is_same!""#,
+            account.id,
+            account.epoch,
+            claim.space,
+            claim.key,
+            claim.fence,
+            request
+        );
+        match with_timeout(query.fetch_optional(&self.pool)).await? {
+            Some(is_same) => Ok(is_same),
+            None if self.account(account.id).await?.epoch == account.epoch => {
+                Err(StoreError::Fenced)
+            }
+            None => Err(StoreError::AccountGone),
+        }
+    }
+
     /// Removes a record whose retention has ended, unless a rival has already replaced it.
     pub async fn forget_key(
         &self,

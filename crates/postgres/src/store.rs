@@ -43,6 +43,8 @@ pub enum StoreError {
     AccountGone,
     #[error("another holder took the key over")]
     Fenced,
+    #[error("the page would take too much memory")]
+    PageTooLarge,
 }
 
 pub type Result<T> = std::result::Result<T, StoreError>;

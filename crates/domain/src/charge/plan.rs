@@ -73,6 +73,10 @@ impl Plan {
         replace(&mut self.allows_challenge, &change.allows_challenge);
         replace(&mut self.saves_method, &change.saves_method);
     }
+
+    fn takes(&self, method: Method) -> bool {
+        self.methods.is_empty() || self.methods.contains(&method)
+    }
 }
 
 impl Charge {
@@ -86,7 +90,23 @@ impl Charge {
         );
         self.open_plan()?.change(change);
         self.amount = amount.map_err(|_| Refusal::AmountOutOfRange)?;
-        Ok(self.amount != old || change.payment_method_id.is_some())
+        let is_outdated = |attempt: &Payment| attempt.status().is_open() && !self.allows(attempt);
+        Ok(self.amount != old
+            || change.payment_method_id.is_some()
+            || self.payments().any(is_outdated))
+    }
+
+    /// Whether the charge, as it is now, could have made this attempt. It may gain a customer, but
+    /// an attempt that was made for one never passes to another.
+    fn allows(&self, attempt: &Payment) -> bool {
+        let customer_id = attempt.head.order.customer_id;
+        self.plan.as_ref().is_some_and(|plan| {
+            plan.takes(attempt.method())
+                && plan.capture
+                    == attempt.instrument().card_payment().is_none_or(|card| card.capture)
+                && (plan.allows_challenge || attempt.status() != Status::RequiresAction)
+                && (customer_id.is_none() || customer_id == self.head.order.customer_id)
+        })
     }
 
     /// The method that a confirmation would pay with. It is `None` if the plan has no new method and
@@ -103,7 +123,7 @@ impl Charge {
     pub fn confirm(&mut self, method: &PaymentMethod) -> Result<Terms, Refusal> {
         let amount = self.amount;
         let plan = self.open_plan()?;
-        if !plan.methods.is_empty() && !plan.methods.contains(&method.method()) {
+        if !plan.takes(method.method()) {
             return Err(Refusal::MethodNotAllowed);
         }
         if !plan.capture && method.card().is_none() {

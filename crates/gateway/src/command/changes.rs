@@ -6,13 +6,20 @@ use chrono::TimeDelta;
 use umavez_domain::{Card, Order, OrderChange, PlanChange};
 use uuid::Uuid;
 
+use crate::Failure;
+
 #[derive(Clone, Default)]
 pub struct ChargeChange {
     pub order: OrderChange,
     pub plan: PlanChange,
     /// It takes the place of `plan.payment_method_id`.
     pub method: Option<Option<MethodSource>>,
+    /// For a provider's rule about fields that only it reads. It is given the order as this change
+    /// leaves it.
+    pub check: Option<OrderCheck>,
 }
+
+pub type OrderCheck = fn(&Order) -> Result<(), Failure>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChargeAction {

@@ -7,6 +7,7 @@ mod facts;
 mod injection;
 mod log;
 mod outcome;
+mod pages;
 mod reads;
 mod runner;
 
@@ -21,7 +22,7 @@ pub(crate) use outcome::{Outcome, Start};
 pub use runner::Request;
 use sha2::{Digest, Sha256};
 use tokio_util::sync::CancellationToken;
-use umavez_domain::Resource;
+use umavez_postgres::Related;
 use uuid::Uuid;
 
 use crate::admission::Ticket;
@@ -55,7 +56,7 @@ pub struct ActiveRequest {
     ticket: Option<Ticket>,
     /// As in [`View`].
     expand: Vec<String>,
-    related: Vec<Resource>,
+    related: Related,
 }
 
 impl ActiveRequest {
@@ -93,7 +94,7 @@ impl ActiveRequest {
             log: RequestLog::new(entry, Explainer { rules: profile.rules(), route: line.route }),
             has_result: false,
             expand: Vec::new(),
-            related: Vec::new(),
+            related: Related::default(),
         })
     }
 
@@ -126,6 +127,10 @@ impl ActiveRequest {
         self.api_key.as_bytes()
     }
 
+    pub fn account_id(&self) -> Uuid {
+        self.account.id
+    }
+
     pub fn had_other_api_keys(&self) -> bool {
         !self.account.former_key_hashes().is_empty()
     }
@@ -155,6 +160,6 @@ impl ActiveRequest {
     }
 
     fn view(&self, occasion: Occasion) -> View<'_> {
-        View { expand: &self.expand, related: &self.related, ..self.gateway.view(occasion) }
+        View { expand: &self.expand, ..self.gateway.view(occasion) }.with(&self.related)
     }
 }

@@ -1,6 +1,6 @@
 //! Charges: several transactions under one lock.
 
-use umavez_domain::{Amount, Charge, MethodState, Payment, Resource, Step, Transaction};
+use umavez_domain::{Amount, Charge, Payment, Resource, Step, Transaction};
 use uuid::Uuid;
 
 use super::PaymentResult;
@@ -33,6 +33,20 @@ impl UnitOfWork<'_> {
     ) -> Result<(), Failure> {
         let saved = self.save(None, Transaction { charge_id: charge.head.id, payment })?;
         charge.put(saved.try_into()?);
+        Ok(())
+    }
+
+    /// An attempt that waits for the payer takes on what the merchant now says of its charge, such as
+    /// its metadata. Once the payer has acted, it keeps what it has.
+    pub(super) fn update_waiting_attempt(&mut self, charge: &mut Charge) -> Result<(), Failure> {
+        if let Some(attempt) = charge.transactions.last_mut()
+            && attempt.payment.status().awaits_payer()
+            && attempt.payment.head.order != charge.head.order
+        {
+            let before = attempt.clone().into();
+            attempt.payment.head.order.clone_from(&charge.head.order);
+            self.save(Some(&before), attempt.clone())?;
+        }
         Ok(())
     }
 
@@ -88,7 +102,7 @@ impl UnitOfWork<'_> {
         {
             let mut method = self.writes.lock_payment_method(id).await?;
             let unsaved = method.clone().into();
-            method.state = MethodState::Attached { customer_id };
+            method.keep_for(customer_id);
             self.save(Some(&unsaved), method)?;
         }
         self.save(Some(&before.into()), charge)

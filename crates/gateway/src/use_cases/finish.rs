@@ -6,7 +6,7 @@
 use serde_json::value::to_raw_value;
 use umavez_domain::Resource;
 use umavez_idempotency::{Abandoned, OnFailure, Policy, Replay};
-use umavez_postgres::{Claim, KeyEnding};
+use umavez_postgres::{Claim, KeyEnding, Related};
 use uuid::Uuid;
 
 use super::{Execution, ProcessorResult};
@@ -34,6 +34,10 @@ impl OwnedKey {
 
     pub fn is_takeover(&self) -> bool {
         self.is_takeover
+    }
+
+    pub fn claim(&self) -> &Claim {
+        &self.claim
     }
 
     pub fn resource_id(&self) -> Uuid {
@@ -99,9 +103,12 @@ impl Execution<'_> {
         let answer = if declined {
             self.profile.refuse(&Cause::Declined.because("every payment was declined"))
         } else {
-            let related =
-                if self.expand.is_empty() { Vec::new() } else { unit.related(named).await? };
-            (self.route.answer)(&resource, self.view(&related))
+            let related = if self.expand.is_empty() {
+                Related::default()
+            } else {
+                unit.related(named).await?
+            };
+            (self.route.answer)(&resource, self.view(&[]).with(&related))
         };
         let answer = answer.showing([&resource]);
         let ending = match self.claim.map(|key| key.policy) {

@@ -1,8 +1,8 @@
 //! Money going out: held under the balance lock, and sent later by a job.
 
 use umavez_domain::{
-    Amount, Currency, Kind, NewRefund, Outlook, Payout, PayoutState, Posting, Refund, Refusal,
-    Resource, Status,
+    Amount, Kind, NewRefund, Outlook, Payout, PayoutState, Posting, Refund, Refusal, Resource,
+    Status,
 };
 use umavez_postgres::Task;
 use uuid::Uuid;
@@ -64,16 +64,8 @@ impl UnitOfWork<'_> {
         self.save(Some(&before), resource)
     }
 
-    /// An account opens with reais alone, and can add no other currency. So that a payment in one
-    /// can be refunded whole, although its fee was kept, what that balance lacks is granted.
     async fn hold_funds(&mut self, payout: &Payout) -> Result<(), Failure> {
-        let currency = payout.price.amount.currency();
-        let mut available_cents = self.writes.lock_balance(currency).await?;
-        let lacking_cents = payout.price.gross_cents() - available_cents;
-        if currency != Currency::BRL && lacking_cents > 0 {
-            self.post(Some(Posting::adjustment(lacking_cents, currency)));
-            available_cents += lacking_cents;
-        }
+        let available_cents = self.writes.lock_balance(payout.price.amount.currency()).await?;
         self.post(Some(payout.hold(available_cents)?));
         Ok(())
     }

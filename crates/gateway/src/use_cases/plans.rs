@@ -2,10 +2,12 @@
 //!
 //! A confirmation asks the processor before it takes any lock, so it works the attempt out twice:
 //! first from the charge as it was read, and again under the lock. If another request changed the
-//! charge in between, it is refused, and what the processor approved is voided.
+//! charge in between, it is refused, and what the processor approved is voided. The same holds
+//! if the change comes between a key's first holder and its takeover.
 
+use serde_json::{Value, json};
 use umavez_domain::{
-    Amount, Charge, Kind, MethodState, PaymentMethod, PlanChange, Refusal, Resource, Step, Terms,
+    Amount, Charge, Kind, PaymentMethod, PlanChange, Refusal, Resource, Step, Terms,
 };
 use uuid::Uuid;
 
@@ -49,6 +51,26 @@ impl Execution<'_> {
         Ok(Some(Confirmation { terms: charge.confirm(&method)?, method }))
     }
 
+    /// The processor answers a repeated key as it did the first time, whatever the terms. So the claim
+    /// records a confirmation's terms before they are sent, and a takeover with others is refused.
+    pub(super) async fn pin_confirmation(&self, result: &ProcessorResult) -> Result<(), Failure> {
+        // A new charge's terms come from its request alone, which a takeover must repeat.
+        let (Some(key), Some(_)) = (self.claim, self.command.target()) else { return Ok(()) };
+        let request = result.confirmation.as_ref().map(|Confirmation { terms, method }| -> Value {
+            json!({
+                "amount": terms.amount, "method": terms.method, "installments": terms.installments,
+                "capture": terms.capture, "allows_challenge": terms.allows_challenge,
+                // A method that the request brings gets a new id each time.
+                "stored_method_id": result.new_method.is_none().then_some(method.head.id),
+            })
+        });
+        let store = &self.gateway.store;
+        match store.pin_processor_request(self.account, key.claim(), request).await? {
+            true => Ok(()),
+            false => Err(Refusal::ChargeChanged.into()),
+        }
+    }
+
     pub(super) async fn apply_plan(
         &self,
         unit: &mut UnitOfWork<'_>,
@@ -62,6 +84,9 @@ impl Execution<'_> {
         let (mut charge, outdates_attempt) = self.replanned(stored.clone(), result)?;
         if outdates_attempt {
             unit.step_open_transactions(&mut charge, |_| Step::Cancel)?;
+        }
+        if matches!(action, ChargeAction::Keep | ChargeAction::Confirm) {
+            unit.update_waiting_attempt(&mut charge)?;
         }
         match action {
             ChargeAction::Keep => {
@@ -111,7 +136,7 @@ impl Execution<'_> {
         payment.used_method = Some(used_method);
         unit.add_transaction(charge, payment)?;
         if let Some((_, customer_id)) = charge.method_to_save() {
-            method.state = MethodState::Attached { customer_id };
+            method.keep_for(customer_id);
         }
         unit.save(before.as_ref(), method).map(drop)
     }
@@ -145,6 +170,7 @@ impl Execution<'_> {
                 // A description or metadata can change in any state.
                 let replans = plan != PlanChange::default() || change.order.customer_id.is_some();
                 let outdates_attempt = replans && charge.replan(&plan)?;
+                change.check.map_or(Ok(()), |check| check(&charge.head.order))?;
                 chargeable(charge.amount)?;
                 Ok((charge, outdates_attempt))
             }

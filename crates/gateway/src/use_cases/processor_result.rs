@@ -57,6 +57,7 @@ impl Execution<'_> {
         }
         if self.command.confirms() {
             result.confirmation = self.foresee_confirmation(named, result).await?;
+            self.pin_confirmation(result).await?;
         }
         if let Some(Confirmation { terms, method }) = &result.confirmation {
             result.payments.push(self.authorize(0, terms, method.card().cloned(), fault).await);

@@ -6,7 +6,7 @@ use umavez_domain::{Amount, Charge, Plan, Resource};
 use uuid::Uuid;
 
 use super::head::operation_row;
-use super::{Decoded, Owned, PaymentRow, decode_all, required};
+use super::{Budget, Decoded, Owned, PaymentRow, required};
 
 operation_row!(ChargeRow in "charges" {
     required {
@@ -90,7 +90,11 @@ impl ChargeRow {
     }
 }
 
-pub(super) async fn read(connection: &mut PgConnection, ids: &[Uuid]) -> sqlx::Result<Vec<Owned>> {
+pub(super) async fn read(
+    connection: &mut PgConnection,
+    ids: &[Uuid],
+    budget: &mut Budget,
+) -> sqlx::Result<Vec<Owned>> {
     let query = sqlx::query!(
         r#"SELECT charge AS "charge!: ChargeRow",
                   ARRAY(SELECT part FROM payments part
@@ -98,8 +102,10 @@ pub(super) async fn read(connection: &mut PgConnection, ids: &[Uuid]) -> sqlx::R
            FROM charges charge WHERE id = ANY ($1)"#,
         ids
     );
-    let rows = query.fetch_all(connection).await?;
-    decode_all(rows, |row| (row.charge.account_id, row.charge.into_resource(row.transactions)))
+    let rows = query.fetch(connection);
+    budget
+        .decode(rows, |row| (row.charge.account_id, row.charge.into_resource(row.transactions)))
+        .await
 }
 
 pub(super) async fn lock(connection: &mut PgConnection, id: Uuid) -> sqlx::Result<()> {

@@ -5,7 +5,7 @@ use umavez_domain::{Customer, Resource};
 use uuid::Uuid;
 
 use super::head::resource_row;
-use super::{Decoded, Owned, decode_all};
+use super::{Budget, Decoded, Owned, decode_all};
 
 pub(super) const LISTED_STATUSES: [&str; 1] = [ACTIVE];
 const ACTIVE: &str = "active";
@@ -41,9 +41,13 @@ impl CustomerRow {
     }
 }
 
-pub(super) async fn read(connection: &mut PgConnection, ids: &[Uuid]) -> sqlx::Result<Vec<Owned>> {
+pub(super) async fn read(
+    connection: &mut PgConnection,
+    ids: &[Uuid],
+    budget: &mut Budget,
+) -> sqlx::Result<Vec<Owned>> {
     let query = sqlx::query_as!(CustomerRow, "SELECT * FROM customers WHERE id = ANY ($1)", ids);
-    decode_all(query.fetch_all(connection).await?, |row| (row.account_id, row.into_resource()))
+    budget.decode(query.fetch(connection), |row| (row.account_id, row.into_resource())).await
 }
 
 pub(super) async fn lock(connection: &mut PgConnection, id: Uuid) -> sqlx::Result<Vec<Owned>> {

@@ -7,7 +7,7 @@ use sqlx::PgConnection;
 use umavez_domain::{Kind, Method, Resource, Status};
 use uuid::Uuid;
 
-use super::{State, customers, payment_methods, read_in_order};
+use super::{Budget, State, customers, payment_methods, read_in_order};
 use crate::store::with_timeout;
 use crate::{Page, Paging, Result, Store};
 
@@ -76,6 +76,7 @@ impl<'a> Filter<'a> {
 }
 
 impl Store {
+    /// Fails with [`PageTooLarge`](crate::StoreError::PageTooLarge) if it would take too much memory.
     pub async fn resources(
         &self,
         account_id: Uuid,
@@ -86,7 +87,9 @@ impl Store {
             return self.operations_in(account_id, &filter.states(), paging).await;
         }
         let list = List { account_id, filter, paging };
-        with_timeout(list.read(&mut *self.begin_report().await?)).await
+        let mut budget = Budget::for_page(paging.limit.into());
+        let page = with_timeout(list.read(&mut *self.begin_report().await?, &mut budget)).await?;
+        budget.check(page)
     }
 
     /// It costs as much as there is to count.
@@ -109,14 +112,18 @@ struct Matches {
 
 impl List<'_> {
     /// Finds the ids, and then has the repositories read those rows.
-    async fn read(&self, connection: &mut PgConnection) -> sqlx::Result<Page<Resource>> {
+    async fn read(
+        &self,
+        connection: &mut PgConnection,
+        budget: &mut Budget,
+    ) -> sqlx::Result<Page<Resource>> {
         let Self { account_id, filter, paging } = self;
         let ids = match filter.kinds {
             [Kind::CardToken] => self.token_ids(connection).await?,
             _ => self.search(false, connection).await?.ids,
         };
         let Page { items: ids, next_cursor } = paging.cut(ids, |id| *id);
-        let mut items = read_in_order(connection, *account_id, ids, filter.kinds).await?;
+        let mut items = read_in_order(connection, *account_id, ids, filter.kinds, budget).await?;
         // One may have moved on between the two reads.
         items.retain(|resource| filter.accepts(resource.status()));
         Ok(Page { items, next_cursor })

@@ -6,7 +6,7 @@
 use umavez_domain::{Charge, Customer, PaymentMethod, Resource, ThreeDsSession};
 use uuid::Uuid;
 
-use super::{Owned, cards, charges, customers, payment_methods, payments, payouts};
+use super::{Budget, Owned, cards, charges, customers, payment_methods, payments, payouts};
 use crate::store::with_timeout;
 use crate::{PendingWrites, Result, StoreError};
 
@@ -19,7 +19,8 @@ impl PendingWrites<'_> {
 
     /// Reads a charge that is already locked.
     pub async fn read_charge(&mut self, id: Uuid) -> Result<Charge> {
-        let found = with_timeout(charges::read(self.connection().await?, &[id])).await?;
+        let (connection, budget) = (self.connection().await?, &mut Budget::unlimited());
+        let found = with_timeout(charges::read(connection, &[id], budget)).await?;
         self.only(found)
     }
 

@@ -4,6 +4,7 @@
 //! An operation is read by its id alone, so that its primary key is the only index that fits.
 //! Every read therefore returns the row's account too, which is compared before the row is used.
 
+mod budget;
 mod cards;
 mod charges;
 mod customers;
@@ -21,6 +22,8 @@ use std::collections::HashMap;
 use std::iter::repeat_n;
 
 use async_trait::async_trait;
+use budget::Budget;
+pub use budget::MAX_PAGE_MIB;
 pub(crate) use cards::{CardTokenRow, ThreeDsSessionRow};
 pub(crate) use charges::ChargeRow;
 pub(crate) use customers::CustomerRow;
@@ -29,6 +32,7 @@ pub(crate) use payment_methods::PaymentMethodRow;
 pub(crate) use payments::PaymentRow;
 pub(crate) use payouts::PayoutRow;
 pub(crate) use plain_lists::{PlainList, State};
+pub use related::Related;
 use sqlx::PgConnection;
 use sqlx::error::BoxDynError;
 use umavez_domain::{Kind, Payment, Resource, numeric_id};
@@ -66,6 +70,16 @@ impl Batched for Lookup {
     type Output = Option<Resource>;
 
     async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<Self::Output>> {
+        Self::read(calls, connection, &mut Budget::unlimited()).await
+    }
+}
+
+impl Lookup {
+    async fn read(
+        calls: &[Self],
+        connection: &mut PgConnection,
+        budget: &mut Budget,
+    ) -> sqlx::Result<Vec<Option<Resource>>> {
         let mut outputs = vec![None; calls.len()];
         let mut positions_by_id: HashMap<Uuid, Vec<usize>> = HashMap::new();
         for (position, call) in calls.iter().enumerate() {
@@ -87,13 +101,15 @@ impl Batched for Lookup {
                 unanswered.map(|(call, _)| (call.account_id, call.id)).unzip();
             let found = match table[0] {
                 _ if ids.is_empty() => continue,
-                Kind::Charge => charges::read(connection, &ids).await?,
-                Kind::Customer => customers::read(connection, &ids).await?,
-                Kind::PaymentMethod => payment_methods::read(connection, &ids).await?,
+                Kind::Charge => charges::read(connection, &ids, budget).await?,
+                Kind::Customer => customers::read(connection, &ids, budget).await?,
+                Kind::PaymentMethod => payment_methods::read(connection, &ids, budget).await?,
                 Kind::CardToken => cards::read_tokens(connection, &accounts, &ids).await?,
                 Kind::ThreeDsSession => cards::read_sessions(connection, &accounts, &ids).await?,
-                kind if Kind::PAYOUTS.contains(&kind) => payouts::read(connection, &ids).await?,
-                _ => payments::read(connection, &ids).await?,
+                kind if Kind::PAYOUTS.contains(&kind) => {
+                    payouts::read(connection, &ids, budget).await?
+                }
+                _ => payments::read(connection, &ids, budget).await?,
             };
             for Owned { account_id, resource } in found {
                 let wants = |call: &Self| {
@@ -149,16 +165,19 @@ impl Store {
         ids: impl IntoIterator<Item = Uuid>,
         kinds: &[Kind],
     ) -> Result<Vec<Resource>> {
-        let ids = Vec::from_iter(ids);
-        let read =
-            async { read_in_order(&mut *self.pool.acquire().await?, account_id, ids, kinds).await };
+        let (ids, budget) = (Vec::from_iter(ids), &mut Budget::unlimited());
+        let read = async {
+            read_in_order(&mut *self.pool.acquire().await?, account_id, ids, kinds, budget).await
+        };
         with_timeout(read).await
     }
 
     /// For a payer, who has no API key. Returns the payment with its account's id.
     pub async fn payment_in_any_account(&self, id: Uuid) -> Result<Option<(Uuid, Payment)>> {
-        let found =
-            with_timeout(async { payments::read(&mut *self.pool.acquire().await?, &[id]).await });
+        let budget = &mut Budget::unlimited();
+        let found = with_timeout(async {
+            payments::read(&mut *self.pool.acquire().await?, &[id], budget).await
+        });
         let owned = found.await?.pop();
         Ok(owned.and_then(|owned| Some((owned.account_id, owned.resource.payment()?.clone()))))
     }
@@ -178,10 +197,11 @@ async fn read_in_order(
     account_id: Uuid,
     ids: Vec<Uuid>,
     kinds: &[Kind],
+    budget: &mut Budget,
 ) -> sqlx::Result<Vec<Resource>> {
     let lookup = |id: Uuid| Lookup { account_id, id, kinds: kinds.into() };
     let lookups = Vec::from_iter(ids.into_iter().map(lookup));
-    Ok(Lookup::run(&lookups, connection).await?.into_iter().flatten().collect())
+    Ok(Lookup::read(&lookups, connection, budget).await?.into_iter().flatten().collect())
 }
 
 /// One operation of any kind, as a statement returns it. The columns' names give the build their types.

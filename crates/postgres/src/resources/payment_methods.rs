@@ -6,12 +6,13 @@ use umavez_domain::{Means, Method, MethodState, PaymentMethod, Resource};
 use uuid::Uuid;
 
 use super::head::resource_row;
-use super::{Decoded, Owned, cards, decode_all, required};
+use super::{Budget, Decoded, Owned, cards, decode_all, required};
 
-pub(super) const LISTED_STATUSES: [&str; 3] = [UNUSED, ATTACHED, SPENT];
+pub(super) const LISTED_STATUSES: [&str; 4] = [UNUSED, ATTACHED, SPENT, DETACHED];
 const UNUSED: &str = "unused";
 const ATTACHED: &str = "attached";
 const SPENT: &str = "spent";
+const DETACHED: &str = "detached";
 
 resource_row!(PaymentMethodRow in "payment_methods" {
     required {
@@ -35,6 +36,7 @@ impl PaymentMethodRow {
             MethodState::Unused => UNUSED,
             MethodState::Attached { .. } => ATTACHED,
             MethodState::Spent => SPENT,
+            MethodState::Detached => DETACHED,
         };
         let card = method.card();
         Self {
@@ -67,16 +69,21 @@ impl PaymentMethodRow {
         let state = match self.customer_id {
             Some(customer_id) => MethodState::Attached { customer_id },
             None if self.status == UNUSED => MethodState::Unused,
+            None if self.status == DETACHED => MethodState::Detached,
             None => MethodState::Spent,
         };
         Ok(PaymentMethod { head, means, state, expires_at }.into())
     }
 }
 
-pub(super) async fn read(connection: &mut PgConnection, ids: &[Uuid]) -> sqlx::Result<Vec<Owned>> {
+pub(super) async fn read(
+    connection: &mut PgConnection,
+    ids: &[Uuid],
+    budget: &mut Budget,
+) -> sqlx::Result<Vec<Owned>> {
     let query =
         sqlx::query_as!(PaymentMethodRow, "SELECT * FROM payment_methods WHERE id = ANY ($1)", ids);
-    decode_all(query.fetch_all(connection).await?, |row| (row.account_id, row.into_resource()))
+    budget.decode(query.fetch(connection), |row| (row.account_id, row.into_resource())).await
 }
 
 pub(super) async fn lock(connection: &mut PgConnection, id: Uuid) -> sqlx::Result<Vec<Owned>> {

@@ -11,7 +11,7 @@ use umavez_domain::{
 use uuid::Uuid;
 
 use super::head::{fields, json_unless_empty, operation_row};
-use super::{Decoded, Owned, cards, decode_all, required};
+use super::{Budget, Decoded, Owned, cards, decode_all, required};
 
 operation_row!(PaymentRow in "payments" {
     required {
@@ -216,9 +216,13 @@ impl PaymentRow {
     }
 }
 
-pub(super) async fn read(connection: &mut PgConnection, ids: &[Uuid]) -> sqlx::Result<Vec<Owned>> {
+pub(super) async fn read(
+    connection: &mut PgConnection,
+    ids: &[Uuid],
+    budget: &mut Budget,
+) -> sqlx::Result<Vec<Owned>> {
     let query = sqlx::query_as!(PaymentRow, "SELECT * FROM payments WHERE id = ANY ($1)", ids);
-    decode_all(query.fetch_all(connection).await?, |row| (row.account_id, row.into_resource()))
+    budget.decode(query.fetch(connection), |row| (row.account_id, row.into_resource())).await
 }
 
 pub(super) async fn lock(connection: &mut PgConnection, id: Uuid) -> sqlx::Result<Vec<Owned>> {

@@ -10,7 +10,7 @@ use umavez_domain::{
 use uuid::Uuid;
 
 use super::head::operation_row;
-use super::{Decoded, Owned, decode_all, required};
+use super::{Budget, Decoded, Owned, decode_all, required};
 
 operation_row!(PayoutRow in "payouts" {
     required {
@@ -102,9 +102,13 @@ impl PayoutRow {
     }
 }
 
-pub(super) async fn read(connection: &mut PgConnection, ids: &[Uuid]) -> sqlx::Result<Vec<Owned>> {
+pub(super) async fn read(
+    connection: &mut PgConnection,
+    ids: &[Uuid],
+    budget: &mut Budget,
+) -> sqlx::Result<Vec<Owned>> {
     let query = sqlx::query_as!(PayoutRow, "SELECT * FROM payouts WHERE id = ANY ($1)", ids);
-    decode_all(query.fetch_all(connection).await?, |row| (row.account_id, row.into_resource()))
+    budget.decode(query.fetch(connection), |row| (row.account_id, row.into_resource())).await
 }
 
 /// The newest `limit` of each payment.
@@ -112,6 +116,7 @@ pub(super) async fn read_refunds_of(
     connection: &mut PgConnection,
     payment_ids: &[Uuid],
     limit: i64,
+    budget: &mut Budget,
 ) -> sqlx::Result<Vec<Owned>> {
     let query = sqlx::query_scalar!(
         r#"SELECT refund AS "refund!: PayoutRow" FROM unnest($1::uuid[]) wanted_id,
@@ -120,7 +125,21 @@ pub(super) async fn read_refunds_of(
         payment_ids,
         limit
     );
-    decode_all(query.fetch_all(connection).await?, |row| (row.account_id, row.into_resource()))
+    budget.decode(query.fetch(connection), |row| (row.account_id, row.into_resource())).await
+}
+
+/// How many refunds a payment has besides these.
+pub(super) async fn count_other_refunds(
+    connection: &mut PgConnection,
+    payment_id: Uuid,
+    refund_ids: &[Uuid],
+) -> sqlx::Result<i64> {
+    let query = sqlx::query_scalar!(
+        r#"SELECT count(*) AS "count!" FROM payouts WHERE kind = 'refund' AND payment_id = $1 AND id <> ALL ($2)"#,
+        payment_id,
+        refund_ids
+    );
+    query.fetch_one(connection).await
 }
 
 pub(super) async fn lock(connection: &mut PgConnection, id: Uuid) -> sqlx::Result<Vec<Owned>> {

@@ -3,15 +3,16 @@
 use std::cmp::Reverse;
 
 use async_trait::async_trait;
+use futures_util::TryStreamExt;
 use sqlx::postgres::PgRow;
 use sqlx::{AssertSqlSafe, FromRow, PgConnection, Row};
 use umavez_domain::{Kind, Resource, Status};
 use uuid::Uuid;
 
-use super::{ChargeRow, OperationRows, PaymentRow, PayoutRow};
+use super::{Budget, ChargeRow, OperationRows, PaymentRow, PayoutRow};
 use crate::batch::{Batched, column};
 use crate::parts::{arguments, for_kinds};
-use crate::{Page, Paging, Result, Store};
+use crate::{Page, Paging, Result, Store, StoreError};
 
 /// A profile's name, a kind and a status: one range of an index.
 pub type State<'a> = (&'a str, Kind, Status);
@@ -40,9 +41,13 @@ impl Store {
             statuses: column(states, |state| state.2.as_str()).join(","),
             paging,
         };
-        let mut items = Vec::new();
-        for row in self.batchers.lists.run(list).await? {
-            items.extend(OperationRows::from_row(&row)?.into_resource()?);
+        let (mut items, mut budget) = (Vec::new(), Budget::for_page(paging.limit.into()));
+        for row in self.batchers.lists.run(list).await?? {
+            let item = OperationRows::from_row(&row)?.into_resource()?;
+            if item.as_ref().is_some_and(|item| !budget.spend(item)) {
+                return Err(StoreError::PageTooLarge);
+            }
+            items.extend(item);
         }
         items.sort_by_cached_key(|item| Reverse(item.id()));
         Ok(paging.cut(items, Resource::id))
@@ -52,7 +57,7 @@ impl Store {
 #[async_trait]
 impl Batched for PlainList {
     /// The caller decodes them, so that the next batch does not wait for that.
-    type Output = Vec<PgRow>;
+    type Output = Result<Vec<PgRow>>;
 
     /// A page has many rows, and a small one should not wait long for large ones.
     const MAX_BATCH: usize = 4;
@@ -73,11 +78,19 @@ impl Batched for PlainList {
         );
         let these_kinds = AssertSqlSafe(for_kinds(include_str!("plain_lists.sql"), "$7", &kinds));
         let query = sqlx::query_with(these_kinds, arguments(any_kinds)?);
-        let mut found = column(lists, |_| Vec::new());
-        for row in query.fetch_all(connection).await? {
+        let mut found =
+            column(lists, |list| (Budget::for_page(list.paging.limit.into()), Vec::new()));
+        let mut rows = query.fetch(connection);
+        while let Some(row) = rows.try_next().await? {
             let n: i64 = row.try_get("n")?;
-            found[n as usize - 1].push(row);
+            let (budget, page) = &mut found[n as usize - 1];
+            if budget.spend_bytes(row_bytes(&row)) { page.push(row) } else { page.clear() }
         }
-        Ok(found)
+        Ok(found.into_iter().map(|(budget, page)| budget.check(page)).collect())
     }
+}
+
+fn row_bytes(row: &PgRow) -> usize {
+    let values = (0..row.len()).filter_map(|index| row.try_get_raw(index).ok()?.as_bytes().ok());
+    values.map(<[u8]>::len).sum()
 }

@@ -4,33 +4,45 @@
 //! its customer and method, and from a payment to its refunds. None leads from a customer to an
 //! operation, so the search ends within a few rounds.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use sqlx::PgConnection;
 use umavez_domain::Resource;
 use uuid::Uuid;
 
-use super::{Lookup, payouts};
-use crate::batch::Batched;
+use super::{Budget, Lookup, payouts};
 use crate::store::with_timeout;
 use crate::{PendingWrites, Result, Store};
 
 /// A payment's older refunds are left to its list.
-const MAX_REFUNDS_SHOWN: i64 = 100;
+const MAX_REFUNDS_SHOWN: usize = 100;
+
+#[derive(Default)]
+pub struct Related {
+    pub resources: Vec<Resource>,
+    /// For each payment that may have more refunds than `resources` holds, how many more.
+    pub older_refunds: Vec<(Uuid, usize)>,
+}
 
 impl Store {
     /// `known` and all that it links to. A charge's transactions are also there on their own.
-    pub async fn related(&self, account_id: Uuid, known: Vec<Resource>) -> Result<Vec<Resource>> {
-        with_timeout(async { follow(&mut *self.pool.acquire().await?, account_id, known).await })
-            .await
+    ///
+    /// Fails with [`PageTooLarge`](crate::StoreError::PageTooLarge) if it would take too much memory.
+    pub async fn related(&self, account_id: Uuid, known: Vec<Resource>) -> Result<Related> {
+        let mut budget = Budget::for_page(known.len());
+        let read = async {
+            follow(&mut *self.pool.acquire().await?, account_id, known, &mut budget).await
+        };
+        let related = with_timeout(read).await?;
+        budget.check(related)
     }
 }
 
 impl PendingWrites<'_> {
     /// As [`Store::related`], under this unit's locks. The first of `known` with an id stands for it.
-    pub async fn related(&mut self, known: Vec<Resource>) -> Result<Vec<Resource>> {
-        let account_id = self.account.id;
-        with_timeout(follow(self.connection().await?, account_id, known)).await
+    pub async fn related(&mut self, known: Vec<Resource>) -> Result<Related> {
+        let (account_id, budget) = (self.account.id, &mut Budget::unlimited());
+        with_timeout(follow(self.connection().await?, account_id, known, budget)).await
     }
 }
 
@@ -38,28 +50,50 @@ async fn follow(
     connection: &mut PgConnection,
     account_id: Uuid,
     mut newest: Vec<Resource>,
-) -> sqlx::Result<Vec<Resource>> {
+    budget: &mut Budget,
+) -> sqlx::Result<Related> {
     let (mut all, mut seen) = (Vec::new(), HashSet::new());
-    while !newest.is_empty() {
+    while !newest.is_empty() && !budget.is_exceeded() {
         let transactions = Vec::from_iter(newest.iter().flat_map(transactions_of));
         newest.extend(transactions);
         newest.retain(|resource| seen.insert(resource.id()));
 
         let links = newest.iter().flat_map(Resource::links).filter(|(id, _)| !seen.contains(id));
+        // Many may link to one, which is read once.
+        let links = HashMap::<_, _>::from_iter(links).into_iter();
         let lookups = links.map(|(id, kinds)| Lookup { account_id, id, kinds: kinds.into() });
         let lookups = Vec::from_iter(lookups);
         let paid = newest.iter().filter_map(Resource::payment).filter(|each| each.paid().is_some());
         let paid_ids = Vec::from_iter(paid.map(|payment| payment.head.id));
         all.append(&mut newest);
 
-        newest.extend(Lookup::run(&lookups, connection).await?.into_iter().flatten());
+        newest.extend(Lookup::read(&lookups, connection, budget).await?.into_iter().flatten());
         if !paid_ids.is_empty() {
-            let refunds =
-                payouts::read_refunds_of(connection, &paid_ids, MAX_REFUNDS_SHOWN).await?;
+            let limit = MAX_REFUNDS_SHOWN as i64;
+            let refunds = payouts::read_refunds_of(connection, &paid_ids, limit, budget).await?;
             newest.extend(refunds.into_iter().filter_map(|refund| refund.by(account_id)));
         }
     }
-    Ok(all)
+    Ok(Related { older_refunds: count_older_refunds(connection, &all).await?, resources: all })
+}
+
+async fn count_older_refunds(
+    connection: &mut PgConnection,
+    resources: &[Resource],
+) -> sqlx::Result<Vec<(Uuid, usize)>> {
+    let mut ids_by_payment: HashMap<Uuid, Vec<Uuid>> = HashMap::new();
+    for resource in resources {
+        if let Resource::Refund(refund) = resource {
+            ids_by_payment.entry(refund.payment_id).or_default().push(resource.id());
+        }
+    }
+    ids_by_payment.retain(|_, ids| ids.len() >= MAX_REFUNDS_SHOWN);
+    let mut counts = Vec::new();
+    for (payment_id, ids) in ids_by_payment {
+        let count = payouts::count_other_refunds(connection, payment_id, &ids).await?;
+        counts.push((payment_id, count as usize));
+    }
+    Ok(counts)
 }
 
 fn transactions_of(resource: &Resource) -> Vec<Resource> {

@@ -47,7 +47,8 @@ saved_payments AS (
         boleto_barcode = excluded.boleto_barcode, boleto_due_date = excluded.boleto_due_date,
         due_at = excluded.due_at, decline_reason = excluded.decline_reason, paid_at = excluded.paid_at,
         refunded_cents = excluded.refunded_cents, refunding_cents = excluded.refunding_cents,
-        updated_at = excluded.updated_at
+        updated_at = excluded.updated_at, reference = excluded.reference, description = excluded.description,
+        customer_id = excluded.customer_id, metadata = excluded.metadata, details = excluded.details
 -- when payments
 ),
 -- when payouts

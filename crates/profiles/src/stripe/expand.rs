@@ -1,9 +1,13 @@
 //! `expand[]`: which paths exist, and putting whole objects in place of their ids.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use umavez_domain::Resource;
-use umavez_gateway::{Answer, Cause, Failure, View};
+use umavez_gateway::{Answer, Cause, Failure, Page, View};
+use uuid::Uuid;
 
 use super::ids;
 use super::objects::{BalanceTransaction, List, Object};
@@ -11,6 +15,9 @@ use super::objects::{BalanceTransaction, List, Object};
 const MAX_LEVELS: usize = 4;
 /// How many of a charge's refunds it shows, as a list does by default.
 const SHOWN_REFUNDS: usize = 10;
+/// A page ends with the item that takes it past this size, since expansions can show one object
+/// many times over.
+const FULL_PAGE_BYTES: usize = 4 << 20;
 
 /// What a path has led to.
 #[derive(Clone, Copy)]
@@ -79,22 +86,53 @@ impl Shape {
 
 /// A 200 with the view's paths expanded.
 pub fn answer(body: &impl Serialize, view: View<'_>) -> Answer {
-    if view.expand.is_empty() {
-        return Answer::json(200, body);
+    let mut expander = Expander { view, shown: BTreeMap::new() };
+    Answer::json(200, &expander.render(body, "")).showing(expander.shown.into_values())
+}
+
+/// A 200 with a page of a list. Its items start next to the cursor, and so at the oldest if it
+/// `goes_back`.
+pub fn page(page: &Page<Resource>, goes_back: bool, url: &str, view: View<'_>) -> Answer {
+    let mut expander = Expander { view, shown: BTreeMap::new() };
+    let (mut data, mut bytes) = (Vec::new(), 0);
+    for item in &page.items {
+        let json = expander.render(&Object::of(item, view), "data.");
+        bytes += json.get().len();
+        data.push(json);
+        if bytes > FULL_PAGE_BYTES {
+            break;
+        }
     }
-    let (mut json, mut expander) = (json!(body), Expander { view, shown: Vec::new() });
-    for path in view.expand {
-        expander.expand(&mut json, &Vec::from_iter(path.split('.')));
+    let mut shown = Vec::from_iter(&page.items[..data.len()]);
+    let has_more = page.next_cursor.is_some() || shown.len() < page.items.len();
+    if goes_back {
+        data.reverse();
+        shown.reverse();
     }
-    Answer::json(200, &json).showing(expander.shown)
+    let answer = Answer::json(200, &List::new(data, has_more, url.into()));
+    answer.showing(expander.shown.into_values()).showing(shown)
 }
 
 struct Expander<'a> {
     view: View<'a>,
-    shown: Vec<&'a Resource>,
+    shown: BTreeMap<Uuid, &'a Resource>,
 }
 
 impl Expander<'_> {
+    /// `prefix` is the part of each path that leads to this object.
+    fn render(&mut self, object: &impl Serialize, prefix: &str) -> Box<RawValue> {
+        let rendered = if self.view.expand.is_empty() {
+            to_raw_value(object)
+        } else {
+            let mut json = json!(object);
+            for path in self.view.expand.iter().filter_map(|path| path.strip_prefix(prefix)) {
+                self.expand(&mut json, &Vec::from_iter(path.split('.')));
+            }
+            to_raw_value(&json)
+        };
+        rendered.expect("an object is plain data")
+    }
+
     fn expand(&mut self, json: &mut Value, path: &[&str]) {
         let (Some((&name, rest)), true) = (path.split_first(), json.is_object()) else { return };
         let whole = match json.get(name) {
@@ -117,7 +155,7 @@ impl Expander<'_> {
             return Some(json!(BalanceTransaction::of(self.view.find(id)?)?));
         }
         let resource = self.view.find(ids::parse_any(id)?)?;
-        self.shown.push(resource);
+        self.shown.insert(resource.id(), resource);
         Some(json!(Object::of(resource, self.view)))
     }
 
@@ -126,14 +164,15 @@ impl Expander<'_> {
         let id = object["id"].as_str().filter(|_| object["deleted"].is_null())?;
         Some(match (object["object"].as_str()?, name) {
             ("charge", "refunds") => {
-                let refunds = self.view.refunds_of(ids::parse_any(id)?);
+                let payment_id = ids::parse_any(id)?;
+                let refunds = self.view.refunds_of(payment_id);
                 let newest = refunds.iter().rev().take(SHOWN_REFUNDS);
                 let data = newest.filter_map(|refund| {
                     self.linked(&ids::spell(umavez_domain::Kind::Refund, refund.payout.head.id))
                 });
                 let url = format!("/v1/charges/{id}/refunds");
                 let mut list = json!(List::new(data.collect(), refunds.len() > SHOWN_REFUNDS, url));
-                list["total_count"] = refunds.len().into();
+                list["total_count"] = self.view.refund_count(payment_id).into();
                 list
             }
             ("customer", "sources" | "subscriptions" | "tax_ids") => {

@@ -109,7 +109,7 @@ pub fn an_authorization_lapses_after_7_days(s: &Session) -> Outcome {
     s.advance(7 * DAY - 1)?;
     reread(s, &intent)?.has(json!({"status": "requires_capture"}))?;
     s.advance(1)?;
-    reread(s, &intent)?.has(json!({"status": "canceled", "cancellation_reason": "automatic"}))?;
+    reread(s, &intent)?.has(json!({"status": "canceled", "cancellation_reason": "expired"}))?;
     unexpected_state(&act(s, &intent, "/capture", ""), "canceled")
 }
 
@@ -136,4 +136,29 @@ pub fn an_unpaid_intent_is_canceled_once_and_for_good(s: &Session) -> Outcome {
     }
     audit_dollars(s, 0)?;
     s.audit_earnings(0)
+}
+
+pub fn a_card_takes_only_a_descriptors_suffix(s: &Session) -> Outcome {
+    let refuses = |call: Call<'_>| error(&call, 400, json!({"type": "invalid_request_error"}));
+    let whole = "statement_descriptor=TEA+SHOP";
+    refuses(pay(s, &format!("visa&{whole}")))?;
+    refuses(intent(s, &format!("amount=900&currency=usd&{whole}")))?;
+    audit_rows(s, INTENTS, 0)?;
+
+    let held = made(&pay(s, "visa&capture_method=manual&statement_descriptor_suffix=TEA"))?;
+    refuses(act(s, &held, "", whole))?;
+    refuses(act(s, &held, "/capture", whole))?;
+    let unchanged = json!({
+        "status": "requires_capture", "statement_descriptor": null, "statement_descriptor_suffix": "TEA",
+    });
+    reread(s, &held)?.has(unchanged).map(drop)
+}
+
+pub fn an_intent_that_no_card_can_pay_takes_a_whole_descriptor(s: &Session) -> Outcome {
+    let form = "amount=900&currency=brl&payment_method_types[]=pix&statement_descriptor=TEA+SHOP";
+    let by_pix = made(&intent(s, form))?;
+    by_pix.has(json!({"statement_descriptor": "TEA SHOP"}))?;
+    let by_card = format!("payment_method_types[]=card&{VISA}");
+    error(&act(s, &by_pix, "/confirm", &by_card), 400, json!({"param": "statement_descriptor"}))?;
+    made(&act(s, &by_pix, "", &format!("{by_card}&statement_descriptor="))).map(drop)
 }

@@ -74,6 +74,7 @@ fn rules() -> Vec<Rule> {
         ]),
         Rule::new("STR-10", &[Recorded, Assumed], "A wrong parameter or id is named", [
             check!(Runs, requests::an_unknown_parameter_or_id_is_named),
+            check!(Runs, requests::an_unknown_cursor_is_named),
             check!(Runs, requests::a_wrong_parameter_is_named_as_the_form_spells_it),
             check!(Runs, requests::what_umavez_lacks_is_refused_in_so_many_words).admin(),
         ]),
@@ -100,7 +101,7 @@ fn rules() -> Vec<Rule> {
             check!(Runs, intents::a_card_that_was_set_up_needs_no_buyer).admin(),
             check!(Runs, intents::a_manual_confirmation_declines_a_card_that_needs_3ds).admin(),
         ]),
-        Rule::new("STR-17", &[Documented, Recorded], "An authorization is captured once, or lapses", [
+        Rule::new("STR-17", all_three, "An authorization is captured once, or lapses", [
             check!(Runs, intents::an_authorization_is_captured_once_in_whole_or_in_part),
             check!(Runs, intents::an_authorization_lapses_after_7_days).admin(),
         ]),
@@ -133,5 +134,12 @@ fn rules() -> Vec<Rule> {
             check!(Runs, cards::a_malformed_card_is_a_card_error),
         ]),
         Rule::new("STR-25", &[Documented, Assumed], "Events are signed in Stripe-Signature", []),
+        Rule::new("STR-26", all_three, "A card takes no statement_descriptor", [
+            check!(Runs, intents::a_card_takes_only_a_descriptors_suffix),
+            check!(Runs, intents::an_intent_that_no_card_can_pay_takes_a_whole_descriptor).admin(),
+        ]),
+        Rule::new("STR-27", all_three, "An invalid Stripe-Version is 400", [
+            check!(Runs, requests::a_version_that_cannot_be_stripes_is_refused),
+        ]),
     ]
 }

@@ -28,7 +28,8 @@ pub fn refunds_succeed_at_once_up_to_what_was_captured(s: &Session) -> Outcome {
     charge_of(s, &intent)?.has(json!({"amount_refunded": 1500, "refunded": true}))?;
     error(&refund(""), 400, json!({"code": "charge_already_refunded"}))?;
     reread(s, &intent)?.has(json!({"status": "succeeded", "amount_received": 1500}))?;
-    audit_dollars(s, 0)
+    // The fee was kept.
+    audit_dollars(s, -15)
 }
 
 pub fn a_pix_is_refunded_by_pix(s: &Session) -> Outcome {

@@ -27,6 +27,33 @@ pub fn the_key_goes_as_bearer_or_basic_and_its_requests_get_an_id(s: &Session) -
     Ok(())
 }
 
+pub fn a_version_that_cannot_be_stripes_is_refused(s: &Session) -> Outcome {
+    for version in ["banana", "2019-2-19", "2024-12-18", "2024-12-18.basil", "2023-10-16.acacia"] {
+        let reply = pay(s, "visa").header("Stripe-Version", version).answers(400)?;
+        reply.says(&format!("Invalid Stripe API version: {version}"))?;
+    }
+    for version in ["2015-04-07", "2024-09-30.acacia", "2025-08-27.basil", "2025-09-30.preview"] {
+        s.get("/customers?limit=1").header("Stripe-Version", version).expect(200)?;
+    }
+    audit_rows(s, INTENTS, 0)
+}
+
+pub fn an_unknown_cursor_is_named(s: &Session) -> Outcome {
+    for (path, param, prefix) in [
+        (INTENTS, "starting_after", "pi"),
+        ("/refunds", "ending_before", "re"),
+        ("/customers", "starting_after", "cus"),
+        ("/charges", "customer", "cus"),
+    ] {
+        let call = s.get(&format!("{path}?{param}={prefix}_{}", "f".repeat(32)));
+        error(&call, 400, json!({"code": "resource_missing", "param": param}))?;
+    }
+    // A client may delete each customer as it pages through them.
+    let deleted = make(s, "/customers", "")?;
+    s.call(Method::DELETE, &format!("/customers/{deleted}")).expect(200)?;
+    s.get(&format!("/customers?limit=1&starting_after={deleted}")).expect(200).map(drop)
+}
+
 pub fn an_unknown_parameter_or_id_is_named(s: &Session) -> Outcome {
     error(
         &pay(s, "visa&ammount=1"),

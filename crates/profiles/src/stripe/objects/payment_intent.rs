@@ -126,7 +126,7 @@ impl PaymentIntent {
             automatic_payment_methods: Part::of(automatic),
             canceled_at: Time(intent.canceled_at.map(|at| at.timestamp())),
             cancellation_reason: Text(
-                has_lapsed.then(|| "automatic".into()).or(detail(order, "cancellation_reason")),
+                has_lapsed.then(|| "expired".into()).or(detail(order, "cancellation_reason")),
             ),
             capture_method: detail(order, "capture_method").unwrap_or("automatic_async".into()),
             confirmation_method: detail(order, "confirmation_method").unwrap_or("automatic".into()),

@@ -4,13 +4,17 @@ use serde::Deserialize;
 use umavez_domain::{Amount, Kind, Plan};
 use umavez_gateway::{Cause, ChargeAction, ChargeChange, Command, Failure};
 use umavez_http::input::invalid;
+use umavez_http::pipeline::Prepared;
 use umavez_http::wire::{field, text_field};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::fields::{Cents, Change, Clearable, Currency, Email, Line, Metadata, Shipping, choice};
 use super::methods::MethodParams;
-use super::plan::{CaptureMethod, Confirmation, FutureUsage, MethodOptions, PlanParams, ReturnUrl};
+use super::plan::{
+    CaptureMethod, Confirmation, DESCRIPTOR, FutureUsage, MethodOptions, PlanParams, ReturnUrl,
+    check_descriptor,
+};
 use super::{Parsed, Vault};
 use crate::stripe::errors::unimplemented;
 use crate::stripe::expand::Shape;
@@ -100,6 +104,7 @@ intent_form! {
         metadata: Option<Metadata>,
         off_session: Option<OffSession>,
         return_url: Option<ReturnUrl>,
+        /// It is refused if a card may pay the intent. A card takes `statement_descriptor_suffix`.
         statement_descriptor: Option<Descriptor>,
         statement_descriptor_suffix: Option<Descriptor>,
         transfer_group: Option<Line>,
@@ -115,6 +120,7 @@ intent_form! {
         customer: Option<Line>,
         description: Option<Line>,
         metadata: Option<Metadata>,
+        /// It is refused if a card may pay the intent. A card takes `statement_descriptor_suffix`.
         statement_descriptor: Option<Descriptor>,
         statement_descriptor_suffix: Option<Descriptor>,
         transfer_group: Option<Line>,
@@ -140,6 +146,7 @@ pub struct CaptureParams {
     /// It must be true, since an authorization is captured once.
     final_capture: Option<bool>,
     metadata: Option<Metadata>,
+    /// It is refused if a card may pay the intent. A card takes `statement_descriptor_suffix`.
     statement_descriptor: Option<Descriptor>,
     statement_descriptor_suffix: Option<Descriptor>,
 }
@@ -153,7 +160,7 @@ pub struct CancelParams {
 }
 
 impl CreateParams {
-    pub fn command(mut self, vault: &Vault) -> Parsed {
+    pub fn command(mut self, vault: &Vault) -> Result<Prepared, Failure> {
         let confirm = self.confirm.unwrap_or(false);
         let is_manual =
             self.confirmation_method.as_ref().is_some_and(|method| method.0 == "manual");
@@ -200,7 +207,7 @@ impl CreateParams {
             return_url: self.return_url,
             use_stripe_sdk: self.use_stripe_sdk,
         };
-        let ChargeChange { order, plan: change, method } =
+        let ChargeChange { order, plan: change, method, .. } =
             plan_params.change(order, Some(confirmation), vault)?;
 
         let cents = within_limit(self.amount)?;
@@ -208,10 +215,9 @@ impl CreateParams {
         let mut plan = Plan { pix_lifetime_seconds: PIX_LIFETIME_SECONDS, ..Plan::default() };
         plan.change(&change);
         let (order, method) = (Change(order).into_order()?, method.flatten());
-        Ok((
-            Command::PlanCharge { order, amount, plan, method, confirm },
-            Shape::Intent.check(self.expand)?,
-        ))
+        let refusal_if_new = check_descriptor(&order).err();
+        let command = Command::PlanCharge { order, amount, plan, method, confirm };
+        Ok(Prepared { refusal_if_new, ..(command, Shape::Intent.check(self.expand)?).into() })
     }
 }
 
@@ -256,7 +262,8 @@ impl CaptureParams {
         )
         .0;
         let action = ChargeAction::Capture(self.amount_to_capture.map(|amount| amount.0));
-        act(id, ChargeChange { order, ..ChargeChange::default() }, action, self.expand)
+        let check = order.details.contains_key(DESCRIPTOR).then_some(check_descriptor as _);
+        act(id, ChargeChange { order, check, ..ChargeChange::default() }, action, self.expand)
     }
 }
 
@@ -283,7 +290,7 @@ fn metadata_and_descriptors(
     suffix: Option<Descriptor>,
 ) -> Change {
     let mut order = Change::of(metadata).with_reference();
-    order.set("statement_descriptor", descriptor.map(|text| Line(text.0)));
+    order.set(DESCRIPTOR, descriptor.map(|text| Line(text.0)));
     order.set("statement_descriptor_suffix", suffix.map(|text| Line(text.0)));
     order
 }

@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 use serde_json::json;
-use umavez_domain::{Method, PlanChange};
-use umavez_gateway::{ChargeChange, Failure};
+use umavez_domain::{Method, Order, PlanChange};
+use umavez_gateway::{Cause, ChargeChange, Failure};
 use umavez_http::input::invalid;
 use umavez_http::wire::{integer_field, text_field};
 use utoipa::ToSchema;
@@ -12,6 +12,9 @@ use super::Vault;
 use super::fields::{Change, Clearable, Email, Line, Shipping, choice};
 use super::methods::{MethodParams, MethodType};
 use crate::stripe::errors::unimplemented;
+use crate::stripe::objects::allows_type;
+
+pub const DESCRIPTOR: &str = "statement_descriptor";
 
 choice!(CaptureMethod, ["automatic", "automatic_async", "manual"]);
 choice!(FutureUsage, ["off_session", "on_session", ""]);
@@ -108,6 +111,8 @@ impl PlanParams {
             "request_three_d_secure",
             card.as_ref().and_then(|card| card.request_three_d_secure.as_ref()),
         );
+        // An intent that was stored with both can still be paid.
+        let may_conflict = plan.methods.is_some() || order.0.details.contains_key(DESCRIPTOR);
         order.set("allowed_payment_method_types", self.allowed_types);
         order.set("capture_method", self.capture_method);
         order.set("excluded_payment_method_types", self.excluded_types);
@@ -124,7 +129,8 @@ impl PlanParams {
             (Some(None), None) => Some(None),
             (None, None) => None,
         };
-        Ok(ChargeChange { order: order.0, plan, method })
+        let check = may_conflict.then_some(check_descriptor as _);
+        Ok(ChargeChange { order: order.0, plan, method, check })
     }
 
     /// The kinds of method that may pay, if the form limits them.
@@ -148,4 +154,14 @@ impl PlanParams {
         }
         Ok(is_limited.then_some(methods))
     }
+}
+
+/// Stripe refuses a whole descriptor on any intent that a card may pay.
+pub fn check_descriptor(order: &Order) -> Result<(), Failure> {
+    if order.details.contains_key(DESCRIPTOR) && allows_type(order, "card") {
+        let message = "The statement_descriptor parameter is not supported for the payment_method_type \
+                       `card`. Send statement_descriptor_suffix in its place, or leave it out.";
+        return Err(Cause::Invalid.because(message).at(DESCRIPTOR));
+    }
+    Ok(())
 }

@@ -7,6 +7,7 @@ use umavez_domain::{Card, Expiry, Fields, Kind, Method, Order, Payment, brazil};
 use umavez_gateway::{ActiveRequest, Failure, MethodSource, NewMeans, NewPaymentMethod};
 use umavez_http::input::{invalid, missing};
 use umavez_idempotency::Fingerprint;
+use uuid::Uuid;
 
 use super::fields::{Change, Line};
 use super::methods::{BillingDetails, CardParams, MethodParams};
@@ -45,13 +46,12 @@ impl MethodDetails {
 /// What it takes to describe a new method for one account.
 pub struct Vault {
     now: DateTime<Utc>,
-    /// A card's fingerprint is keyed by it, so that no list of numbers can be tried against one.
-    secret: Vec<u8>,
+    account_id: Uuid,
 }
 
 impl Vault {
     pub fn of(request: &ActiveRequest) -> Self {
-        Self { now: request.now(), secret: request.secret().to_vec() }
+        Self { now: request.now(), account_id: request.account_id() }
     }
 
     /// A stored method, or a new one each time that a test card is named.
@@ -119,6 +119,18 @@ impl Vault {
         Card { number, security_code: "123".into(), expiry, test_outcome: None }
     }
 
+    /// It must outlast the API key, so it can depend on no secret, and a digest of a whole number could
+    /// be reversed by trying them all. It therefore covers only the digits that a receipt may show,
+    /// unless the number is a published test card's.
+    fn fingerprint(&self, number: &brazil::CardNumber) -> String {
+        let digits = number.digits();
+        let card = match TestCard::numbered(digits) {
+            Some(_) => json!(digits),
+            None => json!([digits[..6], digits.len(), number.last4()]),
+        };
+        hex::encode(&Fingerprint::of(self.account_id.as_bytes(), &card).as_bytes()[..8])
+    }
+
     fn store(
         &self,
         mut means: NewMeans,
@@ -138,8 +150,7 @@ impl Vault {
             details.brand = test_cards::brand(digits).into();
             details.country = known.map_or("US", |card| card.country).into();
             details.funding = known.map_or("credit", |card| card.funding).into();
-            let fingerprint = Fingerprint::of(&self.secret, &json!({ "card": digits }));
-            details.fingerprint = hex::encode(&fingerprint.as_bytes()[..8]);
+            details.fingerprint = self.fingerprint(&card.number);
             details.was_code_given = !card.security_code.is_empty();
             card.test_outcome = Some(details.behaviour.outcome());
         }

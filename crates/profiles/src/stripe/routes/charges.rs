@@ -88,7 +88,7 @@ async fn list_charge_refunds(context: RequestContext, path: PathText) -> Result<
 
 /// Create a refund
 ///
-/// It succeeds at once. The payment's fee is not returned.
+/// It succeeds at once. The payment's fee is not returned, so a balance other than reais can go below zero.
 #[utoipa::path(
     post, path = "/v1/refunds", tag = "charges",
     request_body(content = RefundParams, examples(("part" = (summary = "Put in the id of a paid intent", value = json!({

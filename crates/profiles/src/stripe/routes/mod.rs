@@ -5,12 +5,15 @@ mod customers;
 mod payment_intents;
 mod payment_methods;
 
+use axum::middleware::from_fn;
 use chrono::TimeDelta;
 pub use payment_intents::IntentAction;
 use serde::de::DeserializeOwned;
 use umavez_domain::{Fields, Kind, Resource};
-use umavez_gateway::{Answer, Cause, Failure, Filter, KeySource, KeyUse, Occasion, Route, View};
-use umavez_http::pipeline::{Reply, RequestContext};
+use umavez_gateway::{
+    Answer, Cause, Failure, Filter, KeySource, KeyUse, Occasion, Route, Target, View,
+};
+use umavez_http::pipeline::{Prepared, Reply, RequestContext};
 use umavez_http::profile::{Api, Conventions, Endpoint};
 use umavez_idempotency::{Abandoned, KeyFormat, OnFailure, Policy, Replay, Scope};
 use utoipa::OpenApi;
@@ -18,9 +21,9 @@ use utoipa::OpenApi;
 use super::errors::{self, ErrorBody};
 use super::expand::{self, Shape};
 use super::headers;
-use super::ids::PathText;
-use super::objects::{Charge, List, Object, PaymentError, PaymentIntent, failed_attempt};
-use super::params::{ExpandQuery, Listing, Parsed};
+use super::ids::{self, PathText};
+use super::objects::{Charge, Object, PaymentError, PaymentIntent, failed_attempt};
+use super::params::{ExpandQuery, Listing};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -48,9 +51,10 @@ pub fn api() -> Api<()> {
         refused_headers: &[("Stripe-Account", CONNECT), ("Stripe-Context", CONNECT)],
         no_route: Some(errors::no_route),
     });
-    [payment_intents::add, charges::add, customers::add, payment_methods::add]
+    let api = [payment_intents::add, charges::add, customers::add, payment_methods::add]
         .into_iter()
-        .fold(api, |api, add| add(api))
+        .fold(api, |api, add| add(api));
+    Api { router: api.router.route_layer(from_fn(headers::check_version)), ..api }
 }
 
 const KEYS: KeyUse = KeyUse::Honoured(Policy {
@@ -100,9 +104,9 @@ fn shape(kind: Kind) -> &'static Shape {
     }
 }
 
-async fn run<F: DeserializeOwned>(
+async fn run<F: DeserializeOwned, P: Into<Prepared>>(
     context: &mut RequestContext,
-    command: impl Fn(F) -> Parsed,
+    command: impl Fn(F) -> Result<P, Failure>,
 ) -> Result<Reply, Reply> {
     // Stripe reads a POST's query too, so to ignore `?amount=100` would refund everything.
     if !context.query::<Fields>()?.is_empty() {
@@ -137,6 +141,19 @@ async fn list(
 ) -> Result<Reply, Reply> {
     let (paging, oldest_first) = asked.paging(kind)?;
     context.active.expand(Shape::List(shape(kind)).check(asked.expand)?);
+    let cursor = if oldest_first { "ending_before" } else { "starting_after" };
+    for (param, kind, id) in [
+        (cursor, kind, paging.cursor),
+        ("customer", Kind::Customer, asked.customer_id),
+        ("payment_intent", Kind::Charge, asked.intent_id),
+        ("charge", Kind::Transaction, asked.charge_id),
+    ] {
+        if let Some(id) = id
+            && !context.active.has(Target { kind, id }).await?
+        {
+            return Err(ids::no_such(kind, &ids::spell(kind, id), Some(param)).into());
+        }
+    }
     let (kinds, statuses, methods) = ([kind], Charge::statuses(), asked.method.map(Vec::from_iter));
     let filter = Filter {
         statuses: (kind == Kind::Transaction).then_some(&statuses),
@@ -150,12 +167,6 @@ async fn list(
         oldest_first,
         ..Filter::of(&kinds)
     };
-    let mut page = context.active.list(&filter, paging).await?;
-    if oldest_first {
-        page.items.reverse();
-    }
-    let view = context.active.lookup_view();
-    let data = page.items.iter().filter_map(|item| Object::of(item, view)).collect();
-    let body = List::new(data, page.next_cursor.is_some(), url.into());
-    Ok(Reply(Ok(expand::answer(&body, view).showing(&page.items))))
+    let page = context.active.list_what_fits(&filter, paging).await?;
+    Ok(Reply(Ok(expand::page(&page, oldest_first, url, context.active.lookup_view()))))
 }

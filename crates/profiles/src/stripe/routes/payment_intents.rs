@@ -99,7 +99,7 @@ async fn get_payment_intent(context: RequestContext, path: PathText) -> Result<R
 
 /// Update a payment intent
 ///
-/// A new amount or method cancels an attempt that waits for the payer.
+/// A new amount, method, capture method or customer cancels an attempt that waits for the payer.
 #[utoipa::path(
     post, path = "/v1/payment_intents/{id}", tag = "payment-intents",
     params(("id" = String, Path, description = "The intent.")),

@@ -1,0 +1,60 @@
+//! Lists for an API with cursors. Its client goes on from the last item that it got, so a page that
+//! is too large can end early and need not be refused.
+
+use umavez_domain::Resource;
+use umavez_postgres::StoreError;
+use uuid::Uuid;
+
+use super::ActiveRequest;
+use super::explanation::Explanation;
+use crate::{Failure, Filter, Page, Paging, Semaphores, Target, boxed};
+
+/// An account reads this many expanded pages at once, since each may fill a page's memory twice.
+static EXPANDING: Semaphores<Uuid> = Semaphores::new(2);
+
+impl ActiveRequest {
+    /// As [`ActiveRequest::list`], with fewer items than the limit if those are all that fit.
+    #[boxed]
+    pub async fn list_what_fits(
+        &mut self,
+        filter: &Filter<'_>,
+        mut paging: Paging,
+    ) -> Result<Page<Resource>, Failure> {
+        self.arrive().await?;
+        self.log.say(Explanation::read());
+        self.note_search(filter.kinds, filter.reference.map(str::to_owned));
+        let filter = Filter { profiles: &[self.profile.name()], ..*filter };
+        let _turn = match self.expand.is_empty() {
+            true => None,
+            false => EXPANDING.of(self.account.id).acquire_owned().await.ok(),
+        };
+        let page = loop {
+            match self.read_page(&filter, paging).await {
+                // A page of one is never too large.
+                Err(StoreError::PageTooLarge) => paging.limit = paging.limit.div_ceil(4),
+                page => break page?,
+            }
+        };
+        self.has_result = true;
+        Ok(page)
+    }
+
+    /// Whether the account has this resource, even as one that was deleted.
+    #[boxed]
+    pub async fn has(&self, target: Target) -> Result<bool, Failure> {
+        Ok(self.visible(target.id, &[target.kind]).await?.is_some())
+    }
+
+    async fn read_page(
+        &mut self,
+        filter: &Filter<'_>,
+        paging: Paging,
+    ) -> Result<Page<Resource>, StoreError> {
+        let (store, account_id) = (&self.gateway.store, self.account.id);
+        let page = store.resources(account_id, filter, paging).await?;
+        if !self.expand.is_empty() {
+            self.related = store.related(account_id, page.items.clone()).await?;
+        }
+        Ok(page)
+    }
+}
