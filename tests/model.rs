@@ -1,6 +1,7 @@
 //! Seeded random operations and clock moves, against a model that is a list and a number.
+//! [`stripe_intents`] has a second model, of intents that change while they are being paid.
 
-use std::collections::BTreeMap;
+mod stripe_intents;
 
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
@@ -9,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 use crate::harness::body::*;
 use crate::harness::*;
 
-const STEPS: usize = 120;
+const STEPS: usize = 160;
 const FEE_BPS: i64 = 275;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,7 +34,7 @@ enum Kind {
 
 #[derive(Debug)]
 struct Item {
-    /// A refund in `charges` has no id of its own.
+    /// A refund in `charges`, or of an order, has no id of its own.
     id: Option<String>,
     kind: Kind,
     amount: i64,
@@ -75,8 +76,10 @@ impl Model {
     /// Sends a keyed request that must succeed, and records what it made.
     fn make(&mut self, call: Call, id_at: &str, kind: Kind, amount: i64, state: State) {
         let reply = call.send();
-        assert!([201, 202].contains(&reply.status), "{reply:?}");
-        self.items.push(Item { id: Some(reply.json.string(id_at)), kind, amount, state });
+        assert!([200, 201, 202].contains(&reply.status), "{reply:?}");
+        // Mercado Pago's ids are numbers.
+        let id = reply.json.pointer(id_at).unwrap().to_string().replace('"', "");
+        self.items.push(Item { id: Some(id), kind, amount, state });
         self.sent.push((call, self.now));
     }
 
@@ -116,6 +119,43 @@ impl Model {
         self.make(self.app.post(path, body).key(&new_key()), id_at, kind, amount, state);
     }
 
+    fn pay_at_stripe(&mut self) {
+        let amount = self.rng.random_range(50..5_000);
+        let card = |name: &str| set(stripe::payment(amount), "/payment_method", name);
+        let pix = json!({"amount": amount, "currency": "brl", "confirm": true, "payment_method_data": {"type": "pix"}});
+        let ways = [
+            (card("pm_card_visa"), State::Succeeded),
+            (card("pm_card_authenticationRequired"), self.open(HOUR, false)),
+            (pix, self.open(4 * HOUR, false)),
+        ];
+        let (body, state) = ways.choose(&mut self.rng).unwrap().clone();
+        let call = self.app.post(stripe::INTENTS, body).key(&new_key());
+        self.make(call, "/id", Kind::Payment { profile: Profile::Stripe }, amount, state);
+    }
+
+    /// As a payment or as an order.
+    fn pay_at_mercadopago(&mut self) {
+        let amount = self.rng.random_range(1..5_000);
+        let is_order = self.rng.random();
+        let ways = [
+            ("APRO", State::Succeeded),
+            ("CONT", self.open(5 * MINUTE, true)),
+            ("pix", self.open(DAY, false)),
+            ("OTHE", State::Failed),
+        ];
+        // An order that is declined is an error, with no id where the others have theirs.
+        let (way, state) = *ways[..if is_order { 3 } else { 4 }].choose(&mut self.rng).unwrap();
+        let token = || self.app.single_use_token(way);
+        let (path, body) = match (is_order, way) {
+            (true, "pix") => (mercadopago::ORDERS, mercadopago::pix_order(amount)),
+            (true, _) => (mercadopago::ORDERS, mercadopago::card_order(amount, &token())),
+            (false, "pix") => (mercadopago::PAYMENTS, mercadopago::payment(way, amount)),
+            (false, _) => (mercadopago::PAYMENTS, mercadopago::card_payment(amount, &token())),
+        };
+        let kind = Kind::Payment { profile: Profile::MercadoPago };
+        self.make(self.app.post(path, body).key(&new_key()), "/id", kind, amount, state);
+    }
+
     fn pay_out(&mut self) {
         let amount = self.rng.random_range(1..4_000);
         let ways = [
@@ -147,6 +187,12 @@ impl Model {
         let left = payment.amount - earlier.map(|item| item.amount).sum::<i64>();
         let id = payment.id.as_ref().unwrap();
         let in_charges = payment.kind == Kind::Payment { profile: Profile::Charges };
+        if let Kind::Payment { profile: profile @ (Profile::Stripe | Profile::MercadoPago) } =
+            payment.kind
+        {
+            let fits = payment.state == State::Succeeded && amount <= left.min(self.balance());
+            return self.refund_at_once(profile, of, amount, fits);
+        }
         let path = match in_charges {
             true => format!("/v1/transactions/{id}/refund"),
             false => format!("{INTENTS}/{id}/refund-requests"),
@@ -158,6 +204,42 @@ impl Model {
             call.send().refused(422);
         } else if in_charges {
             call.send().expect(200);
+            self.items.push(Item { id: None, kind, amount, state });
+        } else {
+            self.make(call, "/id", kind, amount, state);
+        }
+    }
+
+    /// These refunds succeed in their own answer, unless a fault makes them fail a second later.
+    fn refund_at_once(&mut self, profile: Profile, of: usize, amount: i64, fits: bool) {
+        let (kind, id) = (Kind::Refund { of }, self.items[of].id.clone().unwrap());
+        let is_order = id.starts_with("ORD");
+        let (path, body) = match profile {
+            Profile::Stripe => {
+                (stripe::REFUNDS.into(), json!({"payment_intent": id, "amount": amount}))
+            }
+            _ if is_order => {
+                let part = json!({"id": id.replacen("ORD", "PAY", 1), "amount": reais(amount).to_string()});
+                (format!("{}/{id}/refund", mercadopago::ORDERS), json!({"transactions": [part]}))
+            }
+            _ => (
+                format!("{}/{id}/refunds", mercadopago::PAYMENTS),
+                json!({"amount": reais(amount)}),
+            ),
+        };
+        let call = self.app.post(&path, body).key(&new_key());
+        if !fits {
+            let reply = call.send();
+            assert!([400, 409].contains(&reply.status), "{reply:?}");
+            return;
+        }
+        let fails = self.rng.random_ratio(1, 3);
+        if fails {
+            self.app.arm("decline");
+        }
+        let state = if fails { self.open(1, false) } else { State::Succeeded };
+        if is_order {
+            call.send().expect(201);
             self.items.push(Item { id: None, kind, amount, state });
         } else {
             self.make(call, "/id", kind, amount, state);
@@ -181,7 +263,8 @@ impl Model {
     /// A replay changes nothing, so the model does nothing.
     fn retry(&mut self) {
         let Some((call, at)) = self.sent.choose(&mut self.rng) else { return };
-        if Profile::of(&call.path) != Some(Profile::Intents) || self.now < at + DAY {
+        let keeps_keys = matches!(Profile::of(&call.path), Some(Profile::Charges | Profile::Pix));
+        if keeps_keys || self.now < at + DAY {
             let reply = call.send();
             assert!(reply.status < 300, "{reply:?}");
         }
@@ -206,24 +289,27 @@ impl Model {
 
     fn assert_same_states(&self) {
         let operations = self.app.list("/sandbox/v1/operations");
-        let statuses: BTreeMap<String, String> = operations
-            .iter()
-            .map(|o| (o.string("/id"), o.string("/status").to_lowercase()))
-            .collect();
         for item in &self.items {
             let Some(id) = &item.id else { continue };
-            let names: &[&str] = match item.state {
-                State::Open { .. } => {
-                    &["pending", "processing", "requires_action", "requiresaction"]
-                }
-                State::Succeeded => &["paid", "refunded", "succeeded", "approved"],
-                State::Failed => &["declined", "failed"],
-                State::Expired => &["expired", "canceled", "cancelled"],
+            let standings: &[&str] = match item.state {
+                State::Open { .. } => &["payable", "undecided"],
+                State::Succeeded => &["paid", "refunded"],
+                State::Failed => &["failed"],
+                State::Expired => &["expired"],
             };
-            assert!(names.contains(&statuses[id].as_str()), "{item:?} is {}", statuses[id]);
+            let standing = standing(&operations, id);
+            assert!(standings.contains(&standing.as_str()), "{item:?} is {standing}");
         }
         assert_eq!(operations.iter().filter(|o| o["kind"] != "charge").count(), self.items.len());
     }
+}
+
+/// A Stripe intent or an order here has one attempt, whose standing is the one that counts.
+fn standing(operations: &[Value], public_id: &str) -> String {
+    let operation = operations.iter().find(|each| each["publicId"] == public_id).unwrap();
+    let is_attempt =
+        |each: &&Value| each["kind"] == "transaction" && each["parentId"] == operation["id"];
+    operations.iter().find(is_attempt).unwrap_or(operation).string("/standing")
 }
 
 fn run(seed: u64) {
@@ -232,12 +318,15 @@ fn run(seed: u64) {
     let rng = StdRng::seed_from_u64(seed);
     let mut model = Model { app, rng, now: 0, items: Vec::new(), sent: Vec::new() };
     for step in 0..STEPS {
-        match model.rng.random_range(0..12) {
+        match model.rng.random_range(0..16) {
             0..=3 => model.pay(),
             4..=5 => model.pay_out(),
             6..=7 => model.refund(),
             8 => model.settle(),
             9 => model.retry(),
+            10 => model.pay_at_stripe(),
+            11..=12 => model.pay_at_mercadopago(),
+            13 => model.refund(),
             _ => model.advance(),
         }
         assert_eq!(model.app.balance(), model.balance(), "seed {seed}, step {step}");
