@@ -25,13 +25,12 @@ pub fn public_id(gateway: &Gateway, operation: &Resource) -> String {
 }
 
 pub fn status(gateway: &Gateway, operation: &Resource) -> Option<&'static str> {
-    let profile = gateway.profile(&operation.head().profile).ok()?;
-    Some(profile.status_name(operation.kind(), operation.status()?))
+    gateway.profile(&operation.head().profile).ok()?.status_name_of(operation)
 }
 
 /// Every word that [`status`] can give for an operation of this kind and status.
 pub fn statuses(profile: &dyn Profile, kind: Kind, status: Status) -> Vec<&'static str> {
-    vec![profile.status_name(kind, status)]
+    [&[profile.status_name(kind, status)], profile.other_status_names(kind, status)].concat()
 }
 
 pub fn link(scope: &Scope, operation: &Resource) -> Markup {

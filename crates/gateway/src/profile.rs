@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 use umavez_domain::{
     Currency, Kind, Lifetimes, Method, Order, Payment, Resource, Standing, Status,
@@ -103,8 +104,24 @@ pub trait Profile: Send + Sync {
         kind.noun()
     }
 
-    /// The profile's own word for a status.
+    /// The profile's usual word for a status.
     fn status_name(&self, kind: Kind, status: Status) -> &'static str;
+
+    /// The status as the operation's own answers spell it. A profile whose word depends on more
+    /// than the kind and the status overrides this and `other_status_names`.
+    fn status_name_of(&self, operation: &Resource) -> Option<&'static str> {
+        Some(self.status_name(operation.kind(), operation.status()?))
+    }
+
+    /// The words besides the usual one that `status_name_of` can give for this kind and status.
+    fn other_status_names(&self, _kind: Kind, _status: Status) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The merchant's name for the order, in a request that has not been validated.
+    fn reference_in<'a>(&self, body: &'a Value, _key: Option<&'a str>) -> Option<&'a str> {
+        body["reference"].as_str()
+    }
 
     /// The event, if any, for an operation that reached `status`. `Refunded` stands for each refund
     /// that settles, whole or partial.

@@ -115,6 +115,11 @@ impl Pipeline {
         if let Some(key) = input.key_as_sent() {
             journal::key(&mut active, key, &secrets);
         }
+        let json = input.json.as_ref().unwrap_or(&Value::Null);
+        let reference = self.api.profile.reference_in(json, input.key_as_sent());
+        let target_id =
+            parameters.iter().find_map(|(_, text)| (self.api.parse_id)(&secrets.clear(text)));
+        active.saw_order(target_id, reference.map(|text| secrets.clear(text)).as_deref());
         active.bodies().request_bytes = body.as_ref().map_or(0, Bytes::len);
         // The body is only borrowed, since it holds its share of the account's budget for large ones.
         if let Some(failure) = body.as_ref().err().cloned().or_else(|| self.refused_header(&parts))

@@ -179,7 +179,7 @@ impl Operation {
             public_id: profile.public_id_of(resource),
             profile: head.profile.clone(),
             kind: OperationKind(resource.kind()),
-            status: profile.status_name(resource.kind(), status),
+            status: profile.status_name_of(resource).ok_or_else(Failure::internal)?,
             standing: status.standing(),
             amount_cents: amount.cents(),
             currency: amount.currency().into(),

@@ -188,6 +188,33 @@ impl Profile for MercadoPago {
         }
     }
 
+    fn status_name_of(&self, operation: &Resource) -> Option<&'static str> {
+        let status = operation.status()?;
+        Some(match operation {
+            Resource::Charge(order) if order.transactions.is_empty() && status.is_open() => {
+                OrderStatus::Created.into()
+            }
+            Resource::Refund(refund) if refund.charge_id.is_some() => {
+                OrderStatus::of(if status.is_open() { Status::Processing } else { status }).into()
+            }
+            _ => self.status_name(operation.kind(), status),
+        })
+    }
+
+    fn other_status_names(&self, kind: Kind, status: Status) -> &'static [&'static str] {
+        match (kind, status) {
+            (Kind::Charge, Status::Pending) => &["created"],
+            (Kind::Refund, Status::Paid) => &["processed"],
+            (Kind::Refund, Status::Failed) => &["failed"],
+            (Kind::Refund, _) => &["processing"],
+            _ => &[],
+        }
+    }
+
+    fn reference_in<'a>(&self, body: &'a serde_json::Value, _: Option<&'a str>) -> Option<&'a str> {
+        body["external_reference"].as_str()
+    }
+
     fn event_type(&self, kind: Kind, status: Status) -> Option<&'static str> {
         webhooks::action(kind, status)
     }

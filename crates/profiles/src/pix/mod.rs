@@ -89,6 +89,10 @@ impl Profile for Pix {
         TransactionStatus::of(status).into()
     }
 
+    fn reference_in<'a>(&self, _: &'a serde_json::Value, key: Option<&'a str>) -> Option<&'a str> {
+        key
+    }
+
     fn event_type(&self, _: Kind, status: Status) -> Option<&'static str> {
         match status {
             Status::Paid => Some("transaction.approved"),

@@ -132,18 +132,41 @@ impl Profile for Stripe {
         }
     }
 
-    /// Which of Stripe's statuses an open intent has depends on its attempt, which is not known
-    /// here. So it is `incomplete`, as Stripe's dashboard calls them all.
     fn status_name(&self, kind: Kind, status: Status) -> &'static str {
         match (kind, status) {
+            (Kind::Charge, Status::Canceled) => "canceled",
             (_, Status::Paid | Status::Refunded) => "succeeded",
-            (_, Status::Canceled) => "canceled",
-            (Kind::Charge, _) => "incomplete",
-            (_, Status::Authorized) => "uncaptured",
-            (_, Status::Failed | Status::Expired) => "failed",
-            (Kind::Transaction, Status::Pending | Status::RequiresAction) => "requires_action",
+            (Kind::Charge, _) => "requires_payment_method",
+            (_, Status::Authorized) => "succeeded",
+            (_, Status::Failed | Status::Expired | Status::Canceled) => "failed",
             _ => "pending",
         }
+    }
+
+    /// An open intent's status follows its attempt. A charge that was authorized stays `succeeded`,
+    /// even if it is never captured.
+    fn status_name_of(&self, operation: &Resource) -> Option<&'static str> {
+        Some(match operation {
+            Resource::Charge(intent) => objects::IntentStatus::of(intent).into(),
+            Resource::Transaction(attempt) if attempt.payment.was_approved() => "succeeded",
+            _ => self.status_name(operation.kind(), operation.status()?),
+        })
+    }
+
+    fn other_status_names(&self, kind: Kind, status: Status) -> &'static [&'static str] {
+        match (kind, status) {
+            (Kind::Charge, Status::Pending) => {
+                &["requires_confirmation", "requires_action", "processing", "requires_capture"]
+            }
+            (Kind::Transaction, Status::Failed | Status::Expired | Status::Canceled) => {
+                &["succeeded"]
+            }
+            _ => &[],
+        }
+    }
+
+    fn reference_in<'a>(&self, body: &'a serde_json::Value, _: Option<&'a str>) -> Option<&'a str> {
+        params::REFERENCE_KEYS.iter().find_map(|key| body["metadata"][key].as_str())
     }
 
     fn event_type(&self, kind: Kind, status: Status) -> Option<&'static str> {

@@ -28,7 +28,7 @@ const OTHER_CURRENCIES: &str =
     "bhd bif clp djf gnf jod jpy kmf krw kwd mga omr pyg rwf tnd ugx vnd vuv xaf xof xpf";
 
 /// The metadata that is taken for the merchant's name for an order, since Stripe has no field for it.
-const REFERENCE_KEYS: [&str; 6] =
+pub const REFERENCE_KEYS: [&str; 6] =
     ["order_id", "orderId", "order_number", "order", "reference", "external_reference"];
 const MAX_REFERENCE_CHARACTERS: usize = 200;
 

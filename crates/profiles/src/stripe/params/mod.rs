@@ -10,7 +10,7 @@ mod refunds;
 mod vault;
 
 pub use customers::CustomerParams;
-pub use fields::{Address, Shipping};
+pub use fields::{Address, REFERENCE_KEYS, Shipping};
 pub use intents::{CancelParams, CaptureParams, ConfirmParams, CreateParams, UpdateParams};
 pub use lists::{
     ChargeQuery, CustomerMethodQuery, CustomerQuery, ExpandQuery, IntentQuery, Listing,
