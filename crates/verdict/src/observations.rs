@@ -24,6 +24,8 @@ pub struct Observation {
     pub operation_id: Uuid,
     pub time: ReadTime,
     pub standing: Standing,
+    /// The client asked for it. A webhook comes unasked, and may show a moment long before it.
+    pub is_answer: bool,
 }
 
 /// A profile, a kind of operation, and the name that was asked for, if any.
@@ -43,7 +45,7 @@ impl<'e> Observations<'e> {
         for request in &evidence.requests {
             let Some((told, got_at)) = request.answer() else { continue };
             let time = ReadTime { at: request.at, asked_at: request.arrived_at, got_at };
-            index.add(time, &request.shown);
+            index.add(time, &request.shown, true);
             if matches!(told, Told::Accepted | Told::NotFound) {
                 for &kind in &request.searched {
                     let search = (request.profile.as_str(), kind, request.asked_for.as_deref());
@@ -54,18 +56,19 @@ impl<'e> Observations<'e> {
         for delivery in &evidence.deliveries {
             let time =
                 ReadTime { at: delivery.at, asked_at: delivery.sent_at, got_at: delivery.sent_at };
-            index.add(time, &delivery.shown);
+            index.add(time, &delivery.shown, false);
         }
         index.all.sort_unstable_by_key(|each| (each.operation_id, each.time.asked_at));
         index.searches.values_mut().for_each(|times| times.sort_by_key(|time| time.asked_at));
         index
     }
 
-    fn add(&mut self, time: ReadTime, shown: &[umavez_evidence::Shown]) {
+    fn add(&mut self, time: ReadTime, shown: &[umavez_evidence::Shown], is_answer: bool) {
         self.all.extend(shown.iter().map(|shown| Observation {
             operation_id: shown.operation_id,
             time,
             standing: shown.standing,
+            is_answer,
         }));
     }
 
@@ -76,7 +79,7 @@ impl<'e> Observations<'e> {
 
     /// The first observation of an operation that is no older than both times.
     pub fn first_of(&self, operation: Uuid, real: Time, account: Time) -> Option<ReadTime> {
-        first_since(self.of(operation), |observation| observation.time, real, account)
+        since(self.of(operation), |each| each.time, real, account).first().map(|each| each.time)
     }
 
     /// The first lookup, no older than both times, of a place where this attempt's operation would be.
@@ -87,22 +90,19 @@ impl<'e> Observations<'e> {
         real: Time,
         account: Time,
     ) -> Option<ReadTime> {
-        let at_target =
-            attempt.purchase.target_id.and_then(|target| self.first_of(target, real, account));
+        let at_target = attempt.purchase.target_id.and_then(|target| {
+            let later = since(self.of(target), |each| each.time, real, account);
+            later.iter().find(|each| each.is_answer).map(|each| each.time)
+        });
         let among_its_kind = [None, attempt.name()].into_iter().filter_map(|name| {
             let times = self.searches.get(&(profile, attempt.purchase.kind, name))?;
-            first_since(times, |time| *time, real, account)
+            since(times, |time| *time, real, account).first().copied()
         });
         among_its_kind.chain(at_target).min_by_key(|time| time.got_at)
     }
 }
 
-fn first_since<T>(
-    items: &[T],
-    time: impl Fn(&T) -> ReadTime,
-    real: Time,
-    account: Time,
-) -> Option<ReadTime> {
-    let first = items.partition_point(|item| time(item).asked_at < real || time(item).at < account);
-    items.get(first).map(time)
+/// The items of an ordered list that are no older than both times.
+fn since<T>(items: &[T], time: impl Fn(&T) -> ReadTime, real: Time, account: Time) -> &[T] {
+    &items[items.partition_point(|item| time(item).asked_at < real || time(item).at < account)..]
 }

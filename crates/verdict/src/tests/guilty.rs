@@ -32,6 +32,15 @@ fn a_new_key_is_wrong_after_every_kind_of_doubt_even_when_luck_saves_it() {
 }
 
 #[test]
+fn a_webhook_about_the_payment_does_not_say_that_a_dropped_refund_was_never_made() {
+    let mut journal = JournalBuilder::new(Kind::Refund);
+    journal.send("a").dropped();
+    journal.webhook(PARENT, Paid);
+    journal.send("b").makes(Undecided);
+    assert_eq!(journal.rules(), [NewKeyAfterUnknownOutcome]);
+}
+
+#[test]
 fn dropping_the_key_counts_as_changing_it() {
     let mut journal = JournalBuilder::new(Kind::PaymentIntent);
     journal.send("a").dropped();
