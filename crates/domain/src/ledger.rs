@@ -48,7 +48,7 @@ impl Posting {
         Self { operation_id: Some(operation_id), currency, entries: Vec::new() }
     }
 
-    /// Changes a balance by itself, as only a test or an account's opening may.
+    /// Changes a balance by itself.
     pub fn adjustment(amount_cents: i64, currency: Currency) -> Self {
         let empty = Self { operation_id: None, currency, entries: Vec::new() };
         empty.moving(amount_cents, LedgerAccount::Adjustments, LedgerAccount::Merchant)
