@@ -196,7 +196,7 @@ fn longest_card(text: &str, groups: &[Group], only_plausible: bool) -> Option<Wr
         digits.push_str(&text[group.span.clone()]);
         lengths.push(group.span.len());
         let is_enough = !only_plausible && widest < Gap::Punctuation;
-        if is_card_number(&digits) && (is_enough || card_likeness::is_plausible(&digits, &lengths))
+        if (is_enough || card_likeness::is_plausible(&digits, &lengths)) && is_card_number(&digits)
         {
             card = Some(WrittenCard {
                 span: groups[0].span.start..group.span.end,

@@ -140,7 +140,8 @@ mod tests {
         for (field, text) in [
             ("reference", "4716531693576325"),
             ("reference", "4716-5316-9357-6325"),
-            ("description", "Order number 4716531693576325, CVC-2027"),
+            ("description", "Order number 4716531693576325"),
+            ("reference", "CVC-2027-001"),
             ("description", "NF-e 4716 5316 9357 6325 0001 5500 1000 0012 3410 0001 2345"),
             // A timestamp, a CNPJ and two dates, each with a card's check digit.
             ("name", "1798760303006"),
