@@ -50,7 +50,12 @@ def release(tmp_path_factory):
 
 def act(release, job, **inputs):
     inputs = {"profile": "", "command": "", "intercept": "", "junit": "", "token": TOKEN} | inputs
-    env = {"ACTION_REPOSITORY": "us/umavez", "PATH": os.environ["PATH"], "RUNNER_TEMP": job, "GITHUB_PATH": job / "path"}
+    env = {
+        "ACTION_REPOSITORY": "us/umavez",
+        "PATH": os.environ["PATH"],
+        "RUNNER_TEMP": job,
+        "GITHUB_PATH": job / "path",
+    }
     env |= {f"INPUT_{name.upper()}": value for name, value in inputs.items()}
     (job / "umavez.toml").write_text('scenario = "response_lost"')
     with HTTPServer(("127.0.0.1", 0), PrivateRepository) as server:

@@ -17,7 +17,14 @@ CHECK += ["--scenario", "response_lost"]
 
 # The user namespace leaves it no privilege, whoever runs the tests.
 USERS = {"root": [], "ordinary": ["unshare", "--map-user=1000", "--map-group=1000"]}
-NO_NAMESPACES = ["unshare", "--map-root-user", "sh", "-c", 'echo 0 >/proc/sys/user/max_mnt_namespaces && exec "$@"', "sh"]
+NO_NAMESPACES = [
+    "unshare",
+    "--map-root-user",
+    "sh",
+    "-c",
+    'echo 0 >/proc/sys/user/max_mnt_namespaces && exec "$@"',
+    "sh",
+]
 
 # Each takes a host and a port. None reads HTTPS_PROXY.
 PYTHON = "import http.client, sys; http.client.HTTPSConnection(*sys.argv[1:], timeout=1).connect()"
