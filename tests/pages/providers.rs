@@ -104,7 +104,7 @@ fn a_partial_capture_in_dollars_is_shown_in_dollars_under_stripes_own_ids() {
 }
 
 #[test]
-fn the_ledger_tells_a_top_up_for_a_refund_from_a_balance_that_was_set() {
+fn the_ledger_shows_no_top_up_for_a_refund_that_overdraws() {
     let app = TestApp::new();
     let form = "amount=20000&currency=usd&confirm=true&payment_method=pm_card_visa";
     let id = stripe(&app, "/payment_intents", form).send().expect(200).string("/id");
@@ -112,10 +112,7 @@ fn the_ledger_tells_a_top_up_for_a_refund_from_a_balance_that_was_set() {
 
     let purposes = between(&Visitor::owner_of(&app).page("/ledger"), "class=\"kind\"><b>", "<");
 
-    assert_eq!(
-        purposes,
-        ["Funds sent", "Funds held", "Balance topped up for a refund", "Payment", "Balance set"]
-    );
+    assert_eq!(purposes, ["Funds sent", "Funds held", "Payment", "Balance set"]);
 }
 
 #[test]

@@ -7,6 +7,15 @@ use crate::harness::*;
 
 const RELEASES: [&str; 2] = ["0.1.0", "0.2.0"];
 const API_KEY: &str = "sk_test_stored";
+/// The words that CHANGELOG.md says have changed since then: the field, its old word and a new one.
+const RENAMED: [(&str, &str, &str); 6] = [
+    ("status", "incomplete", "requires_confirmation"),
+    ("status", "incomplete", "requires_payment_method"),
+    ("status", "uncaptured", "succeeded"),
+    ("status", "approved", "processed"),
+    ("status_detail", "canceled", "canceled_transaction"),
+    ("cancellation_reason", "automatic", "expired"),
+];
 
 /// A release's database and answers. Its webhooks now go to `receiver`.
 struct Recording {
@@ -30,6 +39,11 @@ fn difference(then: &Value, now: Option<&Value>) -> Option<String> {
     match (then, now) {
         (Value::Object(fields), Some(now @ Value::Object(_))) => fields
             .iter()
+            .filter(|(name, then)| {
+                !RENAMED
+                    .iter()
+                    .any(|(field, old, new)| name == field && then == old && now[field] == *new)
+            })
             .find_map(|(name, then)| Some(format!("/{name}{}", difference(then, now.get(name))?))),
         (Value::Array(then), Some(Value::Array(now))) if then.len() == now.len() => (0..then.len())
             .find_map(|at| Some(format!("/{at}{}", difference(&then[at], now.get(at))?))),

@@ -17,11 +17,7 @@ const COLUMNS: [(LedgerAccount, &str, &str); 6] = [
     (Fees, "Fees", "What the gateway has charged"),
     (Splits, "Splits", "Owed to the recipients of splits"),
     (Clearing, "Clearing", "The banks and card networks"),
-    (
-        Adjustments,
-        "Adjustments",
-        "Opening balances, those that a test sets, and top-ups for refunds",
-    ),
+    (Adjustments, "Adjustments", "Opening balances, and those that a test sets"),
 ];
 
 pub async fn show(scope: Scope) -> PageResult {
@@ -67,7 +63,7 @@ fn row(links: &Links, posting: &[LedgerEntry]) -> Markup {
         posting.iter().find(|entry| entry.ledger_account == account).map(|entry| entry.amount_cents)
     };
     let purpose = match (cents(Adjustments), cents(Held), cents(Merchant)) {
-        // A test can set only the balance in reais. Any other is adjusted to cover a refund.
+        // A test can set only the balance in reais. Stored ledgers may adjust another for a refund.
         (Some(_), ..) if first.currency != Currency::BRL => "Balance topped up for a refund",
         (Some(_), ..) => "Balance set",
         (_, None, _) => "Payment",

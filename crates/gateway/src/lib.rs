@@ -58,7 +58,7 @@ pub use umavez_evidence::{Evidence, Told};
 pub use umavez_postgres::{
     Account, Audit, Bodies, Decision, DeliveryAttempt, DeliveryState, Event, EventSummary, Fault,
     FaultHolds, FaultKind, FaultPlan, Filter, JournalEntry, JournalFilter, Journalled, LedgerEntry,
-    Page, Paging, Purchase, RequestHold, Settings, SettingsChange,
+    Page, Paging, PaymentDate, PaymentSearch, Purchase, RequestHold, Settings, SettingsChange,
 };
 pub use view::{Occasion, PAYER_PREFIX, View, payer_path};
 pub use webhooks::{

@@ -45,7 +45,7 @@ pub use journal::{JournalFilter, Journalled};
 pub use keys::{Claim, Claimant, Claimed, StoredKey};
 pub use ledger::{Audit, LedgerEntry};
 pub use page::{Page, Paging};
-pub use resources::{Filter, MAX_PAGE_MIB, Related};
+pub use resources::{Filter, MAX_PAGE_MIB, PaymentDate, PaymentSearch, Related};
 pub use search::ReferenceMatch;
 pub use signals::{Signals, Subscription};
 pub use startup::{DatabaseAddress, OpenError};

@@ -253,7 +253,7 @@ impl Case<'_> {
         let explanation = format!(
             "The shop acknowledged the event that said that the order is {outcome}, and still has it as {status}."
         );
-        let advice = "Answer 2xx only once the event is saved. Find its order by your own reference, since it can come \
+        let advice = "Answer 200 only once the event is saved. Find its order by your own reference, since it can come \
                       before the response, and answer with an error when you cannot, so that it comes again.";
         Some(self.finding(Rule::OrderLeftPending, explanation, advice))
     }

@@ -106,7 +106,7 @@ fn unfit_for_a_baseline(plan: &Plan, record: &Record) -> Option<String> {
     {
         format!(
             "The receiver at --webhook-url did not acknowledge {}: {}. It must check signatures with \
-             $UMAVEZ_WEBHOOK_SECRET, and answer 2xx.",
+             $UMAVEZ_WEBHOOK_SECRET, and answer 200.",
             event.event_type,
             reply.problem(),
         )

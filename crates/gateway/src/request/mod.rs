@@ -46,7 +46,7 @@ pub struct ActiveRequest {
     profile: &'static dyn Profile,
     route: Option<&'static Route>,
     account: Account,
-    /// Keys the fingerprints, so that a copy of the database cannot be searched for a card.
+    /// Keys the fingerprints, so that a copy of the database cannot be searched for a card without it.
     api_key: String,
     /// Cancelled when the connection closes. A fault cancels it to close the connection.
     connection: CancellationToken,

@@ -126,6 +126,11 @@ impl Secrets {
         if cleared.contains(CARD_STAND_IN) { blank_security_codes(&masked) } else { masked.into() }
     }
 
+    /// Whether `text` holds no secret of this request, and nothing that has the form of card data.
+    pub fn has_none_in(&self, text: &str) -> bool {
+        self.clear(text) == text && Place::default().clear(text) == text
+    }
+
     /// Clears one `name=value` of a query, as the same field of a body would be.
     pub fn clear_parameter(&self, pair: &str) -> String {
         let (name, value) = pair.split_once('=').unwrap_or((pair, ""));

@@ -10,6 +10,10 @@ pub fn describe(document: &mut Value, profile: &HttpProfile) {
     let parameters = Vec::from_iter(headers.iter().map(|(name, description)| {
         json!({ "name": name, "in": "header", "required": true, "description": description, "schema": { "type": "string" } })
     }));
+    let acknowledgement = match profile.profile.acknowledgements().into_inner() {
+        (200, 299) => "Any 2xx".into(),
+        (first, last) => format!("A status from {first} to {last}"),
+    };
     let mut webhooks = Map::new();
     for (event_type, data) in &events {
         let siblings = events.iter().filter(|(_, other)| *other == data).map(|(name, _)| *name);
@@ -28,7 +32,7 @@ pub fn describe(document: &mut Value, profile: &HttpProfile) {
             "x-internal": true,
             "parameters": parameters,
             "requestBody": { "required": true, "content": { "application/json": { "schema": schema } } },
-            "responses": { "200": { "description": "Any 2xx within 15 seconds acknowledges the event. A 410 disables the URL, and `Retry-After` on another failure delays the next attempt." } },
+            "responses": { "200": { "description": format!("{acknowledgement} within 15 seconds acknowledges the event. A 410 disables the URL, and `Retry-After` on another failure delays the next attempt.") } },
         });
         webhooks.insert((*event_type).into(), json!({ "post": post }));
     }

@@ -128,7 +128,7 @@ impl Pipeline {
         let reference = self.api.profile.reference_in(json, input.key_as_sent());
         let target_id =
             parameters.iter().find_map(|(_, text)| (self.api.parse_id)(&secrets.clear(text)));
-        active.saw_order(target_id, reference.map(|text| secrets.clear(text)).as_deref());
+        active.saw_order(target_id, reference.filter(|text| secrets.has_none_in(text)));
         active.bodies().request_bytes = body.as_ref().map_or(0, Bytes::len);
         // The body is only borrowed, since it holds its share of the account's budget for large ones.
         if let Some(failure) = body.as_ref().err().cloned().or_else(|| self.refused_header(&parts))

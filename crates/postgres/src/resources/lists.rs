@@ -33,6 +33,36 @@ pub struct Filter<'a> {
     pub oldest_first: bool,
     /// How many to pass over, for an API that has no cursors. The page costs as much as they do.
     pub offset: u32,
+    /// Only for payments. Such a list takes no cursor, customer, charge or payment.
+    pub payment_search: PaymentSearch,
+}
+
+/// What a search of payments may ask beyond any other list.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct PaymentSearch {
+    pub id: Option<Uuid>,
+    /// The date that `created_from` and `created_until` then bound.
+    pub dated_by: PaymentDate,
+    /// Payments that lack this date come last.
+    pub sorted_by: PaymentDate,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum PaymentDate {
+    #[default]
+    Created,
+    Updated,
+    Paid,
+}
+
+impl PaymentDate {
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Created => "created",
+            Self::Updated => "updated",
+            Self::Paid => "paid",
+        }
+    }
 }
 
 impl<'a> Filter<'a> {
@@ -137,6 +167,29 @@ impl List<'_> {
             false => (Uuid::nil(), paging.before()),
         };
         let methods = filter.methods.map(|all| Vec::from_iter(all.iter().map(<&str>::from)));
+        if filter.payment_search != PaymentSearch::default() {
+            let PaymentSearch { id, dated_by, sorted_by } = filter.payment_search;
+            let query = sqlx::query_file_as!(
+                Matches,
+                "src/resources/payment_search.sql",
+                account_id,
+                filter.kinds() as _,
+                filter.statuses() as _,
+                filter.profiles as _,
+                filter.reference,
+                id,
+                methods as _,
+                dated_by.as_str(),
+                filter.created_from,
+                filter.created_until,
+                filter.oldest_first,
+                sorted_by.as_str(),
+                i64::from(filter.offset),
+                paging.rows(),
+                counts
+            );
+            return query.fetch_one(connection).await;
+        }
         let query = sqlx::query_file_as!(
             Matches,
             "src/resources/search.sql",

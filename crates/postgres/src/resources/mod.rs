@@ -27,7 +27,7 @@ pub use budget::MAX_PAGE_MIB;
 pub(crate) use cards::{CardTokenRow, ThreeDsSessionRow};
 pub(crate) use charges::ChargeRow;
 pub(crate) use customers::CustomerRow;
-pub use lists::Filter;
+pub use lists::{Filter, PaymentDate, PaymentSearch};
 pub(crate) use payment_methods::PaymentMethodRow;
 pub(crate) use payments::PaymentRow;
 pub(crate) use payouts::PayoutRow;

@@ -102,8 +102,9 @@ fn rules() -> Vec<Rule> {
             check!(Runs, payments::refunds_are_approved_at_once_up_to_the_amount_paid).on(&[&REFUND]),
             check!(Runs, payments::a_refund_needs_an_approved_payment_and_the_balance_for_it).on(&[&REFUND]),
         ]),
-        Rule::new("MP-16", both, "Payments and orders can be searched", [
+        Rule::new("MP-16", all_three, "Payments and orders can be searched", [
             check!(Runs, search::payments_are_found_oldest_first_by_filters_and_offsets).admin(),
+            check!(Runs, search::payments_are_found_by_id_and_by_when_they_changed_or_were_approved).admin(),
             check!(Runs, search::orders_are_found_newest_first_between_two_dates).on(&orders).admin(),
         ]),
         Rule::new("MP-17", all_three, "An order is processed once", [

@@ -38,8 +38,40 @@ pub fn payments_are_found_oldest_first_by_filters_and_offsets(s: &Session) -> Ou
     search("limit=1&offset=1").expect(200)?.has(page)?;
 
     // A filter that was ignored would show another buyer's payment as this one's.
-    let lacking = ["payer.email=a@example.com", "sort=date_approved", "payment_method_id=visa"];
+    let lacking = ["payer.email=a@example.com", "store_id=7", "payment_method_id=visa"];
     lacking.iter().try_for_each(|query| is_lacking(s, &search(query), 400, "bad_request"))
+}
+
+pub fn payments_are_found_by_id_and_by_when_they_changed_or_were_approved(s: &Session) -> Outcome {
+    let pix = s.create(PAYMENTS, payment("pix"))?;
+    let all = [pix, pay(s, "APRO")?, pay(s, "OTHE")?];
+    s.advance(HOUR)?;
+    let code = all[0].string("/point_of_interaction/transaction_data/qr_code")?;
+    s.pay_code(&code).expect(200).set_up()?;
+    s.advance(MINUTE)?;
+    act(s, &all[1], "refunds").json(&json!({"amount": 1})).expect(201).set_up()?;
+    let search = |query: &str| s.get(&format!("{PAYMENTS}/search?{query}"));
+    let lately = "begin_date=NOW-30MINUTES&end_date=NOW";
+
+    for (query, wanted) in [
+        (format!("id={}", all[1]["id"]), &[1][..]),
+        (format!("id={}&status=rejected", all[1]["id"]), &[]),
+        ("id=1".into(), &[]),
+        (format!("range=date_created&{lately}&sort=date_approved"), &[]),
+        (format!("range=date_last_updated&{lately}"), &[0, 1]),
+        (format!("range=date_approved&{lately}"), &[0]),
+        ("range=date_approved&end_date=NOW-30MINUTES".into(), &[1]),
+        ("sort=date_last_updated".into(), &[2, 0, 1]),
+        ("sort=date_last_updated&criteria=desc&offset=1".into(), &[0, 2]),
+        ("sort=date_approved".into(), &[1, 0, 2]),
+        ("sort=date_approved&criteria=desc".into(), &[0, 1, 2]),
+    ] {
+        finds(&search(&query), "results", &all, wanted)?;
+    }
+    let page = search(&format!("range=date_last_updated&{lately}&limit=1")).expect(200)?;
+    page.has(json!({"paging": {"total": 2}, "results": [{}]}))?;
+    let stranger = Session::open(s.site, s.route)?;
+    finds(&stranger.get(&format!("{PAYMENTS}/search?id={}", all[1]["id"])), "results", &all, &[])
 }
 
 pub fn orders_are_found_newest_first_between_two_dates(s: &Session) -> Outcome {

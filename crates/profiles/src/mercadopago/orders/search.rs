@@ -61,10 +61,10 @@ pub async fn search_orders(mut context: RequestContext) -> Result<Reply, Reply> 
 #[into_params(parameter_in = Query)]
 pub struct OrderQuery {
     /// Only those made from this time on.
-    #[param(inline)]
+    #[param(inline, example = "NOW-30DAYS")]
     begin_date: SearchDate,
     /// Only those made up to this time.
-    #[param(inline)]
+    #[param(inline, example = "NOW")]
     end_date: SearchDate,
     /// Only those with exactly this reference.
     #[param(inline)]

@@ -1,14 +1,15 @@
 //! Searching payments.
 
 use serde::{Deserialize, Serialize};
-use umavez_domain::{Kind, Method};
-use umavez_gateway::{Answer, Failure, Filter};
+use umavez_domain::{Kind, Method, numeric_id};
+use umavez_gateway::{self as gateway, Answer, Failure, Filter, PaymentDate};
 use umavez_http::pipeline::{Reply, RequestContext, statuses_shown_as};
 use umavez_http::wire::{integer_field, text_field};
 use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
 
 use super::{Payment, PaymentStatus};
-use crate::mercadopago::errors::{NOT_IMPLEMENTED, not_implemented};
+use crate::mercadopago::errors::not_implemented;
 use crate::mercadopago::fields::ExternalReference;
 use crate::mercadopago::methods::{MethodId, MethodType};
 use crate::mercadopago::search::{self, DEFAULT_LIMIT, Direction, Found, Offset, SearchDate};
@@ -34,6 +35,11 @@ pub async fn search_payments(mut context: RequestContext) -> Result<Reply, Reply
         methods: methods.as_deref(),
         oldest_first: query.criteria != Some(Direction::Desc),
         offset,
+        payment_search: gateway::PaymentSearch {
+            id: query.id.map(|id| id.0),
+            dated_by: query.range.map(|date| date.0).unwrap_or_default(),
+            sorted_by: query.sort.map(|date| date.0).unwrap_or_default(),
+        },
         ..Filter::of(&[Kind::PaymentIntent])
     };
     let dates = [query.begin_date.as_ref(), query.end_date.as_ref()];
@@ -48,6 +54,9 @@ pub async fn search_payments(mut context: RequestContext) -> Result<Reply, Reply
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct PaymentQuery {
+    /// Only the payment with this id.
+    #[param(inline)]
+    id: Option<PaymentId>,
     /// Only those with exactly this reference.
     #[param(inline)]
     external_reference: Option<ExternalReference>,
@@ -59,20 +68,18 @@ pub struct PaymentQuery {
     /// Only those of this type.
     #[param(inline)]
     payment_type_id: Option<MethodType>,
-    /// Only those made from this time on.
+    /// Only those dated from this time on.
     #[param(inline)]
     begin_date: Option<SearchDate>,
-    /// Only those made up to this time.
+    /// Only those dated up to this time.
     #[param(inline)]
     end_date: Option<SearchDate>,
-    /// The date that `begin_date` and `end_date` are about.
-    #[serde(rename = "range")]
-    #[param(inline, rename = "range")]
-    _range: Option<Creation>,
-    /// What the results are sorted by.
-    #[serde(rename = "sort")]
-    #[param(inline, rename = "sort")]
-    _sort: Option<Creation>,
+    /// The date that `begin_date` and `end_date` are about. By default, `date_created`.
+    #[param(inline)]
+    range: Option<DateName>,
+    /// What the results are sorted by. Those that lack the date come last.
+    #[param(inline)]
+    sort: Option<DateName>,
     /// Oldest first by default.
     #[param(inline)]
     criteria: Option<Direction>,
@@ -84,9 +91,24 @@ pub struct PaymentQuery {
     offset: Option<Offset>,
 }
 
-text_field!(Creation(()), max = 40, { "enum": ["date_created", "id"] }, parse = |text| {
-    let problem = || format!("must be date_created or id: {NOT_IMPLEMENTED} any other");
-    matches!(text, "date_created" | "id").then_some(()).ok_or_else(problem)
+/// Ids rise with time, and money is released when its payment is approved.
+const DATES: [(&str, PaymentDate); 5] = [
+    ("date_created", PaymentDate::Created),
+    ("id", PaymentDate::Created),
+    ("date_last_updated", PaymentDate::Updated),
+    ("date_approved", PaymentDate::Paid),
+    ("money_release_date", PaymentDate::Paid),
+];
+
+text_field!(DateName(PaymentDate), max = 40, { "enum": DATES.map(|(name, _)| name) }, parse = |text| {
+    let date = DATES.into_iter().find(|(name, _)| *name == text).map(|(_, date)| date);
+    date.ok_or_else(|| format!("must be one of {}", DATES.map(|(name, _)| name).join(", ")))
+});
+
+// A number that is no id becomes the nil UUID, which finds nothing.
+text_field!(PaymentId(Uuid), max = 20, { "pattern": "^[0-9]+$" }, parse = |text| {
+    text.parse::<u128>().map_err(|_| "must be the number of a payment")?;
+    Ok(numeric_id::parse(text).unwrap_or_default())
 });
 
 impl PaymentQuery {
