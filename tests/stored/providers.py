@@ -63,7 +63,7 @@ def waiting_payments(shop: Shop) -> list[str]:
 
 def stripe_objects(shop: Shop) -> None:
     words = {"metadata__order_id": "pedido-8", "description": 'Dois "cartões"', "receipt_email": "joao@example.com"}
-    dollars = paid_intent(shop, currency="usd", expand__0="latest_charge", **words)
+    dollars = paid_intent(shop, None, currency="usd", expand__0="latest_charge", **words)
     shop.create(f"{STRIPE}/refunds", {"payment_intent": dollars["id"], "amount": 300, "metadata__why": "defeito"})
     shop.create(f"{STRIPE}/refunds", {"payment_intent": paid_intent(shop)["id"]})
     declined = paid_intent(shop, 402, payment_method="pm_card_chargeDeclined")
