@@ -14,6 +14,7 @@ mod client;
 mod control;
 mod judgement;
 mod plan;
+mod points;
 mod process;
 mod record;
 pub mod report;
@@ -34,7 +35,7 @@ pub use sequence::Scenario;
 pub use step::StepKind;
 
 use report::{Progress, Report};
-use trial::TrialRunner;
+use search::TrialRunner;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use umavez_evidence::{Evidence, Point, Request, Standing, Time};
+use umavez_evidence::{ArcStr, Evidence, Point, Request, Standing, Time};
 use uuid::Uuid;
 
 use crate::StepKind;
@@ -200,4 +200,10 @@ pub fn all_shown(requests: &[Request]) -> impl Iterator<Item = (Uuid, Standing)>
 
 pub fn money_requests(requests: &[Request]) -> impl DoubleEndedIterator<Item = &Request> + Clone {
     requests.iter().filter(|request| request.purchase.is_some())
+}
+
+/// The request's key and reference.
+pub fn names_in(request: &Request) -> impl Iterator<Item = ArcStr> {
+    let identity = request.purchase.as_ref().and_then(|purchase| purchase.identity.as_deref());
+    request.key.iter().map(|key| key.value.clone()).chain(identity.map(ArcStr::from))
 }

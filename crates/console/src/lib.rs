@@ -16,6 +16,7 @@ mod labels;
 mod layout;
 mod ledger;
 mod names;
+mod operation_pages;
 mod operations;
 mod page;
 mod payer;
@@ -58,8 +59,8 @@ fn console(gateway: &Arc<Gateway>) -> Router<Arc<Gateway>> {
     let account = Router::new()
         .route("/", get(timeline::show))
         .route("/requests/{id}", get(requests::show))
-        .route("/operations", get(operations::list))
-        .route("/operations/{id}", get(operations::show))
+        .route("/operations", get(operation_pages::list))
+        .route("/operations/{id}", get(operation_pages::show))
         .route("/operations/{id}/settle", post(operations::settle))
         .route("/ledger", get(ledger::show))
         .route("/webhooks", get(webhooks::list))

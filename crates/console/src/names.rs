@@ -20,12 +20,12 @@ pub fn capitalized(text: &str) -> String {
 }
 
 pub fn public_id(gateway: &Gateway, operation: &Resource) -> String {
-    let (profile, id) = (gateway.profile(&operation.head().profile), operation.id());
+    let (profile, id) = (gateway.profile(&operation.meta().profile), operation.id());
     profile.map_or_else(|_| id.to_string(), |profile| profile.public_id_of(operation))
 }
 
 pub fn status(gateway: &Gateway, operation: &Resource) -> Option<&'static str> {
-    gateway.profile(&operation.head().profile).ok()?.status_name_of(operation)
+    gateway.profile(&operation.meta().profile).ok()?.status_name_of(operation)
 }
 
 /// Every word that [`status`] can give for an operation of this kind and status.

@@ -8,6 +8,7 @@
 
 mod call;
 mod control;
+mod data;
 mod exchange;
 mod json;
 mod outcome;

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::call::Call;
+use crate::data::new_key;
 use crate::json::{Json, same_amount};
 use crate::outcome::{Outcome, SetUp, Stop, same};
 use crate::profile::{Money, Prepared, Route};
 use crate::reply::Reply;
-use crate::rules::data::new_key;
 use crate::session::Session;
 
 /// It has all that it needs in place. Its target has room for it many times over, so that only the

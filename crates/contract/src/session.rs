@@ -7,11 +7,11 @@ use serde_json::Value;
 
 use crate::call::Call;
 use crate::control::Account;
+use crate::data::new_key;
 use crate::exchange::{Exchange, Redactor};
 use crate::json::Json;
 use crate::outcome::{Outcome, SetUp, same};
 use crate::profile::{Profile, Route};
-use crate::rules::data::new_key;
 use crate::site::Site;
 
 pub struct Session<'a> {

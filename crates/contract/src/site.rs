@@ -5,9 +5,9 @@ use std::sync::{Mutex, PoisonError};
 
 use reqwest::Method;
 
+use crate::data::new_key;
 use crate::exchange::Redactor;
 use crate::outcome::{Outcome, Stop};
-use crate::rules::data::new_key;
 use crate::server::Server;
 use crate::session::Session;
 use crate::{Error, Plan, Profile};

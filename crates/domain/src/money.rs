@@ -63,7 +63,7 @@ impl fmt::Debug for Currency {
     }
 }
 
-/// What one operation may move: 0.01 to 99,999,999.99 of a currency.
+/// From nothing, as in a free trial, to 99,999,999.99 of a currency.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Amount {
     cents: i64,
@@ -78,13 +78,18 @@ impl Amount {
     pub const MAX_CENTS: i64 = 9_999_999_999;
 
     pub fn new(cents: i64, currency: Currency) -> Result<Self, InvalidAmount> {
-        let fits = (1..=Self::MAX_CENTS).contains(&cents);
+        let fits = (0..=Self::MAX_CENTS).contains(&cents);
         fits.then_some(Self { cents, currency }).ok_or(InvalidAmount)
     }
 
-    /// An amount in centavos of a real.
+    /// An amount that a payment or a payout can move, which is never zero.
+    pub fn positive(cents: i64, currency: Currency) -> Result<Self, InvalidAmount> {
+        if cents == 0 { Err(InvalidAmount) } else { Self::new(cents, currency) }
+    }
+
+    /// A positive amount in centavos of a real.
     pub fn from_cents(cents: i64) -> Result<Self, InvalidAmount> {
-        Self::new(cents, Currency::BRL)
+        Self::positive(cents, Currency::BRL)
     }
 
     /// Refuses a fraction of a centavo instead of rounding it.

@@ -8,19 +8,22 @@
 use chrono::{DateTime, Utc};
 use uuid::Uuid;
 
-use crate::{Fields, Head, Method, Refusal, VaultedCard};
+use crate::noun::link_to;
+use crate::{
+    Kind, Link, Method, Noun, Refusal, ResourceMeta, ResourceState, UsedMethod, VaultedCard,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct PaymentMethod {
-    pub head: Head,
-    pub means: Means,
-    pub state: MethodState,
+    pub meta: ResourceMeta,
+    pub details: MethodDetails,
+    state: MethodState,
     /// When it can no longer be used, if it is still unused.
     pub expires_at: Option<DateTime<Utc>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Means {
+pub enum MethodDetails {
     Card(VaultedCard),
     Pix,
     Boleto,
@@ -34,14 +37,29 @@ pub enum MethodState {
     Detached,
 }
 
-/// What a payment keeps of the method that it was made with, as that was at the time.
-#[derive(Clone, Debug, PartialEq)]
-pub struct UsedMethod {
-    pub id: Uuid,
-    pub details: Fields,
-}
-
 impl PaymentMethod {
+    pub fn open(
+        meta: ResourceMeta,
+        details: MethodDetails,
+        expires_at: Option<DateTime<Utc>>,
+    ) -> Self {
+        Self::restore(meta, details, expires_at, MethodState::Unused)
+    }
+
+    /// A method as it was stored.
+    pub fn restore(
+        meta: ResourceMeta,
+        details: MethodDetails,
+        expires_at: Option<DateTime<Utc>>,
+        state: MethodState,
+    ) -> Self {
+        Self { meta, details, state, expires_at }
+    }
+
+    pub fn method_state(&self) -> MethodState {
+        self.state
+    }
+
     /// Whether it can pay for, or be attached to, this customer.
     pub fn check_usable(&self, customer: Option<Uuid>, now: DateTime<Utc>) -> Result<(), Refusal> {
         match self.state {
@@ -52,7 +70,7 @@ impl PaymentMethod {
             MethodState::Attached { customer_id } if Some(customer_id) != customer => {
                 Err(Refusal::MethodOfAnotherCustomer)
             }
-            _ => Ok(()),
+            MethodState::Unused | MethodState::Attached { .. } => Ok(()),
         }
     }
 
@@ -66,7 +84,7 @@ impl PaymentMethod {
         if self.state == MethodState::Unused {
             self.state = MethodState::Spent;
         }
-        Ok(UsedMethod { id: self.head.id, details: self.head.order.details.clone() })
+        Ok(UsedMethod { id: self.meta.id, details: self.meta.merchant.details.clone() })
     }
 
     pub fn attach(&mut self, customer_id: Uuid, now: DateTime<Utc>) -> Result<(), Refusal> {
@@ -97,24 +115,35 @@ impl PaymentMethod {
     }
 
     pub fn card(&self) -> Option<&VaultedCard> {
-        match &self.means {
-            Means::Card(card) => Some(card),
-            Means::Pix | Means::Boleto => None,
+        match &self.details {
+            MethodDetails::Card(card) => Some(card),
+            MethodDetails::Pix | MethodDetails::Boleto => None,
         }
     }
 
     pub fn method(&self) -> Method {
-        match self.means {
-            Means::Card(_) => Method::CreditCard,
-            Means::Pix => Method::Pix,
-            Means::Boleto => Method::Boleto,
+        match self.details {
+            MethodDetails::Card(_) => Method::CreditCard,
+            MethodDetails::Pix => Method::Pix,
+            MethodDetails::Boleto => Method::Boleto,
         }
     }
 
     #[cfg(test)]
     pub(crate) fn example() -> Self {
-        let (means, state) = (Means::Pix, MethodState::Unused);
-        Self { head: Head::example(), means, state, expires_at: None }
+        Self::open(ResourceMeta::example(), MethodDetails::Pix, None)
+    }
+}
+
+impl Noun for PaymentMethod {
+    const KIND: Kind = Kind::PaymentMethod;
+
+    fn state(&self) -> ResourceState<'_> {
+        ResourceState::Record { meta: &self.meta, is_deleted: false }
+    }
+
+    fn links(&self) -> Vec<Link> {
+        link_to(self.customer_id(), &[Kind::Customer])
     }
 }
 
@@ -125,7 +154,7 @@ mod tests {
     #[test]
     fn it_pays_once_unless_it_is_attached_and_then_only_for_its_customer() {
         let (mut alone, mut attached) = (PaymentMethod::example(), PaymentMethod::example());
-        let (now, customer) = (alone.head.created_at, Uuid::new_v4());
+        let (now, customer) = (alone.meta.created_at, Uuid::new_v4());
         alone.pay(None, now).unwrap();
         assert_eq!(alone.pay(None, now), Err(Refusal::MethodSpent));
         assert_eq!(alone.attach(customer, now), Err(Refusal::MethodSpent));
@@ -141,7 +170,7 @@ mod tests {
 
     #[test]
     fn an_unused_one_expires() {
-        let now = Head::example().created_at;
+        let now = ResourceMeta::example().created_at;
         let mut method = PaymentMethod { expires_at: Some(now), ..PaymentMethod::example() };
         assert_eq!(method.pay(None, now), Err(Refusal::MethodExpired));
     }

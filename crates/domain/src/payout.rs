@@ -10,7 +10,7 @@ use chrono::{DateTime, Utc};
 use strum::{EnumString, IntoStaticStr};
 
 use crate::LedgerAccount::{Clearing, Fees, Held, Merchant};
-use crate::{Currency, Head, Posting, Price, Refusal, Status, brazil};
+use crate::{Currency, Posting, Price, Refusal, ResourceMeta, Status, brazil};
 
 /// What the processor expected of a payout when it was accepted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
@@ -46,7 +46,7 @@ pub enum PayoutState {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Payout {
-    pub head: Head,
+    pub meta: ResourceMeta,
     pub price: Price,
     pub outlook: Outlook,
     state: PayoutState,
@@ -54,19 +54,19 @@ pub struct Payout {
 }
 
 impl Payout {
-    pub(crate) fn open(head: Head, price: Price, schedule: PayoutSchedule) -> Self {
-        let (state, now) = (PayoutState::Held { send_at: schedule.send_at }, head.created_at);
-        Self::restore(head, price, schedule.outlook, state, now)
+    pub(crate) fn open(meta: ResourceMeta, price: Price, schedule: PayoutSchedule) -> Self {
+        let (state, now) = (PayoutState::Held { send_at: schedule.send_at }, meta.created_at);
+        Self::restore(meta, price, schedule.outlook, state, now)
     }
 
     pub fn restore(
-        head: Head,
+        meta: ResourceMeta,
         price: Price,
         outlook: Outlook,
         state: PayoutState,
         updated_at: DateTime<Utc>,
     ) -> Self {
-        Self { head, price, outlook, state, updated_at }
+        Self { meta, price, outlook, state, updated_at }
     }
 
     /// The posting that reserves its funds.
@@ -91,7 +91,9 @@ impl Payout {
     pub fn end_sending(&mut self, arrived: bool, now: DateTime<Utc>) -> Result<Posting, Refusal> {
         match self.state {
             PayoutState::Sending { .. } => Ok(self.end(arrived, now)),
-            _ => Err(Refusal::Ended),
+            PayoutState::Held { .. } | PayoutState::Sent | PayoutState::Failed => {
+                Err(Refusal::Ended)
+            }
         }
     }
 
@@ -135,7 +137,7 @@ impl Payout {
     /// The id by which the Pix network knows it, once it is sent.
     pub(crate) fn end_to_end_id(&self) -> Option<String> {
         let is_sent = self.state == PayoutState::Sent;
-        is_sent.then(|| brazil::end_to_end_id(self.updated_at, self.head.id))
+        is_sent.then(|| brazil::end_to_end_id(self.updated_at, self.meta.id))
     }
 
     fn end(&mut self, arrived: bool, now: DateTime<Utc>) -> Posting {
@@ -150,7 +152,7 @@ impl Payout {
     }
 
     fn posting(&self) -> Posting {
-        Posting::of(self.head.id, self.price.amount.currency())
+        Posting::of(self.meta.id, self.price.amount.currency())
     }
 }
 
@@ -160,9 +162,9 @@ mod tests {
     use crate::{Amount, Rate};
 
     fn payout() -> Payout {
-        let (head, amount) = (Head::example(), Amount::from_cents(1000).unwrap());
-        let schedule = PayoutSchedule { outlook: Outlook::Clear, send_at: head.created_at };
-        Payout::open(head, Price::new(amount, Rate::DEFAULT_FEE, true), schedule)
+        let (meta, amount) = (ResourceMeta::example(), Amount::from_cents(1000).unwrap());
+        let schedule = PayoutSchedule { outlook: Outlook::Clear, send_at: meta.created_at };
+        Payout::open(meta, Price::new(amount, Rate::DEFAULT_FEE, true), schedule)
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! A request for money that can be paid only by Pix.
 
-use crate::{IllegalState, Method, Payment};
+use crate::{IllegalState, Kind, Link, Method, Noun, Payment, ResourceState};
 
 /// The payer may be asked to cover its fee, and its net amount may be split among other Pix keys.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,13 +10,26 @@ pub struct PixCharge {
 
 impl PixCharge {
     pub fn new(payment: Payment) -> Result<Self, IllegalState> {
-        match payment.method() {
-            Method::Pix => Ok(Self { payment }),
-            _ => Err(IllegalState("a Pix charge is paid by Pix")),
+        if payment.method() == Method::Pix {
+            Ok(Self { payment })
+        } else {
+            Err(IllegalState("a Pix charge is paid by Pix"))
         }
     }
 
     pub fn payment(&self) -> &Payment {
         &self.payment
+    }
+}
+
+impl Noun for PixCharge {
+    const KIND: Kind = Kind::PixCharge;
+
+    fn state(&self) -> ResourceState<'_> {
+        ResourceState::Payment(&self.payment)
+    }
+
+    fn links(&self) -> Vec<Link> {
+        Vec::new()
     }
 }

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::brazil::{BrCode, PixKey};
-use crate::{Amount, Head, Payout, PayoutSchedule, Price, Rate, Refusal};
+use crate::{
+    Amount, Kind, Link, Noun, Payout, PayoutSchedule, Price, Rate, Refusal, ResourceMeta,
+    ResourceState,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct PixTransfer {
@@ -22,7 +25,7 @@ impl PixTransfer {
     /// With `cover_fee` the fee goes on top, so the recipient gets the whole amount. It always
     /// does for a BR Code that states an amount, since the recipient would refuse less.
     pub fn open(
-        head: Head,
+        meta: ResourceMeta,
         amount: Amount,
         fee: Rate,
         cover_fee: bool,
@@ -31,7 +34,7 @@ impl PixTransfer {
     ) -> Result<Self, Refusal> {
         let states_amount = destination.br_code().and_then(BrCode::amount_cents).is_some();
         let price = Price::new(amount.in_reais()?, fee, cover_fee || states_amount);
-        Ok(Self { destination, payout: Payout::open(head, price, schedule) })
+        Ok(Self { destination, payout: Payout::open(meta, price, schedule) })
     }
 
     pub fn end_to_end_id(&self) -> Option<String> {
@@ -53,5 +56,17 @@ impl Destination {
             Self::PixKey(_) => None,
             Self::BrCode(code) => Some(code),
         }
+    }
+}
+
+impl Noun for PixTransfer {
+    const KIND: Kind = Kind::PixTransfer;
+
+    fn state(&self) -> ResourceState<'_> {
+        ResourceState::Payout(&self.payout)
+    }
+
+    fn links(&self) -> Vec<Link> {
+        Vec::new()
     }
 }

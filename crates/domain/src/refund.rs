@@ -5,7 +5,11 @@ use serde::Deserialize;
 use serde_json::json;
 use uuid::Uuid;
 
-use crate::{Method, OrderChange, Payment, Payout, PayoutSchedule, Price, Refusal};
+use crate::noun::link_to;
+use crate::{
+    Kind, Link, MerchantChange, Method, Noun, Payment, Payout, PayoutSchedule, Price, Refusal,
+    ResourceState,
+};
 
 const METHOD_DETAIL: &str = "refunded_method";
 
@@ -26,8 +30,8 @@ pub struct NewRefund<'a> {
     /// `None` is all that is left.
     pub amount_cents: Option<i64>,
     pub reason: Option<String>,
-    /// How its order differs from the payment's.
-    pub order: &'a OrderChange,
+    /// How its merchant's fields differ from the payment's.
+    pub merchant: &'a MerchantChange,
     pub schedule: PayoutSchedule,
 }
 
@@ -40,19 +44,32 @@ impl Refund {
         now: DateTime<Utc>,
     ) -> Result<Self, Refusal> {
         let amount = payment.reserve_refund(new.amount_cents, now)?;
-        let mut head = payment.head.child(new.id, new.request_id, now);
+        let mut meta = payment.meta.child(new.id, new.request_id, now);
         // The description says what was bought, and so belongs to the payment alone.
-        head.order.description = None;
-        head.order.change(new.order)?;
+        meta.merchant.description = None;
+        meta.merchant.change(new.merchant)?;
         if let Some(used) = &payment.used_method {
-            head.order.details.insert(METHOD_DETAIL.into(), json!((used.id, payment.method())));
+            meta.merchant.details.insert(METHOD_DETAIL.into(), json!((used.id, payment.method())));
         }
-        let payout = Payout::open(head, Price::free(amount), new.schedule);
-        Ok(Self { payment_id: payment.head.id, charge_id, reason: new.reason, payout })
+        let payout = Payout::open(meta, Price::free(amount), new.schedule);
+        Ok(Self { payment_id: payment.meta.id, charge_id, reason: new.reason, payout })
     }
 
     /// The stored method that the money goes back to, and its kind. It is only ever shown.
     pub fn method(&self) -> Option<(Uuid, Method)> {
-        Deserialize::deserialize(self.payout.head.order.details.get(METHOD_DETAIL)?).ok()
+        Deserialize::deserialize(self.payout.meta.merchant.details.get(METHOD_DETAIL)?).ok()
+    }
+}
+
+impl Noun for Refund {
+    const KIND: Kind = Kind::Refund;
+
+    fn state(&self) -> ResourceState<'_> {
+        ResourceState::Payout(&self.payout)
+    }
+
+    fn links(&self) -> Vec<Link> {
+        [link_to(Some(self.payment_id), &Kind::PAYMENTS), link_to(self.charge_id, &[Kind::Charge])]
+            .concat()
     }
 }

@@ -16,8 +16,8 @@ pub enum Refusal {
     ChargeCanceled,
     #[error("the charge is refunded, and takes no more payments")]
     ChargeRefunded,
-    #[error("a charge holds at most {} transactions", crate::Charge::MAX_TRANSACTIONS)]
-    TooManyTransactions,
+    #[error("a charge holds at most {most} transactions")]
+    TooManyTransactions { most: usize },
     #[error("a charge cannot be canceled while it holds paid money or an undecided card")]
     ChargeHoldsMoney,
     #[error("the charge is paid or is being paid, so its amount and method are fixed")]
@@ -30,7 +30,7 @@ pub enum Refusal {
     AmountOutOfRange,
     #[error("the amount must be at least {least_cents} cents")]
     AmountTooSmall { least_cents: i64 },
-    #[error("metadata holds at most {} keys", crate::Order::MAX_METADATA_KEYS)]
+    #[error("metadata holds at most {} keys", crate::MerchantFields::MAX_METADATA_KEYS)]
     TooMuchMetadata,
     #[error("the payment method was used or detached, and cannot be used again")]
     MethodSpent,

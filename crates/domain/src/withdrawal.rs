@@ -1,7 +1,10 @@
 //! Money that the merchant takes out of its balance.
 
 use crate::brazil::PixKey;
-use crate::{Amount, Head, Payout, PayoutSchedule, Price, Rate, Refusal};
+use crate::{
+    Amount, Kind, Link, Noun, Payout, PayoutSchedule, Price, Rate, Refusal, ResourceMeta,
+    ResourceState,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Withdrawal {
@@ -12,17 +15,29 @@ pub struct Withdrawal {
 impl Withdrawal {
     /// The fee comes out of the amount.
     pub fn open(
-        head: Head,
+        meta: ResourceMeta,
         amount: Amount,
         fee: Rate,
         pix_key: PixKey,
         schedule: PayoutSchedule,
     ) -> Result<Self, Refusal> {
         let price = Price::new(amount.in_reais()?, fee, false);
-        Ok(Self { pix_key, payout: Payout::open(head, price, schedule) })
+        Ok(Self { pix_key, payout: Payout::open(meta, price, schedule) })
     }
 
     pub fn end_to_end_id(&self) -> Option<String> {
         self.payout.end_to_end_id()
+    }
+}
+
+impl Noun for Withdrawal {
+    const KIND: Kind = Kind::Withdrawal;
+
+    fn state(&self) -> ResourceState<'_> {
+        ResourceState::Payout(&self.payout)
+    }
+
+    fn links(&self) -> Vec<Link> {
+        Vec::new()
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use umavez_domain::{Currency, Kind, Method, Standing};
+use umavez_domain::{Currency, Kind, Method, Role, Standing};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -109,6 +109,15 @@ impl Operation {
         self.public_id.as_ref().map_or_else(|| self.id.to_string(), ToString::to_string)
     }
 
+    /// Whether it moves money itself. Otherwise it only holds the operations that do.
+    pub fn moves_money(&self) -> bool {
+        !self.has_role(Role::Holder)
+    }
+
+    pub fn has_role(&self, role: Role) -> bool {
+        self.kind.role() == Some(role)
+    }
+
     /// Whether it is a card payment that was authorized, and waits for the shop to capture it.
     pub fn awaits_capture(&self) -> bool {
         self.method.is_some() && self.standing == Standing::Payable && !self.awaits_payer
@@ -139,7 +148,7 @@ impl Evidence {
             (standing == Standing::Paid, standing.is_live(), standing == Standing::Refunded)
         };
         for transaction in
-            self.operations.iter().filter(|operation| operation.kind == Kind::Transaction)
+            self.operations.iter().filter(|operation| operation.has_role(Role::Attempt))
         {
             let Some(charge) = transaction.parent_id else { continue };
             let standing = by_charge.entry(charge).or_insert(transaction.standing);

@@ -21,4 +21,4 @@ pub use journal::{Bodies, JournalEntry};
 pub use purchase::{Purchase, Stage};
 pub use request::{Key, Request};
 pub use told::{Search, Told};
-pub use umavez_domain::{Currency, Kind, Method, Standing};
+pub use umavez_domain::{Currency, Kind, Method, Role, Standing};

@@ -5,9 +5,7 @@ use umavez_domain::Rate;
 use umavez_postgres::{DefaultKey, StoreError};
 use uuid::Uuid;
 
-use crate::{
-    Account, Cause, Failure, Gateway, Page, Paging, Settings, SettingsChange, boxed, webhooks,
-};
+use crate::{Account, Cause, Failure, Gateway, Page, Paging, Settings, SettingsChange, receivers};
 
 /// These are public. They open something only on a gateway that was started with them.
 pub const DEMO_API_KEY: &str = "sk_test_demo";
@@ -47,7 +45,6 @@ pub fn random_api_key() -> String {
 type AccountTest<'a> = dyn Fn(&Account) -> bool + Sync + 'a;
 
 impl Gateway {
-    #[boxed]
     pub async fn authenticate(&self, api_key: &str) -> Result<Account, Failure> {
         let unknown = || Cause::Unauthenticated.because("no account has this API key");
         self.refuse_demo([api_key], Cause::Unauthenticated)?;
@@ -62,10 +59,10 @@ impl Gateway {
         Sha256::digest(token) == Sha256::digest(&self.config.admin_token)
     }
 
-    #[boxed]
     pub async fn open_account(&self, new: NewAccount) -> Result<OpenedAccount, Failure> {
         let api_key = new.credentials.api_key.unwrap_or_else(random_api_key);
-        let webhook_secret = new.credentials.webhook_secret.unwrap_or_else(webhooks::random_secret);
+        let webhook_secret =
+            new.credentials.webhook_secret.unwrap_or_else(receivers::random_secret);
         self.refuse_demo([api_key.as_str(), &webhook_secret], Cause::Invalid)?;
         let settings = opening_settings(new.settings, "Sandbox account");
         let opened =
@@ -78,7 +75,6 @@ impl Gateway {
     /// Opens the account that exists from the start. If it is already stored, it keeps its data and
     /// takes this key and the webhook settings in `given`. Returns whether the key now opens it,
     /// which is so unless the demo key met a private one.
-    #[boxed]
     pub async fn ensure_default_account(
         &self,
         api_key: &str,
@@ -112,18 +108,15 @@ impl Gateway {
         Ok(true)
     }
 
-    #[boxed]
     pub async fn accounts(&self, paging: Paging) -> Result<Page<Account>, Failure> {
         Ok(self.store.accounts(paging).await?)
     }
 
     /// For the admin, who needs no API key.
-    #[boxed]
     pub async fn account(&self, id: Uuid) -> Result<Account, Failure> {
         self.store.account(id).await.map_err(no_such_account)
     }
 
-    #[boxed]
     pub async fn change_account(
         &self,
         account: &Account,
@@ -135,7 +128,6 @@ impl Gateway {
 
     /// Returns whether it made the change, which it does only if the account is in the same epoch
     /// and `is_as_seen` accepts it.
-    #[boxed]
     pub async fn change_account_if(
         &self,
         account: &Account,
@@ -148,7 +140,6 @@ impl Gateway {
     }
 
     /// With `seen_epoch`, it fails if the account has been reset since then.
-    #[boxed]
     pub async fn reset_account(
         &self,
         account: &Account,
@@ -157,7 +148,6 @@ impl Gateway {
         Ok(self.store.reset_account(account.id, seen_epoch).await?)
     }
 
-    #[boxed]
     pub async fn delete_account(&self, id: Uuid) -> Result<(), Failure> {
         self.store.delete_account(id).await.map_err(no_such_account)
     }
@@ -188,8 +178,9 @@ fn opening_settings(given: SettingsChange, default_name: &str) -> Settings {
 }
 
 fn no_such_account(error: StoreError) -> Failure {
-    match error {
-        StoreError::AccountGone => Cause::NotFound.because("there is no such account"),
-        other => other.into(),
+    if let StoreError::AccountGone = error {
+        Cause::NotFound.because("there is no such account")
+    } else {
+        error.into()
     }
 }

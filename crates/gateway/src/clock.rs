@@ -16,7 +16,7 @@ use umavez_postgres::ClockReading;
 use uuid::Uuid;
 
 use crate::admission::Activity;
-use crate::{Account, Cause, Failure, Gateway, boxed};
+use crate::{Account, Cause, Failure, Gateway};
 
 /// How far ahead of real time a clock may go.
 pub const MAX_CLOCK_LEAD: TimeDelta = TimeDelta::days(50 * 365 + 13);
@@ -48,7 +48,6 @@ pub struct ClockState {
 }
 
 impl Gateway {
-    #[boxed]
     pub async fn clock(&self, account: &Account) -> Result<ClockState, Failure> {
         let advancing = self.store.running_advance(account.id).await?;
         let reading = self.store.read_clock(account).await?;
@@ -58,7 +57,6 @@ impl Gateway {
     /// Returns the new time, once all that fell due on the way has run. The advance goes on to its
     /// end even if the caller leaves.
     /// With `seen`, it moves nothing unless the clock still has that version.
-    #[boxed]
     pub async fn advance_clock<'a>(
         self: &'a Arc<Self>,
         account: &'a Account,

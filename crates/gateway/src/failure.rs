@@ -76,7 +76,7 @@ pub enum Flaw {
 pub(crate) enum StoreTrouble {
     /// It gave no answer, so a write may have committed, and another would only wait.
     Unreachable,
-    /// It gave way to other work, and nothing committed.
+    /// A lock or a statement timed out, and nothing committed.
     Busy,
     /// Another holder has taken this request's key over.
     Fenced,
@@ -176,7 +176,7 @@ impl From<Refusal> for Failure {
             | Refusal::BeingSent
             | Refusal::CodeNotPayable
             | Refusal::WrongCurrency { .. }
-            | Refusal::TooManyTransactions
+            | Refusal::TooManyTransactions { .. }
             | Refusal::ChargeHoldsMoney
             | Refusal::ChargeConfirmed
             | Refusal::ChargeChanged

@@ -11,7 +11,7 @@ use uuid::Uuid;
 use crate::admission::Activity;
 use crate::{
     Account, Cause, Failure, Fault, FaultHolds, FaultKind, FaultPlan, Gateway, JournalEntry, Page,
-    Paging, RequestHold, boxed,
+    Paging, RequestHold,
 };
 
 const MAX_ARMED_FAULTS: usize = 100;
@@ -51,7 +51,6 @@ pub(crate) fn matches_path(pattern: &str, path: &str) -> bool {
 }
 
 impl Gateway {
-    #[boxed]
     pub async fn arm_fault(
         &self,
         account: &Account,
@@ -80,13 +79,11 @@ impl Gateway {
         Ok(self.store.arm_fault(account, plan, skip, times).await?)
     }
 
-    #[boxed]
     pub async fn faults(&self, account: &Account, paging: Paging) -> Result<Page<Fault>, Failure> {
         Ok(self.store.faults(account.id, paging).await?)
     }
 
     /// The fault, as soon as it has fired this many times or else when the wait ends.
-    #[boxed]
     pub async fn fault(
         &self,
         account: &Account,
@@ -104,7 +101,6 @@ impl Gateway {
         fault.ok_or_else(|| Failure::not_found("fault"))
     }
 
-    #[boxed]
     pub async fn release_fault(&self, account: &Account, id: Uuid) -> Result<Fault, Failure> {
         self.store.release_fault(account, id, i32::MAX, false).await?;
         self.job_due.notify_one();
@@ -112,7 +108,6 @@ impl Gateway {
     }
 
     /// Lets go of what it holds from its hits up to `last_hit`, and fails if that is nothing.
-    #[boxed]
     pub async fn release_hits(
         &self,
         account: &Account,
@@ -121,9 +116,10 @@ impl Gateway {
     ) -> Result<(), Failure> {
         let fault = self.fault(account, id, 0, Duration::ZERO).await?;
         let holds = self.holds_of_faults(account, &[id]).await?.pop();
-        let oldest_held = match fault.plan.kind {
-            FaultKind::WebhookHold => (fault.released < fault.fired).then_some(fault.released + 1),
-            _ => holds.and_then(|holds| holds.oldest_hit),
+        let oldest_held = if fault.plan.kind == FaultKind::WebhookHold {
+            (fault.released < fault.fired).then_some(fault.released + 1)
+        } else {
+            holds.and_then(|holds| holds.oldest_hit)
         };
         if oldest_held.is_none_or(|hit| hit > last_hit) {
             return Err(
@@ -135,7 +131,6 @@ impl Gateway {
         Ok(())
     }
 
-    #[boxed]
     pub async fn holds_of_faults(
         &self,
         account: &Account,
@@ -145,7 +140,6 @@ impl Gateway {
     }
 
     /// What became of the waits of those of these requests that a fault made wait.
-    #[boxed]
     pub async fn holds_of_requests(
         &self,
         account: &Account,
@@ -159,7 +153,6 @@ impl Gateway {
     }
 
     /// Also lets go of what it holds.
-    #[boxed]
     pub async fn remove_fault(&self, account: &Account, id: Uuid) -> Result<(), Failure> {
         let found = self.store.release_fault(account, id, i32::MAX, true).await?;
         self.job_due.notify_one();

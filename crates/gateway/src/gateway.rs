@@ -1,6 +1,5 @@
 //! What one gateway process shares among its requests and jobs.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::TimeDelta;
@@ -11,8 +10,8 @@ use umavez_postgres::{Signals, Store};
 
 use crate::admission::Admission;
 use crate::metrics::Metrics;
-use crate::webhooks::WebhookClient;
-use crate::{Failure, Occasion, Processor, Profile, View, boxed, jobs};
+use crate::receivers::WebhookClient;
+use crate::{Failure, Occasion, Processor, Profile, View};
 
 pub struct Config {
     /// With no final slash.
@@ -40,14 +39,13 @@ pub struct Gateway {
 }
 
 impl Gateway {
-    /// Also starts the background work, which runs until [`Gateway::stop`].
-    pub fn start(
+    pub(crate) fn new(
         config: Config,
         store: Store,
         processor: Box<dyn Processor>,
         profiles: Vec<&'static dyn Profile>,
-    ) -> Arc<Self> {
-        let gateway = Arc::new(Self {
+    ) -> Self {
+        Self {
             config,
             store,
             processor,
@@ -60,20 +58,7 @@ impl Gateway {
             job_done: Notify::new(),
             tasks: TaskTracker::new(),
             stopping: CancellationToken::new(),
-        });
-        let this = gateway.clone();
-        gateway.detach(async move {
-            let background = async {
-                tokio::join!(
-                    this.signals.relay(&this.store),
-                    this.store.watch(),
-                    jobs::work(&this),
-                    jobs::sweep(&this)
-                )
-            };
-            this.stopping.run_until_cancelled(background).await;
-        });
-        gateway
+        }
     }
 
     /// Runs work that must finish even if its client leaves. Shutdown waits for it.
@@ -103,14 +88,12 @@ impl Gateway {
     }
 
     /// Waits for the work in flight, then closes the database connections.
-    #[boxed]
     pub async fn drain(&self) {
         self.tasks.close();
         self.tasks.wait().await;
         self.store.close().await;
     }
 
-    #[boxed]
     pub async fn ready(&self) -> Result<(), Failure> {
         Ok(self.store.ping().await?)
     }

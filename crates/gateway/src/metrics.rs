@@ -10,7 +10,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
-use crate::{Decision, Gateway, boxed};
+use crate::{Decision, Gateway};
 
 #[derive(Clone, Debug, Hash, PartialEq, Eq, EncodeLabelSet)]
 struct RouteLabels {
@@ -134,7 +134,6 @@ impl Gateway {
     }
 
     /// In the OpenMetrics text format. The gauges of jobs are NaN while the database is down.
-    #[boxed]
     pub async fn metrics(&self) -> String {
         let (metrics, pool) = (&self.metrics, self.store.pool_use());
         metrics.pool_open.set(pool.open.into());

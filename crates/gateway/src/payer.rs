@@ -1,14 +1,16 @@
 //! Playing the other side: the payer, the issuer or the bank.
 
 use umavez_domain::brazil::{Boleto, BrCode, DeclineReason};
-use umavez_domain::{Card, Kind, Payment, PixCode, Refusal, Resource, Status, Step};
+use umavez_domain::{
+    Card, Kind, Payment, PixCode, Refusal, Resource, ResourceState, Status, Transition,
+};
 use umavez_postgres::StoreError;
 use uuid::Uuid;
 
+use crate::payouts::own_codes;
 use crate::processor::{self, AuthorizationRequest};
 use crate::unit_of_work::{Origin, UnitOfWork};
-use crate::use_cases::own_codes;
-use crate::{Account, Cause, Failure, Gateway, Simulator, boxed};
+use crate::{Account, Cause, Failure, Gateway, Simulator};
 
 /// What the payer or the bank does.
 #[derive(
@@ -24,18 +26,18 @@ pub enum SettlementOutcome {
 }
 
 impl SettlementOutcome {
-    fn step(self, payment: &Payment) -> Step {
+    fn transition(self, payment: &Payment) -> Transition {
         match (self, payment.status()) {
             (Self::Succeeded, Status::RequiresAction) => {
                 let decline = payment.card().and_then(Simulator::decline_after_challenge);
-                decline.map_or(Step::Approve, Step::Decline)
+                decline.map_or(Transition::Approve, Transition::Decline)
             }
-            (Self::Succeeded, _) => payment.successful_step(),
+            (Self::Succeeded, _) => payment.successful_transition(),
             (Self::Failed, Status::RequiresAction) => {
-                Step::Decline(DeclineReason::AuthenticationFailed)
+                Transition::Decline(DeclineReason::AuthenticationFailed)
             }
-            (Self::Failed, _) => Step::Decline(DeclineReason::Generic),
-            (Self::Expired, _) => Step::Expire,
+            (Self::Failed, _) => Transition::Decline(DeclineReason::Generic),
+            (Self::Expired, _) => Transition::Expire,
         }
     }
 }
@@ -53,7 +55,6 @@ pub enum PayerAction {
 impl Gateway {
     /// Ends an operation's present wait. On a charge, it ends that of every open transaction.
     /// A payment can wait several times, so `seen` says which of its waits to end.
-    #[boxed]
     pub async fn settle(
         &self,
         account: &Account,
@@ -64,25 +65,27 @@ impl Gateway {
         let (operation, succeeds) =
             (self.operation(account, id).await?, outcome == SettlementOutcome::Succeeded);
         let mut unit = UnitOfWork::new(self, account, None);
-        let settled = match &operation {
-            // Only the charge behind the code can say whether this one succeeds.
-            Resource::PixTransfer(transfer)
-                if succeeds && own_codes::in_transfer(transfer).is_some() =>
-            {
-                return self.send_payout(account, id, Origin::Control).await.map_err(conflict);
-            }
-            Resource::Charge(_) => settle_charge(&mut unit, id, outcome).await,
-            _ if operation.payout().is_some() => {
+        // Only the charge behind one of our own codes can say whether a transfer to it succeeds.
+        if let Resource::PixTransfer(transfer) = &operation
+            && succeeds
+            && own_codes::in_transfer(transfer).is_some()
+        {
+            return self.send_payout(account, id, Origin::Control).await.map_err(conflict);
+        }
+        let settled = match operation.state() {
+            ResourceState::Record { .. } => Err(Failure::not_found("operation")),
+            ResourceState::Receivable { .. } => settle_charge(&mut unit, id, outcome).await,
+            ResourceState::Payout(_) => {
                 unit.end_payout(id, |payout| payout.settle(succeeds, account.now)).await
             }
-            _ => {
+            ResourceState::Payment(_) => {
                 let open = |payment: &Payment| match payment.has_lapsed(account.now) {
                     _ if seen.is_some_and(|seen| seen != payment.status()) => Err(Refusal::Ended),
-                    false if payment.status().is_open() => Ok(outcome.step(payment)),
-                    true if outcome == SettlementOutcome::Expired => Ok(Step::Expire),
+                    false if payment.status().is_open() => Ok(outcome.transition(payment)),
+                    true if outcome == SettlementOutcome::Expired => Ok(Transition::Expire),
                     _ => Err(Refusal::Ended),
                 };
-                unit.step_payment(id, open).await
+                unit.transition_payment(id, open).await
             }
         };
         let settled = settled.map_err(conflict)?;
@@ -91,7 +94,6 @@ impl Gateway {
     }
 
     /// Pays one of this account's BR Codes or boleto lines, as a banking app would.
-    #[boxed]
     pub async fn pay_code(&self, account: &Account, code: &str) -> Result<Resource, Failure> {
         let invalid =
             |error: &dyn std::fmt::Display| Cause::Invalid.because(format!("code {error}"));
@@ -111,18 +113,18 @@ impl Gateway {
         let found =
             self.store.resource(account.id, id.unwrap_or_default(), &Kind::PAYMENTS).await?;
         let payment = found.as_ref().and_then(Resource::payment).filter(was_issued);
-        let id = payment.ok_or_else(|| Failure::not_found("Pix or boleto code"))?.head.id;
+        let id = payment.ok_or_else(|| Failure::not_found("Pix or boleto code"))?.meta.id;
 
         let mut unit = UnitOfWork::new(self, account, None);
-        let paid = unit.step_payment(id, |_| Ok(Step::Pay)).await.map_err(|failure| {
-            conflict_saying(failure, "this code was paid or canceled, or has expired")
-        })?;
+        let paid =
+            unit.transition_payment(id, |_| Ok(Transition::Pay)).await.map_err(|failure| {
+                conflict_saying(failure, "this code was paid or canceled, or has expired")
+            })?;
         unit.commit_without_key(Origin::Control).await?;
         Ok(paid)
     }
 
     /// The payment behind a payer's link, with its account. Its `return_url` is ready to follow.
-    #[boxed]
     pub async fn payer_payment(
         &self,
         id: Uuid,
@@ -135,7 +137,12 @@ impl Gateway {
         if let Some(Ok(mut url)) = payment.return_url.take().as_deref().map(url::Url::parse)
             && let Some(resource) = self.store.resource(account.id, id, &Kind::PAYMENTS).await?
         {
-            let query = self.profile(&payment.head.profile)?.return_query(&resource);
+            let charge = self
+                .store
+                .resources_by_id(account.id, resource.charge_id(), &[Kind::Charge])
+                .await?;
+            let query =
+                self.profile(&payment.meta.profile)?.return_query(&resource, charge.first());
             url.query_pairs_mut().extend_pairs(query);
             payment.return_url = Some(url.into());
         }
@@ -143,7 +150,6 @@ impl Gateway {
     }
 
     /// `Conflict` when the payment is not waiting for this action, as after a second click.
-    #[boxed]
     pub async fn act_as_payer(
         &self,
         id: Uuid,
@@ -163,7 +169,7 @@ impl Gateway {
             if payment.status() != awaited || payment.awaits_card() {
                 return Err(Refusal::Ended);
             }
-            unit.step(payment, outcome.step(payment))
+            unit.transition(payment, outcome.transition(payment))
         })
         .await
     }
@@ -198,10 +204,12 @@ impl Gateway {
 
         let request = AuthorizationRequest::of(&submitted).ok_or_else(Failure::internal)?;
         let authorization = processor::authorize(&*self.processor, &request, None).await;
-        self.change_for_payer(account, id, |unit, form| match form.status() {
-            Status::Processing => unit.take_authorization(form, authorization),
-            // A test or an inquiry settled it meanwhile, and has told the processor.
-            _ => Ok(()),
+        self.change_for_payer(account, id, |unit, form| {
+            // A test or an inquiry may have settled it meanwhile, and has then told the processor.
+            if form.status() != Status::Processing {
+                return Ok(());
+            }
+            unit.take_authorization(form, authorization)
         })
         .await
     }
@@ -226,12 +234,15 @@ async fn settle_charge(
     id: Uuid,
     outcome: SettlementOutcome,
 ) -> Result<Resource, Failure> {
-    let mut charge = unit.writes.lock_charge(id).await?;
-    let before = charge.clone();
-    if unit.step_open_transactions(&mut charge, |payment| outcome.step(payment))? == 0 {
+    let before = unit.writes.lock_resource(Kind::Charge, id).await?;
+    let mut charge = before.clone();
+    if unit
+        .transition_open_transactions(charge.transactions_mut()?, |each| outcome.transition(each))?
+        == 0
+    {
         return Err(Cause::Conflict.because("the charge has no open transaction"));
     }
-    unit.save_charge(before, charge).await
+    unit.save_charge(&before, charge).await
 }
 
 /// On the control API and the payer's pages, a state that refuses the request is a conflict.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 use umavez_domain::{
-    Currency, Kind, Lifetimes, Method, Order, Payment, Resource, Standing, Status,
+    Currency, Kind, Lifetimes, MerchantFields, Method, Payment, Resource, Standing, Status,
 };
 use umavez_evidence::Told;
 use umavez_idempotency::Policy;
@@ -36,7 +36,7 @@ pub trait Profile: Send + Sync {
     }
 
     /// For a command that ran and failed, whose key may store this answer. The view's `related`
-    /// holds what the request named, its target first.
+    /// holds what the request referred to, its target first.
     fn refuse_command(&self, _route: &Route, failure: &Failure, _view: View<'_>) -> Answer {
         self.refuse(failure)
     }
@@ -77,7 +77,7 @@ pub trait Profile: Send + Sync {
 
     /// Whether the limits in a planned charge's details let this kind of method pay. A request that
     /// changes one of several limits is held to the others too.
-    fn allows_method(&self, _order: &Order, _method: Method) -> bool {
+    fn allows_method(&self, _merchant: &MerchantFields, _method: Method) -> bool {
         true
     }
 
@@ -166,8 +166,12 @@ pub trait Profile: Send + Sync {
     }
 
     /// What a payer brings back to the shop's address. Anyone can type an address, so the shop must
-    /// still look the payment up.
-    fn return_query(&self, payment: &Resource) -> Vec<(&'static str, String)> {
+    /// still look the payment up. A transaction comes with its charge.
+    fn return_query(
+        &self,
+        payment: &Resource,
+        _charge: Option<&Resource>,
+    ) -> Vec<(&'static str, String)> {
         vec![("operation_id", self.public_id_of(payment))]
     }
 

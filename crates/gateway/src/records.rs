@@ -5,7 +5,7 @@ use uuid::Uuid;
 
 use crate::{
     Account, Audit, Bodies, Decision, Event, Failure, Filter, Gateway, JournalEntry, JournalFilter,
-    Journalled, LedgerEntry, Page, Paging, Profile, boxed,
+    Journalled, LedgerEntry, Page, Paging, Profile,
 };
 
 type StatusFilter<'a> = dyn Fn(&dyn Profile, Kind, Status) -> bool + Sync + 'a;
@@ -18,13 +18,11 @@ impl Gateway {
         self.profiles().iter().map(|profile| profile.name()).collect()
     }
 
-    #[boxed]
     pub async fn operation(&self, account: &Account, id: Uuid) -> Result<Resource, Failure> {
         let resource = self.store.resource(account.id, id, &Kind::OPERATIONS).await?;
         resource.ok_or_else(|| Failure::not_found("operation"))
     }
 
-    #[boxed]
     pub async fn operations(
         &self,
         account: &Account,
@@ -37,7 +35,6 @@ impl Gateway {
 
     /// The newest operations that are wanted. An index finds those whose profile, kind and status
     /// `accepts` takes. If few of them are wanted, a page can be short or empty and yet have a next.
-    #[boxed]
     pub async fn operations_where(
         &self,
         account: &Account,
@@ -66,7 +63,6 @@ impl Gateway {
     }
 
     /// Those of these that exist, and have one of these kinds.
-    #[boxed]
     pub async fn resources(
         &self,
         account: &Account,
@@ -76,7 +72,6 @@ impl Gateway {
         Ok(self.store.resources_by_id(account.id, ids, kinds).await?)
     }
 
-    #[boxed]
     pub async fn count_operations(
         &self,
         account: &Account,
@@ -86,23 +81,19 @@ impl Gateway {
         Ok(self.store.count_resources(account.id, &filter).await?)
     }
 
-    #[boxed]
     pub async fn available_cents(&self, account: &Account) -> Result<i64, Failure> {
         Ok(self.store.available_cents(account.id, Currency::BRL).await?)
     }
 
     /// In each currency that the account has used.
-    #[boxed]
     pub async fn balances(&self, account: &Account) -> Result<Vec<(Currency, i64)>, Failure> {
         Ok(self.store.balances(account.id).await?)
     }
 
-    #[boxed]
     pub async fn audit(&self, account: &Account) -> Result<Audit, Failure> {
         Ok(self.store.audit(account.id).await?)
     }
 
-    #[boxed]
     pub async fn postings(
         &self,
         account: &Account,
@@ -111,17 +102,14 @@ impl Gateway {
         Ok(self.store.postings(account.id, paging).await?)
     }
 
-    #[boxed]
     pub async fn events(&self, account: &Account, paging: Paging) -> Result<Page<Event>, Failure> {
         Ok(self.store.events(account.id, paging).await?)
     }
 
-    #[boxed]
     pub async fn find_event(&self, account: &Account, id: Uuid) -> Result<Option<Event>, Failure> {
         Ok(self.store.event(account.id, id).await?)
     }
 
-    #[boxed]
     pub async fn find_request(
         &self,
         account: &Account,
@@ -130,7 +118,6 @@ impl Gateway {
         Ok(self.store.request(account.id, id).await?)
     }
 
-    #[boxed]
     pub async fn journal(
         &self,
         account: &Account,

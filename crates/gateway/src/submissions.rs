@@ -10,7 +10,7 @@ use futures_util::future::BoxFuture;
 use sha2::{Digest, Sha256};
 use umavez_postgres::Submission;
 
-use crate::{Cause, Failure, Gateway, boxed};
+use crate::{Cause, Failure, Gateway};
 
 /// An older form must be refused, since its first copy may have been forgotten.
 pub const FORM_LIFETIME: TimeDelta = TimeDelta::days(7);
@@ -26,7 +26,6 @@ impl Gateway {
     ///
     /// The action goes on if its caller leaves, as a browser does when it sends the second copy. A
     /// claim is never taken over: after a crash, the user looks at the page and clicks again.
-    #[boxed]
     pub async fn submit_once<'a>(
         self: &'a Arc<Self>,
         form: &'a [u8],

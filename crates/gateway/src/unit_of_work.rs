@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use umavez_domain::{Posting, Resource};
-use umavez_postgres::{Claim, KeyEnding, NewEvent, NewJob, PendingWrites, Related, Task};
+use umavez_postgres::{Claim, KeyEnding, NewEvent, NewJob, PendingWrites, Task};
 use uuid::Uuid;
 
 use crate::faults::{self, Point};
@@ -23,20 +23,19 @@ pub(crate) enum Origin<'a> {
     Job,
 }
 
-/// Its changes happen at `account.now`.
+/// Every change in a unit happens at `account.now`.
 pub(crate) struct UnitOfWork<'a> {
     pub gateway: &'a Gateway,
     pub account: &'a Account,
     pub writes: PendingWrites<'a>,
-    saved: Vec<Resource>,
     events: Vec<NewEvent>,
     has_due_job: bool,
 }
 
 impl<'a> UnitOfWork<'a> {
-    pub fn new(gateway: &'a Gateway, account: &'a Account, claim: Option<&'a Claim>) -> Self {
+    pub fn new(gateway: &'a Gateway, account: &'a Account, claim: Option<&Claim>) -> Self {
         let writes = PendingWrites::new(&gateway.store, account, claim);
-        Self { gateway, account, writes, saved: Vec::new(), events: Vec::new(), has_due_job: false }
+        Self { gateway, account, writes, events: Vec::new(), has_due_job: false }
     }
 
     /// `before` is the resource as it was read, or `None` if it is new. The profile's events for
@@ -47,27 +46,19 @@ impl<'a> UnitOfWork<'a> {
         resource: impl Into<Resource>,
     ) -> Result<Resource, Failure> {
         let resource = resource.into();
-        let profile = self.gateway.profile(&resource.head().profile)?;
+        let profile = self.gateway.profile(&resource.meta().profile)?;
         for event_type in profile.events(before, &resource) {
             self.announce(profile, event_type, before, &resource);
         }
         match resource.due_at() {
             Some(at) => self.writes.schedule(NewJob::new(resource.id(), Task::Deadline, at)),
-            None if before.is_some()
-                && (resource.payment().is_some() || resource.payout().is_some()) =>
-            {
-                self.writes.end_job(resource.id());
+            None if before.and_then(Resource::due_at).is_some() => {
+                self.writes.end_job(resource.id())
             }
             None => {}
         }
-        self.writes.save(&resource);
-        self.saved.push(resource.clone());
+        self.writes.save(resource.clone());
         Ok(resource)
-    }
-
-    /// What this unit has saved, `named`, and all that those link to, as the commit will leave them.
-    pub async fn related(&mut self, named: &[Resource]) -> Result<Related, Failure> {
-        Ok(self.writes.related([&self.saved, named].concat()).await?)
     }
 
     pub fn post(&mut self, posting: Option<Posting>) {
@@ -93,16 +84,16 @@ impl<'a> UnitOfWork<'a> {
         before: Option<&Resource>,
         resource: &Resource,
     ) {
-        let head = resource.head();
+        let meta = resource.meta();
         let (id, view) = (Uuid::now_v7(), self.gateway.view(Occasion::Lookup));
         self.events.push(NewEvent {
             id,
-            operation_id: head.id,
-            profile: head.profile.clone(),
+            operation_id: meta.id,
+            profile: meta.profile.clone(),
             event_type: event_type.into(),
             shown: resource.standings(),
-            url: head.order.webhook_url.clone().or_else(|| self.account.webhook_url.clone()),
-            has_own_url: head.order.webhook_url.is_some(),
+            url: meta.merchant.webhook_url.clone().or_else(|| self.account.webhook_url.clone()),
+            has_own_url: meta.merchant.webhook_url.is_some(),
             fault: None,
             body: profile.webhook_body(&Notice {
                 id,
@@ -170,10 +161,10 @@ impl<'a> UnitOfWork<'a> {
                 continue;
             }
             let Some(hit) = self.writes.hit_fault(&armed).await? else { continue };
-            match hit.plan.kind {
-                FaultKind::WebhookDuplicate => copies = 2,
-                FaultKind::WebhookHold => held_by = Some(hit.fault_id),
-                _ => {}
+            if hit.plan.kind == FaultKind::WebhookDuplicate {
+                copies = 2;
+            } else if hit.plan.kind == FaultKind::WebhookHold {
+                held_by = Some(hit.fault_id);
             }
             fault.get_or_insert(hit.plan.kind);
         }

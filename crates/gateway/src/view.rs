@@ -23,7 +23,7 @@ pub struct View<'a> {
     pub expand: &'a [String],
     /// All that the resource links to, if `expand` has anything.
     pub related: &'a [Resource],
-    /// As in [`Related`].
+    /// For each payment that has more refunds than `related` holds, how many more.
     pub older_refunds: &'a [(Uuid, usize)],
 }
 
@@ -48,16 +48,16 @@ impl<'a> View<'a> {
 
     /// Its latest refunds, oldest first.
     pub fn refunds_of(&self, payment_id: Uuid) -> Vec<&'a Refund> {
-        let mut refunds = Vec::from_iter(self.related.iter().filter_map(|each| match each {
-            Resource::Refund(refund) if refund.payment_id == payment_id => Some(&**refund),
-            _ => None,
+        let mut refunds = Vec::from_iter(self.related.iter().filter_map(|each| {
+            let Resource::Refund(refund) = each else { return None };
+            (refund.payment_id == payment_id).then_some(&**refund)
         }));
-        refunds.sort_unstable_by_key(|refund| refund.payout.head.id);
+        refunds.sort_unstable_by_key(|refund| refund.payout.meta.id);
         refunds
     }
 }
 
 /// The payer's page for a payment. Whoever has its last segment can pay or fail the payment.
 pub fn payer_path(payment: &Payment) -> String {
-    format!("{PAYER_PREFIX}{}/{}", payment.head.id, payment.payer_secret.simple())
+    format!("{PAYER_PREFIX}{}/{}", payment.meta.id, payment.payer_secret.simple())
 }

@@ -5,7 +5,6 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_recursion::async_recursion as boxed;
 use axum::Router;
 use axum::extract::State;
 use axum::http::Uri;
@@ -60,7 +59,6 @@ impl From<TcpListener> for Listener {
 
 /// Serves until the gateway stops, with at most `descriptors` connections open on all the listeners
 /// together. [`Gateway::drain`] then waits for them.
-#[boxed]
 pub async fn serve(
     mut listeners: Vec<Listener>,
     descriptors: usize,

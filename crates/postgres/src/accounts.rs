@@ -14,7 +14,9 @@ use uuid::Uuid;
 use crate::batch::Batched;
 use crate::json::AsJson;
 use crate::store::with_timeout;
-use crate::{ArmedFault, KeyEnding, Page, Paging, PendingWrites, Result, Store, StoreError, clock};
+use crate::{
+    ArmedFault, KeyEnding, Page, Paging, PendingWrites, Result, Store, StoreError, clock, tables,
+};
 
 /// An account as it was at `now`.
 #[derive(Clone, Debug, Deserialize)]
@@ -263,15 +265,11 @@ async fn read(connection: &mut PgConnection, id: Uuid) -> Result<Account> {
 async fn erase(connection: &mut PgConnection, id: Uuid) -> Result<()> {
     sqlx::query!("SET LOCAL umavez.erasing = 'on'").execute(&mut *connection).await?;
     sqlx::query!("SET LOCAL plan_cache_mode = force_custom_plan").execute(&mut *connection).await?;
+    for table in tables::all() {
+        table.clear(connection, id).await?;
+    }
     let query = sqlx::query!(
         "WITH keys AS (DELETE FROM idempotency_keys WHERE account_id = $1),
-              charges AS (DELETE FROM charges WHERE account_id = $1),
-              payments AS (DELETE FROM payments WHERE account_id = $1),
-              payouts AS (DELETE FROM payouts WHERE account_id = $1),
-              customers AS (DELETE FROM customers WHERE account_id = $1),
-              methods AS (DELETE FROM payment_methods WHERE account_id = $1),
-              tokens AS (DELETE FROM card_tokens WHERE account_id = $1),
-              sessions AS (DELETE FROM three_ds_sessions WHERE account_id = $1),
               unconfirmed AS (DELETE FROM unconfirmed_entries WHERE account_id = $1),
               entries AS (DELETE FROM ledger_entries WHERE account_id = $1),
               credits AS (DELETE FROM waiting_credits WHERE account_id = $1),

@@ -1,14 +1,15 @@
 //! Statements that requests share.
 //!
-//! A round trip, a plan's start-up and a flush to disk cost more than the rows of one payment. So
-//! the calls that arrive while a [`Batcher`] is running a statement all go in its next one. Nobody
-//! waits for company: a lone call is a batch of one.
+//! A round trip and a flush to disk cost more than the rows of one payment. So the calls that arrive
+//! while a [`Batcher`] is busy all go in its next batch. A batch starts without waiting to fill, so a
+//! lone call is a batch of one.
 //!
-//! Requests that share a statement stay in step. If they all did, the gateway would be idle while
-//! PostgreSQL worked, and the reverse. So a batch takes at most half of the calls under way.
+//! Requests that share one batch reach their next statement together. If all of them did, the gateway
+//! and PostgreSQL would each sit idle while the other worked. So a batch takes at most half of the
+//! calls that are under way.
 //!
 //! A batch never waits long for a lock. If PostgreSQL refuses it, for that or any other reason,
-//! each call runs again alone, so one account's trouble stays its own.
+//! each call runs again alone, so one account's failure does not fail another's calls.
 
 use std::iter::{from_fn, once};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -17,7 +18,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use sqlx::pool::PoolConnection;
 use sqlx::{PgConnection, PgPool, Postgres};
-use tokio::sync::{Mutex as AsyncMutex, mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 use tokio_util::task::TaskTracker;
 
@@ -26,61 +27,57 @@ use crate::store::{ANSWER_TIMEOUT, with_timeout};
 use crate::{Result, StoreError};
 
 pub(crate) const BATCH_LOCK_TIMEOUT: Duration = Duration::from_millis(50);
-/// Requests that shared their last statement wake together, and each takes a few turns of the runtime to
-/// reach the next. Letting the rest catch up saves a fifth of the processor's time, and an idle turn is brief.
+const MAX_BATCH: usize = 32;
+/// How often a batcher yields to other tasks before it starts a batch. Requests that shared their last
+/// statement wake together, and this lets them all reach the queue.
 const GATHERING_TURNS: usize = 3;
-/// Splitting this few calls would cost more, in a second statement's start-up, than it gained.
+/// A batch of this size or less is never split, since a second statement would cost more than it saved.
 const NEVER_SPLIT: usize = 8;
 /// Giving a connection back to the pool costs a round trip, so busy batchers keep theirs.
 const KEEP_CONNECTION: Duration = Duration::from_millis(20);
 
-/// Its future is boxed, so a statement is compiled here alone, and not again in each crate that calls it.
+/// A call that can share its statements with others of its type.
 #[async_trait]
 pub(crate) trait Batched: Sized + Send + Sync + 'static {
     type Output: Send;
 
-    const MAX_BATCH: usize = 32;
-    /// How many of its batches may run at once.
-    const LANES: usize = 1;
-
-    /// One statement, with one output for each call, in order.
+    /// Returns one output for each call, in order. An error must leave nothing committed.
     async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<Self::Output>>;
 }
 
-enum Outcome<T: Batched> {
+enum BatchResult<T: Batched> {
     Answered(Result<T::Output>),
     /// The batch committed nothing.
     Refused(T),
 }
 
-type Waiting<T> = (T, oneshot::Sender<Outcome<T>>);
+type Waiting<T> = (T, oneshot::Sender<BatchResult<T>>);
 
 pub(crate) struct Batcher<T: Batched> {
     /// Each caller waits for its answer, so the limits on requests bound it.
     queue: mpsc::UnboundedSender<Waiting<T>>,
-    patient: PgPool,
+    /// Where a call runs alone, and may wait longer for a lock, after its batch was refused.
+    general_pool: PgPool,
     under_way: TaskTracker,
 }
 
 impl<T: Batched> Batcher<T> {
-    pub fn open(impatient: &Arc<BatchConnections>, patient: &PgPool) -> Self {
+    pub fn open(connections: &Arc<BatchConnections>, general_pool: &PgPool) -> Self {
         let (queue, waiting) = mpsc::unbounded_channel();
-        let waiting = Arc::new(AsyncMutex::new(waiting));
-        for _ in 0..T::LANES {
-            tokio::spawn(serve(waiting.clone(), impatient.clone()));
-        }
-        Self { queue, patient: patient.clone(), under_way: impatient.under_way.clone() }
+        tokio::spawn(serve(waiting, connections.clone()));
+        Self { queue, general_pool: general_pool.clone(), under_way: connections.under_way.clone() }
     }
 
     pub async fn run(&self, call: T) -> Result<T::Output> {
         let _counted = self.under_way.token();
-        let (reply, outcome) = oneshot::channel();
+        let (reply, result) = oneshot::channel();
         // If the batcher is gone, so is `reply`.
         let _ = self.queue.send((call, reply));
-        match timeout(ANSWER_TIMEOUT, outcome).await {
-            Ok(Ok(Outcome::Answered(result))) => result,
-            Ok(Ok(Outcome::Refused(call))) => {
-                with_timeout(async { alone(call, &mut *self.patient.acquire().await?).await }).await
+        match timeout(ANSWER_TIMEOUT, result).await {
+            Ok(Ok(BatchResult::Answered(result))) => result,
+            Ok(Ok(BatchResult::Refused(call))) => {
+                with_timeout(async { alone(call, &mut *self.general_pool.acquire().await?).await })
+                    .await
             }
             Ok(Err(_)) | Err(_) => Err(StoreError::no_answer(std::any::type_name::<T>())),
         }
@@ -92,49 +89,41 @@ pub(crate) fn column<'a, Call, T>(calls: &'a [Call], value: impl Fn(&'a Call) ->
     calls.iter().map(value).collect()
 }
 
-pub(crate) async fn alone<T: Batched>(
-    call: T,
-    connection: &mut PgConnection,
-) -> sqlx::Result<T::Output> {
+async fn alone<T: Batched>(call: T, connection: &mut PgConnection) -> sqlx::Result<T::Output> {
     T::run(&[call], connection).await?.pop().ok_or(sqlx::Error::RowNotFound)
 }
 
 async fn serve<T: Batched>(
-    queue: Arc<AsyncMutex<mpsc::UnboundedReceiver<Waiting<T>>>>,
+    mut queue: mpsc::UnboundedReceiver<Waiting<T>>,
     connections: Arc<BatchConnections>,
 ) {
-    // A lane holds the queue until it has its batch.
-    let next = || async {
-        let mut queue = queue.lock().await;
-        Some((queue.recv().await?, queue))
-    };
     loop {
-        let turn = match timeout(KEEP_CONNECTION, next()).await {
-            Ok(turn) => turn,
+        let first = match timeout(KEEP_CONNECTION, queue.recv()).await {
+            Ok(first) => first,
             Err(_) => {
                 connections.give_back();
-                next().await
+                queue.recv().await
             }
         };
-        let Some((first, mut queue)) = turn else { return };
+        let Some(first) = first else { return };
         for _ in 0..GATHERING_TURNS {
             tokio::task::yield_now().await;
         }
-        let most = connections.under_way.len().div_ceil(2).max(NEVER_SPLIT).min(T::MAX_BATCH);
-        let batch = once(first).chain(from_fn(move || queue.try_recv().ok())).take(most);
-        // A caller that has given up was told that its call may not have run.
+        let most = connections.under_way.len().div_ceil(2).clamp(NEVER_SPLIT, MAX_BATCH);
+        let batch = once(first).chain(from_fn(|| queue.try_recv().ok())).take(most);
+        // A call whose caller has timed out is skipped. That caller was told that it may not have run.
         let (calls, replies): (Vec<T>, Vec<_>) =
             batch.filter(|(_, reply)| !reply.is_closed()).unzip();
-        let outcomes: Vec<Outcome<T>> = match with_timeout(connections.run(&calls)).await {
-            Ok(outputs) => outputs.into_iter().map(Ok).map(Outcome::Answered).collect(),
+        let results: Vec<BatchResult<T>> = match with_timeout(connections.run(&calls)).await {
+            Ok(outputs) => outputs.into_iter().map(Ok).map(BatchResult::Answered).collect(),
             Err(error @ StoreError::Unreachable(_)) => {
                 connections.give_back();
-                calls.iter().map(|_| Outcome::Answered(Err(error.clone()))).collect()
+                calls.iter().map(|_| BatchResult::Answered(Err(error.clone()))).collect()
             }
-            Err(_) => calls.into_iter().map(Outcome::Refused).collect(),
+            Err(_) => calls.into_iter().map(BatchResult::Refused).collect(),
         };
-        for (reply, outcome) in replies.into_iter().zip(outcomes) {
-            let _ = reply.send(outcome);
+        for (reply, result) in replies.into_iter().zip(results) {
+            let _ = reply.send(result);
         }
     }
 }
@@ -160,7 +149,7 @@ impl BatchConnections {
         }
     }
 
-    /// A connection is kept only after a success, and only while no other lane can be waiting for one.
+    /// A connection is kept only after a success, and only while no other batcher can be waiting for one.
     async fn run<T: Batched>(&self, calls: &[T]) -> sqlx::Result<Vec<T::Output>> {
         let last_used = self.kept().pop();
         let mut connection = match last_used {

@@ -5,10 +5,12 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use sqlx::PgConnection;
 use sqlx::types::Json;
 use umavez_domain::Standing;
 use uuid::Uuid;
 
+use crate::batch::column;
 use crate::json::AsJson;
 use crate::store::with_timeout;
 use crate::{Account, FaultKind, Page, Paging, Result, Store};
@@ -36,6 +38,33 @@ impl NewEvent {
     pub fn own_url(&self) -> Option<String> {
         self.url.clone().filter(|_| self.has_own_url)
     }
+}
+
+/// Puts events in the outbox. Each comes with its account's id.
+pub(crate) async fn publish(
+    connection: &mut PgConnection,
+    events: &[(Uuid, &NewEvent)],
+) -> sqlx::Result<()> {
+    if events.is_empty() {
+        return Ok(());
+    }
+    let query = sqlx::query!(
+        "INSERT INTO events (account_id, id, operation_id, profile, event_type, shown, url, has_own_url, fault, body, created_at)
+         SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::text[], $5::text[], $6::json[], $7::text[],
+                              $8::boolean[], $9::text[], $10::json[], $11::timestamptz[])",
+        &column(events, |(account_id, _)| *account_id),
+        &column(events, |(_, event)| event.id),
+        &column(events, |(_, event)| event.operation_id),
+        column(events, |(_, event)| &event.profile) as _,
+        column(events, |(_, event)| &event.event_type) as _,
+        column(events, |(_, event)| AsJson(&event.shown)) as _,
+        column(events, |(_, event)| &event.url) as _,
+        &column(events, |(_, event)| event.has_own_url),
+        column(events, |(_, event)| event.fault.map(|kind| kind.to_string())) as _,
+        column(events, |(_, event)| AsJson(&event.body)) as _,
+        &column(events, |(_, event)| event.created_at)
+    );
+    query.execute(connection).await.map(drop)
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,18 +1,15 @@
 //! All that a verdict reads of an account, from one snapshot.
 
 use chrono::{DateTime, Utc};
-use futures_util::StreamExt;
-use futures_util::stream::BoxStream;
 use sqlx::PgTransaction;
 use sqlx::types::Json;
-use umavez_domain::{Currency, Kind, Method, Outlook, Payment, Resource, Standing, Status};
+use umavez_domain::Standing;
 use umavez_evidence::Fault;
 use uuid::Uuid;
 
 use crate::store::with_timeout;
+use crate::tables::{self, OperationSummary, Period, each_row};
 use crate::{FaultKind, JournalEntry, Result, Store};
-
-const ROWS_PER_TURN: usize = 32;
 
 /// One snapshot of what an account has gained since some request. Rows are handed over as they
 /// arrive, so that the caller can keep only what it needs of each. These reads grow with the account,
@@ -22,42 +19,6 @@ pub struct History {
     account_id: Uuid,
     after: Uuid,
     before: Uuid,
-}
-
-/// What a verdict needs of an operation.
-pub struct OperationSummary {
-    pub id: Uuid,
-    pub profile: String,
-    pub kind: Kind,
-    pub status: Status,
-    pub parent_id: Option<Uuid>,
-    pub request_id: Uuid,
-    pub reference: Option<String>,
-    pub amount_cents: i64,
-    pub currency: Currency,
-    /// Only a payment has one.
-    pub method: Option<Method>,
-    /// Only a payout has these: its outlook, and when it last changed.
-    pub payout: Option<(Outlook, DateTime<Utc>)>,
-}
-
-impl OperationSummary {
-    pub fn of(resource: &Resource) -> Option<Self> {
-        let head = resource.head();
-        Some(Self {
-            id: head.id,
-            profile: head.profile.clone(),
-            kind: resource.kind(),
-            status: resource.status()?,
-            parent_id: resource.parent_id(),
-            request_id: head.request_id,
-            reference: head.order.reference.clone(),
-            amount_cents: resource.amount()?.cents(),
-            currency: resource.amount()?.currency(),
-            method: resource.payment().map(Payment::method),
-            payout: resource.payout().map(|payout| (payout.outlook, payout.updated_at())),
-        })
-    }
 }
 
 /// The first attempt to deliver an event that its receiver acknowledged.
@@ -120,47 +81,21 @@ impl History {
             self.before,
             ids
         );
-        each(query.fetch(&mut *self.snapshot), |entry| take(entry.0)).await
+        Ok(each_row(query.fetch(&mut *self.snapshot), |entry| take(entry.0)).await?)
     }
 
-    /// Those that its requests made, oldest first. With `only_named`, just those that have a reference.
+    /// The operations that its requests made, with each parent before its children.
     pub async fn operations(
         &mut self,
-        only_named: bool,
-        take: impl FnMut(OperationSummary),
+        only_with_reference: bool,
+        mut take: impl FnMut(OperationSummary) + Send,
     ) -> Result<()> {
-        let query = sqlx::query!(
-            r#"SELECT id AS "id!", profile AS "profile!", kind AS "kind!", status AS "status!", parent_id,
-                      request_id AS "request_id!", reference, amount_cents AS "amount_cents!",
-                      currency AS "currency!", method, outlook, updated_at
-               FROM operations
-               WHERE account_id = $1 AND id > $2 AND request_id > $2 AND request_id < $3
-                 AND (NOT $4 OR reference IS NOT NULL)
-               ORDER BY id"#,
-            self.account_id,
-            self.after,
-            self.before,
-            only_named
-        );
-        let query = query.try_map(|row| {
-            let unknown = |error: strum::ParseError| sqlx::Error::Decode(error.into());
-            let outlook = row.outlook.map(|word| word.parse()).transpose().map_err(unknown)?;
-            Ok(OperationSummary {
-                id: row.id,
-                profile: row.profile,
-                kind: row.kind.parse().map_err(unknown)?,
-                status: row.status.parse().map_err(unknown)?,
-                parent_id: row.parent_id,
-                request_id: row.request_id,
-                reference: row.reference,
-                amount_cents: row.amount_cents,
-                currency: Currency::try_from(row.currency)
-                    .map_err(|error| sqlx::Error::Decode(error.into()))?,
-                method: row.method.map(|word| word.parse()).transpose().map_err(unknown)?,
-                payout: outlook.zip(row.updated_at),
-            })
-        });
-        each(query.fetch(&mut *self.snapshot), take).await
+        let Self { account_id, after, before, .. } = *self;
+        let period = Period { account_id, after, before, only_with_reference };
+        for table in tables::all() {
+            table.summarize(&mut self.snapshot, &period, &mut take).await?;
+        }
+        Ok(())
     }
 
     pub async fn acknowledgements(&mut self, take: impl FnMut(Acknowledgement)) -> Result<()> {
@@ -175,7 +110,7 @@ impl History {
             self.account_id,
             self.after
         );
-        each(query.fetch(&mut *self.snapshot), take).await
+        Ok(each_row(query.fetch(&mut *self.snapshot), take).await?)
     }
 
     pub async fn faults(&mut self) -> Result<Vec<Fault>> {
@@ -188,16 +123,4 @@ impl History {
         let query = query.map(|row| Fault { kind: row.kind.0, fired: row.fired.unsigned_abs() });
         Ok(query.fetch_all(&mut *self.snapshot).await?)
     }
-}
-
-/// Rows that have already arrived are read without a wait, so other requests must be given their turns.
-async fn each<T>(rows: BoxStream<'_, sqlx::Result<T>>, mut take: impl FnMut(T)) -> Result<()> {
-    let mut rows = rows.enumerate();
-    while let Some((number, row)) = rows.next().await {
-        take(row?);
-        if number % ROWS_PER_TURN == ROWS_PER_TURN - 1 {
-            tokio::task::yield_now().await;
-        }
-    }
-    Ok(())
 }

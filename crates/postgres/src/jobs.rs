@@ -4,17 +4,16 @@
 //! Lock order: account (shared), then one job. Statements that touch several jobs or wake-ups pass
 //! over locked rows, so they never wait.
 
-mod queues;
-
 use chrono::{DateTime, TimeDelta, Utc};
-pub use queues::{Queue, Share};
 use serde::{Deserialize, Serialize};
+use sqlx::PgConnection;
 use umavez_domain::Amount;
 use uuid::Uuid;
 
+use crate::batch::column;
 use crate::json::AsJson;
 use crate::store::with_timeout;
-use crate::{Account, Result, Store};
+use crate::{Account, Queue, Result, Store};
 
 /// The pause after a job's first failure. It doubles with each further one.
 const FIRST_BACKOFF: TimeDelta = TimeDelta::milliseconds(250);
@@ -68,7 +67,7 @@ impl Task {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct NewJob {
     pub id: Uuid,
     pub task: Task,
@@ -85,6 +84,39 @@ impl NewJob {
     }
 }
 
+/// Adds jobs, each of which replaces any stored job with its id. Each comes with its account's id.
+pub(crate) async fn schedule(
+    connection: &mut PgConnection,
+    jobs: &[(Uuid, &NewJob)],
+) -> sqlx::Result<()> {
+    if jobs.is_empty() {
+        return Ok(());
+    }
+    let query = sqlx::query!(
+        "INSERT INTO jobs (account_id, id, queue, task, receiver, due_at, held_by)
+         SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::job_queue[], $4::json[], $5::text[], $6::timestamptz[], $7::uuid[])
+         ON CONFLICT (id) DO UPDATE
+         SET task = excluded.task, due_at = excluded.due_at, wake_at = DEFAULT, fence = NULL, failures = 0, last_error = NULL",
+        &column(jobs, |(account_id, _)| *account_id),
+        &column(jobs, |(_, job)| job.id),
+        column(jobs, |(_, job)| job.task.queue()) as _,
+        column(jobs, |(_, job)| AsJson(&job.task)) as _,
+        column(jobs, |(_, job)| &job.receiver) as _,
+        column(jobs, |(_, job)| job.due_at) as _,
+        column(jobs, |(_, job)| job.held_by) as _
+    );
+    query.execute(connection).await.map(drop)
+}
+
+/// Deletes the jobs with these ids. Each comes with its account's id.
+pub(crate) async fn end(connection: &mut PgConnection, jobs: &[(Uuid, &Uuid)]) -> sqlx::Result<()> {
+    if jobs.is_empty() {
+        return Ok(());
+    }
+    let query = sqlx::query!("DELETE FROM jobs WHERE id = ANY ($1)", &column(jobs, |(_, id)| **id));
+    query.execute(connection).await.map(drop)
+}
+
 /// A job that a worker has taken. Once the job is replaced or another worker takes it, the fence no
 /// longer matches, and the methods below change nothing.
 pub struct Job {
@@ -94,7 +126,7 @@ pub struct Job {
     /// Where a delivery goes now: the operation's own URL, or else the account's.
     pub receiver: Option<String>,
     pub due_at: DateTime<Utc>,
-    fence: Uuid,
+    pub(crate) fence: Uuid,
 }
 
 pub struct FailingJob {
@@ -140,7 +172,7 @@ impl Store {
         self.back_off(job.id, job.fence, &format!("{}: {error}", job.task.name())).await
     }
 
-    async fn back_off(&self, id: Uuid, fence: Uuid, error: &str) -> Result<Option<i32>> {
+    pub(crate) async fn back_off(&self, id: Uuid, fence: Uuid, error: &str) -> Result<Option<i32>> {
         let query = sqlx::query_scalar!(
             "UPDATE jobs
              SET failures = failures + 1, last_error = $3, fence = NULL,

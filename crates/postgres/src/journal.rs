@@ -4,13 +4,14 @@
 //! unconfirmed one is undelivered.
 
 use async_trait::async_trait;
+use serde_json::value::{RawValue, to_raw_value};
 use sqlx::PgConnection;
 use sqlx::types::Json;
 use umavez_evidence::{Bodies, JournalEntry};
 use uuid::Uuid;
 
 use crate::batch::{Batched, column};
-use crate::json::JsonText;
+use crate::json::AsJson;
 use crate::store::with_timeout;
 use crate::{Account, Page, Paging, Result, Store};
 
@@ -24,8 +25,8 @@ pub(crate) struct JournalRow {
     pub operation_id: Option<Uuid>,
     pub is_read: bool,
     pub name: Option<String>,
-    pub entry: JsonText,
-    pub bodies: JsonText,
+    pub entry: AsJson<Box<RawValue>>,
+    pub bodies: AsJson<Box<RawValue>>,
 }
 
 impl JournalRow {
@@ -38,12 +39,48 @@ impl JournalRow {
             operation_id: entry.operation_id,
             is_read: entry.method == "GET",
             name: name.map(|name| name.chars().take(NAME_CHARACTERS.into()).collect()),
-            entry: JsonText::of(entry),
-            bodies: JsonText::of(bodies),
+            entry: AsJson(to_raw_value(entry).expect("an entry is plain data")),
+            bodies: AsJson(to_raw_value(bodies).expect("bodies are plain data")),
         }
     }
 }
 
+/// Stores entries in the transaction of their requests' work. Each comes with its account's id.
+///
+/// A stored entry that has a status is final: the gateway gave up waiting for this commit and said so.
+pub(crate) async fn add_unconfirmed(
+    connection: &mut PgConnection,
+    rows: &[(Uuid, &JournalRow)],
+) -> sqlx::Result<()> {
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let query = sqlx::query!(
+        "WITH journalled AS (
+             INSERT INTO journal (account_id, id, key, status, operation_id, is_read, name, entry, bodies)
+             SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::integer[], $5::uuid[], $6::boolean[], $7::text[],
+                                  $8::json[], $9::json[])
+             ON CONFLICT (account_id, id) DO UPDATE
+             SET status = excluded.status, operation_id = excluded.operation_id, name = excluded.name,
+                 entry = excluded.entry, bodies = excluded.bodies
+             WHERE journal.status IS NULL
+             RETURNING id, account_id
+         )
+         INSERT INTO unconfirmed_entries (request_id, account_id) TABLE journalled",
+        &column(rows, |(account_id, _)| *account_id),
+        &column(rows, |(_, row)| row.id),
+        column(rows, |(_, row)| &row.key) as _,
+        column(rows, |(_, row)| row.status) as _,
+        column(rows, |(_, row)| row.operation_id) as _,
+        &column(rows, |(_, row)| row.is_read),
+        column(rows, |(_, row)| &row.name) as _,
+        column(rows, |(_, row)| &row.entry) as _,
+        column(rows, |(_, row)| &row.bodies) as _
+    );
+    query.execute(connection).await.map(drop)
+}
+
+/// An entry that is stored by itself.
 pub(crate) struct JournalWrite {
     account_id: Uuid,
     epoch: i32,
@@ -57,9 +94,11 @@ impl Batched for JournalWrite {
     async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<()>> {
         let query = sqlx::query!(
             "INSERT INTO journal (account_id, id, key, status, operation_id, is_read, name, entry, bodies)
-             SELECT ($1::uuid[])[n], ($3::uuid[])[n], ($4::text[])[n], ($5::integer[])[n], ($6::uuid[])[n],
-                    ($7::boolean[])[n], ($8::text[])[n], ($9::json[])[n], ($10::json[])[n]
-             FROM unnest(hold_accounts($1::uuid[], $2)) WITH ORDINALITY write (now, n) WHERE now IS NOT NULL
+             SELECT account_id, id, key, status, operation_id, is_read, name, entry, bodies
+             FROM unnest(hold_accounts($1, $2), $1, $3::uuid[], $4::text[], $5::integer[], $6::uuid[], $7::boolean[],
+                         $8::text[], $9::json[], $10::json[])
+                  write (now, account_id, id, key, status, operation_id, is_read, name, entry, bodies)
+             WHERE now IS NOT NULL
              ON CONFLICT (account_id, id) DO UPDATE
              SET status = excluded.status, operation_id = excluded.operation_id, name = excluded.name,
                  entry = excluded.entry, bodies = excluded.bodies",
@@ -78,11 +117,11 @@ impl Batched for JournalWrite {
     }
 }
 
-/// The id of a request whose entry is confirmed.
-pub(crate) struct Confirmation(Uuid);
+/// The id of a request whose answer is about to be sent.
+pub(crate) struct SentEntry(Uuid);
 
 #[async_trait]
-impl Batched for Confirmation {
+impl Batched for SentEntry {
     type Output = ();
 
     /// It does not wait for the disk. If a crash loses it, the entry only claims less than happened.
@@ -90,7 +129,7 @@ impl Batched for Confirmation {
         let query = sqlx::query!(
             "WITH confirmed AS (DELETE FROM unconfirmed_entries WHERE request_id = ANY ($1))
              SELECT FROM set_config('synchronous_commit', 'off', true)",
-            &column(calls, |confirmation| confirmation.0)
+            &column(calls, |sent| sent.0)
         );
         query.execute(connection).await.map(|_| vec![(); calls.len()])
     }
@@ -123,7 +162,7 @@ impl Store {
 
     /// An entry that committed with its request's work reads as undelivered until this is called.
     pub async fn confirm_entry(&self, request_id: Uuid) -> Result<()> {
-        self.batchers.confirmations.run(Confirmation(request_id)).await
+        self.batchers.confirmations.run(SentEntry(request_id)).await
     }
 
     pub async fn journal_page(

@@ -36,39 +36,6 @@ impl<T: Serialize> Encode<'_, Postgres> for AsJson<T> {
     }
 }
 
-/// Room for most values, so that the text is seldom moved as it grows.
-const USUAL_BYTES: usize = 1536;
-
-/// JSON that was written before its statement was, because the value could only be borrowed.
-pub(crate) struct JsonText(Vec<u8>);
-
-impl JsonText {
-    pub fn of(value: &impl Serialize) -> Self {
-        let mut text = Vec::with_capacity(USUAL_BYTES);
-        serde_json::to_writer(&mut text, value).expect("plain data");
-        Self(text)
-    }
-}
-
-impl Type<Postgres> for JsonText {
-    fn type_info() -> PgTypeInfo {
-        PgTypeInfo::with_oid(JSON)
-    }
-}
-
-impl PgHasArrayType for JsonText {
-    fn array_type_info() -> PgTypeInfo {
-        PgTypeInfo::with_oid(JSON_ARRAY)
-    }
-}
-
-impl Encode<'_, Postgres> for JsonText {
-    fn encode_by_ref(&self, buffer: &mut PgArgumentBuffer) -> Result<IsNull, BoxDynError> {
-        buffer.extend_from_slice(&self.0);
-        Ok(IsNull::No)
-    }
-}
-
 impl<T: DeserializeOwned + 'static> Decode<'_, Postgres> for AsJson<T> {
     fn decode(value: PgValueRef<'_>) -> Result<Self, BoxDynError> {
         <Json<T> as Decode<Postgres>>::decode(value).map(|json| Self(json.0))

@@ -1,26 +1,23 @@
-//! Idempotency keys: the claim and the takeover. The fenced finish is in [`crate::PendingWrites`].
+//! Idempotency keys: the claim and the takeover. The fenced finish is in `finish.rs`.
 //!
 //! Each function is one committed statement. Locks: the account, shared, then the key.
-
-use std::sync::LazyLock;
 
 use async_trait::async_trait;
 use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::Value;
 use serde_json::value::RawValue;
-use sqlx::postgres::types::PgInterval;
+use sqlx::PgConnection;
 use sqlx::types::Json;
-use sqlx::{AssertSqlSafe, PgConnection};
-use umavez_domain::{Kind, Resource};
 use umavez_idempotency::{Fingerprint, Record, State};
 use uuid::Uuid;
 
 use crate::batch::{Batched, column};
-use crate::json::{AsJson, JsonText};
-use crate::parts::{Parts, arguments, for_kinds};
-use crate::resources::{ChargeRow, OperationRows, PaymentRow, PayoutRow};
+use crate::json::AsJson;
 use crate::store::with_timeout;
 use crate::{Account, Result, Store, StoreError, Task};
+
+/// Stored with each new key. It rises when a request would be keyed or compared otherwise than before.
+const KEY_VERSION: i16 = 2;
 
 /// The right to run one operation under one key, for as long as nobody takes it over.
 #[derive(Clone, Debug)]
@@ -31,16 +28,19 @@ pub struct Claim {
     pub resource_id: Uuid,
 }
 
-/// What a new claim records of its request.
-pub struct Claimant<'a> {
+/// A claim to insert, with what it records of its request.
+#[derive(Clone)]
+pub struct NewClaim {
+    pub account_id: Uuid,
+    pub epoch: i32,
+    pub claim: Claim,
+    pub lease: TimeDelta,
     pub request_id: Uuid,
-    pub fingerprint: &'a Fingerprint,
-    pub payload: &'a Value,
+    pub fingerprint: Fingerprint,
+    /// It has no card data.
+    pub payload: Box<RawValue>,
     /// The request itself, if a job must finish it should its holder die.
-    pub request: Option<&'a RawValue>,
-    /// What a replay would show: its kind, and its id unless that is the resource that the key made.
-    /// `None` if a replay is the stored answer.
-    pub shown: Option<(Kind, Option<Uuid>)>,
+    pub request: Option<Box<RawValue>>,
 }
 
 pub struct StoredKey {
@@ -51,8 +51,8 @@ pub struct StoredKey {
     pub payload: Box<RawValue>,
     pub request: Option<Box<RawValue>>,
     pub snapshot: Option<Box<RawValue>>,
-    /// What a replay shows, as it is now. Only a claim reads it, and only if it is an operation.
-    pub shown: Option<Resource>,
+    /// An earlier version wrote it, and may have keyed or compared its request in another way.
+    pub is_from_earlier_version: bool,
     /// The account's time when this was read.
     pub now: DateTime<Utc>,
 }
@@ -65,8 +65,9 @@ pub enum Claimed {
 }
 
 /// A key's record as a statement returns it. Its columns are null where there is no record.
-#[derive(sqlx::FromRow)]
 struct KeyRow {
+    /// This statement inserted the key.
+    is_won: bool,
     /// Null when the account is gone.
     now: Option<DateTime<Utc>>,
     state: Option<String>,
@@ -76,33 +77,24 @@ struct KeyRow {
     expires_at: Option<DateTime<Utc>>,
     resource_id: Option<Uuid>,
     request_id: Option<Uuid>,
+    version: Option<i16>,
     payload: Option<AsJson<Box<RawValue>>>,
     request: Option<AsJson<Box<RawValue>>>,
     snapshot: Option<AsJson<Box<RawValue>>>,
 }
 
-#[derive(sqlx::FromRow)]
-struct ClaimRow {
-    claimed: bool,
-    #[sqlx(flatten)]
-    key: KeyRow,
-    #[sqlx(flatten)]
-    shown: OperationRows,
-}
-
-impl ClaimRow {
-    fn into_claimed(self) -> sqlx::Result<Option<Claimed>> {
-        let Self { claimed, key, shown } = self;
-        let shown = shown.into_resource()?;
-        Ok(key.now.map(|_| match claimed {
-            true => Claimed::Ours,
-            false => key.into_stored(shown).map(Box::new).map_or(Claimed::Raced, Claimed::Theirs),
-        }))
-    }
-}
-
 impl KeyRow {
-    fn into_stored(self, shown: Option<Resource>) -> Option<StoredKey> {
+    fn into_claimed(self) -> Result<Claimed> {
+        match (self.now, self.is_won) {
+            (None, _) => Err(StoreError::AccountGone),
+            (_, true) => Ok(Claimed::Ours),
+            (_, false) => {
+                Ok(self.into_stored().map(Box::new).map_or(Claimed::Raced, Claimed::Theirs))
+            }
+        }
+    }
+
+    fn into_stored(self) -> Option<StoredKey> {
         let state = match self.state?.as_str() {
             "in_flight" => State::InFlight { lease_expires_at: self.lease_expires_at? },
             "completed" => State::Completed { expires_at: self.expires_at },
@@ -116,34 +108,22 @@ impl KeyRow {
             payload: self.payload?.0,
             request: self.request.map(|request| request.0),
             snapshot: self.snapshot.map(|snapshot| snapshot.0),
-            shown,
+            is_from_earlier_version: self.version? < KEY_VERSION,
             now: self.now?,
         })
     }
 }
 
-pub(crate) struct NewClaim {
-    account_id: Uuid,
-    epoch: i32,
-    claim: Claim,
-    request_id: Uuid,
-    fingerprint: [u8; 32],
-    payload: JsonText,
-    lease: PgInterval,
-    request: Option<JsonText>,
-    resume_task: Option<AsJson<Task>>,
-    shown: Option<(Kind, Option<Uuid>)>,
-}
-
 #[async_trait]
 impl Batched for NewClaim {
-    /// `None` when the account is gone.
-    type Output = Option<Claimed>;
+    type Output = Result<Claimed>;
 
     async fn run(calls: &[Self], connection: &mut PgConnection) -> sqlx::Result<Vec<Self::Output>> {
-        static PARTS: LazyLock<Parts> = LazyLock::new(|| Parts::of(include_str!("claim.sql")));
-        let kinds = Vec::from_iter(calls.iter().filter_map(|new| Some(new.shown?.0)));
-        let whole = sqlx::query_file!(
+        let resume_task = |Claim { space, key, .. }: &Claim| {
+            AsJson(Task::Resume { space: space.clone(), key: key.clone() })
+        };
+        let query = sqlx::query_file_as!(
+            KeyRow,
             "src/claim.sql",
             &column(calls, |new| new.account_id),
             &column(calls, |new| new.epoch),
@@ -152,44 +132,20 @@ impl Batched for NewClaim {
             &column(calls, |new| new.claim.fence),
             &column(calls, |new| new.claim.resource_id),
             &column(calls, |new| new.request_id),
-            column(calls, |new| new.fingerprint) as _,
-            column(calls, |new| &new.payload) as _,
-            column(calls, |new| &new.request) as _,
-            &column(calls, |new| new.lease),
-            column(calls, |new| &new.resume_task) as _,
-            column(calls, |new| new.shown?.1) as _,
-            column(&kinds, |kind| kind.as_str()) as _
+            column(calls, |new| new.fingerprint.as_bytes()) as _,
+            column(calls, |new| AsJson(&new.payload)) as _,
+            column(calls, |new| new.lease) as _,
+            column(calls, |new| new.request.as_ref().map(AsJson)) as _,
+            column(calls, |new| new.request.as_ref().map(|_| resume_task(&new.claim))) as _,
+            KEY_VERSION
         );
-        let needed = PARTS.keeping(|_| calls.iter().any(|new| new.request.is_some()));
-        let needed = AssertSqlSafe(for_kinds(&needed, "$14", &kinds));
-        let query = sqlx::query_as_with(needed, arguments(whole)?);
-        query.fetch_all(connection).await?.into_iter().map(ClaimRow::into_claimed).collect()
+        query.map(KeyRow::into_claimed).fetch_all(connection).await
     }
 }
 
 impl Store {
-    pub async fn claim_key(
-        &self,
-        account: &Account,
-        claim: &Claim,
-        claimant: &Claimant<'_>,
-        lease: TimeDelta,
-    ) -> Result<Claimed> {
-        let Claim { space, key, .. } = claim;
-        let resume = |_| AsJson(Task::Resume { space: space.clone(), key: key.clone() });
-        let new = NewClaim {
-            resume_task: claimant.request.map(resume),
-            account_id: account.id,
-            epoch: account.epoch,
-            claim: claim.clone(),
-            shown: claimant.shown,
-            request_id: claimant.request_id,
-            fingerprint: *claimant.fingerprint.as_bytes(),
-            payload: JsonText::of(claimant.payload),
-            lease: lease.try_into().expect("a lease is whole seconds"),
-            request: claimant.request.as_ref().map(JsonText::of),
-        };
-        self.batchers.claims.run(new).await?.ok_or(StoreError::AccountGone)
+    pub async fn claim_key(&self, new: NewClaim) -> Result<Claimed> {
+        self.batchers.claims.run(new).await?
     }
 
     pub async fn key(
@@ -200,7 +156,8 @@ impl Store {
     ) -> Result<Option<StoredKey>> {
         let query = sqlx::query_as!(
             KeyRow,
-            r#"SELECT account_now(accounts) AS now, state AS "state?", fingerprint AS "fingerprint?: _",
+            r#"SELECT false AS "is_won!", account_now(accounts) AS now, version AS "version?",
+                      state AS "state?", fingerprint AS "fingerprint?: _",
                       fence AS "fence?", lease_expires_at AS "lease_expires_at?", expires_at, resource_id AS "resource_id?",
                       request_id AS "request_id?", payload AS "payload?: _", request AS "request: _", snapshot AS "snapshot: _"
                FROM idempotency_keys, accounts
@@ -210,9 +167,7 @@ impl Store {
             space,
             key
         );
-        Ok(with_timeout(query.fetch_optional(&self.pool))
-            .await?
-            .and_then(|row| row.into_stored(None)))
+        Ok(with_timeout(query.fetch_optional(&self.pool)).await?.and_then(KeyRow::into_stored))
     }
 
     /// A compare-and-swap on the fence: false if the old holder finished or a rival came first.

@@ -8,6 +8,7 @@ use sqlx::PgConnection;
 use umavez_domain::{Currency, LedgerAccount, Posting};
 use uuid::Uuid;
 
+use crate::batch::column;
 use crate::store::with_timeout;
 use crate::{Page, Paging, Result, Store, StoreError};
 
@@ -63,6 +64,38 @@ impl EntryRow {
             posted_at: self.posted_at,
         })
     }
+}
+
+/// Adds ledger entries, and the waiting credits that they bring. Each comes with its account's id.
+pub(crate) async fn post(
+    connection: &mut PgConnection,
+    entries: &[(Uuid, &LedgerEntry)],
+    credits: &[(Uuid, &(Currency, i64))],
+) -> sqlx::Result<()> {
+    if entries.is_empty() {
+        return Ok(());
+    }
+    let query = sqlx::query!(
+        "WITH credited AS (
+             INSERT INTO waiting_credits (account_id, currency, amount_cents)
+             SELECT account_id, currency, sum(cents)
+             FROM unnest($1::uuid[], $2::text[], $3::bigint[]) credit (account_id, currency, cents)
+             GROUP BY account_id, currency
+         )
+         INSERT INTO ledger_entries (account_id, posting_id, ledger_account, operation_id, amount_cents, currency, posted_at)
+         SELECT * FROM unnest($4::uuid[], $5::uuid[], $6::text[], $7::uuid[], $8::bigint[], $9::text[], $10::timestamptz[])",
+        &column(credits, |(account_id, _)| *account_id),
+        column(credits, |(_, (currency, _))| currency.as_str()) as _,
+        &column(credits, |(_, (_, cents))| *cents),
+        &column(entries, |(account_id, _)| *account_id),
+        &column(entries, |(_, entry)| entry.posting_id),
+        column(entries, |(_, entry)| <&str>::from(entry.ledger_account)) as _,
+        column(entries, |(_, entry)| entry.operation_id) as _,
+        &column(entries, |(_, entry)| entry.amount_cents),
+        column(entries, |(_, entry)| entry.currency.as_str()) as _,
+        &column(entries, |(_, entry)| entry.posted_at)
+    );
+    query.execute(connection).await.map(drop)
 }
 
 pub(crate) async fn lock_and_fold(

@@ -5,7 +5,8 @@
 //! not for long: one made while a table was small reads all of that table, and PostgreSQL itself
 //! would go on using it until the table was next analyzed.
 //!
-//! The statements that requests share go only by key, so their connections have no other plan to choose.
+//! The statements that requests share, and plain lists, go only by index, so they are given no other
+//! plan to choose.
 //!
 //! A report reads or searches all that an account has. One plan for every account would suit only
 //! the average, and could make an empty account read the whole of a large one, so a report is
@@ -49,6 +50,14 @@ impl Store {
     pub(crate) fn begin_report(&self) -> impl Future<Output = Result<PgTransaction<'static>>> {
         with_timeout(self.pool.begin_with(
             "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL plan_cache_mode = force_custom_plan",
+        ))
+    }
+
+    /// As [`Store::begin_report`], for statements that keep one plan, and read only from indexes.
+    #[track_caller]
+    pub(crate) fn begin_index_reads(&self) -> impl Future<Output = Result<PgTransaction<'static>>> {
+        with_timeout(self.pool.begin_with(
+            "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off",
         ))
     }
 }

@@ -9,14 +9,15 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 
 use crate::accounts::Authentication;
 use crate::batch::{BATCH_LOCK_TIMEOUT, BatchConnections, Batcher};
-use crate::journal::{Confirmation, JournalWrite};
+use crate::journal::{JournalWrite, SentEntry};
 use crate::keys::NewClaim;
+use crate::lookups::{Lookup, NumericId};
 use crate::plans::{BY_KEY_ALONE, PlanAge};
-use crate::resources::{Lookup, NumericId, PlainList};
 use crate::startup::{self, DatabaseAddress, OpenError};
-use crate::writes::Finish;
+use crate::writes::Changes;
 
-/// One listens for signals, and some are the batchers'. A smaller number is shared out in proportion.
+/// One connection listens for signals, the batchers have a pool, and the rest form the general pool.
+/// On a small server, both pools shrink in proportion.
 const MAX_CONNECTIONS: u32 = 19;
 const MIN_CONNECTIONS: u32 = 5;
 const BATCHERS_CONNECTIONS: u32 = 8;
@@ -33,10 +34,10 @@ pub enum StoreError {
     /// connection failed or the statement was slow.
     #[error("{0}")]
     Unreachable(String),
-    /// It gave way to other work, and nothing committed.
+    /// A lock or a statement timed out, or a deadlock was broken. Nothing committed.
     #[error("PostgreSQL is busy: {0}")]
     Busy(String),
-    /// It was refused or its result made no sense, and nothing committed.
+    /// PostgreSQL refused the statement, or its result could not be decoded. Nothing committed.
     #[error("a statement failed: {0}")]
     Failed(String),
     #[error("the account was reset or deleted")]
@@ -58,6 +59,7 @@ impl StoreError {
 }
 
 impl From<sqlx::Error> for StoreError {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "any other error may have lost an answer")]
     fn from(error: sqlx::Error) -> Self {
         let message = error.to_string();
         let unreachable = || Self::Unreachable(format!("PostgreSQL is unreachable: {error}"));
@@ -107,17 +109,16 @@ pub struct Store {
     last_outage: Arc<Mutex<Instant>>,
 }
 
-/// The statements of the busiest paths: a create, a replay, a lookup and a list.
+/// The statements of the busiest paths: a create, a replay and a lookup.
 pub(crate) struct Batchers {
     pool: PgPool,
     pub authentications: Batcher<Authentication>,
     pub lookups: Batcher<Lookup>,
-    pub lists: Batcher<PlainList>,
     pub numeric_ids: Batcher<NumericId>,
     pub claims: Batcher<NewClaim>,
-    pub finishes: Batcher<Finish>,
+    pub finishes: Batcher<Changes>,
     pub journal_writes: Batcher<JournalWrite>,
-    pub confirmations: Batcher<Confirmation>,
+    pub confirmations: Batcher<SentEntry>,
 }
 
 pub struct PoolUse {
@@ -135,8 +136,7 @@ impl Store {
         Ok(Self::with_pools(address, limit, lease))
     }
 
-    /// `limit` is how many connections the server allows. It is not async, so that the batchers are
-    /// compiled in this crate and not in the caller's, which is optimised less.
+    /// `limit` is how many connections the server allows.
     fn with_pools(address: DatabaseAddress, limit: u32, lease: Duration) -> Self {
         let connections = (limit / GATEWAYS_THAT_FIT).clamp(MIN_CONNECTIONS, MAX_CONNECTIONS);
         if connections < MAX_CONNECTIONS {
@@ -174,21 +174,20 @@ impl Store {
                 })
                 .connect_lazy_with(options.options([("lock_timeout", lock_timeout.as_millis())]))
         };
-        let (pool, impatient) = (
+        let (pool, shared) = (
             new_pool(connections - 1 - for_batchers, options.clone(), lock_timeout),
             new_pool(for_batchers, options.options(BY_KEY_ALONE), BATCH_LOCK_TIMEOUT),
         );
-        let impatient = Arc::new(BatchConnections::new(impatient));
+        let shared = Arc::new(BatchConnections::new(shared));
         let batchers = Batchers {
-            authentications: Batcher::open(&impatient, &pool),
-            lookups: Batcher::open(&impatient, &pool),
-            lists: Batcher::open(&impatient, &pool),
-            numeric_ids: Batcher::open(&impatient, &pool),
-            claims: Batcher::open(&impatient, &pool),
-            finishes: Batcher::open(&impatient, &pool),
-            journal_writes: Batcher::open(&impatient, &pool),
-            confirmations: Batcher::open(&impatient, &pool),
-            pool: impatient.pool.clone(),
+            authentications: Batcher::open(&shared, &pool),
+            lookups: Batcher::open(&shared, &pool),
+            numeric_ids: Batcher::open(&shared, &pool),
+            claims: Batcher::open(&shared, &pool),
+            finishes: Batcher::open(&shared, &pool),
+            journal_writes: Batcher::open(&shared, &pool),
+            confirmations: Batcher::open(&shared, &pool),
+            pool: shared.pool.clone(),
         };
         Self { pool, batchers: Arc::new(batchers), last_outage }
     }

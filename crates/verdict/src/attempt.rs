@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use uuid::Uuid;
 
-use crate::{Evidence, Key, Kind, Operation, Purchase, Request, Stage, Time};
+use crate::{Evidence, Key, Operation, Purchase, Request, Stage, Time};
 
 type Operations<'e> = SmallVec<[&'e Operation; 2]>;
 
@@ -36,9 +36,9 @@ impl<'e> PaymentAttempt<'e> {
         self.made.iter().copied().filter(|operation| operation.kind == self.purchase.kind)
     }
 
-    /// A charge stays open when its transactions fail, so where it has any, they speak for it.
+    /// A charge stays open when its transactions fail, so a charge that has any is judged by them.
     pub fn left_something_live(&self) -> bool {
-        let counts = |made: &&&Operation| made.kind != Kind::Charge || self.made.len() == 1;
+        let counts = |made: &&&Operation| made.moves_money() || self.made.len() == 1;
         self.made.iter().filter(counts).any(|made| made.standing.is_live())
     }
 

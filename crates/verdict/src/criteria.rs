@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use strum::{Display, EnumString, VariantNames};
 
-use crate::{Finding, Kind, Rule, Severity};
+use crate::{Finding, Kind, Role, Rule, Severity};
 
 #[derive(Clone, Debug, Default)]
 pub struct Criteria {
@@ -42,10 +42,11 @@ pub enum Movement {
 
 impl Movement {
     pub fn of(kind: Kind) -> Self {
-        match kind {
-            Kind::Refund => Self::Refund,
-            Kind::Withdrawal | Kind::PixTransfer => Self::Payout,
-            _ => Self::Payment,
+        match kind.role() {
+            Some(Role::Refund) => Self::Refund,
+            Some(Role::Payout) => Self::Payout,
+            Some(Role::Holder | Role::Attempt | Role::Payment) => Self::Payment,
+            None => unreachable!("a {} is no operation, so no evidence holds one", kind.noun()),
         }
     }
 }

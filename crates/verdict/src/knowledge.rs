@@ -9,7 +9,7 @@ use chrono::TimeDelta;
 
 use crate::attempt::PaymentAttempt;
 use crate::observations::Observations;
-use crate::{Decision, FaultKind, Kind, Request, Standing, Time, Told};
+use crate::{Decision, FaultKind, Request, Role, Standing, Time, Told};
 
 /// Why the client could not know the outcome.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,7 +111,7 @@ fn answer<'e>(attempt: &PaymentAttempt<'e>, request: &'e Request) -> Option<(Tim
         (_, Decision::InFlight) => Signal::Doubt(DoubtCause::InFlight, request),
         (Told::Undecided, _) => Signal::Doubt(DoubtCause::Undecided, request),
         (_, Decision::Spent) | (Told::Rejected, Decision::Replayed) => Signal::Decided,
-        // The operations in the answer speak for it, through `observed`.
+        // `observed` reads the operations in this answer, so the answer itself adds no signal.
         (Told::Accepted, _) if shows_its_operations() => return None,
         (Told::Accepted, _) => Signal::Decided,
         (Told::Rejected, _) if attempt.creator.is_some_and(|creator| creator.id == request.id) => {
@@ -148,8 +148,8 @@ fn observed<'e>(
                 observation.standing == Standing::Undecided;
         }
         // A refund also shows in its payment's refunded amount, once it has settled.
-        if let (Kind::Refund, Some(payment), Some(ended_at)) =
-            (operation.kind, operation.parent_id, operation.ended_at)
+        if let (Some(Role::Refund), Some(payment), Some(ended_at)) =
+            (operation.kind.role(), operation.parent_id, operation.ended_at)
             && let Some(look) = observations.first_of(payment, creator.arrived_at, ended_at)
         {
             undecided_at.entry(look.got_at).or_default();

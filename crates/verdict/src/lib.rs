@@ -7,7 +7,7 @@
 //! 3. `purchase` joins the attempts that were meant to pay for the same thing.
 //! 4. `rules` reads the three and writes findings.
 //!
-//! A long history first goes through the `sieve`. Nothing here does I/O or reads a clock.
+//! A long history first goes through the `selection`. Nothing here does I/O or reads a clock.
 
 pub mod advice;
 mod analysis;
@@ -19,7 +19,7 @@ mod names;
 mod observations;
 mod purchase;
 mod rules;
-mod sieve;
+mod selection;
 #[cfg(test)]
 mod tests;
 pub mod wording;
@@ -27,9 +27,9 @@ pub mod wording;
 pub use analysis::{Context, Orders};
 pub use criteria::{Criteria, Denial, Expectation, Movement, amounts_of, fit};
 pub use finding::{Finding, Outcome, Rule, Severity, Verdict};
-pub use sieve::{Sieve, Survey};
+pub use selection::{Selection, Survey};
 use umavez_evidence::{
-    Currency, Decision, Evidence, FaultKind, Key, Kind, Operation, Purchase, Request, Stage,
+    Currency, Decision, Evidence, FaultKind, Key, Kind, Operation, Purchase, Request, Role, Stage,
     Standing, Time, Told,
 };
 use uuid::Uuid;

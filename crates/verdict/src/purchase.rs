@@ -10,7 +10,7 @@ use uuid::Uuid;
 use crate::attempt::PaymentAttempt;
 use crate::knowledge::{Doubt, DoubtCause, Knowledge};
 use crate::names::OrderNames;
-use crate::{Context, Kind, Orders};
+use crate::{Context, Kind, Orders, Role};
 
 /// How many open doubts about plainly other orders are passed over in search of an attempt's own.
 /// The bound keeps the work linear.
@@ -98,8 +98,7 @@ impl<'a, 'e> Joiner<'a, 'e> {
         let purchase = &*attempt.purchase;
         let (kind, amount, target) = (purchase.kind, purchase.amount_cents, purchase.target_id);
         // Several transactions or refunds may rightly share their parent's reference and amount.
-        let name =
-            || self.names.of(attempt).filter(|_| !matches!(kind, Kind::Transaction | Kind::Refund));
+        let name = || self.names.of(attempt).filter(|_| !kind.role().is_some_and(Role::has_parent));
         Some(match likeness {
             Likeness::NameAndAmount => (kind, amount, None, Some(name()?), None),
             Likeness::Name => (kind, None, None, Some(name()?), None),

@@ -1,19 +1,19 @@
 //! The routes and their bodies.
 
 use serde::{Deserialize, Serialize};
-use umavez_domain::{Kind, Method, Order, Resource, Terms, numeric_id};
+use umavez_domain::{Kind, MerchantFields, Method, Resource, Terms, numeric_id};
 use umavez_gateway::{
-    Answer, CardSource, Cause, Command, Failure, KeySource, KeyUse, PaymentRequest, RefundRequest,
-    Route, Target, View,
+    Answer, CardSource, Cause, CreatePaymentIntent, Failure, KeySource, KeyUse, PaymentRequest,
+    RefundPayment, Route, Target, View,
 };
-use umavez_http::pipeline::{Reply, RequestContext};
-use umavez_http::profile::{Api, Endpoint, PathId};
+use umavez_http::context::{Reply, RequestContext};
+use umavez_http::profile::{Api, Endpoint};
+use umavez_http::route;
 use umavez_http::wire::{
     self, CardNumber, Centavos, Description, ExpiryMonth, ExpiryYear, SecurityCode,
 };
 use umavez_idempotency::{Abandoned, KeyFormat, OnFailure, Policy, Replay, Scope};
 use utoipa::{IntoParams, OpenApi, ToSchema};
-use utoipa_axum::routes;
 
 use super::Fault;
 
@@ -21,11 +21,11 @@ use super::Fault;
 #[openapi(info(title = "Acme", description = "A provider for tests."), components(schemas(Fault)))]
 struct Document;
 
-pub fn api() -> Api<()> {
+pub fn api() -> Api {
     Api::new(Document::openapi())
-        .endpoint(routes!(pay), &PAY)
-        .route(routes!(get_payment), &[])
-        .endpoint(routes!(refund), &REFUND)
+        .endpoint(route!(pay), &PAY)
+        .route(route!(get_payment), &[])
+        .endpoint(route!(refund), &REFUND)
 }
 
 const POLICY: Policy = Policy {
@@ -59,7 +59,7 @@ static REFUND: Endpoint =
     put, path = "/tickets/{ticket}", params(("ticket" = String, Path)), request_body = Sale,
     responses((status = 200, body = Money))
 )]
-async fn pay(mut context: RequestContext) -> Reply {
+async fn pay(context: &mut RequestContext) -> Reply {
     context.run(Sale::command).await
 }
 
@@ -67,11 +67,12 @@ async fn pay(mut context: RequestContext) -> Reply {
 #[utoipa::path(
     get, path = "/payments/{id}", params(("id" = u64, Path), Lookup), responses((status = 200, body = Money))
 )]
-async fn get_payment(mut context: RequestContext, PathId(id): PathId) -> Result<Reply, Reply> {
+async fn get_payment(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
     let hints = context.query::<Lookup>()?.hints.unwrap_or_default();
-    let mut payment = context.show(Kind::PaymentIntent, id, answer).await.0?;
+    let mut payment = context.show(Kind::PaymentIntent, id, answer).await?;
     payment.headers.push(("Acme-Hints".into(), hints.join(", ")));
-    Ok(Reply(Ok(payment)))
+    Ok(payment)
 }
 
 /// Refund a payment
@@ -79,11 +80,11 @@ async fn get_payment(mut context: RequestContext, PathId(id): PathId) -> Result<
     delete, path = "/payments/{id}", params(("id" = u64, Path)), request_body = Return,
     responses((status = 200, body = Money))
 )]
-async fn refund(mut context: RequestContext, PathId(id): PathId) -> Reply {
+async fn refund(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
     let payment = Target { kind: Kind::PaymentIntent, id };
-    let refund = |body: Return| {
-        Ok(Command::Refund(RefundRequest::new(payment, body.cents.map(|field| field.0.cents()))))
-    };
+    let refund =
+        |body: Return| Ok(RefundPayment::new(payment, body.cents.map(|field| field.0.cents())));
     context.run(refund).await
 }
 
@@ -115,12 +116,15 @@ struct Return {
 }
 
 impl Sale {
-    fn command(self) -> Result<Command, Failure> {
+    fn command(self) -> Result<CreatePaymentIntent, Failure> {
         let Source { pan, cvc, month, year } = self.source;
         let card = Some(CardSource::Typed(wire::card("source.cvc", pan, cvc, month, year)?));
         let payment = PaymentRequest { terms: Terms::new(Method::CreditCard, self.cents.0), card };
-        let order = Order { description: self.memo.map(|field| field.0), ..Order::default() };
-        Ok(Command::CreatePaymentIntent { order, payment })
+        let merchant = MerchantFields {
+            description: self.memo.map(|field| field.0),
+            ..MerchantFields::default()
+        };
+        Ok(CreatePaymentIntent { merchant, payment })
     }
 }
 

@@ -3,16 +3,15 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
-use umavez_evidence::{ArcStr, Evidence, Kind, Method, Operation, Request, Standing};
+use umavez_evidence::{ArcStr, Evidence, Kind, Method, Operation, Request, Role, Standing};
 use umavez_verdict::{Expectation, Movement, amounts_of};
 use uuid::Uuid;
 
 use super::prices::Price;
 use crate::Plan;
 use crate::client::ShopState;
-use crate::record::{Record, Run, all_shown, money_requests};
+use crate::record::{Record, Run, all_shown, money_requests, names_in};
 use crate::sequence::place_of;
-use crate::trial::names_in;
 
 pub struct Baseline {
     /// The places of the money routes, in order of first use.
@@ -180,11 +179,11 @@ pub fn taken(evidence: &Evidence) -> BTreeMap<Kind, Vec<&Operation>> {
 
 /// The same as payments, refunds and payouts. A charge counts only in a flow that never pays it.
 pub fn movements(evidence: &Evidence) -> Vec<Expectation> {
-    let has_transactions = evidence.operations.iter().any(|each| each.kind == Kind::Transaction);
+    let has_transactions = evidence.operations.iter().any(|each| each.has_role(Role::Attempt));
     let operations = taken(evidence)
         .into_values()
         .flatten()
-        .filter(|each| each.kind != Kind::Charge || !has_transactions);
+        .filter(|each| each.moves_money() || !has_transactions);
     operations
         .map(|each| Expectation {
             movement: Movement::of(each.kind),

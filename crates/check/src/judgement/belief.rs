@@ -4,7 +4,9 @@
 
 use std::collections::HashMap;
 
-use umavez_evidence::{Delivery, Evidence, Kind, Operation, Purchase, Request, Standing, Told};
+use umavez_evidence::{
+    Delivery, Evidence, Kind, Operation, Purchase, Request, Role, Standing, Told,
+};
 use umavez_verdict::{Finding, Movement, Rule, wording};
 use uuid::Uuid;
 
@@ -210,7 +212,7 @@ impl Case<'_> {
             by_event(operation) || answers.get(&operation.id) == Some(&operation.standing)
         };
         // A shop may well call a refunded order failed.
-        let is_refunded = evidence.operations.iter().any(|each| each.kind == Kind::Refund);
+        let is_refunded = evidence.operations.iter().any(|each| each.has_role(Role::Refund));
         if status == OrderStatus::Failed
             && paid.iter().copied().filter(was_shown).count() >= needed
             && !is_refunded
@@ -238,11 +240,8 @@ impl Case<'_> {
                     return None;
                 }
                 // Only the failure of the latest attempt counts, and only until the buyer tries again.
-                let last = evidence
-                    .operations
-                    .iter()
-                    .rfind(|each| each.kind != Kind::Charge)
-                    .filter(by_event)?;
+                let last =
+                    evidence.operations.iter().rfind(|each| each.moves_money()).filter(by_event)?;
                 let attempt =
                     money_requests(run.requests()).find(|request| request.id == last.request_id)?;
                 let is_latest = money_requests(run.requests())
@@ -305,7 +304,7 @@ impl Case<'_> {
         let latest =
             Movement::of(money_requests(&evidence.requests).next_back()?.purchase.as_ref()?.kind);
         let moves_money =
-            |each: &&Operation| each.kind != Kind::Charge && Movement::of(each.kind) == latest;
+            |each: &&Operation| each.moves_money() && Movement::of(each.kind) == latest;
         let left =
             evidence.operations.iter().filter(moves_money).find(|each| each.standing.is_live())?;
         let explanation = format!(
@@ -327,7 +326,7 @@ impl Case<'_> {
     /// The operations that have moved the order's money, and how many it takes.
     fn paid_in<'e>(&self, evidence: &'e Evidence) -> (Vec<&'e Operation>, usize) {
         let counts = |each: &&Operation| {
-            each.kind != Kind::Charge && Movement::of(each.kind) == self.movement() && is_paid(each)
+            each.moves_money() && Movement::of(each.kind) == self.movement() && is_paid(each)
         };
         let needed =
             self.baseline.expected.iter().filter(|each| each.movement == self.movement()).count();

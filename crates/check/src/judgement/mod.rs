@@ -12,12 +12,15 @@ mod fields;
 mod handler;
 mod money;
 mod prices;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 
 pub use baseline::Baseline;
 pub use clean::judge_clean;
 pub use prices::Variation;
+use serde::Serialize;
 use serde_json::Value;
 use umavez_evidence::Evidence;
 use umavez_verdict::{
@@ -28,8 +31,16 @@ use uuid::Uuid;
 use crate::process::Ending;
 use crate::record::{Record, money_requests};
 use crate::sequence::Sequence;
-use crate::trial::TrialResult;
 use crate::{Plan, StepKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TrialResult {
+    Pass,
+    Fail,
+    Inconclusive,
+    Skipped,
+}
 
 pub struct Judgement {
     pub result: TrialResult,

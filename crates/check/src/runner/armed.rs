@@ -8,8 +8,8 @@ use uuid::Uuid;
 
 use super::ScenarioRunner;
 use crate::account::NewFault;
+use crate::points::reaches;
 use crate::record::{Moment, Position};
-use crate::search::reaches;
 use crate::sequence::{Step, place_of};
 use crate::{ControlError, StepKind};
 

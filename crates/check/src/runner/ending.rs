@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use umavez_evidence::{Kind, Operation, Standing};
+use umavez_evidence::{Operation, Standing};
 
 use super::ScenarioRunner;
 use super::steps::{SETTLEMENT, TIME_TO_SAVE};
@@ -74,7 +74,7 @@ impl ScenarioRunner<'_> {
         let undecided = evidence
             .operations
             .iter()
-            .find(|each| each.kind != Kind::Charge && each.standing == Standing::Undecided);
+            .find(|each| each.moves_money() && each.standing == Standing::Undecided);
         match undecided.cloned() {
             Some(operation) if operation.routine => self.account.advance(SETTLEMENT).await?,
             Some(operation) => self.settle_operation(&operation, "succeeded").await?,

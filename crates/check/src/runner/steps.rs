@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tokio::time::Instant;
-use umavez_evidence::{Decision, Kind, Operation, Request, Standing, Told};
+use umavez_evidence::{Decision, Operation, Request, Standing, Told};
 
 use super::ScenarioRunner;
 use super::armed::ArmedStep;
@@ -213,8 +213,7 @@ impl ScenarioRunner<'_> {
     pub(super) fn made_by(&self, armed: &ArmedStep) -> Vec<Operation> {
         let is_open = |each: &&Operation| each.standing == Standing::Undecided || each.awaits_payer;
         let made = self.watch.evidence.operations.iter().filter(|each| {
-            each.kind != Kind::Charge
-                && armed.hit.is_some_and(|hit| hit.request_id == each.request_id)
+            each.moves_money() && armed.hit.is_some_and(|hit| hit.request_id == each.request_id)
         });
         made.filter(is_open).cloned().collect()
     }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use tokio::task::JoinSet;
 use tokio::time::Instant;
-use umavez_evidence::{FaultKind, Kind, Operation, Standing};
+use umavez_evidence::{FaultKind, Operation, Standing};
 use uuid::Uuid;
 
 use super::ScenarioRunner;
@@ -276,7 +276,7 @@ impl ScenarioRunner<'_> {
     fn is_paid_in_full(&self) -> bool {
         let evidence = &self.watch.evidence;
         let will_move = |each: &Operation| {
-            each.kind != Kind::Charge && each.standing == Standing::Undecided
+            each.moves_money() && each.standing == Standing::Undecided
                 || each.awaits_payer && self.plan.state.is_some()
         };
         self.baseline.is_some_and(|baseline| baseline.is_completed_in(evidence))

@@ -5,21 +5,22 @@
 
 mod frontier;
 mod places;
+mod trial_runner;
 
 use std::sync::Arc;
 
 use frontier::Frontier;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-pub use places::reaches;
 use strum::VariantArray;
 use tokio::sync::Semaphore;
+pub use trial_runner::TrialRunner;
 
 use crate::judgement::Baseline;
 use crate::record::Record;
 use crate::report::{Progress, Report};
 use crate::sequence::{Sequence, Step};
-use crate::trial::{Trial, TrialResult, TrialRunner};
+use crate::trial::{Trial, TrialResult};
 use crate::{Error, Plan, Scenario, StepKind};
 
 /// How many clients may be starting up at once, for each core. The rest of a trial is mostly waiting.

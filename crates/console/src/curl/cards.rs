@@ -27,7 +27,9 @@ pub struct StandIn {
 /// The cards that the gateway recorded with a resource.
 pub fn recorded_with(resource: &Resource) -> Vec<&VaultedCard> {
     match resource {
-        Resource::Charge(charge) => charge.payments().filter_map(|each| each.card()).collect(),
+        Resource::Charge(_) | Resource::PlannedCharge(_) => {
+            resource.transactions().iter().filter_map(|each| each.payment.card()).collect()
+        }
         Resource::CardToken(token) => vec![&token.card],
         Resource::PaymentMethod(method) => Vec::from_iter(method.card()),
         other => Vec::from_iter(other.payment().and_then(|payment| payment.card())),

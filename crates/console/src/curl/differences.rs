@@ -2,8 +2,8 @@
 
 use umavez_domain::brazil::Brand;
 use umavez_gateway::{Bodies, Decision, JournalEntry};
+use umavez_http::context::MAX_JOURNALLED_CHARACTERS;
 use umavez_http::input::API_KEY_STAND_IN;
-use umavez_http::pipeline::MAX_JOURNALLED_CHARACTERS;
 
 use super::cards::StandIn;
 

@@ -1,7 +1,7 @@
 //! What there is to say of one operation.
 
 use maud::{Markup, html};
-use umavez_domain::{Currency, Method, Payment, Price, Resource, Status};
+use umavez_domain::{Currency, Method, Payment, Price, Resource, Status, Transactions};
 use umavez_gateway::Gateway;
 
 use crate::badges::{self, badge};
@@ -17,6 +17,12 @@ pub fn amount(operation: &Resource) -> Markup {
 pub fn movement(operation: &Resource) -> Markup {
     let currency = operation.amount().map_or(Currency::BRL, |amount| amount.currency());
     let money = |cents| money(cents, currency);
+    let collected = |attempts: &Transactions| {
+        html! {
+            (money(attempts.paid_cents())) " paid"
+            @if attempts.refunded_cents() > 0 { ", " b { (money(attempts.refunded_cents())) } " refunded" }
+        }
+    };
     html! {
         span.movement {
             @match (operation, operation.payment(), operation.payout()) {
@@ -30,10 +36,8 @@ pub fn movement(operation: &Resource) -> Markup {
                     b { (money(-payout.price.gross_cents())) }
                     @if payout.status().is_open() { " held" } " from the balance"
                 }
-                (Resource::Charge(charge), ..) => {
-                    (money(charge.paid_cents())) " paid"
-                    @if charge.refunded_cents() > 0 { ", " b { (money(charge.refunded_cents())) } " refunded" }
-                }
+                (Resource::Charge(charge), ..) => (collected(&charge.transactions)),
+                (Resource::PlannedCharge(charge), ..) => (collected(&charge.transactions)),
                 _ if operation.status().is_some_and(Status::is_open) => "no money moved yet",
                 _ => "no money moved",
             }
@@ -43,10 +47,10 @@ pub fn movement(operation: &Resource) -> Markup {
 
 /// The terms and descriptions of a list.
 pub fn all(gateway: &Gateway, operation: &Resource, parent: &Links) -> Markup {
-    let (head, order) = (operation.head(), &operation.head().order);
+    let (meta, order) = (operation.meta(), &operation.meta().merchant);
     let text = |name: &str, value: Option<&str>| html! { @if let Some(value) = value { dt { (name) } dd { (value) } } };
     html! {
-        dt { "Status" } dd { (badges::status(gateway, operation)) " " (badge("plain", &head.profile)) }
+        dt { "Status" } dd { (badges::status(gateway, operation)) " " (badge("plain", &meta.profile)) }
         dt { "Amount" } dd { b { (amount(operation)) } }
         dt { "Money" } dd { (movement(operation)) }
         @if let Some(payment) = operation.payment() { (of_payment(payment)) }
@@ -67,7 +71,7 @@ pub fn all(gateway: &Gateway, operation: &Resource, parent: &Links) -> Markup {
             dt { "Customer" } dd { bdi { (customer.name) } " " span.muted { (customer.document.as_str()) } }
         }
         (text("Webhook URL", order.webhook_url.as_deref()))
-        dt { "Created" } dd { (moment(head.created_at)) " UTC" }
+        dt { "Created" } dd { (moment(meta.created_at)) " UTC" }
         @if let Some(due_at) = operation.due_at() {
             dt { @if operation.status() == Some(Status::Processing) { "Settles" } @else { "Expires" } }
             dd { (moment(due_at)) " UTC" }

@@ -16,7 +16,7 @@ use axum::routing::{any, get};
 pub use card_form::TEST_CARDS;
 use card_form::TypedCard;
 use maud::Markup;
-use umavez_domain::{Payment, Status, Step};
+use umavez_domain::{Payment, Status, Transition};
 use umavez_gateway::{Cause, Failure, Gateway, PAYER_PREFIX, PayerAction, payer_path};
 use uuid::Uuid;
 
@@ -66,7 +66,7 @@ async fn act(
         // A second click leads where the first one did.
         _ => return Ok(redirect_after(&payment)),
     };
-    let (id, secret, detached) = (payment.head.id, payment.payer_secret, gateway.clone());
+    let (id, secret, detached) = (payment.meta.id, payment.payer_secret, gateway.clone());
     // A payer who closes the tab must not leave a card authorized and unrecorded.
     let acted = gateway.run_to_end(async move { detached.act_as_payer(id, secret, action).await });
     match acted.await {
@@ -80,7 +80,7 @@ async fn find(gateway: &Gateway, link: Link) -> Result<Payment, Problem> {
     let Path((id, secret)) = link.map_err(|_| Problem(Cause::NotFound))?;
     let (account, mut payment) = gateway.payer_payment(id, secret).await?;
     if payment.has_lapsed(account.now) {
-        payment.apply(Step::Expire, account.now).map_err(Failure::from)?;
+        payment.apply(Transition::Expire, account.now).map_err(Failure::from)?;
     }
     Ok(payment)
 }

@@ -12,7 +12,7 @@ use super::card_form::{self, TypedCard};
 use crate::page::{self, copy_button, money};
 
 pub fn payment(payment: &Payment, typed: Option<&TypedCard>) -> Markup {
-    let order = &payment.head.order;
+    let order = &payment.meta.merchant;
     let amount = money(payment.price.gross_cents(), payment.price.amount.currency());
     let (title, content) = match (payment.status(), payment.pix_code(), payment.boleto()) {
         (Status::Pending, Some(code), _) => ("Pague com Pix", pix(&code.br_code)),

@@ -29,7 +29,7 @@ pub fn of(history: &PurchaseHistory) -> Vec<Attempt<'_>> {
     let mut attempts: Vec<Attempt> = Vec::new();
     let holder_of = |attempts: &[Attempt], operation_id: Uuid| {
         let operation = history.operations.iter().find(|each| each.id() == operation_id)?;
-        attempts.iter().position(|each| each.steps.contains_key(&operation.head().request_id))
+        attempts.iter().position(|each| each.steps.contains_key(&operation.meta().request_id))
     };
     for entry in &history.requests {
         let is_like = |each: &Attempt| {
@@ -65,13 +65,13 @@ pub fn of(history: &PurchaseHistory) -> Vec<Attempt<'_>> {
 /// The last request before the id `before` that made or changed the operation, as a capture under a
 /// key of its own does. A request to its charge counts, unless it made another transaction.
 fn last_to_change(history: &PurchaseHistory, operation: &Resource, before: Uuid) -> Uuid {
-    let made_one = |id| history.operations.iter().any(|each| each.head().request_id == id);
+    let made_one = |id| history.operations.iter().any(|each| each.meta().request_id == id);
     let changes = history.requests.iter().filter(|entry| {
         let is_on_parent = || entry.operation_id == operation.parent_id() && !made_one(entry.id);
         let is_on_it = entry.operation_id.is_some_and(|id| id == operation.id() || is_on_parent());
         entry.id < before && entry.decision.ran() && entry.status.is_some() && is_on_it
     });
-    changes.map(|entry| entry.id).fold(operation.head().request_id, Ord::max)
+    changes.map(|entry| entry.id).fold(operation.meta().request_id, Ord::max)
 }
 
 /// The attempt at `position`. With no position, or one past the end, it adds a new attempt.

@@ -77,9 +77,11 @@ impl Card<'_> {
         let PurchaseHistory { requests, operations, .. } = self.history;
         let purchase = requests.iter().find_map(|entry| entry.purchase.as_ref());
         let (operation, first) = (operations.first(), requests.first());
-        let head = operation.map(Resource::head);
+        let meta = operation.map(Resource::meta);
         // An update can rename an order, and a search finds it by the name that it has now.
-        let name = match head.map(|head| (&head.order, self.scope.gateway.profile(&head.profile))) {
+        let name = match meta
+            .map(|meta| (&meta.merchant, self.scope.gateway.profile(&meta.profile)))
+        {
             Some((order, Ok(profile))) => {
                 let name = order.reference.as_deref().map(|it| profile.purchase_identity(it));
                 name.or(order.description.as_deref())
@@ -91,7 +93,7 @@ impl Card<'_> {
         let asked = purchase.and_then(|purchase| {
             Some((purchase.amount_cents?, purchase.currency.unwrap_or(Currency::BRL)))
         });
-        let profile = first.map(|entry| &entry.profile).or(head.map(|head| &head.profile));
+        let profile = first.map(|entry| &entry.profile).or(meta.map(|meta| &meta.profile));
         let profile = profile.map_or("", String::as_str);
         html! {
             h2 {

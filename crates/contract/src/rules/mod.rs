@@ -5,7 +5,6 @@
 
 pub mod all;
 mod charges;
-pub mod data;
 mod intents;
 mod mercadopago;
 mod pix;
@@ -22,9 +21,9 @@ mod prelude {
     pub use reqwest::Method;
     pub use serde_json::{Value, json};
 
-    pub use super::data::*;
     pub use crate::call::{Call, all_at_once};
     pub use crate::control::{DAY, HOUR, LEASE, MINUTE, OPENING_BALANCE};
+    pub use crate::data::*;
     pub use crate::json::{Json, number, reais, set};
     pub use crate::outcome::{Outcome, SetUp, Stop, ensure, same};
     pub use crate::profile::{Listing, Money, Prepared, Profile, Route};

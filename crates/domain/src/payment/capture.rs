@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 
-use super::{Payment, Step};
+use super::{Payment, Transition};
 use crate::{Amount, Posting, Price, Rate, Refusal, Status, split};
 
 impl Payment {
@@ -19,13 +19,13 @@ impl Payment {
         }
         let (authorized_cents, currency) = (self.asked_cents(), self.price.amount.currency());
         if let Some(cents) = part_cents.filter(|cents| *cents != authorized_cents) {
-            let part = Amount::new(cents, currency).ok().filter(|_| cents < authorized_cents);
+            let part = Amount::positive(cents, currency).ok().filter(|_| cents < authorized_cents);
             let part = part.ok_or(Refusal::CaptureExceedsAuthorization { authorized_cents })?;
             let price = Price::new(part, fee, self.price.cover_fee);
             let rules = Vec::from_iter(self.shares.iter().map(|share| share.rule.clone()));
             (self.price, self.shares) = (price, split::divide(price.net_cents(), &rules)?);
         }
-        self.apply(Step::Pay, now)
+        self.apply(Transition::Pay, now)
     }
 
     /// What was held for a later capture, if it ever was.
@@ -51,7 +51,8 @@ mod tests {
 
     #[test]
     fn a_partial_capture_collects_its_part_less_that_parts_fee_and_only_once() {
-        let mut payment = Payment::example(Method::CreditCard, 10_000, false, &[Step::Approve]);
+        let mut payment =
+            Payment::example(Method::CreditCard, 10_000, false, &[Transition::Approve]);
         let now = payment.updated_at;
         let mut capture = |cents| payment.capture(Some(cents), Rate::DEFAULT_FEE, now);
         let too_much = Refusal::CaptureExceedsAuthorization { authorized_cents: 10_000 };
@@ -63,7 +64,7 @@ mod tests {
 
     #[test]
     fn a_pix_cannot_be_captured() {
-        let mut pix = Payment::example(Method::Pix, 100, false, &[Step::Approve]);
+        let mut pix = Payment::example(Method::Pix, 100, false, &[Transition::Approve]);
         assert_eq!(
             pix.capture(None, Rate::DEFAULT_FEE, pix.updated_at),
             Err(Refusal::NotCapturable)

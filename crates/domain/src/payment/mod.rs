@@ -19,20 +19,20 @@ mod tests;
 
 use chrono::{DateTime, TimeDelta, Utc};
 pub use instrument::{CardEntry, CardPayment, Instrument, PixCode};
-pub use state::{IllegalState, Paid, PaymentState, Step};
-pub use terms::{Lifetimes, Method, Terms};
+pub use state::{IllegalState, Paid, PaymentState, Transition};
+pub use terms::{Lifetimes, Method, Terms, UsedMethod};
 use uuid::Uuid;
 
 use crate::brazil::{self, Boleto, Brand, Decline};
 use crate::split::{self, Share};
-use crate::{Head, LedgerAccount, Posting, Price, Rate, Refusal, Status, UsedMethod, VaultedCard};
+use crate::{LedgerAccount, Posting, Price, Rate, Refusal, ResourceMeta, Status, VaultedCard};
 
 const HOSTED_FORM_LIFETIME: TimeDelta = TimeDelta::hours(1);
 
 /// Its instrument and state change only through its methods, so they always fit each other.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Payment {
-    pub head: Head,
+    pub meta: ResourceMeta,
     pub price: Price,
     pub shares: Vec<Share>,
     /// Where the payer's page sends the payer afterwards.
@@ -49,7 +49,7 @@ pub struct Payment {
 
 /// All that it takes to open a payment.
 pub struct NewPayment<'a> {
-    pub head: Head,
+    pub meta: ResourceMeta,
     pub terms: &'a Terms,
     pub fee: Rate,
     pub payer_secret: Uuid,
@@ -60,7 +60,7 @@ pub struct NewPayment<'a> {
 
 /// A payment as it was stored, which [`Payment::restore`] checks.
 pub struct PaymentParts {
-    pub head: Head,
+    pub meta: ResourceMeta,
     pub price: Price,
     pub shares: Vec<Share>,
     pub return_url: Option<String>,
@@ -76,14 +76,14 @@ pub struct PaymentParts {
 impl Payment {
     /// A hosted form starts by waiting for the payer, and anything else by waiting for the network.
     pub fn open(new: NewPayment<'_>) -> Result<Self, Refusal> {
-        let NewPayment { head, terms, fee, payer_secret, card, processor_key } = new;
+        let NewPayment { meta, terms, fee, payer_secret, card, processor_key } = new;
         if !terms.method.uses_card() {
             terms.amount.in_reais()?;
         }
-        let (price, now) = (Price::new(terms.amount, fee, terms.cover_fee), head.created_at);
+        let (price, now) = (Price::new(terms.amount, fee, terms.cover_fee), meta.created_at);
         Ok(Self {
             shares: split::divide(price.net_cents(), &terms.split)?,
-            head,
+            meta,
             price,
             return_url: terms.return_url.clone(),
             payer_secret,
@@ -93,7 +93,9 @@ impl Payment {
             instrument: Instrument::new(terms, card),
             state: match terms.method {
                 Method::HostedForm => PaymentState::AwaitingPayer,
-                _ => PaymentState::Processing { inquire_at: now },
+                Method::CreditCard | Method::DebitCard | Method::Pix | Method::Boleto => {
+                    PaymentState::Processing { inquire_at: now }
+                }
             },
             updated_at: now,
         })
@@ -102,7 +104,7 @@ impl Payment {
     pub fn restore(parts: PaymentParts) -> Result<Self, IllegalState> {
         parts.state.check(&parts.instrument, parts.price.amount)?;
         Ok(Self {
-            head: parts.head,
+            meta: parts.meta,
             price: parts.price,
             shares: parts.shares,
             return_url: parts.return_url,
@@ -116,48 +118,56 @@ impl Payment {
         })
     }
 
-    /// Takes the step with the default lifetimes, which matter only if it begins a challenge or an
+    /// Makes the transition with the default lifetimes, which matter only if it begins a challenge or an
     /// authorization.
-    pub fn apply(&mut self, step: Step, now: DateTime<Utc>) -> Result<Option<Posting>, Refusal> {
-        self.apply_with(Lifetimes::DEFAULT, step, now)
+    pub fn apply(
+        &mut self,
+        transition: Transition,
+        now: DateTime<Utc>,
+    ) -> Result<Option<Posting>, Refusal> {
+        self.apply_with(Lifetimes::DEFAULT, transition, now)
     }
 
-    /// The state machine. Returns the posting when the step collects the money.
+    /// The state machine. Returns the posting when the transition collects the money.
     pub fn apply_with(
         &mut self,
         lifetimes: Lifetimes,
-        step: Step,
+        transition: Transition,
         now: DateTime<Utc>,
     ) -> Result<Option<Posting>, Refusal> {
         use PaymentState::*;
 
-        if !self.status().is_open() || (self.has_lapsed(now) && step != Step::Expire) {
-            return Err(if step == Step::Pay { Refusal::NotPayable } else { Refusal::Ended });
+        if !self.status().is_open() || (self.has_lapsed(now) && transition != Transition::Expire) {
+            return Err(if transition == Transition::Pay {
+                Refusal::NotPayable
+            } else {
+                Refusal::Ended
+            });
         }
         let paid = Paid(state::Paid { at: now, refunded_cents: 0, refunding_cents: 0 });
-        self.state = match (self.state, step, self.instrument.card_payment()) {
-            (_, Step::Decline(reason), _) => Declined(reason),
-            (_, Step::Expire, _) => Expired,
-            (_, Step::Cancel, _) => Canceled,
-            (Processing { .. }, Step::Defer { inquire_at }, _) => {
+        self.state = match (self.state, transition, self.instrument.card_payment()) {
+            (_, Transition::Decline(reason), _) => Declined(reason),
+            (_, Transition::Expire, _) => Expired,
+            (_, Transition::Cancel, _) => Canceled,
+            (Processing { .. }, Transition::Defer { inquire_at }, _) => {
                 // Nothing changes that the merchant could see, so `updated_at` stays.
                 self.state = Processing { inquire_at };
                 return Ok(None);
             }
 
-            (Processing { .. }, Step::Approve, None) => {
-                self.instrument.issue_code(self.head.id, self.price.gross_cents(), now);
+            (Processing { .. }, Transition::Approve, None) => {
+                self.instrument.issue_code(self.meta.id, self.price.gross_cents(), now);
                 AwaitingPayer
             }
-            (AwaitingPayer, Step::Pay, None) => paid,
+            (AwaitingPayer, Transition::Pay, None) => paid,
 
-            (Processing { .. }, Step::Challenge, Some(_)) => {
+            (Processing { .. }, Transition::Challenge, Some(_)) => {
                 AwaitingChallenge { expires_at: now + lifetimes.challenge }
             }
-            (Authorized { .. }, Step::Pay, Some(_)) => paid,
+            (Authorized { .. }, Transition::Pay, Some(_)) => paid,
             (Authorized { .. }, ..) => return Err(Refusal::NotPayable),
-            (_, Step::Approve, Some(card)) if card.capture => paid,
-            (_, Step::Approve, Some(_)) => {
+            (_, Transition::Approve, Some(card)) if card.capture => paid,
+            (_, Transition::Approve, Some(_)) => {
                 self.authorized_cents = Some(self.price.amount.cents());
                 Authorized { expires_at: now + lifetimes.authorization }
             }
@@ -194,7 +204,7 @@ impl Payment {
         now: DateTime<Utc>,
     ) -> Result<Option<Posting>, Refusal> {
         self.pix_code().ok_or(Refusal::NotPayable)?;
-        let posting = self.apply(Step::Pay, now)?;
+        let posting = self.apply(Transition::Pay, now)?;
         if let Instrument::Pix { code: Some(code), .. } = &mut self.instrument {
             code.paid_by_transfer_id = Some(transfer_id);
         }
@@ -210,9 +220,12 @@ impl Payment {
             PaymentState::AwaitingPayer => {
                 let code_expires_at = self.pix_code().map(|code| code.expires_at);
                 let expires_at = code_expires_at.or(self.boleto().map(Boleto::expires_at));
-                Some(expires_at.unwrap_or(self.head.created_at + HOSTED_FORM_LIFETIME))
+                Some(expires_at.unwrap_or(self.meta.created_at + HOSTED_FORM_LIFETIME))
             }
-            _ => None,
+            PaymentState::Paid(_)
+            | PaymentState::Declined(_)
+            | PaymentState::Expired
+            | PaymentState::Canceled => None,
         }
     }
 
@@ -222,12 +235,13 @@ impl Payment {
         self.status() != Status::Processing && self.due_at().is_some_and(|due_at| now >= due_at)
     }
 
-    /// The step that takes it from its present state towards being paid.
-    pub fn successful_step(&self) -> Step {
-        match self.state {
-            PaymentState::Authorized { .. } => Step::Pay,
-            PaymentState::AwaitingPayer if !self.awaits_card() => Step::Pay,
-            _ => Step::Approve,
+    /// The transition that takes it from its present state towards being paid.
+    pub fn successful_transition(&self) -> Transition {
+        let is_issued = self.state == PaymentState::AwaitingPayer && !self.awaits_card();
+        if is_issued || self.status() == Status::Authorized {
+            Transition::Pay
+        } else {
+            Transition::Approve
         }
     }
 
@@ -270,17 +284,11 @@ impl Payment {
     }
 
     pub fn pix_code(&self) -> Option<&PixCode> {
-        match &self.instrument {
-            Instrument::Pix { code, .. } => code.as_ref(),
-            _ => None,
-        }
+        if let Instrument::Pix { code, .. } = &self.instrument { code.as_ref() } else { None }
     }
 
     pub fn boleto(&self) -> Option<&Boleto> {
-        match &self.instrument {
-            Instrument::Boleto { slip, .. } => slip.as_ref(),
-            _ => None,
-        }
+        if let Instrument::Boleto { slip, .. } = &self.instrument { slip.as_ref() } else { None }
     }
 
     pub fn decline(&self) -> Option<Decline> {
@@ -290,7 +298,7 @@ impl Payment {
 
     /// Both ends of a Pix know it by this id.
     pub fn end_to_end_id(&self) -> Option<String> {
-        let id = self.pix_code()?.paid_by_transfer_id.unwrap_or(self.head.id);
+        let id = self.pix_code()?.paid_by_transfer_id.unwrap_or(self.meta.id);
         Some(brazil::end_to_end_id(self.paid()?.at, id))
     }
 
@@ -301,7 +309,7 @@ impl Payment {
 
     fn collection(&self) -> Posting {
         use LedgerAccount::{Clearing, Fees, Merchant, Splits};
-        Posting::of(self.head.id, self.price.amount.currency())
+        Posting::of(self.meta.id, self.price.amount.currency())
             .moving(self.merchant_cents(), Clearing, Merchant)
             .moving(self.price.fee_cents, Clearing, Fees)
             .moving(self.price.net_cents() - self.merchant_cents(), Clearing, Splits)

@@ -7,10 +7,7 @@ use crate::{Amount, Refusal, brazil};
 
 impl Payment {
     pub fn paid(&self) -> Option<Paid> {
-        match self.state {
-            PaymentState::Paid(paid) => Some(paid),
-            _ => None,
-        }
+        if let PaymentState::Paid(paid) = self.state { Some(paid) } else { None }
     }
 
     /// It counts only the refunds that have settled.
@@ -30,7 +27,7 @@ impl Payment {
             return Err(Refusal::RefundWindowClosed);
         }
         let refundable_cents = whole.cents() - paid.refunded_cents - paid.refunding_cents;
-        let amount = Amount::new(cents.unwrap_or(refundable_cents), whole.currency())
+        let amount = Amount::positive(cents.unwrap_or(refundable_cents), whole.currency())
             .ok()
             .filter(|amount| amount.cents() <= refundable_cents)
             .ok_or(Refusal::RefundExceedsPayment { refundable_cents })?;

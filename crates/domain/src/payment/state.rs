@@ -37,7 +37,7 @@ pub struct Paid {
 
 /// Something that happens to a payment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
+pub enum Transition {
     /// The network accepts it: a card is charged or authorized, a Pix or boleto becomes payable.
     Approve,
     Decline(DeclineReason),

@@ -3,8 +3,9 @@
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
+use uuid::Uuid;
 
-use crate::{Amount, SplitRule};
+use crate::{Amount, Fields, SplitRule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
@@ -67,6 +68,13 @@ impl Terms {
             allows_wait: true,
         }
     }
+}
+
+/// What a payment keeps of the method that it was made with, as that was at the time.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UsedMethod {
+    pub id: Uuid,
+    pub details: Fields,
 }
 
 /// How long a card may wait for the payer or the merchant. The provider sets these.

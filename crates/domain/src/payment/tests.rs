@@ -4,13 +4,13 @@ use super::*;
 use crate::brazil::DeclineReason;
 use crate::{Amount, Currency};
 
-const DECLINE: Step = Step::Decline(DeclineReason::Generic);
+const DECLINE: Transition = Transition::Decline(DeclineReason::Generic);
 
 fn cents(cents: i64) -> Amount {
     Amount::from_cents(cents).unwrap()
 }
 
-impl Step {
+impl Transition {
     pub(crate) const DEFER: Self = Self::Defer { inquire_at: DateTime::<Utc>::MAX_UTC };
 }
 
@@ -19,7 +19,7 @@ impl Payment {
         method: Method,
         amount_cents: i64,
         capture: bool,
-        steps: &[Step],
+        steps: &[Transition],
     ) -> Self {
         let mut payment =
             Self::open_example(&Terms { capture, ..Terms::new(method, cents(amount_cents)) })
@@ -32,7 +32,7 @@ impl Payment {
 
     fn open_example(terms: &Terms) -> Result<Self, Refusal> {
         Self::open(NewPayment {
-            head: Head::example(),
+            meta: ResourceMeta::example(),
             terms,
             fee: Rate::DEFAULT_FEE,
             payer_secret: Uuid::nil(),
@@ -45,12 +45,12 @@ impl Payment {
 #[test]
 fn every_state_meets_every_step_as_the_table_says() {
     use Method::{CreditCard, HostedForm, Pix};
-    use Step::*;
-    let new = |method, capture, steps: &[Step]| Payment::example(method, 100, capture, steps);
+    use Transition::*;
+    let new = |method, capture, steps: &[Transition]| Payment::example(method, 100, capture, steps);
     let open = |[approve, challenge, defer, pay]: [Option<Status>; 4]| {
         [approve, challenge, defer, pay, Some(Failed), Some(Expired), Some(Canceled)]
     };
-    let steps = [Approve, Challenge, Step::DEFER, Pay, DECLINE, Expire, Cancel];
+    let steps = [Approve, Challenge, Transition::DEFER, Pay, DECLINE, Expire, Cancel];
     let table = [
         (
             new(CreditCard, true, &[]),
@@ -89,7 +89,7 @@ fn every_state_meets_every_step_as_the_table_says() {
 
 #[test]
 fn a_state_that_does_not_fit_its_instrument_is_refused() {
-    let expires_at = Head::example().created_at;
+    let expires_at = ResourceMeta::example().created_at;
     let over_refunded = state::Paid { at: expires_at, refunded_cents: 60, refunding_cents: 41 };
     for (method, state) in [
         (Method::Pix, PaymentState::Authorized { expires_at }),
@@ -111,27 +111,27 @@ fn only_a_card_takes_another_currency_and_its_posting_is_in_it() {
 
     let mut card = Payment::open_example(&Terms::new(Method::CreditCard, dollars)).unwrap();
     let now = card.updated_at;
-    assert_eq!(card.apply(Step::Approve, now).unwrap().unwrap().currency.as_str(), "USD");
+    assert_eq!(card.apply(Transition::Approve, now).unwrap().unwrap().currency.as_str(), "USD");
     assert_eq!(card.reserve_refund(None, now), Ok(dollars));
 }
 
 #[test]
 fn a_pix_cannot_be_paid_from_its_deadline_even_before_it_is_marked_expired() {
-    let mut pix = Payment::example(Method::Pix, 100, true, &[Step::Approve]);
+    let mut pix = Payment::example(Method::Pix, 100, true, &[Transition::Approve]);
     let deadline = pix.pix_code().unwrap().expires_at;
-    assert_eq!(pix.apply(Step::Pay, deadline), Err(Refusal::NotPayable));
-    assert!(pix.apply(Step::Pay, deadline - TimeDelta::microseconds(1)).is_ok());
+    assert_eq!(pix.apply(Transition::Pay, deadline), Err(Refusal::NotPayable));
+    assert!(pix.apply(Transition::Pay, deadline - TimeDelta::microseconds(1)).is_ok());
 }
 
 #[test]
 fn a_br_code_leads_back_to_its_payment() {
-    let pix = Payment::example(Method::Pix, 100, true, &[Step::Approve]);
-    assert_eq!(PixCode::payment_id_in(&pix.pix_code().unwrap().br_code), Some(pix.head.id));
+    let pix = Payment::example(Method::Pix, 100, true, &[Transition::Approve]);
+    assert_eq!(PixCode::payment_id_in(&pix.pix_code().unwrap().br_code), Some(pix.meta.id));
 }
 
 #[test]
 fn an_unsettled_refund_counts_against_the_payment_until_it_fails() {
-    let mut paid = Payment::example(Method::CreditCard, 100, true, &[Step::Approve]);
+    let mut paid = Payment::example(Method::CreditCard, 100, true, &[Transition::Approve]);
     let now = paid.updated_at;
     paid.reserve_refund(Some(60), now).unwrap();
     assert_eq!(

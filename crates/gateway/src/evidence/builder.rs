@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use chrono::{TimeDelta, Utc};
-use umavez_domain::{Kind, Outlook, Standing};
+use umavez_domain::{Outlook, Role, Standing};
 use umavez_evidence::{
     ArcStr, Delivery, Evidence, FaultKind, Key, Operation, Purchase, Request, Shown,
 };
 use umavez_postgres::{Acknowledgement, History, OperationSummary, StoreError};
-use umavez_verdict::{Sieve, Survey};
+use umavez_verdict::{Selection, Survey};
 use uuid::{Builder, Uuid};
 
 use crate::{Decision, Gateway, JournalEntry};
@@ -19,9 +19,9 @@ use crate::{Decision, Gateway, JournalEntry};
 pub(crate) enum Extent {
     Whole,
     /// Only what can take part in a finding.
-    Sifted,
+    Selected,
     /// The same, for a verdict that nobody asked for. It must not blame the requests that are under way.
-    SiftedBeforeTraffic,
+    SelectedBeforeTraffic,
 }
 
 /// A request that began longer ago than this, and has committed but not answered, is not mere traffic.
@@ -42,7 +42,7 @@ impl Gateway {
         extent: Extent,
     ) -> Result<Evidence, StoreError> {
         let mut history = self.store.history(account_id, after).await?;
-        if extent == Extent::SiftedBeforeTraffic {
+        if extent == Extent::SelectedBeforeTraffic {
             let milliseconds = (Utc::now() - TRAFFIC_SPAN).timestamp_millis().cast_unsigned();
             let recent = Builder::from_unix_timestamp_millis(milliseconds, &[0; 10]).into_uuid();
             history.end_before_traffic(recent).await?;
@@ -59,19 +59,23 @@ impl Gateway {
             }
         };
         history.requests(None, take_request).await?;
-        let mut sieve = match survey {
-            Some(survey) => Some(builder.sift(survey, &mut history, &mut requests).await?),
+        let mut selection = match survey {
+            Some(survey) => Some(builder.select(survey, &mut history, &mut requests).await?),
             None => None,
         };
         requests.sort_unstable_by_key(|request| (request.arrived_at, request.id));
 
         let take_operation = |summary| {
-            let is_kept = |each: &_| sieve.as_mut().is_none_or(|sieve| sieve.keeps_operation(each));
+            let is_kept = |each: &_| {
+                selection.as_mut().is_none_or(|selection| selection.keeps_operation(each))
+            };
             operations.extend(builder.operation(summary).filter(is_kept));
         };
         history.operations(false, take_operation).await?;
+        operations.sort_unstable_by_key(|operation: &Operation| operation.id);
 
-        let matters = |id: Uuid| sieve.as_ref().is_none_or(|sieve| sieve.keeps_news_of(id));
+        let matters =
+            |id: Uuid| selection.as_ref().is_none_or(|selection| selection.keeps_news_of(id));
         let take_delivery = |event: Acknowledgement| {
             if event.shown.iter().any(|(id, _)| matters(*id)) {
                 let (at, sent_at) = (event.created_at, event.sent_at);
@@ -86,7 +90,7 @@ impl Gateway {
             deliveries,
             faults: history.faults().await?,
             lease_seconds: self.config.lease.as_secs().try_into().unwrap_or(u32::MAX),
-            set_aside: sieve.and_then(|sieve| sieve.set_aside),
+            set_aside: selection.and_then(|selection| selection.set_aside),
             ..Evidence::default()
         })
     }
@@ -94,22 +98,22 @@ impl Gateway {
 
 impl EvidenceBuilder<'_> {
     /// Ends the survey, and adds to `requests` those that it set aside and needs after all.
-    async fn sift(
+    async fn select(
         &mut self,
         mut survey: Survey,
         history: &mut History,
         requests: &mut Vec<Request>,
-    ) -> Result<Sieve, StoreError> {
+    ) -> Result<Selection, StoreError> {
         let note = |summary| self.operation(summary).iter().for_each(|it| survey.add_operation(it));
         history.operations(true, note).await?;
-        let sieve = survey.finish();
-        requests.reserve_exact(sieve.needed.len());
+        let selection = survey.finish();
+        requests.reserve_exact(selection.needed.len());
         let take = |entry| {
             let request = self.request(entry);
             requests.push(self.kept(request));
         };
-        history.requests(Some(&sieve.needed), take).await?;
-        Ok(sieve)
+        history.requests(Some(&selection.needed), take).await?;
+        Ok(selection)
     }
 
     fn request(&mut self, entry: JournalEntry) -> Request {
@@ -192,7 +196,7 @@ impl EvidenceBuilder<'_> {
             identity,
             standing: status.standing(),
             routine: payout.is_some_and(|(outlook, _)| outlook != Outlook::Undecided),
-            awaits_payer: kind != Kind::Charge && status.awaits_payer(),
+            awaits_payer: kind.role() != Some(Role::Holder) && status.awaits_payer(),
             ended_at: payout.filter(|_| !status.is_open()).map(|(_, updated_at)| updated_at),
         })
     }

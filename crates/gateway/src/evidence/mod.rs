@@ -10,21 +10,20 @@ use umavez_evidence::Evidence;
 use umavez_verdict::{Criteria, Verdict};
 use uuid::Uuid;
 
-use crate::{Account, Failure, Gateway, boxed};
+use crate::{Account, Failure, Gateway};
 
 /// An account with more requests than this is large, and its evidence waits for that of other large ones.
 const SMALL_JOURNAL_REQUESTS: u16 = 2_000;
 
 impl Gateway {
     /// With `after`, only what came after that request is judged.
-    #[boxed]
     pub async fn judge(
         &self,
         account: &Account,
         after: Option<Uuid>,
         criteria: Criteria,
     ) -> Result<InTurn<Verdict>, Failure> {
-        let extent = if criteria.expected.is_empty() { Extent::Sifted } else { Extent::Whole };
+        let extent = if criteria.expected.is_empty() { Extent::Selected } else { Extent::Whole };
         let evidence = self.evidence_in_turn(account, after, extent).await?;
         // A long journal would keep a thread of the runtime from every other request.
         let judging = tokio::task::spawn_blocking(move || {
@@ -34,7 +33,6 @@ impl Gateway {
     }
 
     /// With `after`, only what came after that request.
-    #[boxed]
     pub async fn evidence(
         &self,
         account: &Account,

@@ -1,15 +1,15 @@
 //! What each job does. An operation changes at the time that it fell due, however late the job runs.
 
-use umavez_domain::brazil::DeclineReason;
-use umavez_domain::{Kind, Payment, Status, Step};
+use umavez_domain::{Kind, Resource};
 use umavez_idempotency::State;
 use umavez_postgres::{Claim, Job, Task};
 use uuid::Uuid;
 
-use crate::request::{Outcome, StoredRequest};
-use crate::unit_of_work::{Origin, UnitOfWork};
-use crate::use_cases::{Execution, InjectedFaults, OwnedKey};
-use crate::{Account, AuthorizationRequest, Cause, Failure, Gateway};
+use crate::kept::KeptRequest;
+use crate::outcome::{Outcome, Start};
+use crate::payments::EndWait;
+use crate::run::{Command, Execution};
+use crate::{Account, Cause, Failure, Gateway};
 
 impl Gateway {
     pub(super) async fn run_job(&self, job: &Job) -> Result<(), Failure> {
@@ -28,48 +28,41 @@ impl Gateway {
         Ok(self.store.finish_job(job).await?)
     }
 
-    /// Saving the operation replaces or ends this job, in the same commit.
+    /// Saving the resource replaces or ends this job, in the same commit.
     async fn meet_deadline(&self, job: &Job) -> Result<(), Failure> {
         let account = at_due_time(job);
-        let operation = self
-            .store
-            .resource(account.id, job.id, &[Kind::PAYMENTS, Kind::PAYOUTS].concat())
-            .await?;
-        let operation = operation.as_ref();
-        if let Some(payment) = operation.and_then(|operation| operation.payment()) {
-            return self.end_wait(&account, payment).await;
-        }
-        if let Some(payout) = operation.and_then(|operation| operation.payout()) {
-            match self.run_payout(&account, payout).await {
-                // Something else ended it first.
-                Err(failure) if failure.cause == Cause::InvalidState => {}
-                result => return result,
-            }
-        }
-        Ok(self.store.finish_job(job).await?)
-    }
-
-    /// Asks the processor about an undecided payment, and lets any other expire.
-    async fn end_wait(&self, account: &Account, payment: &Payment) -> Result<(), Failure> {
-        let answer = match (payment.status(), AuthorizationRequest::of(payment)) {
-            (Status::Processing, Some(request)) => {
-                Some(self.processor.inquire(&request, account.now).await?)
-            }
-            _ => None,
+        let found = self.store.resource(account.id, job.id, Kind::ALL).await?;
+        let Some(resource) = found.filter(|resource| resource.due_at().is_some()) else {
+            return Ok(self.store.finish_job(job).await?);
         };
-        let mut unit = UnitOfWork::new(self, account, None);
-        unit.change_payment(payment.head.id, |unit, payment| match (payment.status(), answer) {
-            (Status::Processing, Some(Some(decided))) => unit.take_authorization(payment, decided),
-            // The request never arrived. The void that follows declines it if it still does.
-            (Status::Processing, Some(None)) => {
-                unit.step(payment, Step::Decline(DeclineReason::Generic))
+        // The list of what each type does when it falls due.
+        let command: Command = match &resource {
+            Resource::Transaction(_) | Resource::PaymentIntent(_) | Resource::PixCharge(_) => {
+                let payment = resource.payment().ok_or_else(Failure::internal)?.clone();
+                EndWait { kind: resource.kind(), payment }.into()
             }
-            _ if payment.has_lapsed(account.now) => unit.step(payment, Step::Expire),
-            // Its deadline is later than this job thought, or it has ended.
-            _ => Ok(()),
-        })
-        .await?;
-        unit.commit_without_key(Origin::Job).await
+            Resource::Refund(_) | Resource::Withdrawal(_) | Resource::PixTransfer(_) => {
+                let payout = resource.payout().ok_or_else(Failure::internal)?;
+                return match self.run_payout(&account, payout).await {
+                    // Something else ended it first.
+                    Err(failure) if failure.cause == Cause::InvalidState => {
+                        Ok(self.store.finish_job(job).await?)
+                    }
+                    result => result,
+                };
+            }
+            // These never have a deadline.
+            Resource::Charge(_)
+            | Resource::PlannedCharge(_)
+            | Resource::Customer(_)
+            | Resource::PaymentMethod(_)
+            | Resource::CardToken(_)
+            | Resource::ThreeDsSession(_) => return Err(Failure::internal()),
+        };
+        let (meta, profile) = (resource.meta(), self.profile(&resource.meta().profile)?);
+        Execution::new(self, &account, profile, meta.id, meta.request_id)
+            .run_for_job(&command)
+            .await
     }
 
     /// Takes over a claim whose holder is gone, and finishes the request that it keeps.
@@ -83,35 +76,28 @@ impl Gateway {
         if stored.now < lease_expires_at {
             return Ok(self.store.postpone_job(job, &job.task, lease_expires_at).await?);
         }
-        let request =
-            StoredRequest::read(stored.request.as_deref().ok_or_else(Failure::internal)?)?;
+        let request = KeptRequest::read(stored.request.as_deref().ok_or_else(Failure::internal)?)?;
         let profile = self.profile(&request.profile)?;
         let route = profile.resumable_routes().iter().find(|route| route.name == request.route);
-        let (route, policy) =
-            route.and_then(|route| Some((route, route.policy()?))).ok_or_else(Failure::internal)?;
+        let route = route.ok_or_else(Failure::internal)?;
 
         let (space, key) = (space.into(), key.into());
         let claim = Claim { space, key, fence: Uuid::new_v4(), resource_id: job.id };
         if !self.store.take_key_over(&job.account, &claim, stored.fence, self.lease()).await? {
             return Ok(self.store.postpone_job(job, &job.task, stored.now).await?);
         }
+        let account = at_due_time(job);
         let execution = Execution {
-            gateway: self,
-            account: &at_due_time(job),
-            profile,
-            route,
-            command: &request.command,
-            id: job.id,
-            request_id: request.request_id,
-            expand: &[],
-            claim: Some(&OwnedKey::taken_over(claim, policy, None)),
+            claim: Some(&claim),
+            ..Execution::new(self, &account, profile, job.id, request.request_id)
         };
-        match execution.run(&[], InjectedFaults::default(), None).await {
-            Outcome::InDoubt(failure) => Err(failure),
-            Outcome::Fenced(_) => Ok(self.store.postpone_job(job, &job.task, stored.now).await?),
-            // The finish has replaced or ended this job.
-            _ => Ok(()),
+        let outcome =
+            execution.run(&request.command.into(), Start::Takeover, route, &[], None).await;
+        if let Outcome::Fenced(_) = outcome {
+            self.store.postpone_job(job, &job.task, stored.now).await?;
         }
+        // After any other outcome that is certain, the finish has replaced or ended this job.
+        if let Outcome::InDoubt(failure) = outcome { Err(failure) } else { Ok(()) }
     }
 }
 

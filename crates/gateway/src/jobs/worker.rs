@@ -11,7 +11,7 @@ use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 use umavez_postgres::{Job, Queue};
 
 use super::scheduler::Scheduler;
-use crate::{Cause, Failure, Gateway, webhooks};
+use crate::{Cause, Failure, Gateway, receivers};
 
 /// How soon a job is noticed when its time comes or another gateway adds it.
 const POLL: Duration = Duration::from_millis(100);
@@ -76,7 +76,7 @@ async fn take(gateway: &Gateway, scheduler: &mut Scheduler) -> Vec<Job> {
 async fn run(gateway: Arc<Gateway>, queue: Queue, job: Job) {
     let time_limit = match queue {
         Queue::Operations => TIME_LIMIT,
-        Queue::Webhooks => TIME_LIMIT + webhooks::TIMEOUT,
+        Queue::Webhooks => TIME_LIMIT + receivers::TIMEOUT,
     };
     let outcome = timeout(time_limit, AssertUnwindSafe(gateway.run_job(&job)).catch_unwind());
     let failure = tokio::select! {

@@ -19,7 +19,7 @@ use chrono::{DateTime, Utc};
 pub use simulator::Simulator;
 use umavez_domain::brazil::{BrCode, DeclineReason, PixKey};
 use umavez_domain::{
-    Amount, Card, Destination, Method, Payment, PayoutSchedule, Step, VaultedCard,
+    Amount, Card, Destination, Method, Payment, PayoutSchedule, Transition, VaultedCard,
 };
 use uuid::Uuid;
 
@@ -122,7 +122,7 @@ impl<'a> AuthorizationRequest<'a> {
     }
 }
 
-impl From<Authorization> for Step {
+impl From<Authorization> for Transition {
     fn from(authorization: Authorization) -> Self {
         match authorization {
             Authorization::Approved => Self::Approve,

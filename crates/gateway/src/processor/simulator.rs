@@ -37,9 +37,10 @@ impl Simulator {
 
     /// Why the issuer declines this card even when its holder passes the challenge.
     pub(crate) fn decline_after_challenge(card: &VaultedCard) -> Option<DeclineReason> {
-        match outcome_of(card) {
-            TestOutcome::DeclineAfterChallenge(reason) => Some(reason),
-            _ => None,
+        if let TestOutcome::DeclineAfterChallenge(reason) = outcome_of(card) {
+            Some(reason)
+        } else {
+            None
         }
     }
 }
@@ -58,10 +59,7 @@ impl Processor for Simulator {
     }
 
     async fn verify(&self, card: &VaultedCard) -> Result<Option<DeclineReason>, ProcessorError> {
-        Ok(match outcome_of(card) {
-            TestOutcome::Decline(reason) => Some(reason),
-            _ => None,
-        })
+        Ok(if let TestOutcome::Decline(reason) = outcome_of(card) { Some(reason) } else { None })
     }
 
     async fn authorize(

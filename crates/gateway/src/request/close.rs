@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::ActiveRequest;
-use crate::{Answer, Failure, FaultKind, boxed};
+use crate::{Answer, Failure, FaultKind};
 
 /// How often, and how many times, an entry that PostgreSQL did not take is offered again.
 const JOURNAL_RETRY_EVERY: Duration = Duration::from_millis(500);
@@ -22,7 +22,6 @@ pub enum Delivery {
 
 impl ActiveRequest {
     /// The journal has the request by the time this returns, unless the database is down.
-    #[boxed]
     pub async fn close(mut self, result: Result<Answer, Failure>) -> Delivery {
         let store_unreachable = result.as_ref().is_err_and(Failure::is_store_unreachable);
         let answer = result.unwrap_or_else(|failure| {
@@ -39,7 +38,7 @@ impl ActiveRequest {
         let mut delivery =
             if by_proxy { Delivery::ProxyError(answer.status) } else { Delivery::Send(answer) };
         if self.has_result && !self.connection.is_cancelled() {
-            // The result stands, so a fault that cannot be counted just does not fire.
+            // The work has committed, so a fault whose hit cannot be recorded is skipped, and fails nothing.
             let _ = self.faults_on_response(&mut delivery).await;
         }
         self.gateway.metrics.count_decision(self.profile.name(), self.log.entry.decision);
@@ -58,7 +57,7 @@ impl ActiveRequest {
         if matches!(delivery, Delivery::Nothing) {
             self.connection.cancel();
         }
-        // If the journal may hold something of this request, it must be put right.
+        // The journal may hold an outdated entry for this request, so the save is retried in the background.
         if !saved && (self.log.needs_confirming || !store_unreachable) {
             self.gateway.clone().detach(self.save_entry_later());
         }
@@ -73,7 +72,7 @@ impl ActiveRequest {
             .is_ok()
     }
 
-    /// The request keeps its place among its account's meanwhile, which bounds how many wait here.
+    /// The request still counts towards its account's limit meanwhile, so only so many can wait here.
     async fn save_entry_later(mut self) {
         let stopping = self.gateway.stopping.clone();
         let retries = async {

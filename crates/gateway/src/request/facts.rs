@@ -3,6 +3,7 @@
 use umavez_domain::Kind;
 use umavez_domain::brazil::card_numbers_in;
 use umavez_evidence::Search;
+use umavez_postgres::{NewClaim, StoredKey};
 use uuid::Uuid;
 
 use super::{ActiveRequest, Request};
@@ -29,7 +30,7 @@ impl ActiveRequest {
         let entry = &mut self.log.entry;
         entry.purchase = request.command.purchase(self.profile, &[]);
         entry.refused_name = None;
-        entry.target_id = request.command.target().map(|target| target.id);
+        entry.target_id = request.command.subject.target().map(|target| target.id);
         let Some(policy) = route.policy() else { return };
         let mut headers = self.log.bodies.request_headers.iter();
         let user_agent = headers.find(|(name, _)| name == "User-Agent").map(|(_, value)| value);
@@ -44,9 +45,23 @@ impl ActiveRequest {
         entry.key_retention_seconds =
             policy.retention.and_then(|retention| retention.num_seconds().try_into().ok());
         let identity = entry.purchase.as_ref().and_then(|purchase| purchase.identity.as_deref());
-        // Where a client must send a key and the identity only repeats it, it names nothing more.
+        // A reference that only repeats a required key tells the verdict nothing more about the order.
         entry.named_by_key =
             policy.required && identity == Some(self.profile.purchase_identity(key.as_str()));
+    }
+
+    pub(super) fn note_key(&mut self, new: Option<&NewClaim>) {
+        let Some(NewClaim { claim, fingerprint, .. }) = new else { return };
+        self.log.entry.key = Some(claim.key.clone());
+        self.log.entry.key_space = Some(claim.space.clone());
+        self.log.entry.fingerprint = Some(hex::encode(fingerprint.as_bytes()));
+    }
+
+    /// Records that the request repeats the one that first used its key. It takes that one's
+    /// fingerprint, which an earlier version may have worked out in another way.
+    pub(super) fn note_first_request(&mut self, first: &StoredKey) {
+        self.log.entry.first_request_id = Some(first.request_id);
+        self.log.entry.fingerprint = Some(hex::encode(first.record.fingerprint.as_bytes()));
     }
 
     pub(super) fn note_search(&mut self, kinds: &[Kind], name: Option<String>) {

@@ -4,11 +4,12 @@ use tokio_util::sync::CancellationToken;
 use umavez_domain::Standing;
 use umavez_postgres::{Hit, StoreError};
 
-use super::explanation::Explanation;
 use super::{ActiveRequest, Delivery};
 use crate::admission::Activity;
 use crate::faults::{self, Point};
-use crate::use_cases::InjectedFaults;
+use crate::journal::Explanation;
+use crate::outcome::Outcome;
+use crate::run::{InjectedFaults, ProcessorUse};
 use crate::{Cause, Command, Failure, FaultKind};
 
 impl ActiveRequest {
@@ -48,21 +49,21 @@ impl ActiveRequest {
             // The journal must not say that it ran while it waits, since its gateway may die meanwhile.
             let held = Explanation::held(&self.log.entry.rule);
             let started = std::mem::replace(&mut self.log.entry.explanation, held);
-            match hit.plan.kind {
-                FaultKind::DropInFlight => self.hang_up().await,
-                _ => self.log.save_unfinished(&self.gateway.store, &self.account).await,
+            self.log.save_unfinished(&self.gateway.store, &self.account).await;
+            if hit.plan.kind == FaultKind::DropInFlight {
+                self.connection.cancel();
             }
             self.wait_for_release(&hit).await?;
             self.log.entry.explanation = started;
         }
         match self.fault(Point::Abort).await?.map(|hit| hit.plan.kind) {
             Some(FaultKind::Crash) => {
-                self.log.explain(&super::Outcome::Crashed);
+                self.log.explain(&Outcome::Crashed);
                 self.hang_up().await;
                 Ok(None)
             }
             Some(_) => Ok(Some(InjectedFaults { fail: true, processor: None })),
-            None if command.reaches_processor() => {
+            None if command.processor_use != ProcessorUse::NoDecision => {
                 let processor = self.fault(Point::Processor).await?.map(|hit| hit.plan.kind);
                 Ok(Some(InjectedFaults { fail: false, processor }))
             }
@@ -105,7 +106,7 @@ impl ActiveRequest {
         let (gateway, account) = (self.gateway.clone(), self.account.clone());
         self.gateway.detach(async move {
             let _ticket = gateway.admission.begin(account.id, Activity::FaultWait)?;
-            // No client waits for a forgery, so none can leave.
+            // A forged event does not block the request, so no connection can end this wait.
             gateway.wait_for_release(&account, &hit, &CancellationToken::new()).await?;
             for id in open {
                 // A charge cannot be forged by itself, and an operation may have ended meanwhile.

@@ -1,12 +1,9 @@
 //! One authenticated request to a profile, from its arrival to its journal entry.
 
-mod claim;
 mod close;
-mod explanation;
 mod facts;
 mod injection;
-mod log;
-mod outcome;
+mod keys;
 mod pages;
 mod reads;
 mod runner;
@@ -14,11 +11,7 @@ mod runner;
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
-pub(crate) use claim::StoredRequest;
 pub use close::Delivery;
-use explanation::Explainer;
-pub(crate) use log::RequestLog;
-pub(crate) use outcome::{Outcome, Start};
 pub use runner::Request;
 use sha2::{Digest, Sha256};
 use tokio_util::sync::CancellationToken;
@@ -26,9 +19,8 @@ use umavez_postgres::Related;
 use uuid::Uuid;
 
 use crate::admission::Ticket;
-use crate::{
-    Account, Bodies, Failure, Gateway, JournalEntry, Occasion, Profile, Route, View, boxed,
-};
+use crate::journal::{Explainer, RequestLog};
+use crate::{Account, Bodies, Failure, Gateway, JournalEntry, Occasion, Profile, Route, View};
 
 /// What is known of a request before its body is read. It is journalled, so it holds no secret.
 pub struct RequestLine {
@@ -51,16 +43,17 @@ pub struct ActiveRequest {
     /// Cancelled when the connection closes. A fault cancels it to close the connection.
     connection: CancellationToken,
     log: RequestLog,
+    /// It passed validation, and was run under its key.
+    has_run: bool,
     /// The answer reports a commit, a replay or a read, so faults on the response can hit it.
     has_result: bool,
     ticket: Option<Ticket>,
-    /// As in [`View`].
+    /// The links that the answer shows whole, and the resources that they lead to.
     expand: Vec<String>,
     related: Related,
 }
 
 impl ActiveRequest {
-    #[boxed]
     pub async fn open(
         gateway: Arc<Gateway>,
         profile: &'static dyn Profile,
@@ -92,6 +85,7 @@ impl ActiveRequest {
             api_key: api_key.into(),
             connection,
             log: RequestLog::new(entry, Explainer { rules: profile.rules(), route: line.route }),
+            has_run: false,
             has_result: false,
             expand: Vec::new(),
             related: Related::default(),
@@ -108,12 +102,16 @@ impl ActiveRequest {
         self.log.entry.key = Some(key);
     }
 
-    /// As it is journalled.
+    pub fn has_run(&self) -> bool {
+        self.has_run
+    }
+
+    /// The path as it is journalled.
     pub fn path(&self) -> &str {
         &self.log.entry.path
     }
 
-    /// Journals the path anew, where it held a secret that only the account could tell.
+    /// Replaces the journalled path, once the account's former API keys have been removed from it.
     pub fn saw_path(&mut self, path: String) {
         self.log.entry.path = path;
     }

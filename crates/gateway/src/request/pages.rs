@@ -6,15 +6,14 @@ use umavez_postgres::StoreError;
 use uuid::Uuid;
 
 use super::ActiveRequest;
-use super::explanation::Explanation;
-use crate::{Failure, Filter, Page, Paging, Semaphores, Target, boxed};
+use crate::journal::Explanation;
+use crate::{Failure, Filter, Page, Paging, Semaphores, Target};
 
 /// An account reads this many expanded pages at once, since each may fill a page's memory twice.
 static EXPANDING: Semaphores<Uuid> = Semaphores::new(2);
 
 impl ActiveRequest {
     /// As [`ActiveRequest::list`], with fewer items than the limit if those are all that fit.
-    #[boxed]
     pub async fn list_what_fits(
         &mut self,
         filter: &Filter<'_>,
@@ -40,7 +39,6 @@ impl ActiveRequest {
     }
 
     /// Whether the account has this resource, even as one that was deleted.
-    #[boxed]
     pub async fn has(&self, target: Target) -> Result<bool, Failure> {
         Ok(self.visible(target.id, &[target.kind]).await?.is_some())
     }

@@ -5,11 +5,10 @@ use umavez_idempotency::Key;
 use uuid::Uuid;
 
 use super::ActiveRequest;
-use super::explanation::Explanation;
-use crate::{Failure, Filter, Page, Paging, Route, Target, boxed};
+use crate::journal::Explanation;
+use crate::{Failure, Filter, Page, Paging, Route, Target};
 
 impl ActiveRequest {
-    #[boxed]
     pub async fn find(&mut self, kind: Kind, id: Uuid) -> Result<Resource, Failure> {
         self.log.entry.target_id = Some(id);
         self.begin_read().await?;
@@ -20,7 +19,6 @@ impl ActiveRequest {
 
     /// Finds an operation by its id or else by the key that `route` made it under. One that is
     /// still in flight is shown as a draft.
-    #[boxed]
     pub async fn find_by_id_or_key(
         &mut self,
         kinds: &[Kind],
@@ -47,7 +45,6 @@ impl ActiveRequest {
         self.found(found.ok_or_else(|| Failure::not_found("transaction"))?).await
     }
 
-    #[boxed]
     pub async fn list(
         &mut self,
         filter: &Filter<'_>,
@@ -63,7 +60,6 @@ impl ActiveRequest {
     }
 
     /// The total for a list that has just been read.
-    #[boxed]
     pub async fn count(&self, filter: &Filter<'_>) -> Result<i64, Failure> {
         let filter = Filter { profiles: &[self.profile.name()], ..*filter };
         Ok(self.gateway.store.count_resources(self.account.id, &filter).await?)
@@ -76,7 +72,6 @@ impl ActiveRequest {
         Ok(())
     }
 
-    #[boxed]
     pub async fn available_cents(&mut self) -> Result<i64, Failure> {
         self.begin_read().await?;
         let available_cents = self.gateway.available_cents(&self.account).await?;
@@ -84,7 +79,6 @@ impl ActiveRequest {
         Ok(available_cents)
     }
 
-    #[boxed]
     pub async fn balances(&mut self) -> Result<Vec<(Currency, i64)>, Failure> {
         self.begin_read().await?;
         let balances = self.gateway.balances(&self.account).await?;
@@ -93,7 +87,6 @@ impl ActiveRequest {
     }
 
     /// Refuses the id of a list's owner that the account does not have.
-    #[boxed]
     pub async fn require(&self, kind: Kind, id: Uuid) -> Result<Uuid, Failure> {
         let found = self.visible(id, &[kind]).await?.filter(|found| !found.is_deleted());
         found.map(|_| id).ok_or_else(|| self.profile.not_found(Target { kind, id }, true))
@@ -113,7 +106,7 @@ impl ActiveRequest {
     }
 
     fn sees(&self, resource: &Resource, kinds: &[Kind]) -> bool {
-        resource.head().profile == self.profile.name() && kinds.contains(&resource.kind())
+        resource.meta().profile == self.profile.name() && kinds.contains(&resource.kind())
     }
 
     async fn stored_or_in_flight(

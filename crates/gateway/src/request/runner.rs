@@ -1,68 +1,47 @@
 //! The idempotent runner: the one path of every request that changes something.
 //!
-//! [`ActiveRequest::run_once`] is the whole algorithm. The claim is in `claim.rs`, the finish is in
-//! `use_cases/finish.rs`, and the words for each outcome are in `explanation.rs`.
+//! [`ActiveRequest::run_once`] is the whole algorithm. The claim and the finish are in `run/`, and the
+//! answers from a key's record are in `keys.rs`.
 
 use serde_json::Value;
 use umavez_domain::Resource;
 use umavez_idempotency::Key;
 use uuid::Uuid;
 
-use super::claim::{ClaimResult, KeyedRequest};
-use super::{ActiveRequest, Outcome, Start};
-use crate::use_cases::Execution;
-use crate::{Answer, Cause, Command, Failure, Route, boxed};
-
-/// No body has such fields. They are part of stored fingerprints, so they must never change.
-const PATH_IN_PAYLOAD: &str = "(path)";
-const BODY_IN_PAYLOAD: &str = "(body)";
-/// What a mismatch calls the path, among the fields that differ.
-pub(super) const REQUEST_PATH: &str = "the URL's path";
-
-/// Puts words in place of the fields that [`ActiveRequest::add_path`] adds to a payload.
-pub(super) fn name_difference(path: String) -> String {
-    match path.strip_prefix("[\"").and_then(|quoted| quoted.strip_suffix("\"]")) {
-        Some(PATH_IN_PAYLOAD) => REQUEST_PATH.into(),
-        Some(BODY_IN_PAYLOAD) => "the body".into(),
-        _ => path,
-    }
-}
+use super::ActiveRequest;
+use crate::faults::Point;
+use crate::kept::KeptRequest;
+use crate::outcome::{Outcome, Start};
+use crate::run::{ClaimResult, Command, Execution, claim};
+use crate::{Answer, Cause, Failure, Route};
 
 /// A request that has passed validation.
 pub struct Request {
+    pub command: Command,
     /// `None` when there is none, or the route ignores it.
     pub key: Option<Key>,
+    /// The key before the request's secrets were removed from it.
+    pub key_as_sent: Option<Key>,
     /// What must be equal for a retry to be the same request.
     pub payload: Value,
     /// The same without card data, to explain a mismatch.
     pub redacted_payload: Value,
     /// The paths at which card data was removed.
     pub secret_paths: Vec<String>,
-    pub command: Command,
 }
 
 impl ActiveRequest {
-    /// Makes the path part of the payload, if the profile compares it.
-    pub fn add_path(&self, request: &mut Request) {
-        if !self.profile.compares_path() {
-            return;
-        }
-        for payload in [&mut request.payload, &mut request.redacted_payload] {
-            if !payload.is_object() {
-                *payload = serde_json::json!({ BODY_IN_PAYLOAD: payload.take() });
-            }
-            payload[PATH_IN_PAYLOAD] = self.log.entry.path.as_str().into();
-        }
-    }
-
-    #[boxed]
-    pub async fn run(&mut self, request: Request) -> Result<Answer, Failure> {
+    pub async fn run(&mut self, mut request: Request) -> Result<Answer, Failure> {
         let route = self.route.ok_or_else(Failure::internal)?;
-        let keyed = self.keyed(route, &request);
+        self.prepare_key(route, &mut request).await?;
+        self.has_run = true;
         self.note_purchase(route, &request);
-        let outcome = match self.run_once(route, &request.command, keyed.as_ref()).await {
+        if !request.command.expand.is_empty() {
+            self.expand = std::mem::take(&mut request.command.expand);
+        }
+        let outcome = match self.run_once(route, &request).await {
             Ok(outcome) => outcome,
-            Err(failure) if keyed.is_some() => return Err(failure.for_keyed_request()),
+            Err(failure) if request.key.is_some() => return Err(failure.for_keyed_request()),
             Err(failure) => return Err(failure),
         };
         self.log.explain(&outcome);
@@ -73,75 +52,85 @@ impl ActiveRequest {
     async fn run_once(
         &mut self,
         route: &'static Route,
-        command: &Command,
-        keyed: Option<&KeyedRequest<'_>>,
+        request: &Request,
     ) -> Result<Outcome, Failure> {
+        let mut new_claim = self.new_claim(route, request, request.key.as_ref())?;
+        self.note_key(new_claim.as_ref());
         // This comes before any fault, so that a request that is lost is journalled as its retry will be.
-        let named = self.load_named(command).await;
-        if let Ok(named @ [_, ..]) = named.as_deref() {
-            self.log.entry.purchase = command.purchase(self.profile, named);
+        let referenced = self.read_references(&request.command).await;
+        if let Ok(referenced @ [_, ..]) = referenced.as_deref() {
+            self.log.entry.purchase = request.command.purchase(self.profile, referenced);
         }
         self.arrive().await?;
 
-        // 1. What the request names must exist. If it does not, a used key still gets its answer.
-        let named = match (named, keyed) {
-            (Err(missing), Some(keyed)) if missing.cause == Cause::NotFound => {
-                return self.recall(keyed).await?.ok_or(missing);
+        // 1. What the request refers to must exist. If it does not, a used key still gets its answer.
+        let referenced = match (referenced, &new_claim) {
+            (Err(missing), Some(new)) if missing.cause == Cause::NotFound => {
+                return self.recall(route, request, new).await?.ok_or(missing);
             }
-            (named, _) => named?,
+            (referenced, _) => referenced?,
         };
-        let new_id = self.new_id(command).await?;
+        let new_id = self.new_id(&request.command).await?;
 
-        // 2. Claim the key, with a committed insert. Of any number of rivals, one gets past here.
-        let (start, claim) = match keyed {
-            Some(keyed) => match self.claim(keyed, new_id).await? {
-                ClaimResult::Won(start, claim) => (start, Some(claim)),
-                ClaimResult::Lost(outcome) => return Ok(outcome),
-            },
-            None if self.log.entry.key.is_some() => (Start::IgnoredKey, None),
-            None => (Start::NoKey, None),
+        // 2. Claim the key. Of any number of rivals, one gets past here.
+        let (start, claim, first) = match &mut new_claim {
+            Some(new) => {
+                if self.fault(Point::Claim).await?.is_some() {
+                    return Err(Failure::key_store_unavailable());
+                }
+                new.claim.resource_id = new_id;
+                let former = self.former_fingerprint(request);
+                match claim(&self.gateway.store, &self.account, new, former).await? {
+                    ClaimResult::Won(start, claim, first) => (start, Some(claim), first),
+                    ClaimResult::Lost(stored, decision) => {
+                        return self.answer_from(route, request, stored, decision).await;
+                    }
+                }
+            }
+            None if self.log.entry.key.is_some() => (Start::IgnoredKey, None, None),
+            None => (Start::NoKey, None, None),
         };
-        let id = claim.as_ref().map_or(new_id, |claim| claim.resource_id());
-        // After a takeover the first request's own words stand, even those that are not compared.
-        let command = claim.as_ref().and_then(|claim| claim.first_command()).unwrap_or(command);
-        self.log.start(start, command.subject_id(id));
+        // A takeover runs the first request if its claim kept it, since some fields are not compared.
+        let kept =
+            first.inspect(|first| self.note_first_request(first)).and_then(|first| first.request);
+        let kept =
+            kept.as_deref().map(KeptRequest::read).transpose()?.map(|kept| kept.command.into());
+        let command = kept.as_ref().unwrap_or(&request.command);
+        let id = claim.as_ref().map_or(new_id, |claim| claim.resource_id);
+        self.log.start(start, command.subject.id(id));
         let Some(faults) = self.faults_after_claim(command).await? else {
             return Ok(Outcome::Crashed);
         };
 
         // 3. Ask the processor, and 4. commit all that follows, if the claim is still ours.
         let execution = Execution {
-            gateway: &self.gateway,
-            account: &self.account,
-            profile: self.profile,
-            route,
-            command,
-            id,
-            request_id: self.log.entry.id,
-            expand: &self.expand,
+            referenced: &referenced,
             claim: claim.as_ref(),
+            faults,
+            ..Execution::new(&self.gateway, &self.account, self.profile, id, self.log.entry.id)
         };
-        match (execution.run(&named, faults, Some(&mut self.log)).await, keyed) {
-            (Outcome::Fenced(None), Some(keyed)) => {
-                Ok(Outcome::Fenced(self.recall(keyed).await?.map(Box::new)))
+        let outcome = execution.run(command, start, route, &self.expand, Some(&mut self.log)).await;
+        match (outcome, &new_claim) {
+            (Outcome::Fenced(None), Some(new)) => {
+                Ok(Outcome::Fenced(self.recall(route, request, new).await?.map(Box::new)))
             }
             (outcome, _) => Ok(outcome),
         }
     }
 
-    async fn load_named(&self, command: &Command) -> Result<Vec<Resource>, Failure> {
-        let mut named = Vec::new();
-        for target in command.named() {
-            let found = self.visible(target.id, &[target.kind]).await?;
+    async fn read_references(&self, command: &Command) -> Result<Vec<Resource>, Failure> {
+        let mut referenced = Vec::new();
+        for &reference in &command.references {
+            let found = self.visible(reference.id, &[reference.kind]).await?;
             let found = found.filter(|found| !found.is_deleted());
-            let is_target = Some(target) == command.target();
-            named.push(found.ok_or_else(|| self.profile.not_found(target, is_target))?);
+            let is_target = Some(reference) == command.subject.target();
+            referenced.push(found.ok_or_else(|| self.profile.not_found(reference, is_target))?);
         }
-        Ok(named)
+        Ok(referenced)
     }
 
     async fn new_id(&self, command: &Command) -> Result<Uuid, Failure> {
-        Ok(match self.profile.numbers(command.subject_kind()) {
+        Ok(match self.profile.numbers(command.subject.kind()) {
             true => self.gateway.store.new_numeric_id().await?,
             false => Uuid::now_v7(),
         })

@@ -16,7 +16,7 @@ use umavez_verdict::{Criteria, Finding, Outcome};
 use uuid::Uuid;
 
 use crate::evidence::Extent;
-use crate::{Account, Failure, Gateway, boxed};
+use crate::{Account, Failure, Gateway};
 
 /// How many requests are judged for each page.
 const RECENT_REQUESTS: u16 = 500;
@@ -101,7 +101,6 @@ pub(super) struct Judgement {
 }
 
 impl Gateway {
-    #[boxed]
     pub async fn verdict_view<'a>(
         self: &'a Arc<Self>,
         account: &'a Account,

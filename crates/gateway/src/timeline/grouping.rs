@@ -47,7 +47,7 @@ pub fn by_purchase(all: PurchaseHistory, seeds: &[Uuid]) -> Vec<PurchaseHistory>
         links.join(entry.id, links_of(entry));
     }
     for operation in &all.operations {
-        let related = operation.parent_id().into_iter().chain([operation.head().request_id]);
+        let related = operation.parent_id().into_iter().chain([operation.meta().request_id]);
         links.join(operation.id(), related.map(Link::Id));
     }
     for Flag { finding, .. } in &all.flags {

@@ -85,7 +85,7 @@ impl Gateway {
 
     async fn judge_whole(&self, account: &Account) -> Result<NewVerdict<Summary, Flag>, Failure> {
         let started = Instant::now();
-        let evidence = self.evidence_in_turn(account, None, Extent::SiftedBeforeTraffic).await?;
+        let evidence = self.evidence_in_turn(account, None, Extent::SelectedBeforeTraffic).await?;
         let oldest = evidence.value.request_span().map(|(oldest, _)| oldest);
         let dropped = self.store.gravest_findings(account.id, oldest, MAX_KEPT_FINDINGS).await?;
         // A long journal would keep a thread of the runtime from every other request.

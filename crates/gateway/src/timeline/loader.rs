@@ -75,14 +75,14 @@ impl<'a> HistoryLoader<'a> {
 
     /// With those that made the operations, which the journal may have dropped.
     fn request_ids(&self) -> Vec<Uuid> {
-        let makers = self.operations.values().map(|operation| operation.head().request_id);
+        let makers = self.operations.values().map(|operation| operation.meta().request_id);
         distinct(self.requests.keys().copied().chain(makers))
     }
 
     async fn add_related(&mut self, operation_ids: Vec<Uuid>) -> Result<(), Failure> {
         self.add_operations(operation_ids).await?;
         let names = self.add_same_named().await?;
-        let makers = self.operations.values().map(|operation| operation.head().request_id);
+        let makers = self.operations.values().map(|operation| operation.meta().request_id);
         let firsts = self.requests.values().filter_map(|entry| entry.first_request_id);
         let unread = makers.chain(firsts).filter(|id| !self.requests.contains_key(id));
         let selectors = RequestSelectors {
@@ -105,11 +105,8 @@ impl<'a> HistoryLoader<'a> {
             return Ok(());
         }
         for operation in self.gateway.store.families(self.account.id, &unread).await? {
-            if let Resource::Charge(charge) = &operation {
-                let parts = charge.transactions.iter();
-                self.operations
-                    .extend(parts.map(|part| (part.payment.head.id, part.clone().into())));
-            }
+            let parts = operation.transactions().iter();
+            self.operations.extend(parts.map(|part| (part.payment.meta.id, part.clone().into())));
             self.operations.insert(operation.id(), operation);
         }
         Ok(())
@@ -119,8 +116,8 @@ impl<'a> HistoryLoader<'a> {
     async fn add_same_named(&mut self) -> Result<Vec<String>, Failure> {
         let gateway = self.gateway;
         let asked = self.requests.values().filter_map(|entry| entry.order_name().map(String::from));
-        let made = self.operations.values().map(Resource::head).filter_map(|head| {
-            Some(gateway.identity(&head.profile, head.order.reference.as_ref()?).to_owned())
+        let made = self.operations.values().map(Resource::meta).filter_map(|meta| {
+            Some(gateway.identity(&meta.profile, meta.merchant.reference.as_ref()?).to_owned())
         });
         let names = distinct(asked.chain(made));
         let named = gateway.store.by_reference(self.account.id, &names).await?;

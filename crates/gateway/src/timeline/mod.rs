@@ -18,7 +18,7 @@ use loader::HistoryLoader;
 pub use search::{SearchResults, short_id};
 use uuid::Uuid;
 
-use crate::{Account, Failure, Gateway, JournalEntry, Page, boxed};
+use crate::{Account, Failure, Gateway, JournalEntry, Page};
 
 const PURCHASES_PER_PAGE: u16 = 25;
 /// A page starts from at most this many requests of any kind, and as many that are not reads.
@@ -34,7 +34,6 @@ pub struct Timeline {
 impl Gateway {
     /// The histories of the newest requests before `cursor`, the latest activity first. No number of
     /// polls pushes a purchase off the page, and each purchase is on one page only.
-    #[boxed]
     pub async fn timeline<'a>(
         self: &'a Arc<Self>,
         account: &'a Account,

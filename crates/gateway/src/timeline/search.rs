@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use super::loader::HistoryLoader;
 use super::{PURCHASES_PER_PAGE, PurchaseHistory, Timeline};
-use crate::{Account, Failure, Gateway, JournalEntry, Page, Paging, boxed};
+use crate::{Account, Failure, Gateway, JournalEntry, Page, Paging};
 
 pub struct SearchResults {
     pub timeline: Timeline,
@@ -37,8 +37,8 @@ fn read_short_id(text: &str) -> Option<(RangeInclusive<Uuid>, String)> {
 /// Whether a search for `prefix` has found this purchase on a page that is newer than `cursor`.
 fn matches_since(history: &PurchaseHistory, prefix: &str, cursor: Uuid) -> bool {
     let orders = history.operations.iter().filter(|operation| operation.parent_id().is_none());
-    let made = orders.map(Resource::head).map(|head| {
-        (head.id, head.order.reference.as_deref().or(head.order.description.as_deref()))
+    let made = orders.map(Resource::meta).map(|meta| {
+        (meta.id, meta.merchant.reference.as_deref().or(meta.merchant.description.as_deref()))
     });
     let asked = history.requests.iter();
     let asked = asked.filter(|entry| entry.method != "GET" && !entry.leads_to_operation());
@@ -49,7 +49,6 @@ fn matches_since(history: &PurchaseHistory, prefix: &str, cursor: Uuid) -> bool 
 impl Gateway {
     /// The histories with this key, reference or short id, or with a request or an operation whose
     /// id is `id`. Failing those, the ones whose reference, or else whose description, starts with the text.
-    #[boxed]
     pub async fn search<'a>(
         self: &'a Arc<Self>,
         account: &'a Account,
@@ -77,7 +76,6 @@ impl Gateway {
     }
 
     /// The event that has this id, or whose body has the text as its number.
-    #[boxed]
     pub async fn search_event(
         &self,
         account: &Account,
@@ -93,7 +91,6 @@ impl Gateway {
     }
 
     /// The history that holds this operation.
-    #[boxed]
     pub async fn history_of<'a>(
         self: &'a Arc<Self>,
         account: &'a Account,

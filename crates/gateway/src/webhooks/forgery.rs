@@ -6,9 +6,10 @@ use chrono::Utc;
 use umavez_domain::{Kind, Resource, Status};
 use uuid::Uuid;
 
-use super::{random_secret, receiver};
+use super::receiver;
 use crate::admission::Activity;
-use crate::{Account, Cause, Failure, Gateway, Message, Notice, Occasion, boxed};
+use crate::receivers::random_secret;
+use crate::{Account, Cause, Failure, Gateway, Message, Notice, Occasion};
 
 pub struct ForgedEvent {
     pub event_type: &'static str,
@@ -20,7 +21,6 @@ pub struct ForgedEvent {
 
 impl Gateway {
     /// Sends each event that the operation's payment would cause, with a wrong signature and then with none.
-    #[boxed]
     pub async fn forge_events(
         &self,
         account: &Account,
@@ -28,8 +28,8 @@ impl Gateway {
     ) -> Result<Vec<ForgedEvent>, Failure> {
         let _ticket = self.admission.begin(account.id, Activity::Resend)?;
         let operation = self.operation(account, id).await?;
-        let url = receiver(account, operation.head().order.webhook_url.clone())?;
-        let profile = self.profile(&operation.head().profile)?;
+        let url = receiver(account, operation.meta().merchant.webhook_url.clone())?;
+        let profile = self.profile(&operation.meta().profile)?;
 
         let mut sent = Vec::new();
         for resource in self.as_if_paid(account, operation).await? {
@@ -77,8 +77,9 @@ impl Gateway {
         let payment = operation.payment_mut().map_err(|_| not_open())?;
         // An undecided Pix is first approved and then paid.
         loop {
-            let posting =
-                payment.apply(payment.successful_step(), account.now).map_err(|_| not_open())?;
+            let posting = payment
+                .apply(payment.successful_transition(), account.now)
+                .map_err(|_| not_open())?;
             if posting.is_some() {
                 break;
             }
@@ -86,11 +87,11 @@ impl Gateway {
         let mut paid = vec![operation.clone()];
         if let (Some(charge_id), Resource::Transaction(transaction)) =
             (operation.parent_id(), operation)
-            && let Some(Resource::Charge(mut charge)) =
+            && let Some(mut charge) =
                 self.store.resource(account.id, charge_id, &[Kind::Charge]).await?
         {
-            charge.put(*transaction);
-            paid.extend((charge.status() == Status::Paid).then_some(Resource::Charge(charge)));
+            charge.transactions_mut()?.put(*transaction);
+            paid.extend((charge.status() == Some(Status::Paid)).then_some(charge));
         }
         Ok(paid)
     }

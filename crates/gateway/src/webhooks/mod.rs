@@ -4,27 +4,20 @@
 //! Each attempt goes to the operation's own URL, or else to the one that the account has at that
 //! moment, so correcting the account's URL also corrects the retries that are waiting.
 
-mod address;
-mod client;
-mod diagnosis;
 mod forgery;
-mod signature;
 
 use std::sync::Arc;
 use std::time::Instant;
 
-pub use address::{CONTAINER_NAMES_FOR_HOST, check_receiver};
 use chrono::{TimeDelta, Utc};
-pub(crate) use client::{TIMEOUT, WebhookClient};
 pub use forgery::ForgedEvent;
 use futures_util::future::join_all;
-pub(crate) use signature::random_secret;
-pub use signature::{check_secret, hex_signature, standard_headers};
 use umavez_postgres::{DeliveryAttempt, Job, Task};
 use uuid::Uuid;
 
 use crate::admission::Activity;
-use crate::{Account, Cause, Event, Failure, FaultKind, Gateway, Message, boxed};
+use crate::receivers::diagnosis;
+use crate::{Account, Cause, Event, Failure, FaultKind, Gateway, Message};
 
 /// On the account's clock, after each failure.
 const RETRY_DELAYS: [TimeDelta; 7] = [
@@ -82,7 +75,6 @@ impl Gateway {
 
     /// Makes one more attempt now, even to a URL that a 410 has disabled. The attempt is recorded
     /// even if the caller leaves.
-    #[boxed]
     pub async fn resend<'a>(
         self: &'a Arc<Self>,
         account: &'a Account,

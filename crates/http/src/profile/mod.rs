@@ -17,14 +17,14 @@ pub use credential::Credential;
 pub use directory::{Profiles, RoutePattern, no_route, wrong_method};
 pub use ids::{PathId, parse_uuid};
 pub use keys::key_schema;
-pub use routes::{Api, Endpoint, Operation};
+pub use routes::{Api, Endpoint, Handler, Operation};
 use serde::Serialize;
 use umavez_gateway::{Answer, Failure, Profile};
 use uuid::Uuid;
 pub use webhooks::{Webhooks, standard_webhook_body};
 
 pub use crate::input::BodyFormat;
-pub use crate::key_field;
+pub use crate::{key_field, route};
 
 /// A profile's HTTP side.
 pub struct HttpProfile {
@@ -47,7 +47,7 @@ pub struct HttpProfile {
     /// The name of the error body's schema.
     pub error_schema: &'static str,
     pub webhooks: Webhooks,
-    pub api: fn() -> Api<()>,
+    pub api: fn() -> Api,
     /// What the console offers an account that has made no request yet.
     pub first_payment: Option<FirstPayment>,
 }

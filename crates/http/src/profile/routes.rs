@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use axum::Router;
+use futures_util::future::BoxFuture;
 use serde_json::{Map, json};
 use umavez_gateway::{Cause, KeySource, Route};
-use utoipa::openapi::OpenApi;
-use utoipa_axum::router::UtoipaMethodRouter;
+use utoipa::openapi::{OpenApi, Paths, RefOr};
 
 use super::Conventions;
+use crate::context::{Reply, RequestContext};
 use crate::input::Schema;
 
 /// A route that changes something.
@@ -19,9 +19,30 @@ pub struct Endpoint {
     pub causes: &'static [Cause],
 }
 
-pub struct Api<S> {
-    pub router: Router<S>,
+pub type Handler = for<'a> fn(&'a mut RequestContext) -> BoxFuture<'a, Reply>;
+
+/// The schemas and the one path that `#[utoipa::path]` declares, with their handler.
+pub type Declared<H> = (Vec<(String, RefOr<utoipa::openapi::Schema>)>, Paths, H);
+
+/// The [`Declared`] route of an `async fn(&mut RequestContext) -> Reply` that has `#[utoipa::path]`.
+#[macro_export]
+macro_rules! route {
+    ($($part:ident)::+) => {{
+        #[derive(utoipa::OpenApi)]
+        #[openapi(paths($($part)::+))]
+        struct Declaration;
+        let document = <Declaration as utoipa::OpenApi>::openapi();
+        let schemas = Vec::from_iter(document.components.into_iter().flat_map(|all| all.schemas));
+        let handler: $crate::profile::Handler = |context| Box::pin($($part)::+(context));
+        (schemas, document.paths, handler)
+    }};
+}
+
+/// The routes of one API. A profile's have a [`Handler`], and the control API's have axum's own.
+pub struct Api<H = Handler> {
     pub operations: Vec<Operation>,
+    /// One for each operation.
+    pub handlers: Vec<H>,
     pub document: OpenApi,
     pub conventions: Conventions,
 }
@@ -49,15 +70,20 @@ impl Operation {
         self.endpoint.map(|endpoint| &endpoint.route)
     }
 
+    /// Its path as axum's router takes it.
+    pub(crate) fn router_path(&self) -> String {
+        if self.greedy { self.path.replace('{', "{*") } else { self.path.clone() }
+    }
+
     pub fn key_sources(&self) -> &'static [KeySource] {
         self.route().map_or(&[], |route| route.key_sources)
     }
 }
 
-impl<S: Clone + Send + Sync + 'static> Api<S> {
+impl<H> Api<H> {
     pub fn new(document: OpenApi) -> Self {
         let conventions = Conventions::default();
-        Self { router: Router::new(), operations: Vec::new(), document, conventions }
+        Self { operations: Vec::new(), handlers: Vec::new(), document, conventions }
     }
 
     pub fn with_conventions(self, conventions: Conventions) -> Self {
@@ -73,11 +99,11 @@ impl<S: Clone + Send + Sync + 'static> Api<S> {
     }
 
     /// `causes` are the failures that it adds to those that its shape implies.
-    pub fn route(self, route: UtoipaMethodRouter<S>, causes: &'static [Cause]) -> Self {
+    pub fn route(self, route: Declared<H>, causes: &'static [Cause]) -> Self {
         self.add(route, None, causes, false)
     }
 
-    pub fn endpoint(self, route: UtoipaMethodRouter<S>, endpoint: &'static Endpoint) -> Self {
+    pub fn endpoint(self, route: Declared<H>, endpoint: &'static Endpoint) -> Self {
         self.add(route, Some(endpoint), endpoint.causes, false)
     }
 
@@ -89,13 +115,13 @@ impl<S: Clone + Send + Sync + 'static> Api<S> {
     }
 
     /// A route whose last parameter may hold slashes.
-    pub fn greedy_route(self, route: UtoipaMethodRouter<S>) -> Self {
+    pub fn greedy_route(self, route: Declared<H>) -> Self {
         self.add(route, None, &[], true)
     }
 
     fn add(
         mut self,
-        (schemas, paths, handler): UtoipaMethodRouter<S>,
+        (schemas, paths, handler): Declared<H>,
         endpoint: Option<&'static Endpoint>,
         causes: &'static [Cause],
         greedy: bool,
@@ -122,9 +148,7 @@ impl<S: Clone + Send + Sync + 'static> Api<S> {
         );
         let query =
             Arc::new(Schema::new(&json!({ "type": "object", "properties": query }), &components));
-        self.router = self
-            .router
-            .route(&if greedy { path.replace('{', "{*") } else { path.clone() }, handler);
+        self.handlers.push(handler);
         self.operations.push(Operation {
             method,
             path: path.clone(),

@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::OriginalUri;
+use axum::routing::MethodRouter;
 pub use clock::Advance;
 pub use faults::FaultInput;
 use serde_json::{Value, json};
@@ -27,7 +28,7 @@ use crate::profile::{Api, BodyFormat, Credential, Profiles, no_route, wrong_meth
 pub const NAME: &str = "sandbox";
 pub const PREFIX: &str = "/sandbox/v1";
 
-type Control = Api<Arc<Gateway>>;
+type Control = Api<MethodRouter<Arc<Gateway>>>;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -56,8 +57,12 @@ fn api() -> Control {
 }
 
 pub(crate) fn router() -> Router<Arc<Gateway>> {
-    let router =
-        api().router.fallback(async |OriginalUri(uri): OriginalUri| Error(no_route(uri.path())));
+    let Api { operations, handlers, .. } = api();
+    let routes = operations.iter().zip(handlers);
+    let router = routes.fold(Router::new(), |router, (operation, handler)| {
+        router.route(&operation.router_path(), handler)
+    });
+    let router = router.fallback(async |OriginalUri(uri): OriginalUri| Error(no_route(uri.path())));
     router.method_not_allowed_fallback(async || Error(wrong_method()))
 }
 

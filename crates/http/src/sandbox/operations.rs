@@ -170,27 +170,27 @@ struct Operation {
 
 impl Operation {
     fn of(gateway: &Gateway, resource: &Resource) -> Result<Self, Failure> {
-        let head = resource.head();
+        let meta = resource.meta();
         let (status, amount) =
             resource.status().zip(resource.amount()).ok_or_else(Failure::internal)?;
-        let profile = gateway.profile(&head.profile)?;
+        let profile = gateway.profile(&meta.profile)?;
         Ok(Self {
-            id: head.id,
+            id: meta.id,
             public_id: profile.public_id_of(resource),
-            profile: head.profile.clone(),
+            profile: meta.profile.clone(),
             kind: OperationKind(resource.kind()),
             status: profile.status_name_of(resource).ok_or_else(Failure::internal)?,
             standing: status.standing(),
             amount_cents: amount.cents(),
             currency: amount.currency().into(),
-            reference: head.order.reference.clone(),
+            reference: meta.merchant.reference.clone(),
             parent_id: resource.parent_id(),
-            request_id: head.request_id,
+            request_id: meta.request_id,
             payer_url: resource
                 .payment()
                 .filter(|_| status.awaits_payer())
                 .map(|each| gateway.view(Occasion::Lookup).payer_url(each)),
-            created_at: head.created_at,
+            created_at: meta.created_at,
         })
     }
 }

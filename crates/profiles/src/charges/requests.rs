@@ -1,8 +1,8 @@
 //! Request bodies, and the commands that they become.
 
 use serde::Deserialize;
-use umavez_domain::{Method, Order, Terms};
-use umavez_gateway::{CardSource, Command, Failure, PaymentRequest};
+use umavez_domain::{MerchantFields, Method, Terms};
+use umavez_gateway::{CardSource, CreateCharge, Failure, PaymentRequest};
 use umavez_http::input::{field_path, invalid};
 use umavez_http::wire::{
     self, CardNumber, Centavos, CustomerInput, Description, ExpiryMonth, ExpiryYear, Installments,
@@ -72,21 +72,21 @@ pub struct ChargeFilter {
 }
 
 impl ChargeInput {
-    pub fn command(self) -> Result<Command, Failure> {
+    pub fn command(self) -> Result<CreateCharge, Failure> {
         let payments = payments("payments", self.payments.unwrap_or_default())?;
         if payments.iter().map(|payment| payment.terms.amount.cents()).sum::<i64>()
             > self.amount.0.cents()
         {
             return Err(invalid("payments", "must add up to at most the charge's amount"));
         }
-        let order = Order {
+        let merchant = MerchantFields {
             reference: self.reference.map(|field| field.0),
             description: self.description.map(|field| field.0),
             customer: Some(self.customer.into()),
             webhook_url: self.webhook_url.map(|field| field.0),
-            ..Order::default()
+            ..MerchantFields::default()
         };
-        Ok(Command::CreateCharge { order, amount: self.amount.0, payments })
+        Ok(CreateCharge { merchant, amount: self.amount.0, payments })
     }
 }
 

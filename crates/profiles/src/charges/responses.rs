@@ -201,22 +201,22 @@ struct SmartForm {
 impl<'a> Charge<'a> {
     pub fn of(resource: &'a Resource, view: View<'_>) -> Option<Self> {
         let Resource::Charge(charge) = resource else { return None };
-        let order = &charge.head.order;
+        let merchant = &charge.meta.merchant;
         Some(Self {
-            uuid: charge.head.id,
+            uuid: charge.meta.id,
             status: ChargeStatus::of(charge.status()),
             amount: charge.amount.cents(),
-            paid_amount: charge.paid_cents(),
-            refunded_amount: charge.refunded_cents(),
-            reference: order.reference.as_deref(),
-            description: order.description.as_deref(),
-            customer: order.customer.as_ref()?.into(),
+            paid_amount: charge.transactions.paid_cents(),
+            refunded_amount: charge.transactions.refunded_cents(),
+            reference: merchant.reference.as_deref(),
+            description: merchant.description.as_deref(),
+            customer: merchant.customer.as_ref()?.into(),
             transactions: charge
                 .transactions
                 .iter()
                 .map(|each| Transaction::new(each, view))
                 .collect(),
-            created_at: charge.head.created_at,
+            created_at: charge.meta.created_at,
             updated_at: charge.updated_at(),
         })
     }
@@ -230,10 +230,10 @@ impl<'a> Transaction<'a> {
 
     fn new(transaction: &'a domain::Transaction, view: View<'_>) -> Self {
         let payment = &transaction.payment;
-        let first = view.occasion == Occasion::First(payment.head.request_id);
+        let first = view.occasion == Occasion::First(payment.meta.request_id);
         let url = || view.payer_url(payment);
         Self {
-            uuid: payment.head.id,
+            uuid: payment.meta.id,
             charge_uuid: transaction.charge_id,
             method: payment.method().into(),
             status: TransactionStatus::of(payment.status()),
@@ -254,7 +254,7 @@ impl<'a> Transaction<'a> {
             three_ds: (first && payment.status() == Status::RequiresAction)
                 .then(|| ThreeDs { challenge_url: url() }),
             smart_form: (first && payment.awaits_card()).then(|| SmartForm { url: url() }),
-            created_at: payment.head.created_at,
+            created_at: payment.meta.created_at,
             updated_at: payment.updated_at(),
         }
     }

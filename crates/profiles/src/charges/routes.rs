@@ -2,13 +2,14 @@
 
 use umavez_domain::{Kind, Resource};
 use umavez_gateway::{
-    Answer, Cause, Command, KeySource, KeyUse, RefundRequest, Route, Target, View,
+    Answer, CancelCharge, Cause, CollectPayment, KeySource, KeyUse, PayCharge, RefundPayment,
+    Route, Target, View,
 };
-use umavez_http::pipeline::{PageQuery, Reply, RequestContext, statuses_shown_as};
-use umavez_http::profile::{Api, Endpoint, PathId, answer_with};
+use umavez_http::context::{PageQuery, Reply, RequestContext, list_answer, statuses_shown_as};
+use umavez_http::profile::{Api, Endpoint, answer_with};
+use umavez_http::route;
 use umavez_idempotency::{Abandoned, KeyFormat, OnFailure, Policy, Replay, Scope};
 use utoipa::OpenApi;
-use utoipa_axum::routes;
 
 use super::errors::ApiError;
 use super::requests::{ChargeFilter, ChargeInput, PaymentsInput, RefundInput};
@@ -29,16 +30,16 @@ use super::responses::{Charge, ChargeList, ChargeStatus, Transaction};
 )]
 struct Document;
 
-pub fn api() -> Api<()> {
+pub fn api() -> Api {
     Api::new(Document::openapi())
-        .endpoint(routes!(create_charge), &CREATE_CHARGE)
-        .route(routes!(list_charges), &[])
-        .route(routes!(get_charge), &[])
-        .endpoint(routes!(pay_charge), &PAY_CHARGE)
-        .endpoint(routes!(cancel_charge), &CANCEL_CHARGE)
-        .route(routes!(get_transaction), &[])
-        .endpoint(routes!(pay_transaction), &PAY_TRANSACTION)
-        .endpoint(routes!(refund_transaction), &REFUND_TRANSACTION)
+        .endpoint(route!(create_charge), &CREATE_CHARGE)
+        .route(route!(list_charges), &[])
+        .route(route!(get_charge), &[])
+        .endpoint(route!(pay_charge), &PAY_CHARGE)
+        .endpoint(route!(cancel_charge), &CANCEL_CHARGE)
+        .route(route!(get_transaction), &[])
+        .endpoint(route!(pay_transaction), &PAY_TRANSACTION)
+        .endpoint(route!(refund_transaction), &REFUND_TRANSACTION)
 }
 
 const POLICY: Policy = Policy {
@@ -113,7 +114,7 @@ static CREATE_CHARGE: Endpoint =
     )),
     responses((status = 201, body = Charge, description = "The charge. A replay shows it as it is now."))
 )]
-async fn create_charge(mut context: RequestContext) -> Reply {
+async fn create_charge(context: &mut RequestContext) -> Reply {
     context.run(ChargeInput::command).await
 }
 
@@ -124,7 +125,7 @@ async fn create_charge(mut context: RequestContext) -> Reply {
     get, path = "/charges", tag = "charges", params(PageQuery, ChargeFilter),
     responses((status = 200, body = ChargeList, description = "A page of charges."))
 )]
-async fn list_charges(mut context: RequestContext) -> Result<Reply, Reply> {
+async fn list_charges(context: &mut RequestContext) -> Reply {
     let filter: ChargeFilter = context.query()?;
     let page = context
         .list(&[Kind::Charge], statuses_shown_as(filter.status, ChargeStatus::of), filter.reference)
@@ -134,7 +135,7 @@ async fn list_charges(mut context: RequestContext) -> Result<Reply, Reply> {
         .iter()
         .filter_map(|each| Charge::of(each, context.active.lookup_view()))
         .collect();
-    Ok(Reply::list(&page, &ChargeList { data, next_cursor: page.next_cursor }))
+    Ok(list_answer(&page, &ChargeList { data, next_cursor: page.next_cursor }))
 }
 
 /// Get a charge
@@ -144,7 +145,8 @@ async fn list_charges(mut context: RequestContext) -> Result<Reply, Reply> {
     get, path = "/charges/{uuid}", tag = "charges", params(("uuid" = uuid::Uuid, Path, description = "The charge.")),
     responses((status = 200, body = Charge, description = "The charge."))
 )]
-async fn get_charge(mut context: RequestContext, PathId(id): PathId) -> Reply {
+async fn get_charge(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
     context.show(Kind::Charge, id, charge).await
 }
 
@@ -167,10 +169,9 @@ static PAY_CHARGE: Endpoint =
     params(("uuid" = uuid::Uuid, Path, description = "The charge.")),
     responses((status = 200, body = Charge, description = "The charge. A replay shows it as it is now."))
 )]
-async fn pay_charge(mut context: RequestContext, PathId(charge_id): PathId) -> Reply {
-    context
-        .run(|body: PaymentsInput| Ok(Command::PayCharge { charge_id, payments: body.payments()? }))
-        .await
+async fn pay_charge(context: &mut RequestContext) -> Reply {
+    let charge_id = context.path_id();
+    context.run(|body: PaymentsInput| Ok(PayCharge { charge_id, payments: body.payments()? })).await
 }
 
 static CANCEL_CHARGE: Endpoint = unkeyed("cancel_charge", false, charge, &[Cause::InvalidState]);
@@ -183,8 +184,9 @@ static CANCEL_CHARGE: Endpoint = unkeyed("cancel_charge", false, charge, &[Cause
     params(("uuid" = uuid::Uuid, Path, description = "The charge.")),
     responses((status = 200, body = Charge, description = "The canceled charge."))
 )]
-async fn cancel_charge(mut context: RequestContext, PathId(charge_id): PathId) -> Reply {
-    context.run_without_body(Command::CancelCharge { charge_id }).await
+async fn cancel_charge(context: &mut RequestContext) -> Reply {
+    let charge_id = context.path_id();
+    context.run_without_body(CancelCharge { charge_id }).await
 }
 
 /// Get a transaction
@@ -195,7 +197,8 @@ async fn cancel_charge(mut context: RequestContext, PathId(charge_id): PathId) -
     params(("uuid" = uuid::Uuid, Path, description = "The transaction.")),
     responses((status = 200, body = Transaction, description = "The transaction."))
 )]
-async fn get_transaction(mut context: RequestContext, PathId(id): PathId) -> Reply {
+async fn get_transaction(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
     context.show(Kind::Transaction, id, transaction).await
 }
 
@@ -210,8 +213,9 @@ static PAY_TRANSACTION: Endpoint =
     params(("uuid" = uuid::Uuid, Path, description = "The transaction.")),
     responses((status = 204, description = "It is paid."))
 )]
-async fn pay_transaction(mut context: RequestContext, PathId(id): PathId) -> Reply {
-    context.run_without_body(Command::Pay(Target { kind: Kind::Transaction, id })).await
+async fn pay_transaction(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
+    context.run_without_body(CollectPayment(Target { kind: Kind::Transaction, id })).await
 }
 
 static REFUND_TRANSACTION: Endpoint = unkeyed(
@@ -235,14 +239,12 @@ static REFUND_TRANSACTION: Endpoint = unkeyed(
     params(("uuid" = uuid::Uuid, Path, description = "The transaction.")),
     responses((status = 200, body = Transaction, description = "The transaction."))
 )]
-async fn refund_transaction(mut context: RequestContext, PathId(id): PathId) -> Reply {
+async fn refund_transaction(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
     let payment = Target { kind: Kind::Transaction, id };
     let refund = |body: RefundInput| {
         let cents = body.amount.map(|field| field.0.cents());
-        Ok(Command::Refund(RefundRequest {
-            shows_payment: true,
-            ..RefundRequest::new(payment, cents)
-        }))
+        Ok(RefundPayment { shows_payment: true, ..RefundPayment::new(payment, cents) })
     };
     context.run(refund).await
 }

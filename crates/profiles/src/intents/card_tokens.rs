@@ -3,24 +3,24 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use umavez_domain::{Kind, Resource};
-use umavez_gateway::{Answer, Cause, Command, KeySource, KeyUse, Route};
-use umavez_http::pipeline::{PageQuery, Reply, RequestContext};
-use umavez_http::profile::{Api, Endpoint, PathId, answer_with, key_field};
+use umavez_gateway::{Answer, Cause, KeySource, KeyUse, OpenThreeDsSession, Route, TokenizeCard};
+use umavez_http::context::{PageQuery, Reply, RequestContext, list_answer};
+use umavez_http::profile::{Api, Endpoint, answer_with, key_field};
+use umavez_http::route;
 use umavez_http::wire::{
     self, CardBrand, CardNumber, Centavos, ExpiryMonth, ExpiryYear, Id, Name, SecurityCode,
 };
 use umavez_idempotency::KeyFormat;
 use utoipa::ToSchema;
-use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::{KEY_FIELD, keys};
 
-pub fn add_routes(api: Api<()>) -> Api<()> {
-    api.endpoint(routes!(create_card_token), &CREATE)
-        .route(routes!(list_card_tokens), &[])
-        .route(routes!(get_card_token), &[])
-        .endpoint(routes!(create_three_ds_session), &CREATE_SESSION)
+pub fn add_routes(api: Api) -> Api {
+    api.endpoint(route!(create_card_token), &CREATE)
+        .route(route!(list_card_tokens), &[])
+        .route(route!(get_card_token), &[])
+        .endpoint(route!(create_three_ds_session), &CREATE_SESSION)
 }
 
 const KEY_FORMAT: KeyFormat = KeyFormat::Text { min: 8, max: 255 };
@@ -45,10 +45,9 @@ static CREATE: Endpoint = Endpoint {
     post, path = "/card-tokens", tag = "card-tokens", request_body = CardTokenInput,
     responses((status = 201, body = CardToken, description = "The token."))
 )]
-async fn create_card_token(mut context: RequestContext) -> Reply {
+async fn create_card_token(context: &mut RequestContext) -> Reply {
     let tokenize = |body: CardTokenInput| {
-        wire::card("cvv", body.number, body.cvv, body.exp_month, body.exp_year)
-            .map(Command::TokenizeCard)
+        wire::card("cvv", body.number, body.cvv, body.exp_month, body.exp_year).map(TokenizeCard)
     };
     context.run(tokenize).await
 }
@@ -60,10 +59,10 @@ async fn create_card_token(mut context: RequestContext) -> Reply {
     get, path = "/card-tokens", tag = "card-tokens", params(PageQuery),
     responses((status = 200, body = CardTokenList, description = "A page of tokens."))
 )]
-async fn list_card_tokens(mut context: RequestContext) -> Result<Reply, Reply> {
+async fn list_card_tokens(context: &mut RequestContext) -> Reply {
     let page = context.list(&[Kind::CardToken], None, None).await?;
     let data = page.items.iter().filter_map(CardToken::of).collect();
-    Ok(Reply::list(&page, &CardTokenList { data, next_cursor: page.next_cursor }))
+    Ok(list_answer(&page, &CardTokenList { data, next_cursor: page.next_cursor }))
 }
 
 /// Get a card token
@@ -73,7 +72,8 @@ async fn list_card_tokens(mut context: RequestContext) -> Result<Reply, Reply> {
     get, path = "/card-tokens/{id}", tag = "card-tokens", params(("id" = Uuid, Path, description = "The token.")),
     responses((status = 200, body = CardToken, description = "The token."))
 )]
-async fn get_card_token(mut context: RequestContext, PathId(id): PathId) -> Reply {
+async fn get_card_token(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
     context.show(Kind::CardToken, id, |token, _| answer_with(200, CardToken::of(token))).await
 }
 
@@ -96,9 +96,9 @@ static CREATE_SESSION: Endpoint = Endpoint {
     post, path = "/three-ds-sessions", tag = "card-tokens", request_body = ThreeDsSessionInput,
     responses((status = 201, body = ThreeDsSession, description = "The session."))
 )]
-async fn create_three_ds_session(mut context: RequestContext) -> Reply {
+async fn create_three_ds_session(context: &mut RequestContext) -> Reply {
     let open = |body: ThreeDsSessionInput| {
-        Ok(Command::OpenThreeDsSession { card_token_id: body.card_token.0, amount: body.amount.0 })
+        Ok(OpenThreeDsSession { card_token_id: body.card_token.0, amount: body.amount.0 })
     };
     context.run(open).await
 }
@@ -137,12 +137,12 @@ impl<'a> CardToken<'a> {
     fn of(resource: &'a Resource) -> Option<Self> {
         let Resource::CardToken(token) = resource else { return None };
         Some(Self {
-            id: token.head.id,
+            id: token.meta.id,
             brand: token.card.brand.into(),
             last4: &token.card.last4,
             exp_month: token.card.expiry.month,
             exp_year: token.card.expiry.year,
-            created_at: token.head.created_at,
+            created_at: token.meta.created_at,
         })
     }
 }

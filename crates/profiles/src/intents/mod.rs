@@ -61,7 +61,7 @@ pub static PROFILE: HttpProfile = HttpProfile {
 )]
 struct Document;
 
-fn api() -> Api<()> {
+fn api() -> Api {
     payouts::add_routes(card_tokens::add_routes(payment_intents::add_routes(Api::new(
         Document::openapi(),
     ))))

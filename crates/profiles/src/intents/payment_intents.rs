@@ -4,30 +4,30 @@ use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use strum::IntoStaticStr;
-use umavez_domain::{Kind, Method, Order, Resource, Status, Terms};
+use umavez_domain::{Kind, MerchantFields, Method, Resource, Status, Terms};
 use umavez_gateway::{
-    Answer, CardSource, Cause, Command, Failure, KeySource, KeyUse, PaymentRequest, Route, Target,
-    View,
+    Answer, CancelPayment, CardSource, Cause, CreatePaymentIntent, Failure, KeySource, KeyUse,
+    PaymentRequest, Route, Target, View,
 };
+use umavez_http::context::{PageQuery, Reply, RequestContext, list_answer, statuses_shown_as};
 use umavez_http::input::invalid;
-use umavez_http::pipeline::{PageQuery, Reply, RequestContext, statuses_shown_as};
-use umavez_http::profile::{Api, Endpoint, PathId, answer_with};
+use umavez_http::profile::{Api, Endpoint, answer_with};
+use umavez_http::route;
 use umavez_http::wire::{
     self, Card, Centavos, Customer, CustomerInput, Decline, Description, Id, Installments,
     Metadata, Reference, ReturnUrl, WebhookUrl,
 };
 use umavez_idempotency::KeyFormat;
 use utoipa::{IntoParams, ToSchema};
-use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::keys;
 
-pub fn add_routes(api: Api<()>) -> Api<()> {
-    api.endpoint(routes!(create_payment_intent), &CREATE)
-        .route(routes!(list_payment_intents), &[])
-        .route(routes!(get_payment_intent), &[])
-        .endpoint(routes!(cancel_payment_intent), &CANCEL)
+pub fn add_routes(api: Api) -> Api {
+    api.endpoint(route!(create_payment_intent), &CREATE)
+        .route(route!(list_payment_intents), &[])
+        .route(route!(get_payment_intent), &[])
+        .endpoint(route!(cancel_payment_intent), &CANCEL)
 }
 
 static CREATE: Endpoint = Endpoint {
@@ -63,7 +63,7 @@ static CREATE: Endpoint = Endpoint {
     )),
     responses((status = 201, body = PaymentIntent, description = "The intent. A replay is this same response, however the intent has changed."))
 )]
-async fn create_payment_intent(mut context: RequestContext) -> Reply {
+async fn create_payment_intent(context: &mut RequestContext) -> Reply {
     context.run(PaymentIntentInput::command).await
 }
 
@@ -74,7 +74,7 @@ async fn create_payment_intent(mut context: RequestContext) -> Reply {
     get, path = "/paymentintents", tag = "payment-intents", params(PageQuery, IntentFilter),
     responses((status = 200, body = PaymentIntentList, description = "A page of intents."))
 )]
-async fn list_payment_intents(mut context: RequestContext) -> Result<Reply, Reply> {
+async fn list_payment_intents(context: &mut RequestContext) -> Reply {
     let filter: IntentFilter = context.query()?;
     let statuses = statuses_shown_as(filter.status, PaymentIntentStatus::of);
     let page = context.list(&[Kind::PaymentIntent], statuses, filter.reference).await?;
@@ -83,7 +83,7 @@ async fn list_payment_intents(mut context: RequestContext) -> Result<Reply, Repl
         .iter()
         .filter_map(|each| PaymentIntent::of(each, context.active.lookup_view()))
         .collect();
-    Ok(Reply::list(&page, &PaymentIntentList { data, next_cursor: page.next_cursor }))
+    Ok(list_answer(&page, &PaymentIntentList { data, next_cursor: page.next_cursor }))
 }
 
 /// Get a payment intent
@@ -93,7 +93,8 @@ async fn list_payment_intents(mut context: RequestContext) -> Result<Reply, Repl
     get, path = "/paymentintents/{id}", tag = "payment-intents", params(("id" = Uuid, Path, description = "The intent.")),
     responses((status = 200, body = PaymentIntent, description = "The intent."))
 )]
-async fn get_payment_intent(mut context: RequestContext, PathId(id): PathId) -> Reply {
+async fn get_payment_intent(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
     context.show(Kind::PaymentIntent, id, intent).await
 }
 
@@ -117,8 +118,9 @@ static CANCEL: Endpoint = Endpoint {
     params(("id" = Uuid, Path, description = "The intent.")),
     responses((status = 200, body = PaymentIntent, description = "The canceled intent."))
 )]
-async fn cancel_payment_intent(mut context: RequestContext, PathId(id): PathId) -> Reply {
-    context.run_without_body(Command::Cancel(Target { kind: Kind::PaymentIntent, id })).await
+async fn cancel_payment_intent(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
+    context.run_without_body(CancelPayment(Target { kind: Kind::PaymentIntent, id })).await
 }
 
 fn intent(resource: &Resource, view: View<'_>) -> Answer {
@@ -155,7 +157,7 @@ struct PaymentIntentInput {
 }
 
 impl PaymentIntentInput {
-    fn command(self) -> Result<Command, Failure> {
+    fn command(self) -> Result<CreatePaymentIntent, Failure> {
         let method = match self.payment_method {
             PaymentMethod::CreditCard => Method::CreditCard,
             PaymentMethod::DebitCard => Method::DebitCard,
@@ -175,15 +177,15 @@ impl PaymentIntentInput {
             return_url: self.return_url.map(|field| field.0),
             ..Terms::new(method, self.amount.0)
         };
-        let order = Order {
+        let merchant = MerchantFields {
             reference: self.reference.map(|field| field.0),
             description: self.description.map(|field| field.0),
             customer: Some(self.customer.into()),
             webhook_url: self.webhook_url.map(|field| field.0),
             metadata: self.metadata.map(|field| field.0),
-            ..Order::default()
+            ..MerchantFields::default()
         };
-        Ok(Command::CreatePaymentIntent { order, payment: PaymentRequest { terms, card } })
+        Ok(CreatePaymentIntent { merchant, payment: PaymentRequest { terms, card } })
     }
 }
 
@@ -301,9 +303,9 @@ impl<'a> PaymentIntent<'a> {
     pub fn of(resource: &'a Resource, view: View<'_>) -> Option<Self> {
         let Resource::PaymentIntent(intent) = resource else { return None };
         let intent = &intent.payment;
-        let (order, url) = (&intent.head.order, || view.payer_url(intent));
+        let (merchant, url) = (&intent.meta.merchant, || view.payer_url(intent));
         Some(Self {
-            id: intent.head.id,
+            id: intent.meta.id,
             status: PaymentIntentStatus::of(intent.status()),
             amount: intent.price.amount.cents(),
             fee: intent.price.fee_cents,
@@ -315,10 +317,10 @@ impl<'a> PaymentIntent<'a> {
                 Method::Boleto => PaymentMethod::Boleto,
             },
             installments: intent.installments(),
-            reference: order.reference.as_deref(),
-            description: order.description.as_deref(),
-            customer: order.customer.as_ref()?.into(),
-            metadata: order.metadata.as_ref(),
+            reference: merchant.reference.as_deref(),
+            description: merchant.description.as_deref(),
+            customer: merchant.customer.as_ref()?.into(),
+            metadata: merchant.metadata.as_ref(),
             card: intent.card().map(Into::into),
             decline: intent.decline().map(Into::into),
             pix: intent
@@ -331,7 +333,7 @@ impl<'a> PaymentIntent<'a> {
             }),
             next_action: (intent.status() == Status::RequiresAction)
                 .then(|| NextAction { url: url() }),
-            created_at: intent.head.created_at,
+            created_at: intent.meta.created_at,
             updated_at: intent.updated_at(),
         })
     }

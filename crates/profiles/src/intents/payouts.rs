@@ -4,27 +4,29 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 use umavez_domain::brazil::{self, PixKey};
-use umavez_domain::{Kind, Order, Resource, Status};
-use umavez_gateway::{Answer, Cause, Command, Failure, KeySource, Page, Route, Target};
+use umavez_domain::{Kind, MerchantFields, Resource, Status};
+use umavez_gateway::{
+    Answer, Cause, Failure, KeySource, Page, RefundPayment, Route, Target, Withdraw,
+};
+use umavez_http::context::{PageQuery, Reply, RequestContext, list_answer, statuses_shown_as};
 use umavez_http::input::invalid;
-use umavez_http::pipeline::{PageQuery, Reply, RequestContext, statuses_shown_as};
-use umavez_http::profile::{Api, Endpoint, PathId, answer_with, key_field};
+use umavez_http::profile::{Api, Endpoint, answer_with, key_field};
+use umavez_http::route;
 use umavez_http::wire::{Centavos, Description, PixKeyText, Reference, WebhookUrl};
 use umavez_idempotency::KeyFormat;
 use utoipa::{IntoParams, ToSchema};
-use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::{KEY_FIELD, keys};
 
-pub fn add_routes(api: Api<()>) -> Api<()> {
-    api.endpoint(routes!(create_refund_request), &REFUND)
-        .route(routes!(list_refund_requests), &[])
-        .route(routes!(get_refund_request), &[])
-        .endpoint(routes!(create_withdrawal), &WITHDRAW)
-        .route(routes!(list_withdrawals), &[])
-        .route(routes!(get_withdrawal), &[])
-        .route(routes!(get_balance), &[])
+pub fn add_routes(api: Api) -> Api {
+    api.endpoint(route!(create_refund_request), &REFUND)
+        .route(route!(list_refund_requests), &[])
+        .route(route!(get_refund_request), &[])
+        .endpoint(route!(create_withdrawal), &WITHDRAW)
+        .route(route!(list_withdrawals), &[])
+        .route(route!(get_withdrawal), &[])
+        .route(route!(get_balance), &[])
 }
 
 const REFUND_KEY: KeyFormat = KeyFormat::Text { min: 1, max: 200 };
@@ -56,13 +58,13 @@ static REFUND: Endpoint = Endpoint {
     params(("id" = Uuid, Path, description = "The intent.")),
     responses((status = 201, body = RefundRequest, description = "The refund, with its funds held."))
 )]
-async fn create_refund_request(mut context: RequestContext, PathId(id): PathId) -> Reply {
+async fn create_refund_request(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
     let refund = |body: RefundInput| {
         let payment = Target { kind: Kind::PaymentIntent, id };
-        let mut refund =
-            umavez_gateway::RefundRequest::new(payment, body.amount.map(|field| field.0.cents()));
+        let mut refund = RefundPayment::new(payment, body.amount.map(|field| field.0.cents()));
         refund.reason = body.reason.map(|field| field.0);
-        Ok(Command::Refund(refund))
+        Ok(refund)
     };
     context.run(refund).await
 }
@@ -74,10 +76,10 @@ async fn create_refund_request(mut context: RequestContext, PathId(id): PathId) 
     get, path = "/refund-requests", tag = "refunds", params(PageQuery, PayoutFilter),
     responses((status = 200, body = RefundRequestList, description = "A page of refunds."))
 )]
-async fn list_refund_requests(mut context: RequestContext) -> Result<Reply, Reply> {
-    let page = list(&mut context, Kind::Refund).await?;
+async fn list_refund_requests(context: &mut RequestContext) -> Reply {
+    let page = list(context, Kind::Refund).await?;
     let data = page.items.iter().filter_map(RefundRequest::of).collect();
-    Ok(Reply::list(&page, &RefundRequestList { data, next_cursor: page.next_cursor }))
+    Ok(list_answer(&page, &RefundRequestList { data, next_cursor: page.next_cursor }))
 }
 
 /// Get a refund request
@@ -87,7 +89,8 @@ async fn list_refund_requests(mut context: RequestContext) -> Result<Reply, Repl
     get, path = "/refund-requests/{id}", tag = "refunds", params(("id" = Uuid, Path, description = "The refund.")),
     responses((status = 200, body = RefundRequest, description = "The refund."))
 )]
-async fn get_refund_request(mut context: RequestContext, PathId(id): PathId) -> Reply {
+async fn get_refund_request(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
     context.show(Kind::Refund, id, |refund, _| answer_with(200, RefundRequest::of(refund))).await
 }
 
@@ -113,7 +116,7 @@ static WITHDRAW: Endpoint = Endpoint {
     post, path = "/withdrawals", tag = "withdrawals", request_body = WithdrawalInput,
     responses((status = 201, body = Withdrawal, description = "The withdrawal, with its funds held."))
 )]
-async fn create_withdrawal(mut context: RequestContext) -> Reply {
+async fn create_withdrawal(context: &mut RequestContext) -> Reply {
     context.run(WithdrawalInput::command).await
 }
 
@@ -124,10 +127,10 @@ async fn create_withdrawal(mut context: RequestContext) -> Reply {
     get, path = "/withdrawals", tag = "withdrawals", params(PageQuery, PayoutFilter),
     responses((status = 200, body = WithdrawalList, description = "A page of withdrawals."))
 )]
-async fn list_withdrawals(mut context: RequestContext) -> Result<Reply, Reply> {
-    let page = list(&mut context, Kind::Withdrawal).await?;
+async fn list_withdrawals(context: &mut RequestContext) -> Reply {
+    let page = list(context, Kind::Withdrawal).await?;
     let data = page.items.iter().filter_map(Withdrawal::of).collect();
-    Ok(Reply::list(&page, &WithdrawalList { data, next_cursor: page.next_cursor }))
+    Ok(list_answer(&page, &WithdrawalList { data, next_cursor: page.next_cursor }))
 }
 
 /// Get a withdrawal
@@ -137,7 +140,8 @@ async fn list_withdrawals(mut context: RequestContext) -> Result<Reply, Reply> {
     get, path = "/withdrawals/{id}", tag = "withdrawals", params(("id" = Uuid, Path, description = "The withdrawal.")),
     responses((status = 200, body = Withdrawal, description = "The withdrawal."))
 )]
-async fn get_withdrawal(mut context: RequestContext, PathId(id): PathId) -> Reply {
+async fn get_withdrawal(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
     context
         .show(Kind::Withdrawal, id, |withdrawal, _| answer_with(200, Withdrawal::of(withdrawal)))
         .await
@@ -147,14 +151,12 @@ async fn get_withdrawal(mut context: RequestContext, PathId(id): PathId) -> Repl
 ///
 /// One balance serves every profile of an account.
 #[utoipa::path(get, path = "/balance", tag = "withdrawals", responses((status = 200, body = Balance, description = "The balance.")))]
-async fn get_balance(mut context: RequestContext) -> Reply {
-    Reply(
-        context
-            .active
-            .available_cents()
-            .await
-            .map(|available| Answer::json(200, &Balance { available })),
-    )
+async fn get_balance(context: &mut RequestContext) -> Reply {
+    context
+        .active
+        .available_cents()
+        .await
+        .map(|available| Answer::json(200, &Balance { available }))
 }
 
 async fn list(context: &mut RequestContext, kind: Kind) -> Result<Page<Resource>, Failure> {
@@ -210,7 +212,7 @@ enum PixKeyType {
 }
 
 impl WithdrawalInput {
-    fn command(self) -> Result<Command, Failure> {
+    fn command(self) -> Result<Withdraw, Failure> {
         let key_type = self.pix_key_type.map(|key_type| match key_type {
             PixKeyType::Cpf => brazil::PixKeyType::Cpf,
             PixKeyType::Cnpj => brazil::PixKeyType::Cnpj,
@@ -220,12 +222,12 @@ impl WithdrawalInput {
         });
         let key =
             PixKey::parse(&self.pix_key.0, key_type).map_err(|error| invalid("pixKey", error))?;
-        let order = Order {
+        let merchant = MerchantFields {
             reference: self.reference.map(|field| field.0),
             webhook_url: self.webhook_url.map(|field| field.0),
-            ..Order::default()
+            ..MerchantFields::default()
         };
-        Ok(Command::Withdraw { order, amount: self.amount.0, pix_key: key })
+        Ok(Withdraw { merchant, amount: self.amount.0, pix_key: key })
     }
 }
 
@@ -265,12 +267,12 @@ impl<'a> RefundRequest<'a> {
     pub fn of(resource: &'a Resource) -> Option<Self> {
         let Resource::Refund(refund) = resource else { return None };
         Some(Self {
-            id: refund.payout.head.id,
+            id: refund.payout.meta.id,
             payment_intent_id: refund.payment_id,
             amount: refund.payout.price.amount.cents(),
             status: PayoutStatus::of(refund.payout.status()),
             reason: refund.reason.as_deref(),
-            created_at: refund.payout.head.created_at,
+            created_at: refund.payout.meta.created_at,
             updated_at: refund.payout.updated_at(),
         })
     }
@@ -301,15 +303,15 @@ impl<'a> Withdrawal<'a> {
     pub fn of(resource: &'a Resource) -> Option<Self> {
         let Resource::Withdrawal(withdrawal) = resource else { return None };
         Some(Self {
-            id: withdrawal.payout.head.id,
+            id: withdrawal.payout.meta.id,
             amount: withdrawal.payout.price.amount.cents(),
             fee: withdrawal.payout.price.fee_cents,
             net_amount: withdrawal.payout.price.net_cents(),
             status: PayoutStatus::of(withdrawal.payout.status()),
             pix_key: withdrawal.pix_key.as_str(),
-            reference: withdrawal.payout.head.order.reference.as_deref(),
+            reference: withdrawal.payout.meta.merchant.reference.as_deref(),
             end_to_end_id: withdrawal.end_to_end_id(),
-            created_at: withdrawal.payout.head.created_at,
+            created_at: withdrawal.payout.meta.created_at,
             updated_at: withdrawal.payout.updated_at(),
         })
     }

@@ -2,13 +2,15 @@
 
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
-use umavez_domain::{self as domain, Kind, MethodState, Order, OrderChange, Resource};
-use umavez_gateway::{Attachment, Command, Failure, KeyUse, NewMeans, NewPaymentMethod, Route};
-use umavez_http::pipeline::{Reply, RequestContext};
-use umavez_http::profile::{Api, Endpoint, PathId, answer_with};
+use umavez_domain::{self as domain, Kind, MerchantChange, MerchantFields, MethodState, Resource};
+use umavez_gateway::{
+    Attachment, Failure, KeyUse, NewMethodDetails, NewPaymentMethod, Route, SavePaymentMethod,
+};
+use umavez_http::context::{Reply, RequestContext};
+use umavez_http::profile::{Api, Endpoint, answer_with};
+use umavez_http::route;
 use umavez_http::wire::{self, CardNumber, ExpiryMonth, ExpiryYear, Name, SecurityCode};
 use utoipa::ToSchema;
-use utoipa_axum::routes;
 
 use super::fields::{Details, Timestamp, Unimplemented};
 use super::payer::{Identification, IdentificationInput};
@@ -16,10 +18,10 @@ use super::{ids, test_cards};
 
 const LIFETIME: TimeDelta = TimeDelta::days(7);
 
-pub fn add_routes(api: Api<()>) -> Api<()> {
-    api.endpoint(routes!(create_card_token), &CREATE)
+pub fn add_routes(api: Api) -> Api {
+    api.endpoint(route!(create_card_token), &CREATE)
         .with_key_in_query("public_key")
-        .route(routes!(get_card_token), &[])
+        .route(route!(get_card_token), &[])
 }
 
 static CREATE: Endpoint = Endpoint {
@@ -41,7 +43,7 @@ static CREATE: Endpoint = Endpoint {
     post, path = "/v1/card_tokens", tag = "card-tokens", request_body = CardTokenInput,
     responses((status = 201, body = CardToken, description = "The token."))
 )]
-async fn create_card_token(mut context: RequestContext) -> Reply {
+async fn create_card_token(context: &mut RequestContext) -> Reply {
     context.run(CardTokenInput::command).await
 }
 
@@ -52,7 +54,8 @@ async fn create_card_token(mut context: RequestContext) -> Reply {
     get, path = "/v1/card_tokens/{id}", tag = "card-tokens", params(("id" = String, Path, description = "The token.")),
     responses((status = 200, body = CardToken, description = "The token."))
 )]
-async fn get_card_token(mut context: RequestContext, PathId(id): PathId) -> Reply {
+async fn get_card_token(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
     context.show(Kind::PaymentMethod, id, |token, _| answer_with(200, CardToken::of(token))).await
 }
 
@@ -110,7 +113,7 @@ impl CardDetails {
 }
 
 impl CardTokenInput {
-    fn command(self) -> Result<Command, Failure> {
+    fn command(self) -> Result<SavePaymentMethod, Failure> {
         let (month, year) = (self.expiration_month, self.expiration_year);
         let mut card =
             wire::card("security_code", self.card_number, self.security_code, month, year)?;
@@ -126,15 +129,15 @@ impl CardTokenInput {
             security_code_length: card.security_code.len(),
         };
         card.test_outcome = test_cards::outcome(&card.number, details.holder());
-        let order = Order { details: details.stored(), ..Order::default() };
-        Ok(Command::SavePaymentMethod {
+        let merchant = MerchantFields { details: details.stored(), ..MerchantFields::default() };
+        Ok(SavePaymentMethod {
             method: NewPaymentMethod {
-                means: NewMeans::Card(card),
-                order,
+                details: NewMethodDetails::Card(card),
+                merchant,
                 lifetime: Some(LIFETIME),
             }
             .into(),
-            order: OrderChange::default(),
+            merchant: MerchantChange::default(),
             attachment: Attachment::Keep,
         })
     }
@@ -165,17 +168,17 @@ struct CardToken<'a> {
 impl<'a> CardToken<'a> {
     fn of(resource: &'a Resource) -> Option<Self> {
         let Resource::PaymentMethod(token) = resource else { return None };
-        let (card, created_at) = (token.card()?, token.head.created_at);
-        let details = CardDetails::read(&token.head.order.details);
+        let (card, created_at) = (token.card()?, token.meta.created_at);
+        let details = CardDetails::read(&token.meta.merchant.details);
         Some(Self {
-            id: ids::token(token.head.id),
+            id: ids::token(token.meta.id),
             card_id: None,
             first_six_digits: details.first_six_digits,
             last_four_digits: &card.last4,
             expiration_month: card.expiry.month,
             expiration_year: card.expiry.year,
             cardholder: details.cardholder,
-            status: if token.state == MethodState::Spent { "used" } else { "active" },
+            status: if token.method_state() == MethodState::Spent { "used" } else { "active" },
             date_created: created_at.into(),
             date_last_updated: created_at.into(),
             date_due: (created_at + LIFETIME).into(),

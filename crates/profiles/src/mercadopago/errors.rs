@@ -4,9 +4,9 @@ use axum::http::Method;
 use serde::Serialize;
 use umavez_domain::{Fields, Kind, Refusal};
 use umavez_gateway::{Answer, Cause, Failure, Flaw};
+use umavez_http::context::RequestContext;
 use umavez_http::errors::{self, ErrorStatus, error_status};
 use umavez_http::input::{field_path, invalid};
-use umavez_http::pipeline::RequestContext;
 use umavez_http::wire::ErrorCode;
 use utoipa::ToSchema;
 

@@ -64,7 +64,7 @@ pub static PROFILE: HttpProfile = HttpProfile {
 )]
 struct Document;
 
-fn api() -> Api<()> {
+fn api() -> Api {
     let conventions = Conventions {
         response_headers: Some(|exchange| vec![("x-request-id", exchange.request_id.to_string())]),
         no_route: Some(errors::no_route),
@@ -150,7 +150,7 @@ impl Profile for MercadoPago {
 
     fn lifetimes(&self, payment: &Payment) -> Lifetimes {
         // Only a payment of the Payments API has a number. Any other is an order's.
-        let challenge = match numeric_id::is_numeric(payment.head.id) {
+        let challenge = match numeric_id::is_numeric(payment.meta.id) {
             true => TimeDelta::hours(24),
             false => TimeDelta::minutes(40),
         };
@@ -194,7 +194,7 @@ impl Profile for MercadoPago {
     fn status_name_of(&self, operation: &Resource) -> Option<&'static str> {
         let status = operation.status()?;
         Some(match operation {
-            Resource::Charge(order) if order.transactions.is_empty() && status.is_open() => {
+            Resource::PlannedCharge(order) if order.transactions.is_empty() && status.is_open() => {
                 OrderStatus::Created.into()
             }
             Resource::Refund(refund) if refund.charge_id.is_some() => {
@@ -245,7 +245,11 @@ impl Profile for MercadoPago {
         }
     }
 
-    fn return_query(&self, payment: &Resource) -> Vec<(&'static str, String)> {
+    fn return_query(
+        &self,
+        payment: &Resource,
+        _: Option<&Resource>,
+    ) -> Vec<(&'static str, String)> {
         vec![match payment.parent_id() {
             Some(order_id) => ("order_id", self.public_id(Kind::Charge, order_id, None)),
             None => ("payment_id", self.public_id_of(payment)),

@@ -1,16 +1,14 @@
 //! Refunds of payments.
 
-use axum::extract::Path;
-use axum::extract::rejection::PathRejection;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use strum::IntoStaticStr;
-use umavez_domain::{self as domain, Kind, OrderChange, Resource, Status, numeric_id};
-use umavez_gateway::{Cause, Command, Filter, Paging, RefundRequest, Route, Target};
-use umavez_http::pipeline::{Reply, RequestContext};
-use umavez_http::profile::{Api, Endpoint, PathId, answer_with};
+use umavez_domain::{self as domain, Kind, MerchantChange, Resource, Status, numeric_id};
+use umavez_gateway::{Cause, Filter, Paging, RefundPayment, Route, Target};
+use umavez_http::context::{Reply, RequestContext, list_answer};
+use umavez_http::profile::{Api, Endpoint, answer_with};
+use umavez_http::route;
 use utoipa::ToSchema;
-use utoipa_axum::routes;
 
 use super::fields::{Money, PartAmount, Timestamp};
 use super::metadata::Metadata;
@@ -19,11 +17,11 @@ use super::{KEY_SOURCES, KEYS, errors, ids};
 /// The provider's list has no pages.
 const MAX_LISTED: u16 = 10_000;
 
-pub fn add_routes(api: Api<()>) -> Api<()> {
-    api.endpoint(routes!(create_refund), &CREATE)
-        .route(routes!(list_refunds), &[])
-        .route(routes!(list_refunds_with_slash), &[])
-        .route(routes!(get_refund), &[])
+pub fn add_routes(api: Api) -> Api {
+    api.endpoint(route!(create_refund), &CREATE)
+        .route(route!(list_refunds), &[])
+        .route(route!(list_refunds_with_slash), &[])
+        .route(route!(get_refund), &[])
 }
 
 /// The failures that a refund adds, in both APIs.
@@ -54,18 +52,23 @@ static CREATE: Endpoint = Endpoint {
     params(("id" = u64, Path, description = "The payment.")),
     responses((status = 201, body = Refund, description = "The refund."))
 )]
-async fn create_refund(mut context: RequestContext, PathId(id): PathId) -> Result<Reply, Reply> {
-    errors::refuse_query(&context)?;
+async fn create_refund(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
+    errors::refuse_query(context)?;
     let refund = |body: RefundInput| {
         let metadata = body.metadata.map(|metadata| metadata.0).unwrap_or_default();
         let payment = Target { kind: Kind::PaymentIntent, id };
-        Ok(Command::Refund(RefundRequest {
-            order: OrderChange { clears_metadata: true, metadata, ..OrderChange::default() },
+        Ok(RefundPayment {
+            merchant: MerchantChange {
+                clears_metadata: true,
+                metadata,
+                ..MerchantChange::default()
+            },
             at_once: true,
-            ..RefundRequest::new(payment, body.amount.map(|amount| amount.0.cents()))
-        }))
+            ..RefundPayment::new(payment, body.amount.map(|amount| amount.0.cents()))
+        })
     };
-    Ok(context.run(refund).await)
+    context.run(refund).await
 }
 
 /// List a payment's refunds
@@ -75,11 +78,12 @@ async fn create_refund(mut context: RequestContext, PathId(id): PathId) -> Resul
     get, path = "/v1/payments/{id}/refunds", tag = "refunds", params(("id" = u64, Path, description = "The payment.")),
     responses((status = 200, body = Vec<Refund>, description = "The refunds."))
 )]
-async fn list_refunds(mut context: RequestContext, PathId(id): PathId) -> Result<Reply, Reply> {
+async fn list_refunds(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
     let payment_id = Some(context.active.require(Kind::PaymentIntent, id).await?);
     let filter = Filter { payment_id, oldest_first: true, ..Filter::of(&[Kind::Refund]) };
     let page = context.active.list(&filter, Paging { cursor: None, limit: MAX_LISTED }).await?;
-    Ok(Reply::list(&page, &Vec::from_iter(page.items.iter().filter_map(Refund::in_resource))))
+    Ok(list_answer(&page, &Vec::from_iter(page.items.iter().filter_map(Refund::in_resource))))
 }
 
 /// List a payment's refunds, as the Node SDK does
@@ -89,8 +93,8 @@ async fn list_refunds(mut context: RequestContext, PathId(id): PathId) -> Result
     get, path = "/v1/payments/{id}/refunds/", tag = "refunds", params(("id" = u64, Path, description = "The payment.")),
     responses((status = 200, body = Vec<Refund>, description = "The refunds."))
 )]
-async fn list_refunds_with_slash(context: RequestContext, id: PathId) -> Result<Reply, Reply> {
-    list_refunds(context, id).await
+async fn list_refunds_with_slash(context: &mut RequestContext) -> Reply {
+    list_refunds(context).await
 }
 
 /// Get a refund
@@ -101,17 +105,14 @@ async fn list_refunds_with_slash(context: RequestContext, id: PathId) -> Result<
     params(("id" = u64, Path, description = "The payment."), ("refund_id" = u64, Path, description = "The refund.")),
     responses((status = 200, body = Refund, description = "The refund."))
 )]
-async fn get_refund(
-    mut context: RequestContext,
-    PathId(payment_id): PathId,
-    path: Result<Path<(String, String)>, PathRejection>,
-) -> Result<Reply, Reply> {
-    let id = path.ok().and_then(|Path((_, id))| numeric_id::parse(&id)).unwrap_or_default();
+async fn get_refund(context: &mut RequestContext) -> Reply {
+    let (payment_id, id) =
+        (context.path_id(), numeric_id::parse(context.path_text(1)).unwrap_or_default());
     let refund = context.active.find(Kind::Refund, id).await?;
     if refund.parent_id() != Some(payment_id) {
-        return Err(errors::not_found(Kind::Refund, true).into());
+        return Err(errors::not_found(Kind::Refund, true));
     }
-    Ok(Reply(Ok(answer_with(200, Refund::in_resource(&refund)).showing([&refund]))))
+    Ok(answer_with(200, Refund::in_resource(&refund)).showing([&refund]))
 }
 
 /// A refund. A field that is not listed is refused.
@@ -174,16 +175,16 @@ struct RefundSource {
 
 impl<'a> Refund<'a> {
     pub fn of(refund: &'a domain::Refund) -> Self {
-        let (head, cents) = (&refund.payout.head, refund.payout.price.amount.cents());
+        let (meta, cents) = (&refund.payout.meta, refund.payout.price.amount.cents());
         Self {
-            id: numeric_id::number(head.id),
+            id: numeric_id::number(meta.id),
             payment_id: numeric_id::number(refund.payment_id),
             status: RefundStatus::of(refund.payout.status()),
             amount: Money::of(cents),
             amount_refunded_to_payer: Money::of(cents),
             adjustment_amount: Money::default(),
-            date_created: head.created_at.into(),
-            metadata: head.order.metadata.clone().unwrap_or_default(),
+            date_created: meta.created_at.into(),
+            metadata: meta.merchant.metadata.clone().unwrap_or_default(),
             source: RefundSource {
                 id: ids::COLLECTOR.to_string(),
                 name: "Umavez Sandbox",

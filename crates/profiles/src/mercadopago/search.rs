@@ -4,7 +4,7 @@ use chrono::{DateTime, Months, TimeDelta, Utc};
 use serde::Deserialize;
 use umavez_domain::Resource;
 use umavez_gateway::{Failure, Filter, Paging};
-use umavez_http::pipeline::RequestState;
+use umavez_http::context::RequestContext;
 use umavez_http::wire::{integer_field, text_field};
 use utoipa::ToSchema;
 
@@ -75,7 +75,7 @@ impl Moment {
 
 /// Both dates are inclusive, to the millisecond that answers show.
 pub async fn find(
-    context: &mut RequestState,
+    context: &mut RequestContext,
     filter: Filter<'_>,
     [begin, end]: [Option<&SearchDate>; 2],
     limit: u16,

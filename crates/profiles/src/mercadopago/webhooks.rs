@@ -101,10 +101,10 @@ pub fn action_for_change(before: Option<&Resource>, after: &Resource) -> Option<
 /// Its status and what has been refunded. An order that is only created has neither.
 fn progress(resource: &Resource) -> Option<(Status, i64)> {
     let payment = match resource {
-        Resource::Charge(order) if order.transactions.is_empty() => {
-            return order.canceled_at.map(|_| (Status::Canceled, 0));
+        Resource::PlannedCharge(order) if order.transactions.is_empty() => {
+            return order.canceled_at().map(|_| (Status::Canceled, 0));
         }
-        Resource::Charge(order) => order.last_attempt()?,
+        Resource::PlannedCharge(order) => order.last_attempt()?,
         other => other.payment()?,
     };
     Some((payment.status(), payment.refunded_cents()))

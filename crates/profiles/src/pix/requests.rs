@@ -4,10 +4,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use umavez_domain::brazil::{self, BrCode, PixKey};
-use umavez_domain::{Amount, Buyer, Destination, Method, Order, Portion, Rate, SplitRule, Terms};
-use umavez_gateway::{Command, Failure, PaymentRequest};
+use umavez_domain::{
+    Amount, Buyer, Destination, MerchantFields, Method, Portion, Rate, SplitRule, Terms,
+};
+use umavez_gateway::{Command, CreatePixCharge, Failure, KeptUseCase, PaymentRequest, TransferPix};
 use umavez_http::input::{ROLE, Role, invalid};
-use umavez_http::pipeline::Prepared;
 use umavez_http::profile::key_field;
 use umavez_http::wire::{
     CustomerInput, Description, Percentage, PixKeyText, Reais, Reference, Text, WebhookUrl,
@@ -112,12 +113,14 @@ pub struct TransactionFilter {
 }
 
 impl ChargeInput {
-    pub fn command(self, key: Option<&Key>) -> Result<Prepared, Failure> {
+    pub fn command(self, key: Option<&Key>) -> Result<Command, Failure> {
         let (amount, cover_fee, payer) =
             (self.amount.0, self.cover_fee.unwrap_or(false), Buyer::from(self.payer));
         let split = split_rules(self.split.unwrap_or_default(), amount)?;
-        let order =
-            Order { customer: Some(payer), ..order(key, self.description, self.webhook_url) };
+        let merchant = MerchantFields {
+            customer: Some(payer),
+            ..merchant(key, self.description, self.webhook_url)
+        };
         let compared_split = split.iter().map(|rule| match rule.portion {
             Portion::Fixed(amount) => {
                 json!({ "recipient": rule.recipient.as_str(), "amount": amount.cents() })
@@ -128,8 +131,8 @@ impl ChargeInput {
         });
         let payload = json!({
             "amount": amount.cents(),
-            "payer": order.customer,
-            "description": order.description,
+            "payer": merchant.customer,
+            "description": merchant.description,
             "coverFee": cover_fee,
             "split": Vec::from_iter(compared_split),
         });
@@ -138,17 +141,17 @@ impl ChargeInput {
         let terms =
             Terms { cover_fee, split, pix_lifetime_seconds, ..Terms::new(Method::Pix, amount) };
         let payment = PaymentRequest { terms, card: None };
-        let command = Command::CreatePixCharge { order, payment };
-        Ok(Prepared { payload: Some(payload), ..command.into() })
+        let command = KeptUseCase::CreatePixCharge(CreatePixCharge { merchant, payment });
+        Ok(Command::from(command).comparing(payload, None))
     }
 }
 
 impl TransferInput {
     /// Its payload has a `destination` and a charge's never does, so their keys always conflict (PX-11).
-    pub fn command(self, key: Option<&Key>) -> Result<Prepared, Failure> {
+    pub fn command(self, key: Option<&Key>) -> Result<Command, Failure> {
         let (amount, cover_fee) = (self.amount.0, self.cover_fee.unwrap_or(false));
         let destination = self.destination.destination(self.pix_key_type, amount)?;
-        let order = order(key, self.description, self.webhook_url);
+        let merchant = merchant(key, self.description, self.webhook_url);
         let (compared, key_type) = match &destination {
             Destination::PixKey(key) => {
                 (json!({ "type": "pix_key", "value": key.as_str() }), json!(key.kind()))
@@ -164,7 +167,7 @@ impl TransferInput {
             "amount": amount.cents(),
             "destination": compared,
             "pixKeyType": key_type,
-            "description": order.description,
+            "description": merchant.description,
             "coverFee": cover_fee,
         });
         let former_payload = matches!(destination, Destination::BrCode(_)).then(|| {
@@ -172,8 +175,9 @@ impl TransferInput {
             former["pixKeyType"] = Value::Null;
             former
         });
-        let command = Command::TransferPix { order, amount, cover_fee, destination };
-        Ok(Prepared { payload: Some(payload), former_payload, ..command.into() })
+        let command =
+            KeptUseCase::TransferPix(TransferPix { merchant, amount, cover_fee, destination });
+        Ok(Command::from(command).comparing(payload, former_payload))
     }
 }
 
@@ -226,16 +230,16 @@ fn br_code(path: &str, value: &str, amount: Amount) -> Result<Destination, Failu
 }
 
 /// The key is saved as the operation's reference (PX-4).
-fn order(
+fn merchant(
     key: Option<&Key>,
     description: Option<Description>,
     webhook_url: Option<WebhookUrl>,
-) -> Order {
-    Order {
+) -> MerchantFields {
+    MerchantFields {
         reference: key.map(Key::to_string),
         description: description.map(|field| field.0),
         webhook_url: webhook_url.map(|field| field.0),
-        ..Order::default()
+        ..MerchantFields::default()
     }
 }
 

@@ -4,7 +4,9 @@ use chrono::{DateTime, Utc};
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
-use umavez_domain::{self as domain, Destination, Head, Portion, Price, Resource, Status, reais};
+use umavez_domain::{
+    self as domain, Destination, Portion, Price, Resource, ResourceMeta, Status, reais,
+};
 use umavez_http::wire::{Customer, qr_png_base64};
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -192,7 +194,7 @@ impl<'a> Transaction<'a> {
                 }),
                 end_to_end_id: transfer.end_to_end_id(),
                 ..Self::base(
-                    &transfer.payout.head,
+                    &transfer.payout.meta,
                     transfer.payout.price,
                     transfer.payout.status(),
                     transfer.payout.is_undecided(),
@@ -225,7 +227,7 @@ impl<'a> Transaction<'a> {
             end_to_end_id: charge.end_to_end_id(),
             expires_at: charge.pix_code().map(|code| code.expires_at),
             ..Self::base(
-                &charge.head,
+                &charge.meta,
                 charge.price,
                 charge.status(),
                 charge.status() == Status::Processing,
@@ -235,15 +237,15 @@ impl<'a> Transaction<'a> {
     }
 
     fn base(
-        head: &'a Head,
+        meta: &'a ResourceMeta,
         price: Price,
         status: Status,
         reconciling: bool,
         updated_at: DateTime<Utc>,
     ) -> Option<Self> {
         Some(Self {
-            id: head.id,
-            external_id: head.order.reference.as_deref()?,
+            id: meta.id,
+            external_id: meta.merchant.reference.as_deref()?,
             status: TransactionStatus::of(status),
             direction: Direction::In,
             r#type: TransactionType::Payment,
@@ -254,14 +256,14 @@ impl<'a> Transaction<'a> {
             environment: "test",
             expired: status == Status::Expired,
             processing_state: reconciling.then_some("reconciling"),
-            description: head.order.description.as_deref(),
-            payer: head.order.customer.as_ref().map(Into::into),
+            description: meta.merchant.description.as_deref(),
+            payer: meta.merchant.customer.as_ref().map(Into::into),
             destination: None,
             pix: None,
             split: Vec::new(),
             end_to_end_id: None,
             expires_at: None,
-            created_at: head.created_at,
+            created_at: meta.created_at,
             updated_at,
         })
     }

@@ -1,14 +1,12 @@
 //! The routes, and the one key policy that they share.
 
-use axum::extract::Path;
-use axum::extract::rejection::PathRejection;
 use umavez_domain::{Kind, Resource};
 use umavez_gateway::{Answer, Cause, KeySource, KeyUse, Occasion, Route, View};
-use umavez_http::pipeline::{PageQuery, Reply, RequestContext, statuses_shown_as};
+use umavez_http::context::{PageQuery, Reply, RequestContext, list_answer, statuses_shown_as};
 use umavez_http::profile::{Api, Endpoint, answer_with};
+use umavez_http::route;
 use umavez_idempotency::{Abandoned, OnFailure, Policy, Replay, Scope};
 use utoipa::OpenApi;
-use utoipa_axum::routes;
 
 use super::errors::ErrorResponse;
 use super::requests::{ChargeInput, KEY_FORMAT, TransactionFilter, TransferInput};
@@ -32,13 +30,13 @@ use super::responses::{
 )]
 struct Document;
 
-pub fn api() -> Api<()> {
+pub fn api() -> Api {
     Api::new(Document::openapi())
-        .endpoint(routes!(create_charge), &CREATE_CHARGE)
-        .endpoint(routes!(create_transfer), &CREATE_TRANSFER)
-        .route(routes!(list_transactions), &[])
-        .greedy_route(routes!(get_transaction))
-        .route(routes!(get_balance), &[])
+        .endpoint(route!(create_charge), &CREATE_CHARGE)
+        .endpoint(route!(create_transfer), &CREATE_TRANSFER)
+        .route(route!(list_transactions), &[])
+        .greedy_route(route!(get_transaction))
+        .route(route!(get_balance), &[])
 }
 
 const KINDS: [Kind; 2] = [Kind::PixCharge, Kind::PixTransfer];
@@ -104,7 +102,7 @@ fn answer(resource: &Resource, view: View<'_>) -> Answer {
         (status = 202, body = TransactionResponse, description = "Still reconciling, which is no confirmation. Retry with the same key, or look it up."),
     )
 )]
-async fn create_charge(mut context: RequestContext) -> Reply {
+async fn create_charge(context: &mut RequestContext) -> Reply {
     context.run_with_key(ChargeInput::command).await
 }
 
@@ -130,7 +128,7 @@ async fn create_charge(mut context: RequestContext) -> Reply {
         (status = 202, body = TransactionResponse, description = "Still reconciling, which is no confirmation. Retry with the same key, or look it up."),
     )
 )]
-async fn create_transfer(mut context: RequestContext) -> Reply {
+async fn create_transfer(context: &mut RequestContext) -> Reply {
     context.run_with_key(TransferInput::command).await
 }
 
@@ -141,13 +139,13 @@ async fn create_transfer(mut context: RequestContext) -> Reply {
     get, path = "/transactions", tag = "transactions", params(PageQuery, TransactionFilter),
     responses((status = 200, body = TransactionList, description = "A page of transactions."))
 )]
-async fn list_transactions(mut context: RequestContext) -> Result<Reply, Reply> {
+async fn list_transactions(context: &mut RequestContext) -> Reply {
     let filter: TransactionFilter = context.query()?;
     let page = context
         .list(&KINDS, statuses_shown_as(filter.status, TransactionStatus::of), filter.reference)
         .await?;
     let data = page.items.iter().filter_map(Transaction::of).collect();
-    Ok(Reply::list(&page, &TransactionList { success: true, data, next_cursor: page.next_cursor }))
+    Ok(list_answer(&page, &TransactionList { success: true, data, next_cursor: page.next_cursor }))
 }
 
 /// Get a transaction
@@ -164,25 +162,20 @@ async fn list_transactions(mut context: RequestContext) -> Result<Reply, Reply> 
         (status = 202, body = TransactionResponse, description = "Still reconciling, which is no confirmation."),
     )
 )]
-async fn get_transaction(
-    mut context: RequestContext,
-    name: Result<Path<String>, PathRejection>,
-) -> Reply {
-    let name = name.map(|name| name.0).unwrap_or_default();
-    let (id, key) = (name.parse().ok(), KEY_FORMAT.parse(&name).ok());
+async fn get_transaction(context: &mut RequestContext) -> Reply {
+    let name = context.path_text(0);
+    let (id, key) = (name.parse().ok(), KEY_FORMAT.parse(name).ok());
     let key = key.map(|key| context.stored_key(&key));
-    let found = context.active.find_by_id_or_key(&KINDS, id, &CREATE_CHARGE.route, key).await;
-    Reply(
-        found.map(|resource| answer(&resource, context.active.lookup_view()).showing([&resource])),
-    )
+    let found = context.active.find_by_id_or_key(&KINDS, id, &CREATE_CHARGE.route, key).await?;
+    Ok(answer(&found, context.active.lookup_view()).showing([&found]))
 }
 
 /// Get the balance
 ///
 /// One balance serves every profile of an account.
 #[utoipa::path(get, path = "/balance", tag = "balance", responses((status = 200, body = BalanceResponse, description = "The balance.")))]
-async fn get_balance(mut context: RequestContext) -> Reply {
+async fn get_balance(context: &mut RequestContext) -> Reply {
     let body =
         |cents| BalanceResponse { success: true, data: Balance { available: Exact::of(cents) } };
-    Reply(context.active.available_cents().await.map(|cents| Answer::json(200, &body(cents))))
+    Ok(Answer::json(200, &body(context.active.available_cents().await?)))
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
-use umavez_domain::{Charge, Kind, Payment, Resource, Status};
+use umavez_domain::{Kind, Payment, PlannedCharge, Resource, Status, Transactions};
 use umavez_gateway::Notice;
 
 use super::headers::API_VERSION;
@@ -38,10 +38,10 @@ pub fn types(kind: Kind) -> &'static [&'static str] {
 pub fn of_change(before: Option<&Resource>, after: &Resource) -> Vec<&'static str> {
     let has_moved = before.and_then(Resource::status) != after.status();
     let events = match (before, after) {
-        (Some(Resource::Charge(before)), Resource::Charge(after)) => {
+        (Some(Resource::PlannedCharge(before)), Resource::PlannedCharge(after)) => {
             [None, of_intent(Some(before), after)]
         }
-        (_, Resource::Charge(after)) => [Some(INTENT_CREATED), of_intent(None, after)],
+        (_, Resource::PlannedCharge(after)) => [Some(INTENT_CREATED), of_intent(None, after)],
         (_, Resource::Transaction(after)) => {
             [of_charge(before.and_then(Resource::payment), &after.payment), None]
         }
@@ -54,9 +54,9 @@ pub fn of_change(before: Option<&Resource>, after: &Resource) -> Vec<&'static st
     events.into_iter().flatten().collect()
 }
 
-fn of_intent(before: Option<&Charge>, after: &Charge) -> Option<&'static str> {
+fn of_intent(before: Option<&PlannedCharge>, after: &PlannedCharge) -> Option<&'static str> {
     // A second decline leaves the status as it was, so the number of attempts is compared too.
-    let progress = |intent: &Charge| (IntentStatus::of(intent), intent.transactions.len());
+    let progress = |intent: &PlannedCharge| (IntentStatus::of(intent), intent.transactions.len());
     if before.map(progress) == Some(progress(after)) {
         return None;
     }
@@ -67,7 +67,8 @@ fn of_intent(before: Option<&Charge>, after: &Charge) -> Option<&'static str> {
         IntentStatus::Succeeded => Some("payment_intent.succeeded"),
         IntentStatus::Canceled => Some("payment_intent.canceled"),
         IntentStatus::RequiresPaymentMethod | IntentStatus::RequiresConfirmation => {
-            let has_just_ended = before.and_then(Charge::last_attempt) != after.last_attempt();
+            let has_just_ended =
+                before.and_then(PlannedCharge::last_attempt) != after.last_attempt();
             failed_attempt(after)
                 .filter(|_| has_just_ended)
                 .map(|_| "payment_intent.payment_failed")
@@ -115,8 +116,10 @@ pub fn body(notice: &Notice<'_>) -> Box<RawValue> {
     let show = |resource: &Resource| Object::of(resource, notice.view);
     let object = match notice.resource {
         // An intent that is confirmed as it is made is announced as it was before that.
-        Resource::Charge(intent) if notice.event_type == INTENT_CREATED => {
-            show(&Charge { transactions: Vec::new(), ..(**intent).clone() }.into())
+        Resource::PlannedCharge(intent) if notice.event_type == INTENT_CREATED => {
+            let mut unconfirmed = PlannedCharge::clone(intent);
+            unconfirmed.transactions = Transactions::default();
+            show(&unconfirmed.into())
         }
         resource => show(resource),
     };

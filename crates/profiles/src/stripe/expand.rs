@@ -168,7 +168,7 @@ impl Expander<'_> {
                 let refunds = self.view.refunds_of(payment_id);
                 let newest = refunds.iter().rev().take(SHOWN_REFUNDS);
                 let data = newest.filter_map(|refund| {
-                    self.linked(&ids::spell(umavez_domain::Kind::Refund, refund.payout.head.id))
+                    self.linked(&ids::spell(umavez_domain::Kind::Refund, refund.payout.meta.id))
                 });
                 let url = format!("/v1/charges/{id}/refunds");
                 let mut list = json!(List::new(data.collect(), refunds.len() > SHOWN_REFUNDS, url));

@@ -1,13 +1,9 @@
 //! The headers that Stripe adds to its answers, and the version that a request names.
 
-use axum::extract::Request;
 use axum::http::HeaderMap;
-use axum::middleware::Next;
-use axum::response::Response;
 use chrono::NaiveDate;
 use umavez_domain::brazil::mask_card_numbers;
 use umavez_gateway::{Answer, Cause, Failure, Occasion, View};
-use umavez_http::pipeline::Reply;
 use umavez_http::profile::Exchange;
 use uuid::Uuid;
 
@@ -25,9 +21,8 @@ const RELEASES: [(&str, &str); 5] = [
 ];
 
 /// Refuses a request that names a version which cannot be one of Stripe's.
-pub async fn check_version(request: Request, next: Next) -> Result<Response, Reply> {
-    asked_version(request.headers())?;
-    Ok(next.run(request).await)
+pub fn check_version(headers: &HeaderMap) -> Result<(), Failure> {
+    asked_version(headers).map(drop)
 }
 
 fn asked_version(headers: &HeaderMap) -> Result<String, Failure> {

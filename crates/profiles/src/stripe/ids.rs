@@ -1,12 +1,9 @@
 //! Ids, which are a prefix for the kind and then the core's UUID in hex.
 
-use std::convert::Infallible;
-
-use axum::extract::{FromRequestParts, RawPathParams};
-use axum::http::request::Parts;
-use umavez_domain::Kind;
 use umavez_domain::brazil::mask_card_numbers;
+use umavez_domain::{Kind, PlannedCharge};
 use umavez_gateway::{Cause, Failure};
+use umavez_http::context::RequestContext;
 use uuid::Uuid;
 
 use super::errors::unimplemented;
@@ -26,9 +23,8 @@ pub fn spell(kind: Kind, id: Uuid) -> String {
     format!("{}{}", names(kind).0, id.simple())
 }
 
-/// It has the form of Stripe's and guards nothing, since no route takes it.
-pub fn client_secret(intent_id: Uuid) -> String {
-    format!("{}_secret_{:032x}", spell(Kind::Charge, intent_id), intent_id.as_u128().reverse_bits())
+pub fn client_secret(intent: &PlannedCharge) -> String {
+    format!("{}_secret_{}", spell(Kind::Charge, intent.meta.id), intent.client_secret.simple())
 }
 
 pub fn parse_any(text: &str) -> Option<Uuid> {
@@ -68,20 +64,15 @@ fn names(kind: Kind) -> (&'static str, &'static str) {
 pub struct PathText(pub String);
 
 impl PathText {
+    pub fn of(context: &RequestContext) -> Self {
+        Self(context.path_text(0).into())
+    }
+
     pub fn id(&self, kind: Kind) -> Result<Uuid, Failure> {
         // Stripe has `/search` where an id would be. A 404 would read as a search that found nothing.
         if self.0 == "search" {
             return Err(unimplemented("", "search"));
         }
         parse(kind, &self.0, None)
-    }
-}
-
-impl<S: Send + Sync> FromRequestParts<S> for PathText {
-    type Rejection = Infallible;
-
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Infallible> {
-        let parameters = RawPathParams::from_request_parts(parts, state).await.ok();
-        Ok(Self(parameters.iter().flatten().next().map_or("", |(_, text)| text).into()))
     }
 }

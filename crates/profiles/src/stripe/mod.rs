@@ -19,7 +19,7 @@ mod routes;
 mod test_cards;
 
 use serde_json::value::RawValue;
-use umavez_domain::{Currency, Kind, Method, Order, Resource, Status};
+use umavez_domain::{Currency, Kind, MerchantFields, Method, Resource, Status};
 use umavez_gateway::{
     Answer, Cause, Failure, Message, Notice, Profile, Route, Rules, Target, View, hex_signature,
 };
@@ -115,9 +115,9 @@ impl Profile for Stripe {
         if currency.as_str() == "GBP" { 30 } else { 50 }
     }
 
-    fn allows_method(&self, order: &Order, method: Method) -> bool {
+    fn allows_method(&self, merchant: &MerchantFields, method: Method) -> bool {
         let name = if method.uses_card() { "card" } else { method.into() };
-        objects::allows_type(order, name)
+        objects::allows_type(merchant, name)
     }
 
     fn public_id(&self, kind: Kind, id: Uuid, _parent_id: Option<Uuid>) -> String {
@@ -147,7 +147,7 @@ impl Profile for Stripe {
     /// even if it is never captured.
     fn status_name_of(&self, operation: &Resource) -> Option<&'static str> {
         Some(match operation {
-            Resource::Charge(intent) => objects::IntentStatus::of(intent).into(),
+            Resource::PlannedCharge(intent) => objects::IntentStatus::of(intent).into(),
             Resource::Transaction(attempt) if attempt.payment.was_approved() => "succeeded",
             _ => self.status_name(operation.kind(), operation.status()?),
         })
@@ -200,15 +200,19 @@ impl Profile for Stripe {
         })
     }
 
-    fn return_query(&self, attempt: &Resource) -> Vec<(&'static str, String)> {
-        let intent_id = attempt.charge_id().unwrap_or_default();
+    fn return_query(
+        &self,
+        attempt: &Resource,
+        charge: Option<&Resource>,
+    ) -> Vec<(&'static str, String)> {
+        let Some(Resource::PlannedCharge(intent)) = charge else { return Vec::new() };
         let status = match attempt.status() {
             Some(Status::Authorized | Status::Paid | Status::Refunded) => "succeeded",
             _ => "failed",
         };
         vec![
-            ("payment_intent", ids::spell(Kind::Charge, intent_id)),
-            ("payment_intent_client_secret", ids::client_secret(intent_id)),
+            ("payment_intent", ids::spell(Kind::Charge, intent.meta.id)),
+            ("payment_intent_client_secret", ids::client_secret(intent)),
             ("redirect_status", status.into()),
         ]
     }

@@ -38,7 +38,8 @@ pub fn refuse(route: &Route, failure: &Failure, view: View<'_>) -> Answer {
             | NoPaymentMethod | NotCapturable | NotPayable | Ended),
         ) => {
             // The error holds the intent, so it tells the client how the intent stands.
-            let intent = view.related.first().filter(|named| matches!(named, Resource::Charge(_)));
+            let intent =
+                view.related.first().filter(|named| matches!(named, Resource::PlannedCharge(_)));
             return errors::answer(400, unexpected_state(route, refusal, view)).showing(intent);
         }
         _ => return errors::refuse(failure),
@@ -49,7 +50,7 @@ pub fn refuse(route: &Route, failure: &Failure, view: View<'_>) -> Answer {
 /// Integrations match on these sentences to tell a repeat from a failure, so they are Stripe's.
 fn unexpected_state(route: &Route, refusal: &Refusal, view: View<'_>) -> PaymentError {
     let intent = match view.related.first() {
-        Some(Resource::Charge(charge)) => Some(PaymentIntent::of(charge, view)),
+        Some(Resource::PlannedCharge(charge)) => Some(PaymentIntent::of(charge, view)),
         _ => None,
     };
     let status = intent.as_ref().map(|intent| intent.status).unwrap_or_default();

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use uuid::Uuid;
 
 use crate::analysis::Analysis;
-use crate::{Finding, Kind, Movement, Operation, Orders, Rule, amounts_of, fit, wording};
+use crate::{Finding, Movement, Operation, Orders, Rule, amounts_of, fit, wording};
 
 /// Compares each reference's operations with those that were declared. Where none were, two amounts
 /// under one reference are only worth a warning, since an order may be paid in parts.
@@ -22,7 +22,7 @@ pub fn unexpected_operations(analysis: &Analysis, earlier: &[Finding]) -> Vec<Fi
         let movement = Movement::of(operation.kind);
         // Amounts are declared for what moves money. Undeclared, only operations that stand alone are compared.
         let counts = match is_declared(movement) {
-            true => operation.kind != Kind::Charge && analysis.context.orders == Orders::Unknown,
+            true => operation.moves_money() && analysis.context.orders == Orders::Unknown,
             false => operation.parent_id.is_none(),
         };
         let reference =

@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 use super::ids;
 use crate::analysis::Analysis;
 use crate::attempt::PaymentAttempt;
-use crate::{Decision, Finding, Key, Kind, Purchase, Request, Rule, Time, wording};
+use crate::{Decision, Finding, Key, Purchase, Request, Rule, Time, wording};
 
 /// Timers may fire a little early, and a client that set one has obeyed.
 const TIMER_SLACK: TimeDelta = TimeDelta::milliseconds(50);
@@ -124,10 +124,9 @@ pub fn spent_key_retried(analysis: &Analysis) -> Vec<Finding> {
 
 /// Whether the answer showed that nothing of the attempt is live any more.
 fn shows_end(request: &Request, attempt: &PaymentAttempt) -> bool {
-    // A charge stays open when its transactions fail, so they speak for it.
-    let made = |id| {
-        attempt.made.iter().any(|operation| operation.id == id && operation.kind != Kind::Charge)
-    };
+    // A charge stays open when its transactions fail, so only they are looked at.
+    let made =
+        |id| attempt.made.iter().any(|operation| operation.id == id && operation.moves_money());
     let mut shown = request.shown.iter().filter(|shown| made(shown.operation_id)).peekable();
     shown.peek().is_some() && shown.all(|shown| !shown.standing.is_live())
 }

@@ -29,28 +29,28 @@ impl JournalBuilder {
         }
     }
 
-    /// Every journal in the tests must get the same verdict through the sieve.
+    /// Every journal in the tests must get the same verdict through the selection.
     pub fn verdict(&self) -> Verdict {
         let verdict = judge(&self.evidence, &self.criteria);
         if self.criteria.expected.is_empty() {
-            assert_eq!(judge(&self.sifted(), &self.criteria), verdict);
+            assert_eq!(judge(&self.selected(), &self.criteria), verdict);
         }
         verdict
     }
 
-    pub fn sifted(&self) -> Evidence {
+    pub fn selected(&self) -> Evidence {
         let (mut evidence, mut survey) = (self.evidence.clone(), Survey::default());
         let kept = evidence.requests.iter().filter(|request| survey.keeps_request(request));
         let mut kept = HashSet::<Uuid>::from_iter(kept.map(|request| request.id));
         evidence.operations.iter().for_each(|operation| survey.add_operation(operation));
-        let mut sieve = survey.finish();
-        kept.extend(&sieve.needed);
+        let mut selection = survey.finish();
+        kept.extend(&selection.needed);
         evidence.requests.retain(|request| kept.contains(&request.id));
-        evidence.operations.retain(|operation| sieve.keeps_operation(operation));
+        evidence.operations.retain(|operation| selection.keeps_operation(operation));
         evidence.deliveries.retain(|delivery| {
-            delivery.shown.iter().any(|shown| sieve.keeps_news_of(shown.operation_id))
+            delivery.shown.iter().any(|shown| selection.keeps_news_of(shown.operation_id))
         });
-        Evidence { set_aside: sieve.set_aside, ..evidence }
+        Evidence { set_aside: selection.set_aside, ..evidence }
     }
 
     pub fn buy(&mut self, kind: Kind) {

@@ -5,7 +5,7 @@ mod criteria;
 mod guilty;
 mod innocent;
 mod providers;
-mod sieve;
+mod selection;
 
 use builder::*;
 

@@ -49,7 +49,7 @@ pub fn failed(order: Order<'_>) -> Answer {
 /// `action` is the last word of the route, such as `cancel`, and `target` is the order that it is for.
 pub fn refuse(action: &str, failure: &Failure, target: Option<&Resource>) -> Answer {
     let order = match target {
-        Some(Resource::Charge(order)) => Some(status::of(order)),
+        Some(Resource::PlannedCharge(order)) => Some(status::of(order)),
         _ => None,
     };
     let usual = status_of(action, failure, order.map(|(status, _)| status));

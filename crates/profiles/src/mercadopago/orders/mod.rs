@@ -8,10 +8,10 @@ mod status;
 mod transaction;
 
 use umavez_domain::{Kind, Resource};
-use umavez_gateway::{Answer, Cause, ChargeAction, ChargeChange, Command, Route, View};
-use umavez_http::pipeline::{Reply, RequestContext};
-use umavez_http::profile::{Api, Endpoint, PathId, answer_with};
-use utoipa_axum::routes;
+use umavez_gateway::{Answer, Cause, ChangeCharge, ChargeAction, ChargeChange, Route, View};
+use umavez_http::context::{Reply, RequestContext};
+use umavez_http::profile::{Api, Endpoint, answer_with};
+use umavez_http::route;
 use uuid::Uuid;
 
 use super::errors::refuse_query;
@@ -22,14 +22,14 @@ use request::{NoFields, OrderInput, OrderRefundInput};
 pub use response::Order;
 pub use status::OrderStatus;
 
-pub fn add_routes(api: Api<()>) -> Api<()> {
-    api.endpoint(routes!(create_order), &CREATE)
-        .route(routes!(search::search_orders), &[])
-        .route(routes!(get_order), &[])
-        .endpoint(routes!(process_order), &PROCESS)
-        .endpoint(routes!(capture_order), &CAPTURE)
-        .endpoint(routes!(cancel_order), &CANCEL)
-        .endpoint(routes!(refund_order), &REFUND)
+pub fn add_routes(api: Api) -> Api {
+    api.endpoint(route!(create_order), &CREATE)
+        .route(route!(search::search_orders), &[])
+        .route(route!(get_order), &[])
+        .endpoint(route!(process_order), &PROCESS)
+        .endpoint(route!(capture_order), &CAPTURE)
+        .endpoint(route!(cancel_order), &CANCEL)
+        .endpoint(route!(refund_order), &REFUND)
 }
 
 const fn endpoint(
@@ -69,7 +69,7 @@ static REFUND: Endpoint = Endpoint {
         (status = 402, body = FailedOrder, description = "The order was made, and its payment was declined."),
     )
 )]
-async fn create_order(mut context: RequestContext) -> Reply {
+async fn create_order(context: &mut RequestContext) -> Reply {
     let now = context.active.now();
     context.run(|body: OrderInput| body.command(now)).await
 }
@@ -81,7 +81,8 @@ async fn create_order(mut context: RequestContext) -> Reply {
     get, path = "/v1/orders/{id}", tag = "orders", params(("id" = String, Path, description = "The order.")),
     responses((status = 200, body = Order, description = "The order."))
 )]
-async fn get_order(mut context: RequestContext, PathId(id): PathId) -> Reply {
+async fn get_order(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
     context.active.expand(with_refunds());
     context.show(Kind::Charge, id, |order, view| answer(200, order, view)).await
 }
@@ -96,7 +97,8 @@ async fn get_order(mut context: RequestContext, PathId(id): PathId) -> Reply {
         (status = 402, body = FailedOrder, description = "Its payment was declined."),
     )
 )]
-async fn process_order(mut context: RequestContext, PathId(id): PathId) -> Reply {
+async fn process_order(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
     context.run_without_body(act(id, ChargeAction::Confirm)).await
 }
 
@@ -108,10 +110,11 @@ async fn process_order(mut context: RequestContext, PathId(id): PathId) -> Reply
     request_body = NoFields,
     responses((status = 200, body = Order, description = "The order."))
 )]
-async fn capture_order(mut context: RequestContext, PathId(id): PathId) -> Result<Reply, Reply> {
+async fn capture_order(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
     // An amount must be refused, or it would be ignored and all of it captured.
-    refuse_query(&context)?;
-    Ok(context.run(|NoFields {}| Ok(act(id, ChargeAction::Capture(None)))).await)
+    refuse_query(context)?;
+    context.run(|NoFields {}| Ok(act(id, ChargeAction::Capture(None)))).await
 }
 
 /// Cancel an order
@@ -121,7 +124,8 @@ async fn capture_order(mut context: RequestContext, PathId(id): PathId) -> Resul
     post, path = "/v1/orders/{id}/cancel", tag = "orders", params(("id" = String, Path, description = "The order.")),
     responses((status = 200, body = Order, description = "The order."))
 )]
-async fn cancel_order(mut context: RequestContext, PathId(id): PathId) -> Reply {
+async fn cancel_order(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
     context.run_without_body(act(id, ChargeAction::Cancel)).await
 }
 
@@ -133,14 +137,15 @@ async fn cancel_order(mut context: RequestContext, PathId(id): PathId) -> Reply 
     request_body = OrderRefundInput,
     responses((status = 201, body = Order, description = "The order, with its latest 100 refunds."))
 )]
-async fn refund_order(mut context: RequestContext, PathId(id): PathId) -> Result<Reply, Reply> {
-    refuse_query(&context)?;
+async fn refund_order(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
+    refuse_query(context)?;
     context.active.expand(with_refunds());
-    Ok(context.run(|body: OrderRefundInput| body.command(id)).await)
+    context.run(|body: OrderRefundInput| body.command(id)).await
 }
 
-fn act(charge_id: Uuid, action: ChargeAction) -> Command {
-    Command::ChangeCharge { charge_id, change: ChargeChange::default(), action }
+fn act(charge_id: Uuid, action: ChargeAction) -> ChangeCharge {
+    ChangeCharge { charge_id, change: ChargeChange::default(), action }
 }
 
 fn answer(status: u16, resource: &Resource, view: View<'_>) -> Answer {

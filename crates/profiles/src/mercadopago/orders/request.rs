@@ -3,10 +3,9 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use umavez_domain::{Kind, Order, Plan};
-use umavez_gateway::{Command, Failure, RefundRequest, Target};
+use umavez_domain::{AttemptSettings, Kind, MerchantFields};
+use umavez_gateway::{Command, Failure, PlanCharge, RefundPayment, Target};
 use umavez_http::input::{ROLE, Role, invalid};
-use umavez_http::pipeline::Prepared;
 use umavez_http::wire::{Description, ReturnUrl, field, text_refusal};
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -145,7 +144,7 @@ pub struct OrderDetails {
 impl Details for OrderDetails {}
 
 impl OrderInput {
-    pub fn command(self, now: DateTime<Utc>) -> Result<Prepared, Failure> {
+    pub fn command(self, now: DateTime<Utc>) -> Result<Command, Failure> {
         if self.r#type.0 != "online" {
             return Err(
                 not_implemented("type", "any type but online").with_code("invalid_order_type")
@@ -176,7 +175,7 @@ impl OrderInput {
             items: self.items.into_iter().flatten().map(|item| item.0).collect(),
             integration_data: self.integration_data.map(|data| data.0).unwrap_or_default(),
         };
-        let plan = Plan {
+        let plan = AttemptSettings {
             capture: terms.capture,
             installments: terms.installments,
             pix_lifetime_seconds: terms.pix_lifetime_seconds,
@@ -184,22 +183,23 @@ impl OrderInput {
             return_url: callback_url.map(|url| url.0),
             allows_challenge: details.security.validation != Validation::Never,
             single_attempt: true,
-            ..Plan::default()
+            ..AttemptSettings::default()
         };
         let refusal_if_new = (self.external_reference.as_ref().and_then(OrderReference::refusal))
             .or(planned.refusal)
             .or(details.payer.address_refusal(terms.method, "state"));
-        let order = Order {
+        let merchant = MerchantFields {
             reference: self.external_reference.map(|text| text.0).filter(|text| !text.is_empty()),
             description: self.description.map(|text| text.0),
             customer: details.payer.buyer(),
             details: details.stored(),
-            ..Order::default()
+            ..MerchantFields::default()
         };
         let confirm = details.processing_mode == ProcessingMode::Automatic;
         let (amount, method) = (terms.amount, Some(planned.method));
-        let command = Command::PlanCharge { order, amount, plan, method, confirm };
-        Ok(Prepared { refusal_if_new, ..command.into() })
+        let command =
+            Command::from(PlanCharge { merchant, amount, settings: plan, method, confirm });
+        Ok(command.refused_if_new(refusal_if_new))
     }
 }
 
@@ -228,7 +228,7 @@ struct RefundedTransaction {
 }
 
 impl OrderRefundInput {
-    pub fn command(self, id: Uuid) -> Result<Command, Failure> {
+    pub fn command(self, id: Uuid) -> Result<RefundPayment, Failure> {
         let amount_cents = match self.transactions.as_deref() {
             None => None,
             Some([only]) if ids::parse_ulid(ids::ORDER_PAYMENT, &only.id.0) == Some(id) => {
@@ -243,7 +243,7 @@ impl OrderRefundInput {
                 return Err(invalid("transactions", "must hold one transaction, or be left out"));
             }
         };
-        let whole = RefundRequest::new(Target { kind: Kind::Charge, id }, amount_cents);
-        Ok(Command::Refund(RefundRequest { shows_payment: true, at_once: true, ..whole }))
+        let whole = RefundPayment::new(Target { kind: Kind::Charge, id }, amount_cents);
+        Ok(RefundPayment { shows_payment: true, at_once: true, ..whole })
     }
 }

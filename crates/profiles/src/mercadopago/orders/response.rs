@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::{Map, Value};
-use umavez_domain::{self as domain, Charge, Payment, Resource, Status, reais};
+use umavez_domain::{self as domain, Payment, PlannedCharge, Resource, Status, reais};
 use umavez_gateway::View;
 use umavez_http::wire::qr_png_base64;
 use utoipa::ToSchema;
@@ -137,33 +137,33 @@ struct OrderRefund {
 
 impl<'a> Order<'a> {
     pub fn of(resource: &'a Resource, view: View<'a>) -> Option<Self> {
-        let Resource::Charge(order) = resource else { return None };
-        let (head, attempt) = (&order.head, order.last_attempt());
-        let mut details = OrderDetails::read(&head.order.details);
+        let Resource::PlannedCharge(order) = resource else { return None };
+        let (meta, attempt) = (&order.meta, order.last_attempt());
+        let mut details = OrderDetails::read(&meta.merchant.details);
         details.integration_data.insert("application_id".into(), ids::COLLECTOR.to_string().into());
         let payment = OrderPayment::of(order, details.payment, details.security, view);
-        let refunds = attempt.into_iter().flat_map(|attempt| view.refunds_of(attempt.head.id));
+        let refunds = attempt.into_iter().flat_map(|attempt| view.refunds_of(attempt.meta.id));
         let refunds = refunds.map(|refund| OrderRefund::of(refund, &payment.id)).collect();
         let status_detail = match payment.status {
             ended @ (OrderStatus::Failed | OrderStatus::Canceled) => ended.into(),
             _ => payment.status_detail,
         };
         Some(Self {
-            id: ids::ulid(ids::ORDER, head.id),
+            id: ids::ulid(ids::ORDER, meta.id),
             r#type: "online",
             status: payment.status,
             status_detail,
             processing_mode: details.processing_mode,
             capture_mode: details.capture_mode,
-            total_amount: text(order.amount.cents()),
+            total_amount: text(order.amount().cents()),
             total_paid_amount: payment.paid_amount.clone().unwrap_or(text(0)),
             currency: "BRL",
             country_code: "BRA",
             site_id: "MLB",
             user_id: ids::COLLECTOR.to_string(),
-            external_reference: head.order.reference.as_deref(),
-            description: head.order.description.as_deref(),
-            created_date: Timestamp::utc(head.created_at),
+            external_reference: meta.merchant.reference.as_deref(),
+            description: meta.merchant.description.as_deref(),
+            created_date: Timestamp::utc(meta.created_at),
             last_updated_date: Timestamp::utc(order.updated_at()),
             payer: details.payer,
             items: details.items,
@@ -174,7 +174,8 @@ impl<'a> Order<'a> {
     }
 
     pub fn with_image(resource: &'a Resource, view: View<'a>) -> Option<Self> {
-        let (Resource::Charge(charge), mut order) = (resource, Self::of(resource, view)?) else {
+        let (Resource::PlannedCharge(charge), mut order) = (resource, Self::of(resource, view)?)
+        else {
             return None;
         };
         let code = charge.last_attempt().and_then(Payment::pix_code);
@@ -186,7 +187,7 @@ impl<'a> Order<'a> {
 
 impl<'a> OrderPayment<'a> {
     fn of(
-        order: &'a Charge,
+        order: &'a PlannedCharge,
         details: OrderPaymentDetails,
         settings: Security,
         view: View<'_>,
@@ -196,20 +197,22 @@ impl<'a> OrderPayment<'a> {
         let challenged = attempt.filter(|attempt| attempt.status() == Status::RequiresAction);
         let paid = attempt.filter(|attempt| is_card || attempt.paid().is_some());
         Self {
-            id: ids::ulid(ids::ORDER_PAYMENT, order.head.id),
+            id: ids::ulid(ids::ORDER_PAYMENT, order.meta.id),
             status,
             status_detail,
-            amount: text(order.amount.cents()),
-            paid_amount: paid.map(|_| text(order.amount.cents())),
-            refunded_amount: Some(order.refunded_cents()).filter(|cents| *cents > 0).map(text),
-            reference_id: attempt.map(|attempt| ids::reference(attempt.head.id)),
+            amount: text(order.amount().cents()),
+            paid_amount: paid.map(|_| text(order.amount().cents())),
+            refunded_amount: Some(order.transactions.refunded_cents())
+                .filter(|cents| *cents > 0)
+                .map(text),
+            reference_id: attempt.map(|attempt| ids::reference(attempt.meta.id)),
             date_of_expiration: attempt.and_then(methods::expiry).map(Timestamp::utc),
             expiration_time: details.expiration_time,
             payment_method: OrderMethod {
                 id: details.method_id,
                 r#type: details.method_type,
                 token: details.token,
-                installments: order.plan.as_ref().filter(|_| is_card).map(|plan| plan.installments),
+                installments: is_card.then_some(order.settings().installments),
                 statement_descriptor: details.statement_descriptor,
                 transaction_security: is_card.then(|| Challenge {
                     settings,
@@ -225,7 +228,7 @@ impl<'a> OrderMethod<'a> {
     /// The fields that only an attempt has.
     fn of(attempt: &'a Payment, view: View<'_>) -> Self {
         let boleto = attempt.boleto();
-        let reference = boleto.map(|_| ids::reference(attempt.head.id));
+        let reference = boleto.map(|_| ids::reference(attempt.meta.id));
         Self {
             installment_amount: attempt.card().map(|_| text(installment_cents(attempt))),
             ticket_url: methods::expiry(attempt).map(|_| view.payer_url(attempt)),
@@ -245,9 +248,9 @@ impl OrderRefund {
     fn of(refund: &domain::Refund, payment_id: &str) -> Self {
         let payout = &refund.payout;
         Self {
-            id: ids::ulid(ids::ORDER_REFUND, payout.head.id),
+            id: ids::ulid(ids::ORDER_REFUND, payout.meta.id),
             transaction_id: payment_id.into(),
-            reference_id: domain::numeric_id::number(payout.head.id).to_string(),
+            reference_id: domain::numeric_id::number(payout.meta.id).to_string(),
             amount: text(payout.price.amount.cents()),
             status: match payout.status() {
                 ended @ (Status::Paid | Status::Failed) => OrderStatus::of(ended),

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use umavez_domain::Kind;
 use umavez_gateway::{Answer, Failure, Filter};
+use umavez_http::context::{Reply, RequestContext, statuses_shown_as};
 use umavez_http::input::invalid;
-use umavez_http::pipeline::{Reply, RequestContext, statuses_shown_as};
 use umavez_http::wire::integer_field;
 use utoipa::{IntoParams, ToSchema};
 
@@ -24,10 +24,10 @@ integer_field!(PageNumber(u32), min = 1, max = 100, {}, in_query = true);
     get, path = "/v1/orders", tag = "orders", params(OrderQuery),
     responses((status = 200, body = OrderSearch, description = "A page of orders."))
 )]
-pub async fn search_orders(mut context: RequestContext) -> Result<Reply, Reply> {
+pub async fn search_orders(context: &mut RequestContext) -> Reply {
     let query: OrderQuery = context.query()?;
     if matches!(query.status, Some(OrderStatus::Created | OrderStatus::ActionRequired)) {
-        return Err(not_implemented("status", "a search for created or action_required").into());
+        return Err(not_implemented("status", "a search for created or action_required"));
     }
     let ((limit, offset), statuses) =
         (query.page()?, statuses_shown_as(query.status, OrderStatus::of));
@@ -39,7 +39,7 @@ pub async fn search_orders(mut context: RequestContext) -> Result<Reply, Reply> 
         ..Filter::of(&[Kind::Charge])
     };
     let dates = [Some(&query.begin_date), Some(&query.end_date)];
-    let Found { items, total } = search::find(&mut context, filter, dates, limit).await?;
+    let Found { items, total } = search::find(context, filter, dates, limit).await?;
     let view = context.active.lookup_view();
     let paging = OrderPaging {
         total: total.to_string(),
@@ -51,9 +51,7 @@ pub async fn search_orders(mut context: RequestContext) -> Result<Reply, Reply> 
         data: items.iter().filter_map(|each| Order::of(each, view)).collect(),
         paging,
     };
-    Ok(Reply(Ok(
-        Answer::json(200, &body).showing(items.iter().chain(payments::shown_refunds(view)))
-    )))
+    Ok(Answer::json(200, &body).showing(items.iter().chain(payments::shown_refunds(view))))
 }
 
 #[derive(Deserialize, IntoParams)]

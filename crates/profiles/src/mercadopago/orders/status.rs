@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
-use umavez_domain::{Charge, Method, PaymentState, Status};
+use umavez_domain::{Method, PaymentState, PlannedCharge, Status};
 use utoipa::ToSchema;
 
 use crate::mercadopago::card_tokens::CardDetails;
@@ -44,10 +44,10 @@ impl OrderStatus {
 }
 
 /// The status, and the payment's detail.
-pub fn of(order: &Charge) -> (OrderStatus, &'static str) {
+pub fn of(order: &PlannedCharge) -> (OrderStatus, &'static str) {
     let Some(payment) = order.last_attempt() else {
         let created = (OrderStatus::Created, "created");
-        return order.canceled_at.map_or(created, |_| (OrderStatus::Canceled, CANCELED));
+        return order.canceled_at().map_or(created, |_| (OrderStatus::Canceled, CANCELED));
     };
     let detail = match (payment.state(), payment.method()) {
         (PaymentState::Processing { .. }, _) => "in_process",

@@ -2,8 +2,8 @@
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use umavez_domain::{Method, Order, Terms};
-use umavez_gateway::{Failure, MethodSource, NewMeans, NewPaymentMethod};
+use umavez_domain::{MerchantFields, Method, Terms};
+use umavez_gateway::{Failure, MethodSource, NewMethodDetails, NewPaymentMethod};
 use umavez_http::input::invalid;
 use umavez_http::wire;
 use utoipa::ToSchema;
@@ -107,11 +107,12 @@ impl OrderPaymentInput {
         if !capture && method != Method::CreditCard {
             return Err(invalid("capture_mode", "can be manual only for a credit card"));
         }
-        let new =
-            |means| NewPaymentMethod { means, order: Order::default(), lifetime: None }.into();
+        let new = |details| {
+            NewPaymentMethod { details, merchant: MerchantFields::default(), lifetime: None }.into()
+        };
         let (source, token) = match (method, input.token) {
-            (Method::Pix, _) => (new(NewMeans::Pix), None),
-            (Method::Boleto, _) => (new(NewMeans::Boleto), None),
+            (Method::Pix, _) => (new(NewMethodDetails::Pix), None),
+            (Method::Boleto, _) => (new(NewMethodDetails::Boleto), None),
             (_, Some(Token(id))) => (MethodSource::Stored(id), Some(ids::token(id))),
             (_, None) => return Err(required(&format!("{METHOD}.token"), "for a card")),
         };

@@ -43,8 +43,8 @@ impl<'a> Card<'a> {
             last_four_digits: Some(&card.last4),
             expiration_month: Some(card.expiry.month),
             expiration_year: Some(card.expiry.year),
-            date_created: Some(payment.head.created_at.into()),
-            date_last_updated: Some(payment.head.created_at.into()),
+            date_created: Some(payment.meta.created_at.into()),
+            date_last_updated: Some(payment.meta.created_at.into()),
             cardholder: Some(details.cardholder),
         }
     }
@@ -79,7 +79,7 @@ pub struct TransactionDetails<'a> {
 impl<'a> TransactionDetails<'a> {
     pub fn of(payment: &'a Payment, view: View<'_>) -> Self {
         let (cents, boleto) = (payment.price.amount.cents(), payment.boleto());
-        let reference = boleto.map(|_| ids::reference(payment.head.id));
+        let reference = boleto.map(|_| ids::reference(payment.meta.id));
         Self {
             total_paid_amount: Money::of(cents),
             net_received_amount: Money::of(payment.paid().map_or(0, |_| payment.price.net_cents())),
@@ -191,6 +191,6 @@ pub struct ThreeDsInfo {
 
 impl ThreeDsInfo {
     pub fn of(payment: &Payment, view: View<'_>) -> Self {
-        Self { external_resource_url: view.payer_url(payment), creq: ids::token(payment.head.id) }
+        Self { external_resource_url: view.payer_url(payment), creq: ids::token(payment.meta.id) }
     }
 }

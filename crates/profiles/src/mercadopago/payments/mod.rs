@@ -8,9 +8,9 @@ mod status;
 
 use umavez_domain::{Kind, Resource};
 use umavez_gateway::{Answer, Cause, KeyUse, Route, View};
-use umavez_http::pipeline::{Reply, RequestContext};
-use umavez_http::profile::{Api, Endpoint, PathId, answer_with};
-use utoipa_axum::routes;
+use umavez_http::context::{Reply, RequestContext};
+use umavez_http::profile::{Api, Endpoint, answer_with};
+use umavez_http::route;
 
 use super::errors::refuse_query;
 use super::{KEY_SOURCES, KEYS, with_refunds};
@@ -19,11 +19,11 @@ use request::{PaymentInput, PaymentUpdate};
 use response::Payment;
 pub use status::PaymentStatus;
 
-pub fn add_routes(api: Api<()>) -> Api<()> {
-    api.endpoint(routes!(create_payment), &CREATE)
-        .route(routes!(search::search_payments), &[])
-        .route(routes!(get_payment), &[])
-        .endpoint(routes!(update_payment), &UPDATE)
+pub fn add_routes(api: Api) -> Api {
+    api.endpoint(route!(create_payment), &CREATE)
+        .route(route!(search::search_payments), &[])
+        .route(route!(get_payment), &[])
+        .endpoint(route!(update_payment), &UPDATE)
 }
 
 static CREATE: Endpoint = Endpoint {
@@ -66,7 +66,7 @@ static CREATE: Endpoint = Endpoint {
     )),
     responses((status = 201, body = Payment, description = "The payment. A replay is this same response, however the payment has changed."))
 )]
-async fn create_payment(mut context: RequestContext) -> Reply {
+async fn create_payment(context: &mut RequestContext) -> Reply {
     let now = context.active.now();
     context.run(|body: PaymentInput| body.command(now)).await
 }
@@ -78,7 +78,8 @@ async fn create_payment(mut context: RequestContext) -> Reply {
     get, path = "/v1/payments/{id}", tag = "payments", params(("id" = u64, Path, description = "The payment.")),
     responses((status = 200, body = Payment, description = "The payment."))
 )]
-async fn get_payment(mut context: RequestContext, PathId(id): PathId) -> Reply {
+async fn get_payment(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
     context.active.expand(with_refunds());
     context.show(Kind::PaymentIntent, id, |found, view| answer(200, found, view)).await
 }
@@ -106,9 +107,10 @@ static UPDATE: Endpoint = Endpoint {
     )),
     responses((status = 200, body = Payment, description = "The payment."))
 )]
-async fn update_payment(mut context: RequestContext, PathId(id): PathId) -> Result<Reply, Reply> {
-    refuse_query(&context)?;
-    Ok(context.run(|body: PaymentUpdate| body.command(id)).await)
+async fn update_payment(context: &mut RequestContext) -> Reply {
+    let id = context.path_id();
+    refuse_query(context)?;
+    context.run(|body: PaymentUpdate| body.command(id)).await
 }
 
 fn answer(status: u16, resource: &Resource, view: View<'_>) -> Answer {

@@ -3,10 +3,12 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use umavez_domain::{Kind, Method, Order, Terms};
-use umavez_gateway::{CardSource, Command, Failure, PaymentRequest, Target};
+use umavez_domain::{Kind, MerchantFields, Method, Terms};
+use umavez_gateway::{
+    CancelPayment, CapturePayment, CardSource, Command, CreatePaymentIntent, Failure,
+    PaymentRequest, Target,
+};
 use umavez_http::input::{invalid, missing};
-use umavez_http::pipeline::Prepared;
 use umavez_http::wire::{self, Description, Reais, ReturnUrl, WebhookUrl};
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -97,7 +99,7 @@ pub struct PaymentDetails {
 impl Details for PaymentDetails {}
 
 impl PaymentInput {
-    pub fn command(self, now: DateTime<Utc>) -> Result<Prepared, Failure> {
+    pub fn command(self, now: DateTime<Utc>) -> Result<Command, Failure> {
         let (method, card) = self.method()?;
         let binary_mode = self.binary_mode.unwrap_or(false);
         let mode = self.three_d_secure_mode.unwrap_or(ThreeDSecureMode::NotSupported);
@@ -133,18 +135,17 @@ impl PaymentInput {
         details.payer.check_document()?;
         let refusal =
             imprecise.or(out_of_range).or(details.payer.address_refusal(method, "federal_unit"));
-        let order = Order {
+        let merchant = MerchantFields {
             reference: self.external_reference.and_then(ExternalReference::filled),
             description: self.description.map(|text| text.0),
             customer: details.payer.buyer(),
             webhook_url: self.notification_url.map(|url| url.0),
             metadata: self.metadata.map(|metadata| metadata.0),
             details: details.stored(),
-            ..Order::default()
+            ..MerchantFields::default()
         };
-        let command =
-            Command::CreatePaymentIntent { order, payment: PaymentRequest { terms, card } };
-        Ok(Prepared { refusal_if_new: refusal, ..command.into() })
+        let command = CreatePaymentIntent { merchant, payment: PaymentRequest { terms, card } };
+        Ok(Command::from(command).refused_if_new(refusal))
     }
 
     fn method(&self) -> Result<(Method, Option<CardSource>), Failure> {
@@ -187,12 +188,12 @@ impl PaymentUpdate {
     pub fn command(self, id: Uuid) -> Result<Command, Failure> {
         let payment = Target { kind: Kind::PaymentIntent, id };
         match (self.capture, self.status, self.transaction_amount) {
-            (Some(true), None, amount) => Ok(Command::Capture {
-                payment,
-                amount_cents: amount.map(|amount| amount.0.cents()),
-            }),
+            (Some(true), None, amount) => {
+                Ok(CapturePayment { payment, amount_cents: amount.map(|amount| amount.0.cents()) }
+                    .into())
+            }
             (Some(true), Some(_), _) => Err(invalid("status", "cannot be given with capture")),
-            (_, Some(NewStatus::Cancelled), None) => Ok(Command::Cancel(payment)),
+            (_, Some(NewStatus::Cancelled), None) => Ok(CancelPayment(payment).into()),
             _ => Err(not_implemented("", "any change but a capture or a cancellation")),
         }
     }

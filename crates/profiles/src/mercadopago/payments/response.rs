@@ -114,7 +114,7 @@ struct FeeDetail {
 impl<'a> Payment<'a> {
     pub fn of(resource: &'a Resource, view: View<'a>) -> Option<Self> {
         let payment = resource.payment()?;
-        let (id, order, method) = (payment.head.id, &payment.head.order, payment.method());
+        let (id, order, method) = (payment.meta.id, &payment.meta.merchant, payment.method());
         let (details, card) = (PaymentDetails::read(&order.details), CardDetails::of(payment));
         let approved: Option<Timestamp> = payment.paid().map(|paid| paid.at.into());
         let was_authorized = payment.was_approved();
@@ -130,7 +130,7 @@ impl<'a> Payment<'a> {
             id: numeric_id::number(id),
             status: PaymentStatus::of(payment.status()),
             status_detail: status::detail(payment, card.holder()),
-            date_created: payment.head.created_at.into(),
+            date_created: payment.meta.created_at.into(),
             date_last_updated: payment.updated_at().into(),
             date_of_expiration: asked_expiry.or(methods::expiry(payment)).map(Into::into),
             money_release_date: approved.clone(),

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use umavez_domain::{Kind, Method, numeric_id};
 use umavez_gateway::{self as gateway, Answer, Failure, Filter, PaymentDate};
-use umavez_http::pipeline::{Reply, RequestContext, statuses_shown_as};
+use umavez_http::context::{Reply, RequestContext, statuses_shown_as};
 use umavez_http::wire::{integer_field, text_field};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
@@ -23,7 +23,7 @@ integer_field!(PaymentLimit(u16), min = 1, max = 1000, { "default": DEFAULT_LIMI
     get, path = "/v1/payments/search", tag = "payments", params(PaymentQuery),
     responses((status = 200, body = PaymentSearch, description = "A page of payments."))
 )]
-pub async fn search_payments(mut context: RequestContext) -> Result<Reply, Reply> {
+pub async fn search_payments(context: &mut RequestContext) -> Reply {
     let query: PaymentQuery = context.query()?;
     let (methods, statuses) =
         (query.methods()?, statuses_shown_as(query.status, PaymentStatus::of));
@@ -43,11 +43,11 @@ pub async fn search_payments(mut context: RequestContext) -> Result<Reply, Reply
         ..Filter::of(&[Kind::PaymentIntent])
     };
     let dates = [query.begin_date.as_ref(), query.end_date.as_ref()];
-    let Found { items, total } = search::find(&mut context, filter, dates, limit).await?;
+    let Found { items, total } = search::find(context, filter, dates, limit).await?;
     let view = context.active.lookup_view();
     let results = items.iter().filter_map(|each| Payment::of(each, view)).collect();
     let body = PaymentSearch { paging: PaymentPaging { total, limit, offset }, results };
-    Ok(Reply(Ok(Answer::json(200, &body).showing(items.iter().chain(super::shown_refunds(view))))))
+    Ok(Answer::json(200, &body).showing(items.iter().chain(super::shown_refunds(view))))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -63,32 +63,32 @@ impl Balance {
 
 impl BalanceTransaction {
     pub fn of(source: &Resource) -> Option<Self> {
-        let (head, amount) = (source.head(), source.amount()?);
+        let (meta, amount) = (source.meta(), source.amount()?);
         let (r#type, cents, fee, at) = match source.payment() {
             Some(payment) => {
                 ("charge", amount.cents(), payment.price.fee_cents, payment.paid()?.at)
             }
-            None => ("refund", -amount.cents(), 0, head.created_at),
+            None => ("refund", -amount.cents(), 0, meta.created_at),
         };
         let fee_detail = json!({
             "amount": fee, "application": null, "currency": currency(amount),
             "description": "Processing fees", "type": "stripe_fee",
         });
         Some(Self {
-            id: Link::to_balance_transaction(head.id, true),
+            id: Link::to_balance_transaction(meta.id, true),
             object: "balance_transaction",
             amount: cents,
             available_on: at.timestamp(),
             balance_type: "payments",
             created: at.timestamp(),
             currency: currency(amount),
-            description: Text(head.order.description.clone()),
+            description: Text(meta.merchant.description.clone()),
             exchange_rate: Null(()),
             fee,
             fee_details: Vec::from_iter((fee > 0).then_some(Part(fee_detail))),
             net: cents - fee,
             reporting_category: r#type,
-            source: Link::to(source.kind(), head.id),
+            source: Link::to(source.kind(), meta.id),
             status: "available",
             r#type,
         })

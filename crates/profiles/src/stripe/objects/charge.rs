@@ -79,35 +79,35 @@ impl Charge {
 
     pub fn of(transaction: &Transaction, view: View<'_>) -> Self {
         let attempt = &transaction.payment;
-        let (head, order) = (&attempt.head, &attempt.head.order);
+        let (meta, merchant) = (&attempt.meta, &attempt.meta.merchant);
         let captured = attempt.paid().is_some();
         let paid = attempt.was_approved();
         let error =
             (!paid && !attempt.status().is_open()).then(|| PaymentError::of_attempt(attempt));
         let (method, suffix) =
-            (MethodDetails::of_attempt(attempt), detail(order, "statement_descriptor_suffix"));
+            (MethodDetails::of_attempt(attempt), detail(merchant, "statement_descriptor_suffix"));
         let descriptor = match &suffix {
             Some(suffix) => format!("{MERCHANT}* {suffix}"),
             None => MERCHANT.to_owned(),
         };
         Self {
-            id: ids::spell(Kind::Transaction, head.id),
+            id: ids::spell(Kind::Transaction, meta.id),
             object: "charge",
             amount: attempt.asked_cents(),
             amount_captured: if captured { attempt.price.amount.cents() } else { 0 },
             amount_refunded: attempt.refunded_cents(),
-            balance_transaction: Link::to_balance_transaction(head.id, captured),
+            balance_transaction: Link::to_balance_transaction(meta.id, captured),
             billing_details: Part::of(&method.billing_details),
             calculated_statement_descriptor: Text(attempt.card().map(|_| descriptor)),
             captured,
-            created: head.created_at.timestamp(),
+            created: meta.created_at.timestamp(),
             currency: currency(attempt.price.amount),
-            customer: Link::to(Kind::Customer, order.customer_id),
-            description: Text(order.description.clone()),
+            customer: Link::to(Kind::Customer, merchant.customer_id),
+            description: Text(merchant.description.clone()),
             failure_code: Text(error.as_ref().and_then(|error| error.code).map(Into::into)),
             failure_message: Text(error.as_ref().map(|error| error.message.clone())),
             fraud_details: Part::empty(),
-            metadata: Metadata::of(order),
+            metadata: Metadata::of(merchant),
             outcome: Part::of(
                 (paid || error.is_some()).then(|| outcome(attempt, &method, error.as_ref())),
             ),
@@ -118,18 +118,18 @@ impl Charge {
             ),
             payment_method_details: Part(method_details(attempt, &method, paid)),
             radar_options: Part::empty(),
-            receipt_email: Text(detail(order, "receipt_email")),
+            receipt_email: Text(detail(merchant, "receipt_email")),
             receipt_url: Text(paid.then(|| view.payer_url(attempt))),
             refunded: attempt.status() == Status::Refunded,
-            shipping: Part::of(detail::<Shipping>(order, "shipping")),
-            statement_descriptor: Text(detail(order, "statement_descriptor")),
+            shipping: Part::of(detail::<Shipping>(merchant, "shipping")),
+            statement_descriptor: Text(detail(merchant, "statement_descriptor")),
             statement_descriptor_suffix: Text(suffix),
             status: match error {
                 Some(_) => "failed",
                 None if paid => "succeeded",
                 None => "pending",
             },
-            transfer_group: Text(detail(order, "transfer_group")),
+            transfer_group: Text(detail(merchant, "transfer_group")),
             ..Self::default()
         }
     }
@@ -177,19 +177,19 @@ fn method_details(attempt: &Payment, method: &MethodDetails, is_approved: bool) 
         (None, _) => return json!({ "type": "boleto", "boleto": { "tax_id": method.tax_id } }),
     };
     let digits = |count: u32| {
-        let number = attempt.head.id.as_u128() % 10_u128.pow(count);
+        let number = attempt.meta.id.as_u128() % 10_u128.pow(count);
         is_approved.then(|| format!("{number:0count$}", count = count as usize))
     };
     let was_challenged = match method.behaviour {
         Behaviour::Challenges | Behaviour::ChallengesAnd(_) | Behaviour::ChallengesOnSession => {
-            detail(&attempt.head.order, "allows_challenge").unwrap_or(true)
+            detail(&attempt.meta.merchant, "allows_challenge").unwrap_or(true)
         }
         _ => false,
     };
     let three_d_secure = (was_challenged && is_approved).then(|| {
         json!({
             "authentication_flow": "challenge", "electronic_commerce_indicator": "05", "exemption_indicator": null,
-            "result": "authenticated", "result_reason": null, "transaction_id": attempt.head.id, "version": "2.2.0",
+            "result": "authenticated", "result_reason": null, "transaction_id": attempt.meta.id, "version": "2.2.0",
         })
     });
     let mut shown = json!({

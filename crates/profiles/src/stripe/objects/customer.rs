@@ -52,31 +52,31 @@ pub struct DeletedCustomer {
 
 impl Customer {
     pub fn of(customer: &umavez_domain::Customer) -> Self {
-        let (head, order) = (&customer.head, &customer.head.order);
+        let (meta, merchant) = (&customer.meta, &customer.meta.merchant);
         Self {
-            id: ids::spell(Kind::Customer, head.id),
+            id: ids::spell(Kind::Customer, meta.id),
             object: "customer",
-            address: Part::of(detail::<Address>(order, "address")),
-            business_name: detail(order, "business_name"),
-            created: head.created_at.timestamp(),
-            description: Text(order.description.clone()),
+            address: Part::of(detail::<Address>(merchant, "address")),
+            business_name: detail(merchant, "business_name"),
+            created: meta.created_at.timestamp(),
+            description: Text(merchant.description.clone()),
             email: Text(customer.email.clone()),
-            individual_name: detail(order, "individual_name"),
-            invoice_prefix: detail(order, "invoice_prefix")
-                .unwrap_or_else(|| format!("{:08X}", head.id.as_u128() as u32)),
+            individual_name: detail(merchant, "individual_name"),
+            invoice_prefix: detail(merchant, "invoice_prefix")
+                .unwrap_or_else(|| format!("{:08X}", meta.id.as_u128() as u32)),
             invoice_settings: Part(json!({
                 "custom_fields": null,
-                "default_payment_method": Link::to(Kind::PaymentMethod, customer.default_method_id),
+                "default_payment_method": Link::to(Kind::PaymentMethod, customer.default_method_id()),
                 "footer": null,
                 "rendering_options": null,
             })),
-            metadata: Metadata::of(order),
-            name: Text(detail(order, "name")),
+            metadata: Metadata::of(merchant),
+            name: Text(detail(merchant, "name")),
             next_invoice_sequence: 1,
-            phone: Text(detail(order, "phone")),
-            preferred_locales: detail(order, "preferred_locales").unwrap_or_default(),
-            shipping: Part::of(detail::<Shipping>(order, "shipping")),
-            tax_exempt: detail(order, "tax_exempt").unwrap_or("none".into()),
+            phone: Text(detail(merchant, "phone")),
+            preferred_locales: detail(merchant, "preferred_locales").unwrap_or_default(),
+            shipping: Part::of(detail::<Shipping>(merchant, "shipping")),
+            tax_exempt: detail(merchant, "tax_exempt").unwrap_or("none".into()),
             ..Self::default()
         }
     }
@@ -84,6 +84,6 @@ impl Customer {
 
 impl DeletedCustomer {
     pub fn of(customer: &umavez_domain::Customer) -> Self {
-        Self { id: ids::spell(Kind::Customer, customer.head.id), object: "customer", deleted: true }
+        Self { id: ids::spell(Kind::Customer, customer.meta.id), object: "customer", deleted: true }
     }
 }

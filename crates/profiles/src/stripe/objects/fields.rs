@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use umavez_domain::{Amount, Fields, Kind, Order};
+use umavez_domain::{Amount, Fields, Kind, MerchantFields};
 use uuid::Uuid;
 
 use crate::stripe::ids;
@@ -45,8 +45,8 @@ impl Link {
 }
 
 impl Metadata {
-    pub fn of(order: &Order) -> Self {
-        Self(order.metadata.clone().unwrap_or_default())
+    pub fn of(merchant: &MerchantFields) -> Self {
+        Self(merchant.metadata.clone().unwrap_or_default())
     }
 }
 
@@ -61,8 +61,8 @@ impl Part {
 }
 
 /// What a request said of a resource under this name.
-pub fn detail<T: DeserializeOwned>(order: &Order, name: &str) -> Option<T> {
-    T::deserialize(order.details.get(name)?).ok()
+pub fn detail<T: DeserializeOwned>(merchant: &MerchantFields, name: &str) -> Option<T> {
+    T::deserialize(merchant.details.get(name)?).ok()
 }
 
 pub fn currency(amount: Amount) -> String {

@@ -35,10 +35,12 @@ pub enum Object {
 impl Object {
     pub fn of(resource: &Resource, view: View<'_>) -> Option<Self> {
         Some(match resource {
-            Resource::Charge(intent) => Self::PaymentIntent(PaymentIntent::of(intent, view).into()),
+            Resource::PlannedCharge(intent) => {
+                Self::PaymentIntent(PaymentIntent::of(intent, view).into())
+            }
             Resource::Transaction(attempt) => Self::Charge(Charge::of(attempt, view).into()),
             Resource::Refund(refund) => Self::Refund(Refund::of(refund).into()),
-            Resource::Customer(customer) if customer.is_deleted => {
+            Resource::Customer(customer) if customer.is_deleted() => {
                 Self::DeletedCustomer(DeletedCustomer::of(customer))
             }
             Resource::Customer(customer) => Self::Customer(Customer::of(customer).into()),

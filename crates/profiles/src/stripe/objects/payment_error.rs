@@ -116,14 +116,14 @@ impl PaymentError {
                 "The payment attempt of this PaymentIntent has failed.".into(),
             ),
         };
-        let confirmation = detail::<String>(&attempt.head.order, "confirmation_method");
+        let confirmation = detail::<String>(&attempt.meta.merchant, "confirmation_method");
         if error.code == Some("authentication_required")
             && confirmation.as_deref() == Some("manual")
         {
             error.message += " Umavez does not implement 3DS with confirmation_method=manual.";
         }
         Self {
-            charge: Some(ids::spell(Kind::Transaction, attempt.head.id)),
+            charge: Some(ids::spell(Kind::Transaction, attempt.meta.id)),
             payment_method: PaymentMethod::of_attempt(attempt),
             ..error
         }

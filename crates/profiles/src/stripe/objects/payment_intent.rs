@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 use strum::IntoStaticStr;
-use umavez_domain::{Charge, Currency, Kind, Order, Payment, Status};
+use umavez_domain::{Currency, Kind, MerchantFields, Payment, PlannedCharge, Status};
 use umavez_gateway::View;
 use umavez_http::wire::qr_png_base64;
 use utoipa::ToSchema;
@@ -82,9 +82,9 @@ pub struct PaymentIntent {
 }
 
 impl IntentStatus {
-    pub fn of(intent: &Charge) -> Self {
+    pub fn of(intent: &PlannedCharge) -> Self {
         match intent.last_attempt().map(Payment::status) {
-            _ if intent.canceled_at.is_some() => Self::Canceled,
+            _ if intent.canceled_at().is_some() => Self::Canceled,
             Some(Status::Paid | Status::Refunded) => Self::Succeeded,
             Some(Status::Authorized) => Self::RequiresCapture,
             Some(Status::Processing) => Self::Processing,
@@ -96,9 +96,10 @@ impl IntentStatus {
 }
 
 impl PaymentIntent {
-    pub fn of(intent: &Charge, view: View<'_>) -> Self {
-        let (head, order, status) = (&intent.head, &intent.head.order, IntentStatus::of(intent));
-        let (id, attempt) = (ids::spell(Kind::Charge, head.id), intent.last_attempt());
+    pub fn of(intent: &PlannedCharge, view: View<'_>) -> Self {
+        let (meta, merchant, status) =
+            (&intent.meta, &intent.meta.merchant, IntentStatus::of(intent));
+        let (id, attempt) = (ids::spell(Kind::Charge, meta.id), intent.last_attempt());
         let attempt_if = |wanted| attempt.filter(|_| status == wanted);
         let standing_attempt =
             attempt.filter(|attempt| attempt.status().is_open() || attempt.was_approved());
@@ -107,44 +108,46 @@ impl PaymentIntent {
         let has_lapsed = attempt.is_some_and(|attempt| {
             attempt.status() == Status::Expired && attempt.authorized_cents().is_some()
         });
-        let listed_types: Option<Vec<String>> = detail(order, "payment_method_types");
+        let listed_types: Option<Vec<String>> = detail(merchant, "payment_method_types");
         let automatic = listed_types.is_none().then(|| {
-            let redirects = detail(order, "allow_redirects").unwrap_or(json!("always"));
+            let redirects = detail(merchant, "allow_redirects").unwrap_or(json!("always"));
             json!({ "allow_redirects": redirects, "enabled": true })
         });
         let types = listed_types.unwrap_or_else(|| automatic_types(intent));
         Self {
-            client_secret: ids::client_secret(head.id),
+            client_secret: ids::client_secret(intent),
             id,
             object: "payment_intent",
-            allowed_payment_method_types: Names(detail(order, "allowed_payment_method_types")),
-            amount: intent.amount.cents(),
+            allowed_payment_method_types: Names(detail(merchant, "allowed_payment_method_types")),
+            amount: intent.amount().cents(),
             amount_capturable: attempt_if(IntentStatus::RequiresCapture)
                 .map_or(0, Payment::asked_cents),
             amount_details: Part(json!({ "tip": {} })),
-            amount_received: intent.paid_cents(),
+            amount_received: intent.transactions.paid_cents(),
             automatic_payment_methods: Part::of(automatic),
-            canceled_at: Time(intent.canceled_at.map(|at| at.timestamp())),
+            canceled_at: Time(intent.canceled_at().map(|at| at.timestamp())),
             cancellation_reason: Text(
-                has_lapsed.then(|| "expired".into()).or(detail(order, "cancellation_reason")),
+                has_lapsed.then(|| "expired".into()).or(detail(merchant, "cancellation_reason")),
             ),
-            capture_method: detail(order, "capture_method").unwrap_or("automatic_async".into()),
-            confirmation_method: detail(order, "confirmation_method").unwrap_or("automatic".into()),
-            created: head.created_at.timestamp(),
-            currency: currency(intent.amount),
-            customer: Link::to(Kind::Customer, order.customer_id),
-            description: Text(order.description.clone()),
-            excluded_payment_method_types: Names(detail(order, "excluded_payment_method_types")),
+            capture_method: detail(merchant, "capture_method").unwrap_or("automatic_async".into()),
+            confirmation_method: detail(merchant, "confirmation_method")
+                .unwrap_or("automatic".into()),
+            created: meta.created_at.timestamp(),
+            currency: currency(intent.amount()),
+            customer: Link::to(Kind::Customer, merchant.customer_id),
+            description: Text(merchant.description.clone()),
+            excluded_payment_method_types: Names(detail(merchant, "excluded_payment_method_types")),
             last_payment_error: failed_attempt(intent).map(PaymentError::of_attempt),
             latest_charge: Link::to(
                 Kind::Transaction,
                 intent
+                    .transactions
                     .payments()
                     .filter(|each| is_shown(each.status()))
                     .last()
-                    .map(|each| each.head.id),
+                    .map(|each| each.meta.id),
             ),
-            metadata: Metadata::of(order),
+            metadata: Metadata::of(merchant),
             next_action: Part::of(
                 attempt_if(IntentStatus::RequiresAction).map(|each| next_action(each, view)),
             ),
@@ -159,53 +162,52 @@ impl PaymentIntent {
                     .and_then(Payment::card)
                     .map(|_| json!({ "type": "card" })),
             ),
-            receipt_email: Text(detail(order, "receipt_email")),
-            setup_future_usage: Text(detail(order, "setup_future_usage")),
-            shipping: Part::of(detail::<Shipping>(order, "shipping")),
-            statement_descriptor: Text(detail(order, "statement_descriptor")),
-            statement_descriptor_suffix: Text(detail(order, "statement_descriptor_suffix")),
+            receipt_email: Text(detail(merchant, "receipt_email")),
+            setup_future_usage: Text(detail(merchant, "setup_future_usage")),
+            shipping: Part::of(detail::<Shipping>(merchant, "shipping")),
+            statement_descriptor: Text(detail(merchant, "statement_descriptor")),
+            statement_descriptor_suffix: Text(detail(merchant, "statement_descriptor_suffix")),
             status,
-            transfer_group: Text(detail(order, "transfer_group")),
+            transfer_group: Text(detail(merchant, "transfer_group")),
             ..Self::default()
         }
     }
 }
 
 /// The attempt whose failure left the intent without a payment method.
-pub fn failed_attempt(intent: &Charge) -> Option<&Payment> {
+pub fn failed_attempt(intent: &PlannedCharge) -> Option<&Payment> {
     intent.last_attempt().filter(|attempt| {
         matches!(attempt.status(), Status::Failed | Status::Expired)
             && IntentStatus::of(intent) == IntentStatus::RequiresPaymentMethod
     })
 }
 
-fn planned_method_id(intent: &Charge) -> Option<uuid::Uuid> {
-    intent.plan.as_ref()?.payment_method_id
+fn planned_method_id(intent: &PlannedCharge) -> Option<uuid::Uuid> {
+    intent.settings().payment_method_id
 }
 
 /// The kinds of method that can pay it, where the merchant has not listed them.
-fn automatic_types(intent: &Charge) -> Vec<String> {
-    let (order, plan) = (&intent.head.order, intent.plan.as_ref());
-    let is_cash_possible =
-        intent.amount.currency() == Currency::BRL && plan.is_some_and(|plan| plan.capture);
+fn automatic_types(intent: &PlannedCharge) -> Vec<String> {
+    let merchant = &intent.meta.merchant;
+    let is_cash_possible = intent.amount().currency() == Currency::BRL && intent.settings().capture;
     let types =
         ["card", "boleto", "pix"].into_iter().filter(|name| *name == "card" || is_cash_possible);
-    types.filter(|name| allows_type(order, name)).map(String::from).collect()
+    types.filter(|name| allows_type(merchant, name)).map(String::from).collect()
 }
 
 /// Whether each of the intent's three lists of types lets this one pay.
-pub fn allows_type(order: &Order, name: &str) -> bool {
+pub fn allows_type(merchant: &MerchantFields, name: &str) -> bool {
     let is_listed = |list: &str| {
-        detail::<Vec<String>>(order, list).map(|names| names.iter().any(|each| each == name))
+        detail::<Vec<String>>(merchant, list).map(|names| names.iter().any(|each| each == name))
     };
     is_listed("payment_method_types") != Some(false)
         && is_listed("allowed_payment_method_types") != Some(false)
         && is_listed("excluded_payment_method_types") != Some(true)
 }
 
-fn method_options(intent: &Charge, types: &[String]) -> Part {
-    let (order, plan) = (&intent.head.order, intent.plan.clone().unwrap_or_default());
-    let three_d_secure = detail(order, "request_three_d_secure").unwrap_or(json!("automatic"));
+fn method_options(intent: &PlannedCharge, types: &[String]) -> Part {
+    let (merchant, plan) = (&intent.meta.merchant, intent.settings());
+    let three_d_secure = detail(merchant, "request_three_d_secure").unwrap_or(json!("automatic"));
     let options = types.iter().filter_map(|name| {
         let options = match name.as_str() {
             "card" => json!({

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 use umavez_domain::{Expiry, Kind, Method, MethodState, Payment, VaultedCard};
-use umavez_gateway::{NewMeans, NewPaymentMethod};
+use umavez_gateway::{NewMethodDetails, NewPaymentMethod};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -38,13 +38,13 @@ pub struct PaymentMethod {
 
 impl PaymentMethod {
     pub fn of(method: &umavez_domain::PaymentMethod) -> Self {
-        let (head, is_checked) = (&method.head, method.state != MethodState::Unused);
-        let details = MethodDetails::read(&head.order.details);
+        let (meta, is_checked) = (&method.meta, method.method_state() != MethodState::Unused);
+        let details = MethodDetails::read(&meta.merchant.details);
         Self {
             customer: Link::to(Kind::Customer, method.customer_id()),
-            metadata: Metadata::of(&head.order),
+            metadata: Metadata::of(&meta.merchant),
             ..Self::new(
-                head.id,
+                meta.id,
                 method.method(),
                 method.card().map(last4_and_expiry),
                 &details,
@@ -60,7 +60,8 @@ impl PaymentMethod {
     }
 
     pub fn of_test_card(name: String, new: &NewPaymentMethod) -> Option<Self> {
-        let (NewMeans::Card(card), details) = (&new.means, MethodDetails::read(&new.order.details))
+        let (NewMethodDetails::Card(card), details) =
+            (&new.details, MethodDetails::read(&new.merchant.details))
         else {
             return None;
         };

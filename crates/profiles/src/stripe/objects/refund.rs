@@ -37,7 +37,7 @@ pub struct Refund {
 
 impl Refund {
     pub fn of(refund: &umavez_domain::Refund) -> Self {
-        let (head, amount) = (&refund.payout.head, refund.payout.price.amount);
+        let (meta, amount) = (&refund.payout.meta, refund.payout.price.amount);
         let status = match refund.payout.status() {
             Status::Paid => "succeeded",
             Status::Failed => "failed",
@@ -52,17 +52,17 @@ impl Refund {
             } }),
         };
         Self {
-            id: ids::spell(Kind::Refund, head.id),
+            id: ids::spell(Kind::Refund, meta.id),
             object: "refund",
             amount: amount.cents(),
-            balance_transaction: Link::to_balance_transaction(head.id, true),
+            balance_transaction: Link::to_balance_transaction(meta.id, true),
             charge: Link::to(Kind::Transaction, refund.payment_id),
-            created: head.created_at.timestamp(),
+            created: meta.created_at.timestamp(),
             currency: currency(amount),
-            customer: Link::to(Kind::Customer, head.order.customer_id),
+            customer: Link::to(Kind::Customer, meta.merchant.customer_id),
             destination_details: Part(destination),
             failure_reason: (status == "failed").then_some("unknown"),
-            metadata: Metadata::of(&head.order),
+            metadata: Metadata::of(&meta.merchant),
             payment_intent: Link::to(Kind::Charge, refund.charge_id),
             payment_method: Link::to(Kind::PaymentMethod, method_id),
             reason: Text(refund.reason.clone()),

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use umavez_domain::Kind;
-use umavez_gateway::{Command, CustomerChange, DefaultMethod, Flaw};
+use umavez_gateway::{Command, CustomerChange, DefaultMethod, Flaw, SaveCustomer};
 use umavez_http::input::invalid;
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -62,23 +62,24 @@ impl CustomerParams {
                     id.map_or(DefaultMethod::Clear, DefaultMethod::Stored)
                 }
             };
-        let mut order = Change::of(self.metadata);
-        order.0.description = self.description.map(Line::filled);
-        order.set("address", self.address);
-        order.set("business_name", self.business_name);
-        order.set("individual_name", self.individual_name);
-        order.set("invoice_prefix", self.invoice_prefix);
-        order.set("name", self.name);
-        order.set("phone", self.phone);
-        order.set("preferred_locales", self.preferred_locales);
-        order.set("shipping", self.shipping);
-        order.set("tax_exempt", self.tax_exempt);
+        let mut merchant = Change::of(self.metadata);
+        merchant.0.description = self.description.map(Line::filled);
+        merchant.set("address", self.address);
+        merchant.set("business_name", self.business_name);
+        merchant.set("individual_name", self.individual_name);
+        merchant.set("invoice_prefix", self.invoice_prefix);
+        merchant.set("name", self.name);
+        merchant.set("phone", self.phone);
+        merchant.set("preferred_locales", self.preferred_locales);
+        merchant.set("shipping", self.shipping);
+        merchant.set("tax_exempt", self.tax_exempt);
         let change = CustomerChange {
-            order: order.0,
+            merchant: merchant.0,
             email: self.email.map(|email| Line::from(email).filled()),
             attach: attached.map(|id| vault.named(&id, Some("payment_method"))).transpose()?,
             default_method,
         };
-        Ok((Command::SaveCustomer { id, change }, Shape::Customer.check(self.expand)?))
+        Ok(Command::from(SaveCustomer { id, change })
+            .expanding(Shape::Customer.check(self.expand)?))
     }
 }

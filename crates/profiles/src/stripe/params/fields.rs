@@ -7,7 +7,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Value, json};
-use umavez_domain::{Amount, Fields, Kind, Order, OrderChange};
+use umavez_domain::{Amount, Fields, Kind, MerchantChange, MerchantFields};
 use umavez_gateway::Failure;
 use umavez_http::input::{ROLE, Role};
 use umavez_http::wire::{field, text_field};
@@ -88,7 +88,7 @@ field!(
 field!(
     Metadata(Option<Fields>),
     {
-        "type": "object", "additionalProperties": { "type": "string", "maxLength": 500 }, "maxProperties": Order::MAX_METADATA_KEYS,
+        "type": "object", "additionalProperties": { "type": "string", "maxLength": 500 }, "maxProperties": MerchantFields::MAX_METADATA_KEYS,
         "description": "Keys of up to 40 characters. An empty value removes its key, and an empty `metadata` removes all.",
     },
     |json| {
@@ -96,7 +96,7 @@ field!(
             let text = value.as_str().filter(|text| text.chars().count() <= 500 && key.chars().count() <= 40)?;
             Some((key.clone(), json!(Some(text).filter(|text| !text.is_empty()))))
         };
-        let entries = json.as_object().filter(|entries| entries.len() <= Order::MAX_METADATA_KEYS);
+        let entries = json.as_object().filter(|entries| entries.len() <= MerchantFields::MAX_METADATA_KEYS);
         match entries.and_then(|entries| entries.iter().map(entry).collect()) {
             None if json != "" => {
                 Err("must have at most 50 keys of up to 40 characters, each with a text of up to 500".into())
@@ -182,7 +182,7 @@ impl From<Email> for Line {
 
 /// Builds the change to what a resource only stores and shows.
 #[derive(Default)]
-pub struct Change(pub OrderChange);
+pub struct Change(pub MerchantChange);
 
 impl Change {
     pub fn of(metadata: Option<Metadata>) -> Self {
@@ -190,7 +190,7 @@ impl Change {
             Some(Metadata(patch)) => (patch.is_none(), patch.unwrap_or_default()),
             None => (false, Fields::new()),
         };
-        Self(OrderChange { clears_metadata, metadata, ..OrderChange::default() })
+        Self(MerchantChange { clears_metadata, metadata, ..MerchantChange::default() })
     }
 
     pub fn with_reference(mut self) -> Self {
@@ -209,9 +209,9 @@ impl Change {
     }
 
     /// The order of a new resource.
-    pub fn into_order(self) -> Result<Order, Failure> {
-        let mut order = Order::default();
-        order.change(&self.0)?;
-        Ok(order)
+    pub fn into_fields(self) -> Result<MerchantFields, Failure> {
+        let mut merchant = MerchantFields::default();
+        merchant.change(&self.0)?;
+        Ok(merchant)
     }
 }

@@ -1,10 +1,11 @@
 //! The five forms of a payment intent.
 
 use serde::Deserialize;
-use umavez_domain::{Amount, Kind, Plan};
-use umavez_gateway::{Cause, ChargeAction, ChargeChange, Command, Failure};
+use umavez_domain::{Amount, AttemptSettings, Kind};
+use umavez_gateway::{
+    Cause, ChangeCharge, ChargeAction, ChargeChange, Command, Failure, PlanCharge,
+};
 use umavez_http::input::invalid;
-use umavez_http::pipeline::Prepared;
 use umavez_http::wire::{field, text_field};
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -160,7 +161,7 @@ pub struct CancelParams {
 }
 
 impl CreateParams {
-    pub fn command(mut self, vault: &Vault) -> Result<Prepared, Failure> {
+    pub fn command(mut self, vault: &Vault) -> Result<Command, Failure> {
         let confirm = self.confirm.unwrap_or(false);
         let is_manual =
             self.confirmation_method.as_ref().is_some_and(|method| method.0 == "manual");
@@ -180,7 +181,7 @@ impl CreateParams {
             ));
         }
         let mut plan_params = self.take_plan();
-        let mut order = metadata_and_descriptors(
+        let mut merchant = metadata_and_descriptors(
             self.metadata,
             self.statement_descriptor,
             self.statement_descriptor_suffix,
@@ -196,43 +197,57 @@ impl CreateParams {
                 plan_params.types = Some(vec!["card".into()])
             }
             (automatic, _) => {
-                order.set("allow_redirects", automatic.and_then(|each| each.allow_redirects))
+                merchant.set("allow_redirects", automatic.and_then(|each| each.allow_redirects))
             }
         }
-        order.set("confirmation_method", self.confirmation_method);
-        set_customer_and_labels(&mut order, self.customer, self.description, self.transfer_group)?;
+        merchant.set("confirmation_method", self.confirmation_method);
+        set_customer_and_labels(
+            &mut merchant,
+            self.customer,
+            self.description,
+            self.transfer_group,
+        )?;
         let confirmation = Confirmation {
             is_unattended: is_manual
                 || is_unattended(self.off_session, self.error_on_requires_action),
             return_url: self.return_url,
             use_stripe_sdk: self.use_stripe_sdk,
         };
-        let ChargeChange { order, plan: change, method, .. } =
-            plan_params.change(order, Some(confirmation), vault)?;
+        let ChargeChange { merchant, attempt: change, method, .. } =
+            plan_params.change(merchant, Some(confirmation), vault)?;
 
         let cents = within_limit(self.amount)?;
         let amount = Amount::new(cents, self.currency.0).expect("the amount was checked");
-        let mut plan = Plan { pix_lifetime_seconds: PIX_LIFETIME_SECONDS, ..Plan::default() };
+        let mut plan = AttemptSettings {
+            pix_lifetime_seconds: PIX_LIFETIME_SECONDS,
+            ..AttemptSettings::default()
+        };
         plan.change(&change);
-        let (order, method) = (Change(order).into_order()?, method.flatten());
-        let refusal_if_new = check_descriptor(&order).err();
-        let command = Command::PlanCharge { order, amount, plan, method, confirm };
-        Ok(Prepared { refusal_if_new, ..(command, Shape::Intent.check(self.expand)?).into() })
+        let (merchant, method) = (Change(merchant).into_fields()?, method.flatten());
+        let refusal_if_new = check_descriptor(&merchant).err();
+        let command =
+            Command::from(PlanCharge { merchant, amount, settings: plan, method, confirm });
+        Ok(command.expanding(Shape::Intent.check(self.expand)?).refused_if_new(refusal_if_new))
     }
 }
 
 impl UpdateParams {
     pub fn command(mut self, id: Uuid, vault: &Vault) -> Parsed {
         let plan_params = self.take_plan();
-        let mut order = metadata_and_descriptors(
+        let mut merchant = metadata_and_descriptors(
             self.metadata,
             self.statement_descriptor,
             self.statement_descriptor_suffix,
         );
-        set_customer_and_labels(&mut order, self.customer, self.description, self.transfer_group)?;
-        let mut change = plan_params.change(order, None, vault)?;
-        change.plan.amount_cents = self.amount.map(within_limit).transpose()?;
-        change.plan.currency = self.currency.map(|currency| currency.0);
+        set_customer_and_labels(
+            &mut merchant,
+            self.customer,
+            self.description,
+            self.transfer_group,
+        )?;
+        let mut change = plan_params.change(merchant, None, vault)?;
+        change.attempt.amount_cents = self.amount.map(within_limit).transpose()?;
+        change.attempt.currency = self.currency.map(|currency| currency.0);
         act(id, change, ChargeAction::Keep, self.expand)
     }
 }
@@ -255,25 +270,25 @@ impl CaptureParams {
         if self.final_capture == Some(false) {
             return Err(unimplemented("final_capture", "several captures of one authorization"));
         }
-        let order = metadata_and_descriptors(
+        let merchant = metadata_and_descriptors(
             self.metadata,
             self.statement_descriptor,
             self.statement_descriptor_suffix,
         )
         .0;
         let action = ChargeAction::Capture(self.amount_to_capture.map(|amount| amount.0));
-        let check = order.details.contains_key(DESCRIPTOR).then_some(check_descriptor as _);
-        act(id, ChargeChange { order, check, ..ChargeChange::default() }, action, self.expand)
+        let check = merchant.details.contains_key(DESCRIPTOR).then_some(check_descriptor as _);
+        act(id, ChargeChange { merchant, check, ..ChargeChange::default() }, action, self.expand)
     }
 }
 
 impl CancelParams {
     pub fn command(self, id: Uuid) -> Parsed {
-        let mut order = Change::default();
-        order.set("cancellation_reason", self.cancellation_reason);
+        let mut merchant = Change::default();
+        merchant.set("cancellation_reason", self.cancellation_reason);
         act(
             id,
-            ChargeChange { order: order.0, ..ChargeChange::default() },
+            ChargeChange { merchant: merchant.0, ..ChargeChange::default() },
             ChargeAction::Cancel,
             self.expand,
         )
@@ -289,21 +304,21 @@ fn metadata_and_descriptors(
     descriptor: Option<Descriptor>,
     suffix: Option<Descriptor>,
 ) -> Change {
-    let mut order = Change::of(metadata).with_reference();
-    order.set(DESCRIPTOR, descriptor.map(|text| Line(text.0)));
-    order.set("statement_descriptor_suffix", suffix.map(|text| Line(text.0)));
-    order
+    let mut merchant = Change::of(metadata).with_reference();
+    merchant.set(DESCRIPTOR, descriptor.map(|text| Line(text.0)));
+    merchant.set("statement_descriptor_suffix", suffix.map(|text| Line(text.0)));
+    merchant
 }
 
 fn set_customer_and_labels(
-    order: &mut Change,
+    merchant: &mut Change,
     customer: Option<Line>,
     description: Option<Line>,
     transfer_group: Option<Line>,
 ) -> Result<(), Failure> {
-    order.0.customer_id = customer.map(|id| id.id(Kind::Customer, "customer")).transpose()?;
-    order.0.description = description.map(Line::filled);
-    order.set("transfer_group", transfer_group);
+    merchant.0.customer_id = customer.map(|id| id.id(Kind::Customer, "customer")).transpose()?;
+    merchant.0.description = description.map(Line::filled);
+    merchant.set("transfer_group", transfer_group);
     Ok(())
 }
 
@@ -322,5 +337,6 @@ fn act(
     action: ChargeAction,
     expand: Option<Vec<String>>,
 ) -> Parsed {
-    Ok((Command::ChangeCharge { charge_id, change, action }, Shape::Intent.check(expand)?))
+    Ok(Command::from(ChangeCharge { charge_id, change, action })
+        .expanding(Shape::Intent.check(expand)?))
 }

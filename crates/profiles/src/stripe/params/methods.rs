@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use umavez_domain::brazil::Document;
-use umavez_domain::{Kind, Method, OrderChange};
-use umavez_gateway::{Attachment, Command, MethodSource};
+use umavez_domain::{Kind, MerchantChange, Method};
+use umavez_gateway::{Attachment, Command, MethodSource, SavePaymentMethod};
 use umavez_http::input::missing;
 use umavez_http::wire::{
     CardNumber, ExpiryMonth, ExpiryYear, SecurityCode, field, text_field, unquoted,
@@ -136,6 +136,6 @@ impl DetachParams {
 }
 
 fn save(method: MethodSource, attachment: Attachment, expand: Option<Vec<String>>) -> Parsed {
-    let command = Command::SavePaymentMethod { method, order: OrderChange::default(), attachment };
-    Ok((command, Shape::Method.check(expand)?))
+    let save = SavePaymentMethod { method, merchant: MerchantChange::default(), attachment };
+    Ok(Command::from(save).expanding(Shape::Method.check(expand)?))
 }

@@ -22,7 +22,7 @@ use umavez_gateway::{Command, Failure};
 pub use vault::{MethodDetails, Vault};
 
 /// A command, and the paths that its answer expands.
-pub type Parsed = Result<(Command, Vec<String>), Failure>;
+pub type Parsed = Result<Command, Failure>;
 
 /// Parameters that Stripe takes on one of our routes, at any depth, and that we do not.
 const UNIMPLEMENTED: &str = "\

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::json;
-use umavez_domain::{Method, Order, PlanChange};
+use umavez_domain::{AttemptChange, MerchantFields, Method};
 use umavez_gateway::{Cause, ChargeChange, Failure};
 use umavez_http::input::invalid;
 use umavez_http::wire::{integer_field, text_field};
@@ -84,12 +84,12 @@ pub struct Confirmation {
 impl PlanParams {
     pub fn change(
         self,
-        mut order: Change,
+        mut merchant: Change,
         confirmation: Option<Confirmation>,
         vault: &Vault,
     ) -> Result<ChargeChange, Failure> {
         let MethodOptions { boleto, card, pix } = &self.options;
-        let mut plan = PlanChange {
+        let mut plan = AttemptChange {
             boleto_term_days: boleto
                 .as_ref()
                 .and_then(|boleto| Some(boleto.expires_after_days.as_ref()?.0)),
@@ -99,27 +99,27 @@ impl PlanParams {
                 .as_ref()
                 .and_then(|pix| Some(pix.expires_after_seconds.as_ref()?.0)),
             saves_method: self.future_usage.as_ref().map(|usage| !usage.0.is_empty()),
-            ..PlanChange::default()
+            ..AttemptChange::default()
         };
         if let Some(Confirmation { is_unattended, return_url, use_stripe_sdk }) = confirmation {
             plan.allows_challenge = Some(!is_unattended);
             plan.return_url =
                 Some(return_url.filter(|_| use_stripe_sdk != Some(true)).map(|url| url.0));
-            order.set("allows_challenge", plan.allows_challenge);
+            merchant.set("allows_challenge", plan.allows_challenge);
         }
-        order.set(
+        merchant.set(
             "request_three_d_secure",
             card.as_ref().and_then(|card| card.request_three_d_secure.as_ref()),
         );
         // An intent that was stored with both can still be paid.
-        let may_conflict = plan.methods.is_some() || order.0.details.contains_key(DESCRIPTOR);
-        order.set("allowed_payment_method_types", self.allowed_types);
-        order.set("capture_method", self.capture_method);
-        order.set("excluded_payment_method_types", self.excluded_types);
-        order.set("payment_method_types", self.types);
-        order.set("receipt_email", self.receipt_email.map(Line::from));
-        order.set("setup_future_usage", self.future_usage);
-        order.set("shipping", self.shipping);
+        let may_conflict = plan.methods.is_some() || merchant.0.details.contains_key(DESCRIPTOR);
+        merchant.set("allowed_payment_method_types", self.allowed_types);
+        merchant.set("capture_method", self.capture_method);
+        merchant.set("excluded_payment_method_types", self.excluded_types);
+        merchant.set("payment_method_types", self.types);
+        merchant.set("receipt_email", self.receipt_email.map(Line::from));
+        merchant.set("setup_future_usage", self.future_usage);
+        merchant.set("shipping", self.shipping);
         let method = match (self.method.map(Line::filled), self.method_data) {
             (Some(Some(_)), Some(_)) => {
                 return Err(invalid("payment_method_data", "cannot be used with payment_method"));
@@ -130,7 +130,7 @@ impl PlanParams {
             (None, None) => None,
         };
         let check = may_conflict.then_some(check_descriptor as _);
-        Ok(ChargeChange { order: order.0, plan, method, check })
+        Ok(ChargeChange { merchant: merchant.0, attempt: plan, method, check })
     }
 
     /// The kinds of method that may pay, if the form limits them.
@@ -157,8 +157,8 @@ impl PlanParams {
 }
 
 /// Stripe refuses a whole descriptor on any intent that a card may pay.
-pub fn check_descriptor(order: &Order) -> Result<(), Failure> {
-    if order.details.contains_key(DESCRIPTOR) && allows_type(order, "card") {
+pub fn check_descriptor(merchant: &MerchantFields) -> Result<(), Failure> {
+    if merchant.details.contains_key(DESCRIPTOR) && allows_type(merchant, "card") {
         let message = "The statement_descriptor parameter is not supported for the payment_method_type \
                        `card`. Send statement_descriptor_suffix in its place, or leave it out.";
         return Err(Cause::Invalid.because(message).at(DESCRIPTOR));

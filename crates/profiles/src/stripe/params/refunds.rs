@@ -1,8 +1,8 @@
 //! The form of a refund.
 
 use serde::Deserialize;
-use umavez_domain::{Kind, OrderChange};
-use umavez_gateway::{Command, RefundRequest, Target};
+use umavez_domain::{Kind, MerchantChange};
+use umavez_gateway::{Command, RefundPayment, Target};
 use umavez_http::input::invalid;
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -45,13 +45,13 @@ impl RefundParams {
                 ));
             }
         };
-        let refund = RefundRequest {
+        let refund = RefundPayment {
             reason: self.reason.map(|reason| reason.0),
             // A refund has metadata of its own, and none of its charge's.
-            order: OrderChange { clears_metadata: true, ..Change::of(self.metadata).0 },
+            merchant: MerchantChange { clears_metadata: true, ..Change::of(self.metadata).0 },
             at_once: true,
-            ..RefundRequest::new(Target { kind, id }, self.amount.map(|amount| amount.0))
+            ..RefundPayment::new(Target { kind, id }, self.amount.map(|amount| amount.0))
         };
-        Ok((Command::Refund(refund), Shape::Refund.check(self.expand)?))
+        Ok(Command::from(refund).expanding(Shape::Refund.check(self.expand)?))
     }
 }

@@ -3,8 +3,8 @@
 use chrono::{DateTime, Datelike, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use umavez_domain::{Card, Expiry, Fields, Kind, Method, Order, Payment, brazil};
-use umavez_gateway::{ActiveRequest, Failure, MethodSource, NewMeans, NewPaymentMethod};
+use umavez_domain::{Card, Expiry, Fields, Kind, MerchantFields, Method, Payment, brazil};
+use umavez_gateway::{ActiveRequest, Failure, MethodSource, NewMethodDetails, NewPaymentMethod};
 use umavez_http::input::{invalid, missing};
 use umavez_idempotency::Fingerprint;
 use uuid::Uuid;
@@ -58,8 +58,8 @@ impl Vault {
     pub fn named(&self, id: &str, param: Option<&str>) -> Result<MethodSource, Failure> {
         match id.strip_prefix("pm_card_").and_then(TestCard::named) {
             Some(card) => {
-                let means = NewMeans::Card(self.test_card(card));
-                self.store(means, MethodDetails::default(), Order::default())
+                let kind = NewMethodDetails::Card(self.test_card(card));
+                self.store(kind, MethodDetails::default(), MerchantFields::default())
             }
             None => ids::parse(Kind::PaymentMethod, id, param).map(MethodSource::Stored),
         }
@@ -73,18 +73,20 @@ impl Vault {
             billing_details: params.billing_details.unwrap_or_default(),
             ..MethodDetails::default()
         };
-        let means = match params.r#type.0 {
+        let kind = match params.r#type.0 {
             None => {
                 return Err(unimplemented(&format!("{path}type"), "this kind of payment method"));
             }
-            Some(Method::Pix) => NewMeans::Pix,
+            Some(Method::Pix) => NewMethodDetails::Pix,
             Some(Method::Boleto) => {
                 details.tax_id = params.boleto.ok_or_else(|| absent("boleto"))?.tax_id.0;
-                NewMeans::Boleto
+                NewMethodDetails::Boleto
             }
-            Some(_) => NewMeans::Card(self.card(path, params.card.ok_or_else(|| absent("card"))?)?),
+            Some(_) => {
+                NewMethodDetails::Card(self.card(path, params.card.ok_or_else(|| absent("card"))?)?)
+            }
         };
-        self.store(means, details, Change::of(params.metadata).into_order()?)
+        self.store(kind, details, Change::of(params.metadata).into_fields()?)
     }
 
     fn card(&self, path: &str, params: CardParams) -> Result<Card, Failure> {
@@ -133,11 +135,11 @@ impl Vault {
 
     fn store(
         &self,
-        mut means: NewMeans,
+        mut kind: NewMethodDetails,
         mut details: MethodDetails,
-        mut order: Order,
+        mut merchant: MerchantFields,
     ) -> Result<MethodSource, Failure> {
-        if let NewMeans::Card(card) = &mut means {
+        if let NewMethodDetails::Card(card) = &mut kind {
             let digits = card.number.digits();
             let known = TestCard::numbered(digits);
             details.behaviour = known.map(|card| card.behaviour).unwrap_or_default();
@@ -156,8 +158,8 @@ impl Vault {
         }
         details.created = self.now.timestamp();
         if let Value::Object(fields) = json!(details) {
-            order.details = fields;
+            merchant.details = fields;
         }
-        Ok(NewPaymentMethod { means, order, lifetime: None }.into())
+        Ok(NewPaymentMethod { details: kind, merchant, lifetime: None }.into())
     }
 }

@@ -2,9 +2,9 @@
 
 use umavez_domain::Kind;
 use umavez_gateway::{Answer, Cause};
-use umavez_http::pipeline::{Reply, RequestContext};
+use umavez_http::context::{Reply, RequestContext};
 use umavez_http::profile::{Api, Endpoint};
-use utoipa_axum::routes;
+use umavez_http::route;
 
 use super::{list, listing, post, run, show};
 use crate::stripe::expand::Shape;
@@ -22,15 +22,15 @@ const REFUSALS: &[Cause] = &[
 static REFUND: Endpoint = post("create_refund", true, REFUSALS);
 static REFUND_CHARGE: Endpoint = post("refund_charge", true, REFUSALS);
 
-pub fn add(api: Api<()>) -> Api<()> {
-    api.route(routes!(list_charges), &[])
-        .route(routes!(get_charge), &[])
-        .endpoint(routes!(refund_charge), &REFUND_CHARGE)
-        .route(routes!(list_charge_refunds), &[])
-        .endpoint(routes!(create_refund), &REFUND)
-        .route(routes!(list_refunds), &[])
-        .route(routes!(get_refund), &[])
-        .route(routes!(get_balance), &[])
+pub fn add(api: Api) -> Api {
+    api.route(route!(list_charges), &[])
+        .route(route!(get_charge), &[])
+        .endpoint(route!(refund_charge), &REFUND_CHARGE)
+        .route(route!(list_charge_refunds), &[])
+        .endpoint(route!(create_refund), &REFUND)
+        .route(route!(list_refunds), &[])
+        .route(route!(get_refund), &[])
+        .route(route!(get_balance), &[])
 }
 
 /// List charges
@@ -40,8 +40,8 @@ pub fn add(api: Api<()>) -> Api<()> {
     get, path = "/v1/charges", tag = "charges", params(ChargeQuery),
     responses((status = 200, body = List<Charge>, description = "A page of charges."))
 )]
-async fn list_charges(context: RequestContext) -> Result<Reply, Reply> {
-    let asked = listing::<ChargeQuery>(&context)?;
+async fn list_charges(context: &mut RequestContext) -> Reply {
+    let asked = listing::<ChargeQuery>(context)?;
     list(context, Kind::Transaction, "/v1/charges", asked).await
 }
 
@@ -53,7 +53,8 @@ async fn list_charges(context: RequestContext) -> Result<Reply, Reply> {
     params(("id" = String, Path, description = "The charge."), ExpandQuery),
     responses((status = 200, body = Charge, description = "The charge."))
 )]
-async fn get_charge(context: RequestContext, path: PathText) -> Result<Reply, Reply> {
+async fn get_charge(context: &mut RequestContext) -> Reply {
+    let path = PathText::of(context);
     show(context, Kind::Transaction, path).await
 }
 
@@ -66,9 +67,10 @@ async fn get_charge(context: RequestContext, path: PathText) -> Result<Reply, Re
     request_body(content = RefundParams, examples(("part" = (value = json!({ "amount": 100 }))))),
     responses((status = 200, body = Refund, description = "The refund."))
 )]
-async fn refund_charge(mut context: RequestContext, path: PathText) -> Result<Reply, Reply> {
+async fn refund_charge(context: &mut RequestContext) -> Reply {
+    let path = PathText::of(context);
     let id = path.id(Kind::Transaction)?;
-    run(&mut context, |form: RefundParams| form.command(Some(id))).await
+    run(context, |form: RefundParams| form.command(Some(id))).await
 }
 
 /// List a charge's refunds
@@ -79,8 +81,9 @@ async fn refund_charge(mut context: RequestContext, path: PathText) -> Result<Re
     params(("id" = String, Path, description = "The charge."), RefundQuery),
     responses((status = 200, body = List<Refund>, description = "A page of refunds."))
 )]
-async fn list_charge_refunds(context: RequestContext, path: PathText) -> Result<Reply, Reply> {
-    let mut asked = listing::<RefundQuery>(&context)?;
+async fn list_charge_refunds(context: &mut RequestContext) -> Reply {
+    let path = PathText::of(context);
+    let mut asked = listing::<RefundQuery>(context)?;
     asked.charge_id =
         Some(context.active.require(Kind::Transaction, path.id(Kind::Transaction)?).await?);
     list(context, Kind::Refund, &format!("/v1/charges/{}/refunds", path.0), asked).await
@@ -96,8 +99,8 @@ async fn list_charge_refunds(context: RequestContext, path: PathText) -> Result<
     }))))),
     responses((status = 200, body = Refund, description = "The refund."))
 )]
-async fn create_refund(mut context: RequestContext) -> Result<Reply, Reply> {
-    run(&mut context, |form: RefundParams| form.command(None)).await
+async fn create_refund(context: &mut RequestContext) -> Reply {
+    run(context, |form: RefundParams| form.command(None)).await
 }
 
 /// List refunds
@@ -107,8 +110,8 @@ async fn create_refund(mut context: RequestContext) -> Result<Reply, Reply> {
     get, path = "/v1/refunds", tag = "charges", params(RefundQuery),
     responses((status = 200, body = List<Refund>, description = "A page of refunds."))
 )]
-async fn list_refunds(context: RequestContext) -> Result<Reply, Reply> {
-    let asked = listing::<RefundQuery>(&context)?;
+async fn list_refunds(context: &mut RequestContext) -> Reply {
+    let asked = listing::<RefundQuery>(context)?;
     list(context, Kind::Refund, "/v1/refunds", asked).await
 }
 
@@ -120,7 +123,8 @@ async fn list_refunds(context: RequestContext) -> Result<Reply, Reply> {
     params(("id" = String, Path, description = "The refund."), ExpandQuery),
     responses((status = 200, body = Refund, description = "The refund."))
 )]
-async fn get_refund(context: RequestContext, path: PathText) -> Result<Reply, Reply> {
+async fn get_refund(context: &mut RequestContext) -> Reply {
+    let path = PathText::of(context);
     show(context, Kind::Refund, path).await
 }
 
@@ -131,7 +135,7 @@ async fn get_refund(context: RequestContext, path: PathText) -> Result<Reply, Re
     get, path = "/v1/balance", tag = "charges", params(ExpandQuery),
     responses((status = 200, body = Balance, description = "The balance."))
 )]
-async fn get_balance(mut context: RequestContext) -> Result<Reply, Reply> {
+async fn get_balance(context: &mut RequestContext) -> Reply {
     Shape::Balance.check(context.query::<ExpandQuery>()?.expand)?;
-    Ok(Reply(Ok(Answer::json(200, &Balance::of(&context.active.balances().await?)))))
+    Ok(Answer::json(200, &Balance::of(&context.active.balances().await?)))
 }

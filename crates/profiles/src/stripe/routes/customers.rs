@@ -2,11 +2,11 @@
 
 use umavez_domain::Kind;
 use umavez_gateway::Cause::{Declined, InvalidState};
-use umavez_gateway::{Command, KeyUse, Route};
-use umavez_http::pipeline::{Reply, RequestContext};
+use umavez_gateway::{DeleteCustomer, KeyUse, Route};
+use umavez_http::context::{Reply, RequestContext};
 use umavez_http::profile::{Api, Endpoint};
+use umavez_http::route;
 use utoipa::ToSchema;
-use utoipa_axum::routes;
 
 use super::{answer, list, listing, post, run, show};
 use crate::stripe::ids::PathText;
@@ -38,13 +38,13 @@ enum StoredCustomer {
     Deleted(DeletedCustomer),
 }
 
-pub fn add(api: Api<()>) -> Api<()> {
-    api.endpoint(routes!(create_customer), &CREATE)
-        .route(routes!(list_customers), &[])
-        .route(routes!(get_customer), &[])
-        .endpoint(routes!(update_customer), &UPDATE)
-        .endpoint(routes!(delete_customer), &DELETE)
-        .route(routes!(list_customer_payment_methods), &[])
+pub fn add(api: Api) -> Api {
+    api.endpoint(route!(create_customer), &CREATE)
+        .route(route!(list_customers), &[])
+        .route(route!(get_customer), &[])
+        .endpoint(route!(update_customer), &UPDATE)
+        .endpoint(route!(delete_customer), &DELETE)
+        .route(route!(list_customer_payment_methods), &[])
 }
 
 /// Create a customer
@@ -57,9 +57,9 @@ pub fn add(api: Api<()>) -> Api<()> {
     }))))),
     responses((status = 200, body = Customer, description = "The customer."))
 )]
-async fn create_customer(mut context: RequestContext) -> Result<Reply, Reply> {
+async fn create_customer(context: &mut RequestContext) -> Reply {
     let vault = Vault::of(&context.active);
-    run(&mut context, |form: CustomerParams| form.command(None, &vault)).await
+    run(context, |form: CustomerParams| form.command(None, &vault)).await
 }
 
 /// List customers
@@ -69,8 +69,8 @@ async fn create_customer(mut context: RequestContext) -> Result<Reply, Reply> {
     get, path = "/v1/customers", tag = "customers", params(CustomerQuery),
     responses((status = 200, body = List<Customer>, description = "A page of customers."))
 )]
-async fn list_customers(context: RequestContext) -> Result<Reply, Reply> {
-    let asked = listing::<CustomerQuery>(&context)?;
+async fn list_customers(context: &mut RequestContext) -> Reply {
+    let asked = listing::<CustomerQuery>(context)?;
     list(context, Kind::Customer, "/v1/customers", asked).await
 }
 
@@ -82,7 +82,8 @@ async fn list_customers(context: RequestContext) -> Result<Reply, Reply> {
     params(("id" = String, Path, description = "The customer."), ExpandQuery),
     responses((status = 200, body = StoredCustomer, description = "The customer."))
 )]
-async fn get_customer(context: RequestContext, path: PathText) -> Result<Reply, Reply> {
+async fn get_customer(context: &mut RequestContext) -> Reply {
+    let path = PathText::of(context);
     show(context, Kind::Customer, path).await
 }
 
@@ -95,9 +96,10 @@ async fn get_customer(context: RequestContext, path: PathText) -> Result<Reply, 
     request_body(content = CustomerParams, examples(("rename" = (value = json!({ "name": "Cliente Nova" }))))),
     responses((status = 200, body = Customer, description = "The customer."))
 )]
-async fn update_customer(mut context: RequestContext, path: PathText) -> Result<Reply, Reply> {
+async fn update_customer(context: &mut RequestContext) -> Reply {
+    let path = PathText::of(context);
     let (id, vault) = (path.id(Kind::Customer)?, Vault::of(&context.active));
-    run(&mut context, |form: CustomerParams| form.command(Some(id), &vault)).await
+    run(context, |form: CustomerParams| form.command(Some(id), &vault)).await
 }
 
 /// Delete a customer
@@ -108,8 +110,9 @@ async fn update_customer(mut context: RequestContext, path: PathText) -> Result<
     params(("id" = String, Path, description = "The customer.")),
     responses((status = 200, body = DeletedCustomer, description = "What is left of it."))
 )]
-async fn delete_customer(mut context: RequestContext, path: PathText) -> Result<Reply, Reply> {
-    Ok(context.run_without_body(Command::DeleteCustomer { id: path.id(Kind::Customer)? }).await)
+async fn delete_customer(context: &mut RequestContext) -> Reply {
+    let path = PathText::of(context);
+    context.run_without_body(DeleteCustomer { id: path.id(Kind::Customer)? }).await
 }
 
 /// List a customer's payment methods
@@ -120,11 +123,9 @@ async fn delete_customer(mut context: RequestContext, path: PathText) -> Result<
     params(("id" = String, Path, description = "The customer."), CustomerMethodQuery),
     responses((status = 200, body = List<PaymentMethod>, description = "A page of methods."))
 )]
-async fn list_customer_payment_methods(
-    context: RequestContext,
-    path: PathText,
-) -> Result<Reply, Reply> {
-    let mut asked = listing::<CustomerMethodQuery>(&context)?;
+async fn list_customer_payment_methods(context: &mut RequestContext) -> Reply {
+    let path = PathText::of(context);
+    let mut asked = listing::<CustomerMethodQuery>(context)?;
     asked.customer_id =
         Some(context.active.require(Kind::Customer, path.id(Kind::Customer)?).await?);
     list(context, Kind::PaymentMethod, &format!("/v1/customers/{}/payment_methods", path.0), asked)

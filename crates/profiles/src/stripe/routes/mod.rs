@@ -5,15 +5,14 @@ mod customers;
 mod payment_intents;
 mod payment_methods;
 
-use axum::middleware::from_fn;
 use chrono::TimeDelta;
 pub use payment_intents::IntentAction;
 use serde::de::DeserializeOwned;
 use umavez_domain::{Fields, Kind, Resource};
 use umavez_gateway::{
-    Answer, Cause, Failure, Filter, KeySource, KeyUse, Occasion, Route, Target, View,
+    Answer, Cause, Command, Failure, Filter, KeySource, KeyUse, Occasion, Route, Target, View,
 };
-use umavez_http::pipeline::{Prepared, Reply, RequestContext};
+use umavez_http::context::{Reply, RequestContext};
 use umavez_http::profile::{Api, Conventions, Endpoint};
 use umavez_idempotency::{Abandoned, KeyFormat, OnFailure, Policy, Replay, Scope};
 use utoipa::OpenApi;
@@ -45,16 +44,16 @@ struct Document;
 const CONNECT: &str =
     "Umavez does not implement Connect, so a request cannot be for another account.";
 
-pub fn api() -> Api<()> {
+pub fn api() -> Api {
     let api = Api::new(Document::openapi()).with_conventions(Conventions {
         response_headers: Some(headers::of_answer),
         refused_headers: &[("Stripe-Account", CONNECT), ("Stripe-Context", CONNECT)],
+        check_headers: Some(headers::check_version),
         no_route: Some(errors::no_route),
     });
-    let api = [payment_intents::add, charges::add, customers::add, payment_methods::add]
+    [payment_intents::add, charges::add, customers::add, payment_methods::add]
         .into_iter()
-        .fold(api, |api, add| add(api));
-    Api { router: api.router.route_layer(from_fn(headers::check_version)), ..api }
+        .fold(api, |api, add| add(api))
 }
 
 const KEYS: KeyUse = KeyUse::Honoured(Policy {
@@ -79,8 +78,8 @@ const fn post(name: &'static str, moves_money: bool, causes: &'static [Cause]) -
 /// The resource, unless this very request made an attempt that was declined.
 fn answer(resource: &Resource, view: View<'_>) -> Answer {
     let declined = match resource {
-        Resource::Charge(intent) => failed_attempt(intent)
-            .filter(|attempt| view.occasion == Occasion::First(attempt.head.request_id))
+        Resource::PlannedCharge(intent) => failed_attempt(intent)
+            .filter(|attempt| view.occasion == Occasion::First(attempt.meta.request_id))
             .map(|attempt| PaymentError {
                 payment_intent: Some(PaymentIntent::of(intent, view).into()),
                 ..PaymentError::of_attempt(attempt)
@@ -104,26 +103,25 @@ fn shape(kind: Kind) -> &'static Shape {
     }
 }
 
-async fn run<F: DeserializeOwned, P: Into<Prepared>>(
+async fn run<F: DeserializeOwned>(
     context: &mut RequestContext,
-    command: impl Fn(F) -> Result<P, Failure>,
-) -> Result<Reply, Reply> {
+    command: impl Fn(F) -> Result<Command, Failure>,
+) -> Reply {
     // Stripe reads a POST's query too, so to ignore `?amount=100` would refund everything.
     if !context.query::<Fields>()?.is_empty() {
         return Err(errors::unimplemented(
             "",
             "parameters in the query of a POST, so send them as a form",
-        )
-        .into());
+        ));
     }
-    Ok(context.run(command).await)
+    context.run(command).await
 }
 
-async fn show(mut context: RequestContext, kind: Kind, path: PathText) -> Result<Reply, Reply> {
+async fn show(context: &mut RequestContext, kind: Kind, path: PathText) -> Reply {
     let id = path.id(kind)?;
     let paths = shape(kind).check(context.query::<ExpandQuery>()?.expand)?;
     context.active.expand(paths);
-    Ok(context.show(kind, id, answer).await)
+    context.show(kind, id, answer).await
 }
 
 fn listing<Q>(context: &RequestContext) -> Result<Listing, Failure>
@@ -133,12 +131,7 @@ where
     context.query::<Q>()?.try_into()
 }
 
-async fn list(
-    mut context: RequestContext,
-    kind: Kind,
-    url: &str,
-    mut asked: Listing,
-) -> Result<Reply, Reply> {
+async fn list(context: &mut RequestContext, kind: Kind, url: &str, mut asked: Listing) -> Reply {
     let (paging, oldest_first) = asked.paging(kind)?;
     context.active.expand(Shape::List(shape(kind)).check(asked.expand)?);
     let cursor = if oldest_first { "ending_before" } else { "starting_after" };
@@ -151,7 +144,7 @@ async fn list(
         if let Some(id) = id
             && !context.active.has(Target { kind, id }).await?
         {
-            return Err(ids::no_such(kind, &ids::spell(kind, id), Some(param)).into());
+            return Err(ids::no_such(kind, &ids::spell(kind, id), Some(param)));
         }
     }
     let (kinds, statuses, methods) = ([kind], Charge::statuses(), asked.method.map(Vec::from_iter));
@@ -168,5 +161,5 @@ async fn list(
         ..Filter::of(&kinds)
     };
     let page = context.active.list_what_fits(&filter, paging).await?;
-    Ok(Reply(Ok(expand::page(&page, oldest_first, url, context.active.lookup_view()))))
+    Ok(expand::page(&page, oldest_first, url, context.active.lookup_view()))
 }

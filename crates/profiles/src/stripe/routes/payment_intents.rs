@@ -3,9 +3,9 @@
 use umavez_domain::Kind;
 use umavez_gateway::Cause::{Declined, InvalidState};
 use umavez_gateway::Route;
-use umavez_http::pipeline::{Reply, RequestContext};
+use umavez_http::context::{Reply, RequestContext};
 use umavez_http::profile::{Api, Endpoint};
-use utoipa_axum::routes;
+use umavez_http::route;
 
 use super::{list, listing, post, run, show};
 use crate::stripe::ids::PathText;
@@ -40,14 +40,14 @@ impl IntentAction {
     }
 }
 
-pub fn add(api: Api<()>) -> Api<()> {
-    api.endpoint(routes!(create_payment_intent), &CREATE)
-        .route(routes!(list_payment_intents), &[])
-        .route(routes!(get_payment_intent), &[])
-        .endpoint(routes!(update_payment_intent), &UPDATE)
-        .endpoint(routes!(confirm_payment_intent), &CONFIRM)
-        .endpoint(routes!(capture_payment_intent), &CAPTURE)
-        .endpoint(routes!(cancel_payment_intent), &CANCEL)
+pub fn add(api: Api) -> Api {
+    api.endpoint(route!(create_payment_intent), &CREATE)
+        .route(route!(list_payment_intents), &[])
+        .route(route!(get_payment_intent), &[])
+        .endpoint(route!(update_payment_intent), &UPDATE)
+        .endpoint(route!(confirm_payment_intent), &CONFIRM)
+        .endpoint(route!(capture_payment_intent), &CAPTURE)
+        .endpoint(route!(cancel_payment_intent), &CANCEL)
 }
 
 /// Create a payment intent
@@ -68,9 +68,9 @@ pub fn add(api: Api<()>) -> Api<()> {
     )),
     responses((status = 200, body = PaymentIntent, description = "The intent."))
 )]
-async fn create_payment_intent(mut context: RequestContext) -> Result<Reply, Reply> {
+async fn create_payment_intent(context: &mut RequestContext) -> Reply {
     let vault = Vault::of(&context.active);
-    run(&mut context, |form: CreateParams| form.command(&vault)).await
+    run(context, |form: CreateParams| form.command(&vault)).await
 }
 
 /// List payment intents
@@ -80,8 +80,8 @@ async fn create_payment_intent(mut context: RequestContext) -> Result<Reply, Rep
     get, path = "/v1/payment_intents", tag = "payment-intents", params(IntentQuery),
     responses((status = 200, body = List<PaymentIntent>, description = "A page of intents."))
 )]
-async fn list_payment_intents(context: RequestContext) -> Result<Reply, Reply> {
-    let asked = listing::<IntentQuery>(&context)?;
+async fn list_payment_intents(context: &mut RequestContext) -> Reply {
+    let asked = listing::<IntentQuery>(context)?;
     list(context, Kind::Charge, "/v1/payment_intents", asked).await
 }
 
@@ -93,7 +93,8 @@ async fn list_payment_intents(context: RequestContext) -> Result<Reply, Reply> {
     params(("id" = String, Path, description = "The intent."), ExpandQuery),
     responses((status = 200, body = PaymentIntent, description = "The intent."))
 )]
-async fn get_payment_intent(context: RequestContext, path: PathText) -> Result<Reply, Reply> {
+async fn get_payment_intent(context: &mut RequestContext) -> Reply {
+    let path = PathText::of(context);
     show(context, Kind::Charge, path).await
 }
 
@@ -106,12 +107,10 @@ async fn get_payment_intent(context: RequestContext, path: PathText) -> Result<R
     request_body(content = UpdateParams, examples(("describe" = (value = json!({ "description": "Two books" }))))),
     responses((status = 200, body = PaymentIntent, description = "The intent."))
 )]
-async fn update_payment_intent(
-    mut context: RequestContext,
-    path: PathText,
-) -> Result<Reply, Reply> {
+async fn update_payment_intent(context: &mut RequestContext) -> Reply {
+    let path = PathText::of(context);
     let (id, vault) = (path.id(Kind::Charge)?, Vault::of(&context.active));
-    run(&mut context, |form: UpdateParams| form.command(id, &vault)).await
+    run(context, |form: UpdateParams| form.command(id, &vault)).await
 }
 
 /// Confirm a payment intent
@@ -123,12 +122,10 @@ async fn update_payment_intent(
     request_body(content = ConfirmParams, examples(("card" = (value = json!({ "payment_method": "pm_card_visa" }))))),
     responses((status = 200, body = PaymentIntent, description = "The intent."))
 )]
-async fn confirm_payment_intent(
-    mut context: RequestContext,
-    path: PathText,
-) -> Result<Reply, Reply> {
+async fn confirm_payment_intent(context: &mut RequestContext) -> Reply {
+    let path = PathText::of(context);
     let (id, vault) = (path.id(Kind::Charge)?, Vault::of(&context.active));
-    run(&mut context, |form: ConfirmParams| form.command(id, &vault)).await
+    run(context, |form: ConfirmParams| form.command(id, &vault)).await
 }
 
 /// Capture a payment intent
@@ -140,12 +137,10 @@ async fn confirm_payment_intent(
     request_body(content = CaptureParams, examples(("part" = (value = json!({ "amount_to_capture": 100 }))))),
     responses((status = 200, body = PaymentIntent, description = "The intent."))
 )]
-async fn capture_payment_intent(
-    mut context: RequestContext,
-    path: PathText,
-) -> Result<Reply, Reply> {
+async fn capture_payment_intent(context: &mut RequestContext) -> Reply {
+    let path = PathText::of(context);
     let id = path.id(Kind::Charge)?;
-    run(&mut context, |form: CaptureParams| form.command(id)).await
+    run(context, |form: CaptureParams| form.command(id)).await
 }
 
 /// Cancel a payment intent
@@ -157,10 +152,8 @@ async fn capture_payment_intent(
     request_body(content = CancelParams, examples(("abandoned" = (value = json!({ "cancellation_reason": "abandoned" }))))),
     responses((status = 200, body = PaymentIntent, description = "The canceled intent."))
 )]
-async fn cancel_payment_intent(
-    mut context: RequestContext,
-    path: PathText,
-) -> Result<Reply, Reply> {
+async fn cancel_payment_intent(context: &mut RequestContext) -> Reply {
+    let path = PathText::of(context);
     let id = path.id(Kind::Charge)?;
-    run(&mut context, |form: CancelParams| form.command(id)).await
+    run(context, |form: CancelParams| form.command(id)).await
 }

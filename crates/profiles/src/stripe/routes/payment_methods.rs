@@ -3,9 +3,9 @@
 use umavez_domain::Kind;
 use umavez_gateway::Cause::{Declined, InvalidState, NotFound};
 use umavez_gateway::{Answer, MethodSource};
-use umavez_http::pipeline::{Reply, RequestContext};
+use umavez_http::context::{Reply, RequestContext};
 use umavez_http::profile::{Api, Endpoint};
-use utoipa_axum::routes;
+use umavez_http::route;
 use uuid::Uuid;
 
 use super::{list, listing, post, run, show};
@@ -19,12 +19,12 @@ static CREATE: Endpoint = post("create_payment_method", false, &[Declined]);
 static ATTACH: Endpoint = post("attach_payment_method", false, &[Declined, InvalidState]);
 static DETACH: Endpoint = post("detach_payment_method", false, &[InvalidState]);
 
-pub fn add(api: Api<()>) -> Api<()> {
-    api.endpoint(routes!(create_payment_method), &CREATE)
-        .route(routes!(list_payment_methods), &[])
-        .route(routes!(get_payment_method), &[])
-        .endpoint(routes!(attach_payment_method), &ATTACH)
-        .endpoint(routes!(detach_payment_method), &DETACH)
+pub fn add(api: Api) -> Api {
+    api.endpoint(route!(create_payment_method), &CREATE)
+        .route(route!(list_payment_methods), &[])
+        .route(route!(get_payment_method), &[])
+        .endpoint(route!(attach_payment_method), &ATTACH)
+        .endpoint(route!(detach_payment_method), &DETACH)
 }
 
 /// Create a payment method
@@ -40,9 +40,9 @@ pub fn add(api: Api<()>) -> Api<()> {
     )),
     responses((status = 200, body = PaymentMethod, description = "The method."))
 )]
-async fn create_payment_method(mut context: RequestContext) -> Result<Reply, Reply> {
+async fn create_payment_method(context: &mut RequestContext) -> Reply {
     let vault = Vault::of(&context.active);
-    run(&mut context, |form: MethodParams| form.command(&vault)).await
+    run(context, |form: MethodParams| form.command(&vault)).await
 }
 
 /// List payment methods
@@ -52,8 +52,8 @@ async fn create_payment_method(mut context: RequestContext) -> Result<Reply, Rep
     get, path = "/v1/payment_methods", tag = "payment-methods", params(MethodQuery),
     responses((status = 200, body = List<PaymentMethod>, description = "A page of methods."))
 )]
-async fn list_payment_methods(context: RequestContext) -> Result<Reply, Reply> {
-    let asked = listing::<MethodQuery>(&context)?;
+async fn list_payment_methods(context: &mut RequestContext) -> Reply {
+    let asked = listing::<MethodQuery>(context)?;
     list(context, Kind::PaymentMethod, "/v1/payment_methods", asked).await
 }
 
@@ -65,14 +65,15 @@ async fn list_payment_methods(context: RequestContext) -> Result<Reply, Reply> {
     params(("id" = String, Path, description = "The method."), ExpandQuery),
     responses((status = 200, body = PaymentMethod, description = "The method."))
 )]
-async fn get_payment_method(mut context: RequestContext, path: PathText) -> Result<Reply, Reply> {
+async fn get_payment_method(context: &mut RequestContext) -> Reply {
+    let path = PathText::of(context);
     let MethodSource::New(test_card) = Vault::of(&context.active).named(&path.0, None)? else {
         return show(context, Kind::PaymentMethod, path).await;
     };
     // A test card is not stored. A lookup is made all the same, so that an armed fault fires here too.
     match context.active.find(Kind::PaymentMethod, Uuid::nil()).await {
-        Err(failure) if failure.cause != NotFound => Err(failure.into()),
-        _ => Ok(Reply(Ok(Answer::json(200, &PaymentMethod::of_test_card(path.0, &test_card))))),
+        Err(failure) if failure.cause != NotFound => Err(failure),
+        _ => Ok(Answer::json(200, &PaymentMethod::of_test_card(path.0, &test_card))),
     }
 }
 
@@ -87,12 +88,10 @@ async fn get_payment_method(mut context: RequestContext, path: PathText) -> Resu
     }))))),
     responses((status = 200, body = PaymentMethod, description = "The method."))
 )]
-async fn attach_payment_method(
-    mut context: RequestContext,
-    path: PathText,
-) -> Result<Reply, Reply> {
+async fn attach_payment_method(context: &mut RequestContext) -> Reply {
+    let path = PathText::of(context);
     let method = Vault::of(&context.active).named(&path.0, None)?;
-    run(&mut context, |form: AttachParams| form.command(method.clone())).await
+    run(context, |form: AttachParams| form.command(method.clone())).await
 }
 
 /// Detach a payment method from its customer
@@ -104,10 +103,8 @@ async fn attach_payment_method(
     request_body(content = DetachParams, examples(("detach" = (value = json!({}))))),
     responses((status = 200, body = PaymentMethod, description = "The method."))
 )]
-async fn detach_payment_method(
-    mut context: RequestContext,
-    path: PathText,
-) -> Result<Reply, Reply> {
+async fn detach_payment_method(context: &mut RequestContext) -> Reply {
+    let path = PathText::of(context);
     let id = path.id(Kind::PaymentMethod)?;
-    run(&mut context, |form: DetachParams| form.command(MethodSource::Stored(id))).await
+    run(context, |form: DetachParams| form.command(MethodSource::Stored(id))).await
 }
