@@ -115,7 +115,7 @@ def main() -> int:
         log = given.logs / f"{program.name.replace('/', '.')}.log"
         report = check(given.umavez.resolve(), program, options, log)
         result = score(program, report)
-        scores["Mutations" if program.held_out else "Field bugs"][result] += 1
+        scores["Mutations" if program.held_out else "Not held out"][result] += 1
         causes = [f"{', '.join(cause['rules'])} in {cause['sequence']}" for cause in report["causes"]]
         found = "; ".join(causes or [f"warns of {rule}" for rule in sorted(warnings(report))])
         print(f"{result:12}  {program.name}  ({time.monotonic() - started:.0f} s)  {found}", flush=True)
