@@ -18,6 +18,11 @@ pub struct ResourceMeta {
 }
 
 impl ResourceMeta {
+    /// It has none of the merchant's fields.
+    pub fn new(id: Uuid, profile: String, request_id: Uuid, created_at: DateTime<Utc>) -> Self {
+        Self { id, profile, request_id, merchant: MerchantFields::default(), created_at }
+    }
+
     /// A child belongs to the same order as its parent, so its events go to the same URL.
     pub fn child(&self, id: Uuid, request_id: Uuid, now: DateTime<Utc>) -> Self {
         Self { id, request_id, created_at: now, ..self.clone() }

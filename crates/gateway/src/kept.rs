@@ -4,7 +4,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use umavez_domain::{MerchantFields, Rate, Resource, ResourceMeta};
+use umavez_domain::{Rate, Resource, ResourceMeta};
 use uuid::Uuid;
 
 use crate::payments::CreatePixCharge;
@@ -48,13 +48,7 @@ impl KeptRequest {
     /// The operation with this id that the request will make, as it looks before the network answers.
     pub fn draft(self, id: Uuid, fee: Rate) -> Option<Resource> {
         let Self { profile, request_id, at: created_at, .. } = self;
-        let meta = ResourceMeta {
-            id,
-            profile,
-            request_id,
-            merchant: MerchantFields::default(),
-            created_at,
-        };
+        let meta = ResourceMeta::new(id, profile, request_id, created_at);
         match self.command {
             KeptUseCase::CreatePixCharge(create) => create.draft(meta, fee),
             KeptUseCase::TransferPix(transfer) => transfer.draft(meta, fee),

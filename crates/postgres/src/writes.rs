@@ -132,7 +132,9 @@ impl<'a> PendingWrites<'a> {
     /// The key's ending is an argument so that no caller can forget to choose one.
     pub async fn commit(mut self, ending: KeyEnding) -> Result<()> {
         let account_id = self.account.id;
-        if let (Some(claim), KeyEnding::Free) = (self.changes.claim.clone(), &ending) {
+        if matches!(ending, KeyEnding::Free)
+            && let Some(claim) = self.changes.claim.clone()
+        {
             let query = sqlx::query!(
                 "DELETE FROM idempotency_keys WHERE account_id = $1 AND space = $2 AND key = $3",
                 account_id,

@@ -97,15 +97,18 @@ impl<'a> TrialRunner<'a> {
         };
         let document = self.document(record).await?;
         // Two findings rest on something that the clean run cannot show. Another run settles it.
-        let suspected = case.judge(document).findings;
-        let suspects = |rule| suspected.iter().any(|finding| finding.rule == rule);
-        if suspects(Rule::WrongAmount) {
+        let first = case.judge(document);
+        let suspects = |rule| first.findings.iter().any(|finding| finding.rule == rule);
+        let doubts_amount = suspects(Rule::WrongAmount);
+        let doubts_exit =
+            suspects(Rule::PaymentMissing) && self.plan.has_background() && case.trusts_success();
+        if doubts_amount {
             case.variation = self.find_variation(baseline).await?;
         }
-        if suspects(Rule::PaymentMissing) && self.plan.has_background() && case.trusts_success() {
+        if doubts_exit {
             case.command_waits = self.command_waits(baseline).await?;
         }
-        Ok(case.judge(document))
+        Ok(if doubts_amount || doubts_exit { case.judge(document) } else { first })
     }
 
     /// A client may draw its amount from the order's id, which a second clean run shows.

@@ -63,19 +63,27 @@ pub fn replace_number(
 /// One in ten long numbers passes, so this is only for text that cannot be a merchant's own
 /// identifier, such as a path that names no route.
 pub fn mask_card_numbers(text: &str) -> Cow<'_, str> {
-    let (mut masked, mut copied_to) = (String::new(), 0);
-    for WrittenCard { span, .. } in likely_cards(text, false) {
-        // Candidates can overlap, and any of them may be the real card: one mask covers them all.
-        if let Some(before) = text.get(copied_to..span.start) {
-            masked.push_str(&blank_security_codes(before));
-            masked.push_str("[card]");
+    replace_cards(text, likely_cards(text, false), |_| "[card]".into())
+        .map_or(text.into(), Cow::Owned)
+}
+
+/// Puts a mark in the place of each of `cards`, which were found in `text`, and blanks whatever else
+/// could be a security code. `None` means that there is no card.
+pub fn replace_cards(
+    text: &str,
+    cards: impl IntoIterator<Item = WrittenCard>,
+    mark: impl Fn(&WrittenCard) -> String,
+) -> Option<String> {
+    let (mut replaced, mut copied_to) = (String::new(), 0);
+    for card in cards {
+        // Candidates can overlap, and any of them may be the real card: one mark covers them all.
+        if let Some(before) = text.get(copied_to..card.span.start) {
+            replaced += &blank_security_codes(before);
+            replaced += &mark(&card);
         }
-        copied_to = copied_to.max(span.end);
+        copied_to = copied_to.max(card.span.end);
     }
-    match copied_to {
-        0 => Cow::Borrowed(text),
-        _ => Cow::Owned(masked + &blank_security_codes(&text[copied_to..])),
-    }
+    (copied_to > 0).then(|| replaced + &blank_security_codes(&text[copied_to..]))
 }
 
 /// Writes `x` for each digit in a run of three or more. A URL keeps its host and port.

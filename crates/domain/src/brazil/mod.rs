@@ -25,7 +25,7 @@ pub use decline::{Decline, DeclineReason};
 pub use document::{Document, InvalidDocument};
 pub use masking::{
     WrittenCard, blank_security_codes, card_numbers_in, mask_card_numbers, plausible_cards,
-    replace_number,
+    replace_cards, replace_number,
 };
 pub use pix_key::{InvalidPixKey, PixKey, PixKeyType};
 pub use settlement::end_to_end_id;

@@ -6,7 +6,6 @@ use umavez_postgres::StoreError;
 use uuid::Uuid;
 
 use super::ActiveRequest;
-use crate::journal::Explanation;
 use crate::{Failure, Filter, Page, Paging, Semaphores, Target};
 
 /// An account reads this many expanded pages at once, since each may fill a page's memory twice.
@@ -19,40 +18,22 @@ impl ActiveRequest {
         filter: &Filter<'_>,
         mut paging: Paging,
     ) -> Result<Page<Resource>, Failure> {
-        self.arrive().await?;
-        self.log.say(Explanation::read());
-        self.note_search(filter.kinds, filter.reference.map(str::to_owned));
-        let filter = Filter { profiles: &[self.profile.name()], ..*filter };
+        self.begin_list(filter).await?;
         let _turn = match self.expand.is_empty() {
             true => None,
             false => EXPANDING.of(self.account.id).acquire_owned().await.ok(),
         };
-        let page = loop {
-            match self.read_page(&filter, paging).await {
+        loop {
+            match self.read_page(filter, paging).await {
                 // A page of one is never too large.
                 Err(StoreError::PageTooLarge) => paging.limit = paging.limit.div_ceil(4),
-                page => break page?,
+                page => return Ok(page?),
             }
-        };
-        self.has_result = true;
-        Ok(page)
+        }
     }
 
     /// Whether the account has this resource, even as one that was deleted.
     pub async fn has(&self, target: Target) -> Result<bool, Failure> {
         Ok(self.visible(target.id, &[target.kind]).await?.is_some())
-    }
-
-    async fn read_page(
-        &mut self,
-        filter: &Filter<'_>,
-        paging: Paging,
-    ) -> Result<Page<Resource>, StoreError> {
-        let (store, account_id) = (&self.gateway.store, self.account.id);
-        let page = store.resources(account_id, filter, paging).await?;
-        if !self.expand.is_empty() {
-            self.related = store.related(account_id, page.items.clone()).await?;
-        }
-        Ok(page)
     }
 }

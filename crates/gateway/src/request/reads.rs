@@ -2,6 +2,7 @@
 
 use umavez_domain::{Currency, Kind, Resource};
 use umavez_idempotency::Key;
+use umavez_postgres::StoreError;
 use uuid::Uuid;
 
 use super::ActiveRequest;
@@ -50,8 +51,21 @@ impl ActiveRequest {
         filter: &Filter<'_>,
         paging: Paging,
     ) -> Result<Page<Resource>, Failure> {
+        self.begin_list(filter).await?;
+        Ok(self.read_page(filter, paging).await?)
+    }
+
+    pub(super) async fn begin_list(&mut self, filter: &Filter<'_>) -> Result<(), Failure> {
         self.begin_read().await?;
         self.note_search(filter.kinds, filter.reference.map(str::to_owned));
+        Ok(())
+    }
+
+    pub(super) async fn read_page(
+        &mut self,
+        filter: &Filter<'_>,
+        paging: Paging,
+    ) -> Result<Page<Resource>, StoreError> {
         let filter = Filter { profiles: &[self.profile.name()], ..*filter };
         let page = self.gateway.store.resources(self.account.id, &filter, paging).await?;
         self.load_related(&page.items).await?;
@@ -65,7 +79,7 @@ impl ActiveRequest {
         Ok(self.gateway.store.count_resources(self.account.id, &filter).await?)
     }
 
-    pub(super) async fn load_related(&mut self, shown: &[Resource]) -> Result<(), Failure> {
+    pub(super) async fn load_related(&mut self, shown: &[Resource]) -> Result<(), StoreError> {
         if !self.expand.is_empty() {
             self.related = self.gateway.store.related(self.account.id, shown.into()).await?;
         }

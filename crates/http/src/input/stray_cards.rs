@@ -6,7 +6,9 @@
 
 use std::borrow::Cow;
 
-use umavez_domain::brazil::{BrCode, WrittenCard, blank_security_codes, plausible_cards};
+use umavez_domain::brazil::{
+    BrCode, WrittenCard, blank_security_codes, plausible_cards, replace_cards,
+};
 
 /// What stands for a card begins with this.
 pub const CARD_STAND_IN: &str = "CARD_";
@@ -63,24 +65,18 @@ impl Place {
 
     /// Removes the cards in `text`, and any number beside them that could be a security code.
     pub fn clear(self, text: &str) -> Cow<'_, str> {
-        let (mut cleared, mut copied_to) = (String::new(), 0);
-        for (card, _) in self.cards(text) {
-            if let Some(before) = text.get(copied_to..card.span.start) {
-                cleared += &blank_security_codes(before);
-                cleared += &stand_in(&card.digits(text));
-            }
-            copied_to = copied_to.max(card.span.end);
+        let cards = self.cards(text).into_iter().map(|(card, _)| card);
+        if let Some(cleared) = replace_cards(text, cards, |card| stand_in(&card.digits(text))) {
+            return cleared.into();
         }
         let has_code = || {
             self.is_named_as_code
                 || words(text).any(|(word, is_label)| is_label && names_code(&word))
         };
-        let rest = &text[copied_to..];
-        match copied_to {
-            0 if !rest.contains(|letter: char| letter.is_ascii_digit()) || !has_code() => {
-                text.into()
-            }
-            _ => (cleared + &blank_security_codes(rest)).into(),
+        if text.contains(|letter: char| letter.is_ascii_digit()) && has_code() {
+            blank_security_codes(text).into()
+        } else {
+            text.into()
         }
     }
 }

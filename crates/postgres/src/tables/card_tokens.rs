@@ -4,9 +4,7 @@ use async_trait::async_trait;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use sqlx::PgConnection;
-use umavez_domain::{
-    CardToken, Expiry, MerchantFields, Resource, ResourceMeta, VaultedCard, WrongKind,
-};
+use umavez_domain::{CardToken, Expiry, Resource, ResourceMeta, VaultedCard, WrongKind};
 use uuid::Uuid;
 
 use super::row::{Decoded, Row, decode, decode_all, encode, required};
@@ -135,13 +133,7 @@ impl Row for CardTokenRow {
         let card =
             vaulted_card(Some(card_reference), Some(&self.card_brand), Some(card_last4), expiry)?;
         Ok(Resource::from(CardToken {
-            meta: ResourceMeta {
-                id,
-                profile,
-                request_id,
-                merchant: MerchantFields::default(),
-                created_at,
-            },
+            meta: ResourceMeta::new(id, profile, request_id, created_at),
             card: required(card, "card_reference")?,
         }))
     }

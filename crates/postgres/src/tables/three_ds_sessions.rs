@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use sqlx::PgConnection;
-use umavez_domain::{Amount, MerchantFields, Resource, ResourceMeta, ThreeDsSession, WrongKind};
+use umavez_domain::{Amount, Resource, ResourceMeta, ThreeDsSession, WrongKind};
 use uuid::Uuid;
 
 use super::row::{Decoded, Row, decode, decode_all, encode};
@@ -130,13 +130,7 @@ impl Row for ThreeDsSessionRow {
 
     fn into_resource(self) -> Decoded<Resource> {
         let Self { id, profile, request_id, created_at, card_token_id, used, .. } = self;
-        let meta = ResourceMeta {
-            id,
-            profile,
-            request_id,
-            merchant: MerchantFields::default(),
-            created_at,
-        };
+        let meta = ResourceMeta::new(id, profile, request_id, created_at);
         let amount = Amount::new(self.amount_cents, self.currency.parse()?)?;
         Ok(ThreeDsSession::restore(meta, card_token_id, amount, used).into())
     }

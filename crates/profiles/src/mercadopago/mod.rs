@@ -198,7 +198,7 @@ impl Profile for MercadoPago {
                 OrderStatus::Created.into()
             }
             Resource::Refund(refund) if refund.charge_id.is_some() => {
-                OrderStatus::of(if status.is_open() { Status::Processing } else { status }).into()
+                OrderStatus::of_refund(status).into()
             }
             _ => self.status_name(operation.kind(), status),
         })

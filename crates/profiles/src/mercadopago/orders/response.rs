@@ -252,10 +252,7 @@ impl OrderRefund {
             transaction_id: payment_id.into(),
             reference_id: domain::numeric_id::number(payout.meta.id).to_string(),
             amount: text(payout.price.amount.cents()),
-            status: match payout.status() {
-                ended @ (Status::Paid | Status::Failed) => OrderStatus::of(ended),
-                _ => OrderStatus::Processing,
-            },
+            status: OrderStatus::of_refund(payout.status()),
         }
     }
 }

@@ -41,6 +41,13 @@ impl OrderStatus {
             Status::Refunded => Self::Refunded,
         }
     }
+
+    pub fn of_refund(status: Status) -> Self {
+        match status {
+            Status::Paid | Status::Failed => Self::of(status),
+            _ => Self::Processing,
+        }
+    }
 }
 
 /// The status, and the payment's detail.
